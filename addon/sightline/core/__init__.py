@@ -1,0 +1,1 @@
+"""Geometry and solvers on numpy arrays, free of Blender."""

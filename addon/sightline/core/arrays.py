@@ -1,0 +1,69 @@
+"""Array types, and the index arithmetic that replaces nested Python loops."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Pixel: TypeAlias = tuple[float, float]
+Point: TypeAlias = tuple[float, float, float]
+
+
+def as_pixel(values: Array) -> Pixel:
+    return float(values[0]), float(values[1])
+
+
+def as_point(values: Array) -> Point:
+    return float(values[0]), float(values[1]), float(values[2])
+
+
+def length(vectors: Array) -> Array:
+    return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
+
+
+def unit(vectors: Array) -> Array:
+    """Scale to length 1 along the last axis; a zero vector stays zero."""
+    return np.asarray(vectors / np.maximum(length(vectors), 1e-300)[..., None])
+
+
+def cross_2d(first: Array, second: Array) -> Array:
+    return np.asarray(first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0])
+
+
+def transform(matrix: Array, points: Array) -> Array:
+    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def homogeneous(points: Array) -> Array:
+    return np.concatenate([points, np.ones((*points.shape[:-1], 1))], axis=-1)
+
+
+def pixel_centres(width: int, rows: range) -> Array:
+    """The centres of whole rows of a picture, as (rows, width, 2)."""
+    return np.stack(np.meshgrid(np.arange(width) + 0.5, np.array(rows) + 0.5), axis=-1)
+
+
+def ranges(starts: Array, counts: Array) -> Array:
+    """Join `range(start, start + count)` for every pair."""
+    ends = np.cumsum(counts)
+    return np.asarray(np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - ends + counts, counts))
+
+
+def chunks(costs: Array, budget: float) -> Iterator[slice]:
+    """Split items into runs that each cost about `budget`; a dearer item gets a run of its own."""
+    spent = np.cumsum(costs)
+    start = 0
+    while start < len(spent):
+        stop = int(np.searchsorted(spent, spent[start] - costs[start] + budget, side="right"))
+        yield slice(start, max(stop, start + 1))
+        start = max(stop, start + 1)
+
+
+def runs(keys: Array) -> Iterator[slice]:
+    """The runs of equal neighbours."""
+    if len(keys):
+        cuts = [0, *(np.flatnonzero(keys[1:] != keys[:-1]) + 1).tolist(), len(keys)]
+        yield from itertools.starmap(slice, itertools.pairwise(cuts))

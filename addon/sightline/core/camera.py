@@ -1,0 +1,123 @@
+"""The camera model that every feature shares: pixel to ray, and point to pixel."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array, length, transform, unit
+from .lenses import Lens, Orthographic, Perspective
+
+# Blender's cameras look along -Z with Y up. This turns their axes into view space, and back.
+FLIP = np.diag([1.0, -1.0, -1.0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    pose: Array  # view space (x right, y down, z forward) to world
+    lens: Lens
+    size: tuple[int, int]
+    near: float = 1e-6
+    far: float = math.inf
+
+    @cached_property
+    def view(self) -> Array:
+        return np.linalg.inv(self.pose)
+
+    @property
+    def eye(self) -> Array:
+        return self.pose[:3, 3]
+
+    @property
+    def forward(self) -> Array:
+        return self.pose[:3, 2]
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether straight lines stay straight in the picture."""
+        lens = self.lens
+        return isinstance(lens, Orthographic) or (isinstance(lens, Perspective) and not any(lens.distortion))
+
+    def rays(self, pixels: Array) -> tuple[Array, Array]:
+        """World origins and unit directions."""
+        origins, directions = self.lens.rays(pixels)
+        return transform(self.pose, origins), unit(directions @ self.pose[:3, :3].T)
+
+    def project(self, points: Array) -> Array:
+        """Pixels, which may lie off the picture; NaN behind the camera."""
+        return self.lens.project(transform(self.view, points))
+
+    def depth(self, points: Array) -> Array:
+        """The distance that clipping applies to."""
+        return self.lens.depth(transform(self.view, points))
+
+    def density(self, points: Array) -> Array:
+        """Pixels per unit of length at each point."""
+        return self.lens.density(transform(self.view, points))
+
+    def clip_along(self, directions: Array) -> tuple[Array, Array]:
+        """How far along rays the clip range starts and ends."""
+        rate = self.lens.depth(directions @ self.view[:3, :3].T)
+        return self.near / rate, self.far / rate
+
+    def in_view(self, points: Array) -> Array:
+        pixels = self.project(points)
+        return np.asarray(((pixels >= 0) & (pixels <= self.size)).all(axis=-1))
+
+    def in_range(self, points: Array) -> Array:
+        """A point behind the camera is in range: it is the angle that rules it out."""
+        depth = self.depth(points)
+        return np.asarray((depth <= self.far) & ((depth >= self.near) | (depth <= 0)))
+
+    def angle_to(self, points: Array) -> Array:
+        return angle_between(self.forward, points - self.eye)
+
+    def sight_starts(self, points: Array) -> Array:
+        """Where the line of sight to each point in view leaves the near clip."""
+        share = self.near / self.depth(points)[..., None]
+        if isinstance(self.lens, Orthographic):
+            return np.asarray(points - self.forward * (self.near / share - self.near))
+        return np.asarray(self.eye + share * (points - self.eye))
+
+    def resized(self, size: tuple[int, int]) -> "Camera":
+        """The same view with another number of pixels."""
+        x, y = size[0] / self.size[0], size[1] / self.size[1]
+        focal, centre = self.lens.focal, self.lens.centre
+        lens = replace(self.lens, focal=(focal[0] * x, focal[1] * y), centre=(centre[0] * x, centre[1] * y))
+        return replace(self, lens=lens, size=size)
+
+    def within(self, pixels: float) -> "Camera":
+        """The same view, made coarser if it has more than `pixels`."""
+        shrink = math.sqrt(pixels / math.prod(self.size))
+        if shrink >= 1:
+            return self
+        return self.resized((math.ceil(self.size[0] * shrink), math.ceil(self.size[1] * shrink)))
+
+
+def angle_between(forward: Array, offsets: Array) -> Array:
+    return np.asarray(np.arctan2(length(np.cross(offsets, forward)), offsets @ forward))
+
+
+def without_scale(matrix: Array) -> Array:
+    pose = matrix.copy()
+    pose[:3, :3] = unit(matrix[:3, :3].T).T
+    return pose
+
+
+def from_projection(view: Array, projection: Array, size: tuple[int, int]) -> Camera:
+    """The camera behind a viewport's OpenGL matrices."""
+    pose = np.linalg.inv(view) @ FLIP
+    half_x, half_y = size[0] / 2, size[1] / 2
+    focal = (projection[0, 0] * half_x, projection[1, 1] * half_y)
+    slope, offset = projection[2, 2:]
+    if projection[3, 2] != 0:
+        centre = ((1 - projection[0, 2]) * half_x, (1 + projection[1, 2]) * half_y)
+        far = offset / (slope + 1) if slope < -1 else math.inf
+        return Camera(pose, Perspective(focal, centre), size, offset / (slope - 1), far)
+    # An orthographic viewport has no eye and draws to both sides of its pivot: stand just behind it all.
+    near, far = (offset + 1) / slope, (offset - 1) / slope
+    back = min(0.0, near - 1e-3 * (far - near))
+    pose[:3, 3] += back * pose[:3, 2]
+    centre = ((1 + projection[0, 3]) * half_x, (1 - projection[1, 3]) * half_y)
+    return Camera(pose, Orthographic(focal, centre), size, near - back, far - back)

@@ -1,0 +1,94 @@
+"""View cones: what a guard or a sensor takes in."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import inputs
+from .arrays import Array, length, unit
+from .camera import angle_between
+from .errors import SightlineError
+from .plane import UP
+
+AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1), "-X": (-1, 0, 0), "-Y": (0, -1, 0), "-Z": (0, 0, -1)}
+
+
+@dataclass(frozen=True)
+class Cone:
+    """A full angle of 0 to 360° and a radius. A flat cone ignores height.
+
+    Cameras and lights look along -Z. Any other observer looks along `axis`, or else along the axis in
+    its settings, which starts as "Y".
+    """
+
+    angle_deg: float
+    radius: float
+    flat: bool = False
+    axis: str | None = None
+
+    def __post_init__(self) -> None:
+        angle = inputs.number(self.angle_deg, "The cone's angle")
+        if not 0 <= angle <= 360:
+            raise SightlineError(f"The cone's angle must be from 0 to 360 degrees, not {angle:g}")
+        object.__setattr__(self, "angle_deg", angle)
+        object.__setattr__(self, "radius", inputs.positive(self.radius, "The cone's radius"))
+        if self.axis is not None:
+            inputs.choice(self.axis, AXES, "The cone's axis")
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedCone:
+    """A cone in the world. It answers the same questions about points as a camera does."""
+
+    pose: Array  # view space (x right, y down, z forward) to world
+    half_angle: float
+    radius: float
+    flat: bool
+
+    @classmethod
+    def place(cls, cone: Cone, eye: Array, forward: Array) -> "PlacedCone":
+        level = forward * (1, 1, 0)
+        is_vertical = length(level) < 1e-6
+        if cone.flat and is_vertical and cone.angle_deg < 360:
+            raise SightlineError(
+                "The observer looks straight up or down, so it has no heading: "
+                "turn it, choose another forward axis, or use 360°"
+            )
+        heading = np.array([0.0, 1.0, 0.0]) if is_vertical else unit(level)
+        forward = heading if cone.flat else unit(forward)
+        right = np.cross(heading, UP)
+        pose = np.eye(4)
+        pose[:3] = np.stack([right, np.cross(forward, right), forward, eye], axis=1)
+        return cls(pose, math.radians(cone.angle_deg) / 2, cone.radius, cone.flat)
+
+    @property
+    def eye(self) -> Array:
+        return self.pose[:3, 3]
+
+    @property
+    def forward(self) -> Array:
+        return self.pose[:3, 2]
+
+    def counted(self, offsets: Array) -> Array:
+        """The part of each offset that counts toward range and angle."""
+        return offsets * (1, 1, 0) if self.flat else offsets
+
+    def angle_to(self, points: Array) -> Array:
+        return angle_between(self.forward, self.counted(points - self.eye))
+
+    def in_view(self, points: Array) -> Array:
+        # The slack keeps a target that was placed exactly on the edge, in float32, inside.
+        return self.angle_to(points) <= self.half_angle + 1e-6
+
+    def in_range(self, points: Array) -> Array:
+        return length(self.counted(points - self.eye)) <= self.radius * (1 + 1e-6)
+
+    def sight_starts(self, points: Array) -> Array:
+        # An eye that rests on a surface is not blinded by it.
+        return np.asarray(self.eye + 1e-4 * (points - self.eye))
+
+    def rim(self, angles: Array) -> Array:
+        """Points at the radius, turned by `angles` to the right of forward."""
+        directions = np.outer(np.sin(angles), self.pose[:3, 0]) + np.outer(np.cos(angles), self.forward)
+        return np.asarray(self.eye + self.radius * directions)

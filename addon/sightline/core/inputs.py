@@ -1,0 +1,75 @@
+"""Checks on the plain values that users pass in."""
+
+import reprlib
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array
+from .errors import SightlineError
+from .limits import COORDINATE
+
+
+def numbers(value: Any, shape: tuple[int, ...], name: str, form: str) -> Array:
+    """Finite numbers of the given shape; `form` tells the user what that shape is."""
+    try:
+        array = np.array(value, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        array = None
+    if array is None or value is None or array.shape != shape:
+        raise SightlineError(f"{name} must be {form}, not {reprlib.repr(value)}")
+    if not np.isfinite(array).all():
+        raise SightlineError(f"{name} must be finite, not NaN or infinity: {reprlib.repr(value)}")
+    if np.abs(array).max(initial=0) > COORDINATE:
+        raise SightlineError(f"{name} must lie within ±{COORDINATE:,.0f}, not {reprlib.repr(value)}")
+    return array
+
+
+def pixel(value: Any, name: str = "The pixel") -> Array:
+    return numbers(value, (2,), name, "two numbers (x, y)")
+
+
+def point(value: Any, name: str = "The point") -> Array:
+    return numbers(value, (3,), name, "three numbers (x, y, z)")
+
+
+def number(value: Any, name: str) -> float:
+    return float(numbers(value, (), name, "a number"))
+
+
+def positive(value: Any, name: str) -> float:
+    checked = number(value, name)
+    if checked < 1 / COORDINATE:
+        raise SightlineError(f"{name} must be greater than zero, not {checked:g}")
+    return checked
+
+
+def not_negative(value: Any, name: str) -> float:
+    checked = number(value, name)
+    if checked < 0:
+        raise SightlineError(f"{name} must be zero or more, not {checked:g}")
+    return checked
+
+
+def choice(value: Any, choices: Collection[str], name: str) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise SightlineError(f"{name} must be one of {', '.join(choices)}; not {reprlib.repr(value)}")
+    return value
+
+
+def items(value: Any, name: str) -> list[Any]:
+    try:
+        if not isinstance(value, str):
+            return list(value)
+    except TypeError:
+        pass
+    raise SightlineError(f"{name} must be a list, not {reprlib.repr(value)}")
+
+
+def pair(value: Any, name: str, form: str) -> tuple[Any, Any]:
+    try:
+        first, second = value
+    except (TypeError, ValueError):
+        raise SightlineError(f"{name} must be {form}, not {reprlib.repr(value)}") from None
+    return first, second

@@ -1,0 +1,117 @@
+"""How each kind of lens turns pixels into rays and back.
+
+Lenses work in view space: x right, y down, z forward. What a lens cannot see is NaN.
+"""
+
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import numpy as np
+
+from . import distortion
+from .arrays import Array, Pixel, homogeneous, length, unit
+
+
+@dataclass(frozen=True)
+class Perspective:
+    focal: Pixel
+    centre: Pixel
+    distortion: tuple[float, float] = (0.0, 0.0)
+
+    def rays(self, pixels: Array) -> tuple[Array, Array]:
+        slopes = (pixels - self.centre) / self.focal
+        if any(self.distortion):
+            limit = distortion.fold(*self.distortion)
+            slopes *= distortion.unstretch(length(slopes) ** 2, *self.distortion, limit)[..., None]
+        directions = unit(homogeneous(slopes))
+        return np.zeros_like(directions), directions
+
+    def project(self, points: Array) -> Array:
+        slopes = points[..., :2] / np.where(points[..., 2:] > 0, points[..., 2:], np.nan)
+        if any(self.distortion):
+            limit = distortion.fold(*self.distortion)
+            slopes *= distortion.stretch(length(slopes) ** 2, *self.distortion, limit)[..., None]
+        return np.asarray(slopes * self.focal + self.centre)
+
+    def depth(self, points: Array) -> Array:
+        return points[..., 2]
+
+    def density(self, points: Array) -> Array:
+        return np.asarray(self.focal[0] / points[..., 2])
+
+    def ideal(self) -> "Perspective":
+        return replace(self, distortion=(0.0, 0.0))
+
+
+@dataclass(frozen=True)
+class Orthographic:
+    focal: Pixel  # pixels per unit of length
+    centre: Pixel
+
+    def rays(self, pixels: Array) -> tuple[Array, Array]:
+        starts = homogeneous((pixels - self.centre) / self.focal)
+        return starts * (1, 1, 0), starts * (0, 0, 1)
+
+    def project(self, points: Array) -> Array:
+        return np.where(points[..., 2:] >= 0, points[..., :2] * self.focal + self.centre, np.nan)
+
+    def depth(self, points: Array) -> Array:
+        return points[..., 2]
+
+    def density(self, points: Array) -> Array:
+        return np.full(points.shape[:-1], self.focal[0])
+
+
+@dataclass(frozen=True)
+class Equirectangular:
+    focal: Pixel  # pixels per radian of longitude and of latitude
+    centre: Pixel
+
+    def rays(self, pixels: Array) -> tuple[Array, Array]:
+        across, down = np.moveaxis((pixels - self.centre) / self.focal, -1, 0)
+        directions = np.stack([np.sin(across) * np.cos(down), np.sin(down), np.cos(across) * np.cos(down)], -1)
+        return np.zeros_like(directions), directions
+
+    def project(self, points: Array) -> Array:
+        x, y, z = np.moveaxis(points, -1, 0)
+        angles = np.stack([np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))], -1)
+        return np.asarray(angles * self.focal + self.centre)
+
+    def depth(self, points: Array) -> Array:
+        return length(points)
+
+    def density(self, points: Array) -> Array:
+        return np.asarray(abs(self.focal[0]) / length(points))
+
+
+@dataclass(frozen=True, eq=False)
+class Fisheye:
+    """Any lens that is symmetric about its axis, as a table of radii on the sensor and their angles."""
+
+    focal: Pixel  # pixels per unit of radius
+    centre: Pixel
+    radii: Array
+    angles: Array
+
+    def rays(self, pixels: Array) -> tuple[Array, Array]:
+        offsets = (pixels - self.centre) / self.focal
+        angle = np.interp(length(offsets), self.radii, self.angles, right=np.nan)[..., None]
+        directions = np.concatenate([unit(offsets) * np.sin(angle), np.cos(angle)], -1)
+        return np.zeros_like(directions), directions
+
+    def project(self, points: Array) -> Array:
+        radius = np.interp(self._angle(points), self.angles, self.radii, right=np.nan)
+        return np.asarray(unit(points[..., :2]) * radius[..., None] * self.focal + self.centre)
+
+    def depth(self, points: Array) -> Array:
+        return length(points)
+
+    def density(self, points: Array) -> Array:
+        per_radian = np.interp(self._angle(points), self.angles, np.gradient(self.radii, self.angles))
+        return np.asarray(self.focal[0] * per_radian / length(points))
+
+    def _angle(self, points: Array) -> Array:
+        return np.asarray(np.arctan2(length(points[..., :2]), points[..., 2]))
+
+
+Lens: TypeAlias = Perspective | Orthographic | Equirectangular | Fisheye

@@ -1,0 +1,18 @@
+"""The largest inputs that are accepted. Each is checked before memory is spent on the input."""
+
+from .errors import SightlineError
+
+PHOTO_PIXELS = 160_000_000
+PICTURE_PIXELS = 70_000_000
+PHOTO_MARKS = 2_000
+TABLE_ROWS = 100_000
+FILE_BYTES = 512_000_000
+TEXT_BYTES = 50_000_000
+FRAMES = 100_000
+CELLS = 4_000_000
+COORDINATE = 1e9
+
+
+def check(count: float, limit: int, what: str, mend: str) -> None:
+    if count > limit:
+        raise SightlineError(f"{count:,.0f} {what} is past the limit of {limit:,}: {mend}")

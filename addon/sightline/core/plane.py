@@ -1,0 +1,82 @@
+"""A ground: a plane with an origin and axes of its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array, length, transform, unit
+from .errors import SightlineError
+
+# Rotations are stored as float32, so a ray that should be parallel is off by about this much.
+_PARALLEL = 1e-6
+UP = np.array([0.0, 0.0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    frame: Array  # rigid; its XY plane is the ground
+
+    @classmethod
+    def level(cls, height: float = 0.0) -> "Plane":
+        return cls.through(UP * height, UP)
+
+    @classmethod
+    def through(cls, origin: Array, normal: Array, along: Array | None = None) -> "Plane":
+        normal = unit(normal)
+        if along is None:
+            along = np.eye(3)[0 if abs(normal[0]) < 0.9 else 1]
+        y_axis = unit(np.cross(normal, along))
+        frame = np.eye(4)
+        frame[:3] = np.stack([np.cross(y_axis, normal), y_axis, normal, origin], axis=1)
+        return cls(frame)
+
+    @classmethod
+    def of_matrix(cls, matrix: Array, name: str) -> "Plane":
+        """The local XY plane of a transform that may be scaled, sheared or mirrored."""
+        normal = np.cross(unit(matrix[:3, 0]), unit(matrix[:3, 1]))
+        if not length(normal) > 1e-9:
+            raise SightlineError(f'The ground "{name}" has a scale of zero along X or Y: give it a size')
+        return cls.through(matrix[:3, 3], -normal if normal @ matrix[:3, 2] < 0 else normal, matrix[:3, 0])
+
+    @classmethod
+    def of_points(cls, points: Array) -> "Plane":
+        """The plane with its origin at the first point and X toward the second, facing upward."""
+        normal = np.cross(unit(points[1] - points[0]), unit(points[2] - points[0]))
+        if length(normal) < 1e-4:
+            raise SightlineError("The three points lie in a line: choose points that span the ground")
+        return cls.through(points[0], -normal if normal[2] < 0 else normal, points[1] - points[0])
+
+    @property
+    def origin(self) -> Array:
+        return self.frame[:3, 3]
+
+    @property
+    def normal(self) -> Array:
+        return self.frame[:3, 2]
+
+    def local(self, points: Array) -> Array:
+        return np.asarray((points - self.origin) @ self.frame[:3, :3])
+
+    def world(self, points: Array) -> Array:
+        return transform(self.frame, points)
+
+    def distance_along(self, origins: Array, directions: Array) -> Array:
+        """How far each ray runs to the plane; NaN where it is parallel or points away."""
+        rate = directions @ self.normal
+        distance = ((self.origin - origins) @ self.normal) / np.where(np.abs(rate) > _PARALLEL, rate, np.nan)
+        return np.where(distance >= 0, distance, np.nan)
+
+    def meet(self, origins: Array, directions: Array) -> Array:
+        return np.asarray(origins + directions * self.distance_along(origins, directions)[..., None])
+
+    def height_at(self, x: float, y: float) -> float:
+        """The world z of the plane above or below a place on the map."""
+        if abs(self.normal[2]) < _PARALLEL:
+            raise SightlineError("The ground is vertical, so x and y do not fix a point on it: give z too")
+        return float((self.origin - (x, y, 0)) @ self.normal / self.normal[2])
+
+    def snapped(self, point: Array, spacing: float) -> Array:
+        """The nearest crossing of the plane's own grid, at the point's height above the plane."""
+        local = self.local(point)
+        local[:2] = np.round(local[:2] / spacing) * spacing
+        return self.world(local)
