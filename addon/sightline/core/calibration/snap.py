@@ -1,0 +1,139 @@
+"""Traces the board's sides in the photo, starting from roughly clicked corners.
+
+Each side is first found whole, as the gently bowed curve along which the most places show an edge, so that
+things lying across it cannot lead the trace astray. It is then measured to a fraction of a pixel.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..arrays import Array, length, unit
+from ..pictures import sample
+from .marks import Edge, Marks, Optics
+from .solve import Calibration, calibrate
+
+_STATIONS = 160
+_LEAST_SUPPORT = 0.3
+_FAINTEST = 0.004  # change of brightness per blur radius
+_CLICK_SIGMA = 1.5
+# Neighbouring stations share their errors: a whole side is worth about this many independent ones.
+_INDEPENDENT = 12
+NO_EDGES = "Snap found no edge near the board's sides, so the clicks were kept: click closer to the corners"
+
+
+def calibrate_snapped(marks: Marks, optics: Optics, picture: Array) -> Calibration:
+    assert marks.corners is not None
+    is_bent = optics.distortion or (optics.known is not None and any(optics.known.distortion))
+    ends = zip(marks.corners, np.roll(marks.corners, -1, axis=0))
+    edges = tuple(_trace(picture, start, end, is_bent) for start, end in ends)
+    if any(edge.is_traced for edge in edges):
+        return calibrate(replace(marks, edges=edges), optics)
+    calibration = calibrate(marks, optics)
+    return replace(calibration, warnings=(NO_EDGES, *calibration.warnings))
+
+
+@dataclass(frozen=True, eq=False)
+class _Strip:
+    """The photo along one side. A curve is a polynomial in `along` that gives offsets across the side."""
+
+    picture: Array
+    stations: Array
+    along: Array  # -1 to 1 over the stations
+    tangent: Array
+    blur: float
+
+    @property
+    def normal(self) -> Array:
+        return np.array([-self.tangent[1], self.tangent[0]])
+
+    def strengths(self, curve: Array, spacing: float, count: int, taps: int) -> Array:
+        """How fast the color changes across the curve, at `count` places `spacing` apart on either side of it."""
+        half = math.ceil(2.5 * self.blur / spacing)
+        across = np.arange(-count - half, count + half + 1) * spacing
+        gap = length(self.stations[1] - self.stations[0])
+        shifts = np.linspace(-1, 1, taps) * max(gap / 2 * (1 - 1 / taps), self.blur)
+        offsets = np.polyval(curve, self.along[:, None] + shifts / gap * (self.along[1] - self.along[0]))
+        centres = self.stations[:, None] + shifts[:, None] * self.tangent + offsets[..., None] * self.normal
+        colors = sample(self.picture, centres[:, :, None] + across[:, None] * self.normal)[..., :3].mean(axis=1)
+        places = np.arange(-half, half + 1) * spacing / self.blur
+        kernel = places * np.exp(-(places**2) / 2)
+        return length(sliding_window_view(colors, len(kernel), axis=1) @ (kernel / (kernel @ places))) / math.sqrt(3)
+
+
+def _trace(picture: Array, start: Array, end: Array, is_bent: bool) -> Edge:
+    clicks = Edge(np.array([start, end]), _CLICK_SIGMA, is_traced=False)
+    size = np.array(picture.shape[1::-1])
+    diagonal = math.hypot(*size)
+    blur = max(1.0, diagonal / 2500)
+    line = start + np.linspace(0.015, 0.985, 2000)[:, None] * (end - start)
+    line = line[((line > 3 * blur) & (line < size - 3 * blur)).all(axis=1)]
+    span = float(length(line[-1] - line[0])) if len(line) else 0.0
+    if span < 16 * blur:
+        return clicks
+    count = int(min(_STATIONS, span / blur))
+    strip = _Strip(picture, np.linspace(line[0], line[-1], count), np.linspace(-1, 1, count), unit(end - start), blur)
+
+    bow = span * min(span / diagonal, 1) * (0.12 if is_bent else 0.02)
+    curve, background = _likeliest_curve(strip, max(10.0, 0.012 * diagonal), bow)
+    for window in (3.0, 1.5):
+        offsets, strengths = _peaks(strip, curve, window)
+        found = strengths > max(2 * background, _FAINTEST)
+        if np.count_nonzero(found) < _LEAST_SUPPORT * count:
+            return clicks
+        curve, scatter, found = _robust_curve(strip, offsets, found, curve)
+    on_curve = found & (np.abs(offsets - np.polyval(curve, strip.along)) < 0.5 * blur)
+    if np.count_nonzero(on_curve) < _LEAST_SUPPORT * count:
+        return clicks
+    pixels = (strip.stations + offsets[:, None] * strip.normal)[found]
+    return Edge(pixels, max(scatter, 0.1 * blur) * math.sqrt(max(len(pixels) / _INDEPENDENT, 1)))
+
+
+def _likeliest_curve(strip: _Strip, reach: float, bow: float) -> tuple[Array, float]:
+    """Vote over both ends' offsets and the bow. Also gives the strength that mere texture has here."""
+    step = strip.blur
+    ends, bows = math.ceil(reach / step), math.ceil(bow / step / 2)
+    middle = ends + 2 * bows
+    strengths = strip.strengths(np.zeros(1), step, middle + 1, taps=3)
+    background = float(np.median(strengths))
+    # Votes level off, so that a long faint edge beats a short bright one.
+    is_peak = (strengths[:, 1:-1] >= strengths[:, :-2]) & (strengths[:, 1:-1] >= strengths[:, 2:])
+    peaks = (strengths / (strengths + 4 * background + 4 * _FAINTEST))[:, 1:-1] * is_peak
+    padded = np.pad(peaks, ((0, 0), (ends + 1, ends + 1)))
+    votes = np.maximum(padded[:, 1:-1], 0.7 * np.maximum(padded[:, :-2], padded[:, 2:])).astype(np.float32)
+
+    voters = np.arange(0, len(strip.along), max(len(strip.along) // 50, 1))
+    along = strip.along[voters]
+    tilts, sags, shifts = np.arange(-ends, ends + 1), 2 * np.arange(-bows, bows + 1), np.arange(-ends, ends + 1)
+    paths = np.rint(tilts[:, None, None] * along + sags[:, None] * (1 - along**2)).astype(int)
+    totals = sliding_window_view(votes, len(shifts), axis=1)[voters, paths + middle].sum(axis=2)
+    # Of two edges that are about as good, take the one nearer the clicks.
+    strays = (tilts[:, None, None] ** 2 + shifts**2) / ends**2 + 0.2 * (sags[:, None] / max(2 * bows, ends)) ** 2
+    tilt, sag, shift = np.unravel_index((totals / (1 + strays)).argmax(), totals.shape)
+    return step * np.array([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]], dtype=float), background
+
+
+def _peaks(strip: _Strip, curve: Array, window: float) -> tuple[Array, Array]:
+    """The offset and strength of the strongest edge within `window` blurs of the curve; 0 where there is none."""
+    spacing, count = strip.blur / 2, round(2 * window) + 1
+    strengths = strip.strengths(curve, spacing, count, taps=5)
+    before, at, after = strengths[:, :-2], strengths[:, 1:-1], strengths[:, 2:]
+    peaks = np.where((at >= before) & (at > after), at, 0)
+    best = np.arange(len(at)), (peaks / (1 + (np.arange(1 - count, count) / count) ** 2)).argmax(axis=1)
+    fraction = (after - before)[best] / np.maximum(2 * (2 * at - before - after)[best], 1e-12)
+    return np.polyval(curve, strip.along) + (best[1] + 1 - count + np.clip(fraction, -1, 1)) * spacing, peaks[best]
+
+
+def _robust_curve(strip: _Strip, offsets: Array, found: Array, curve: Array) -> tuple[Array, float, Array]:
+    """Refit under Tukey's loss. Gives the curve, the scatter about it, and the stations that lie on it."""
+    basis = np.vander(strip.along, 3)
+    limit = 3 * strip.blur
+    for _ in range(8):
+        weights = found * np.maximum(1 - ((offsets - basis @ curve) / limit) ** 2, 0)
+        curve = np.linalg.lstsq(basis * weights[:, None], offsets * weights, rcond=None)[0]
+        misses = np.abs(offsets - basis @ curve)
+        scatter = 1.48 * float(np.median(misses[found]))
+        limit = min(max(4 * scatter, 0.7 * limit), limit)
+    return curve, scatter, found & (misses < max(3 * scatter, 0.2 * strip.blur))

@@ -1,0 +1,1 @@
+"""Scenes with known answers, and oracles that share no code with Sightline."""
