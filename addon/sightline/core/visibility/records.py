@@ -26,7 +26,7 @@ class Record:
 class FrameRecords:
     frame: int
     observer: str
-    size: tuple[int, int] | None  # None for a cone, which has no picture
+    size: tuple[int, int] | None  # None where no picture was traced: a cone, or the origin test
     records: tuple[Record, ...]
     warnings: tuple[str, ...]
 
@@ -40,3 +40,12 @@ def frame_runs(frames: Iterable[int], step: int = 1) -> str:
         else:
             spans.append([frame, frame])
     return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)
+
+
+def frames_seen(frames: Iterable[FrameRecords]) -> dict[str, list[int]]:
+    """For each target's name, the frames on which it is seen."""
+    seen: dict[str, list[int]] = {}
+    for frame in frames:
+        for record in frame.records:
+            seen.setdefault(record.name, []).extend([frame.frame] * record.visible)
+    return seen
