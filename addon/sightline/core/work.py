@@ -17,7 +17,7 @@ def finish(work: Work[Result]) -> Result:
                 return cast(Result, done.value)
 
 
-def step(work: Work[Result], index: int, count: int) -> Work[Result]:
+def step(work: Work[Result], index: float, count: float) -> Work[Result]:
     """Run `work` as step `index` of `count` equal steps."""
     with closing(work):
         while True:

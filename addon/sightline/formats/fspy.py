@@ -33,9 +33,10 @@ class Controls:
     """Control points, from 0 to 1 across the picture with y down."""
 
     lines: dict[str, list[Array]]  # by axis
+    receding: tuple[tuple[str, int], ...] = ()  # two axes, and the sign of each toward its vanishing point
     origin: Array | None = None
     principal_point: Array | None = None  # where the user placed it
-    horizon: tuple[str, Array] | None = None  # with one vanishing point: an axis, and a line along the horizon
+    horizon: Array | None = None  # with one vanishing point: a line parallel to the horizon
     reference: tuple[str, float, Array, Array] | None = None  # axis, length, anchor, and two handles' offsets
     focal_mm: float | None = None  # typed in, with one vanishing point
 
@@ -127,7 +128,7 @@ def _controls(state: dict[str, Any], settings: dict[str, Any]) -> Controls:
     if state["globalSettings"]["calibrationMode"] == "OneVanishingPoint":
         mode = state["calibrationSettings1VP"]
         ends = state["controlPointsState1VP"]["horizon"]
-        horizon = second, np.array([_point(ends[0]), _point(ends[1])])
+        horizon = np.array([_point(end) for end in (ends.values() if isinstance(ends, dict) else ends)])
         focal_mm = inputs.positive(mode["absoluteFocalLength"], "fSpy's focal length")
     else:
         mode, points = state["calibrationSettings2VP"], state["controlPointsState2VP"]
@@ -144,4 +145,8 @@ def _controls(state: dict[str, Any], settings: dict[str, Any]) -> Controls:
             inputs.pixel(base["referenceDistanceHandleOffsets"], "fSpy's reference handles"),
         )
     principal_point = _point(base["principalPoint"]) if mode.get("principalPointMode") == "Manual" else None
-    return Controls(lines, _point(base["origin"]), principal_point, horizon, reference, focal_mm)
+    receding = tuple(
+        (_axis(name), -1 if name.endswith("Negative") else 1)
+        for name in (settings["firstVanishingPointAxis"], settings["secondVanishingPointAxis"])
+    )
+    return Controls(lines, receding, _point(base["origin"]), principal_point, horizon, reference, focal_mm)

@@ -60,7 +60,7 @@ def _misfit(fit: Fit) -> Iterator[str]:
     elif fits_badly:
         causes = ["a mark may be misplaced"]
         causes += ["the board's size may be wrong"] if all(model.marks.size) else []
-        if model.optics.known is not None or model.optics.focal_px is not None:
+        if model.optics.fixed_focal is not None:
             causes.append("the lens that was given may not be this photo's")
         if model.optics.lens == "centered":
             causes.append("the photo may be cropped (add vertical lines and use the free lens)")

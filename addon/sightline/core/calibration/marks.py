@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import inputs, limits
-from ..arrays import Array, cross_2d, length, unit
+from ..arrays import Array, Pixel, as_pixel, cross_2d, length, unit
 from ..errors import SightlineError
 from ..lenses import Perspective
 
@@ -36,6 +36,7 @@ class Marks:
     points: Array = field(default_factory=lambda: np.empty((0, 3)))  # what each of `pixels` shows
     span: tuple[Array, float] | None = None  # two pixels on the ground, and the length between them
     edges: tuple[Edge, ...] = ()  # AB, BC, CD and DA; they take the place of the corners
+    facing: Array | None = None  # a rotation to stay near, where lines leave the axes' directions open
 
     @property
     def unit_board(self) -> Array:
@@ -70,13 +71,25 @@ class Optics:
     distortion: bool = False
     exif_focal_px: float | None = None
     known: Perspective | None = None
+    principal_point: Pixel | None = None
 
     def __post_init__(self) -> None:
         inputs.choice(self.lens, LENSES, "The lens")
         if self.focal_px is not None:
             object.__setattr__(self, "focal_px", inputs.positive(self.focal_px, "The focal length"))
-            if self.known is not None:
-                raise SightlineError("A known lens has its own focal length: give one of the two")
+        if self.principal_point is not None:
+            centre = inputs.pixel(self.principal_point, "The principal point")
+            object.__setattr__(self, "principal_point", as_pixel(centre))
+        if self.known is not None and (self.focal_px or self.principal_point):
+            raise SightlineError("A known lens has its own focal length and principal point: give it alone")
+
+    @property
+    def fixed_focal(self) -> float | None:
+        return self.focal_px if self.known is None else self.known.focal[0]
+
+    @property
+    def fixed_centre(self) -> Pixel | None:
+        return self.principal_point if self.known is None else self.known.centre
 
 
 def checked_marks(

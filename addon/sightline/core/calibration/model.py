@@ -97,10 +97,12 @@ class Model:
         if len(self.board):
             free += [WIDTH] if marks.size[0] is None and marks.has_scale else []
             free += [HEIGHT] if marks.size[1] is None else []
-        if optics.known is None:
-            free += [FOCAL] if optics.focal_px is None else []
-            free += [CX, CY] if optics.lens != "centered" or optics.distortion else []
-            free += [A1, A2] if optics.distortion else []
+        if optics.fixed_focal is None:
+            free.append(FOCAL)
+        if optics.fixed_centre is None and (optics.lens != "centered" or optics.distortion):
+            free += [CX, CY]
+        if optics.known is None and optics.distortion:
+            free += [A1, A2]
         return free
 
     @cached_property

@@ -115,7 +115,7 @@ def _minima(problem: Problem) -> list[Fit]:
             raise SightlineError("The board is seen face on, which no level camera can do: use the centered lens")
         raise SightlineError(TOO_FEW)
     residuals = problem.residuals(candidates)
-    order = np.argsort(robust_cost(residuals) * (1 + 1e-6 * _awkwardness(candidates)) + _awkwardness(candidates))
+    order = np.argsort(robust_cost(residuals) + _awkwardness(model, candidates))
     is_robust = len(model.point_rows) + len(model.line_rows) >= 5
     tried: list[States] = []
     for index in order.tolist():
@@ -135,11 +135,13 @@ def _minima(problem: Problem) -> list[Fit]:
 def _rank(fit: Fit, is_robust: bool = False) -> float:
     cost = float(robust_cost(fit.residuals)) if is_robust else fit.cost
     is_symmetric = len(fit.problem.model.seen) < 3
-    return cost + is_symmetric * float(_awkwardness(fit.state)[0]) * (1 + 0.01 * cost)
+    return cost + is_symmetric * float(_awkwardness(fit.problem.model, fit.state)[0]) * (1 + 0.01 * cost)
 
 
-def _awkwardness(states: States) -> Array:
+def _awkwardness(model: Model, states: States) -> Array:
     """Lines fit equally well with an axis reversed: prefer Z up, and then X to the right."""
+    if model.marks.facing is not None:
+        return np.asarray(0.1 * (3 - (states.rotations * model.marks.facing).sum(axis=(1, 2))))
     z_is_down = states.rotations[:, 1, 2] + 0.3 * states.rotations[:, 2, 2] > 0
     return np.asarray(0.2 * z_is_down + 0.1 * (states.rotations[:, 0, 0] < 0))
 

@@ -67,7 +67,7 @@ def _shows_bending(marks: Marks) -> bool:
 
 def _check_enough(model: Model) -> None:
     marks, optics = model.marks, model.optics
-    has_lens = optics.focal_px is not None or optics.known is not None
+    has_lens = optics.fixed_focal is not None or optics.fixed_centre is not None
     if optics.lens == "free" and not (has_lens or optics.distortion or len(marks.lines) or len(model.seen) > 4):
         raise SightlineError(
             "Four corners are too few for the free lens: add vertical lines or more points, "

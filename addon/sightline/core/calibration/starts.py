@@ -11,7 +11,7 @@ from .model import A1, CX, FOCAL, HEIGHT, WIDTH, ZOOM, Model, States, U, rotatio
 
 UNSCALED_DEPTH = 10.0  # how far away the origin is put when nothing gives the scale
 _FOCALS = (0.5, 1.0, 1.7, 3.0, 6.0, 15.0)  # in half diagonals: 11 to 325 mm on 35 mm film
-_SIGNS = np.array([(1, 1, 1), (-1, -1, 1), (1, -1, -1), (-1, 1, -1)])
+AXIS_SIGNS = np.array([(1, 1, 1), (-1, -1, 1), (1, -1, -1), (-1, 1, -1)])
 
 
 class Guess(NamedTuple):
@@ -22,8 +22,8 @@ class Guess(NamedTuple):
 
 def starts(model: Model) -> States:
     optics = model.optics
-    centre = np.zeros(2) if optics.known is None else model.from_pixels(np.array(optics.known.centre))
-    locked = optics.focal_px if optics.known is None else optics.known.focal[0]
+    centre = np.zeros(2) if optics.fixed_centre is None else model.from_pixels(np.array(optics.fixed_centre))
+    locked = optics.fixed_focal
     planes = list(_planes(model))
     focals = [*_FOCALS, *_solved_focals(model, planes)] if locked is None else [locked / model.radius]
     guesses = [guess for focal in focals for plane in planes for guess in plane.poses(focal, centre)]
@@ -134,7 +134,7 @@ def _from_vanishing_points(model: Model, focal: float, centre: Array) -> Iterato
             axes[second] = _null_vector(normals[second] @ across.T) @ across
             third = 3 - first - second
             axes[third] = np.cross(axes[third - 2], axes[third - 1])
-            yield from (Guess(axes.T * signs, focal, centre) for signs in _SIGNS)
+            yield from (Guess(axes.T * signs, focal, centre) for signs in AXIS_SIGNS)
 
 
 def _from_projection(model: Model) -> list[Guess]:

@@ -1,0 +1,120 @@
+"""Blender's cameras to and from the core's camera model."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from ..core.arrays import Array, Pixel, as_pixel, length
+from ..core.camera import FLIP, Camera, without_scale
+from ..core.errors import SightlineError
+from ..core.lenses import Equirectangular, Fisheye, Lens, Orthographic, Perspective
+from . import settings
+from .objects import checked_object, current_scene, depsgraph, if_in_scene, world_matrix
+
+_FISHEYE_STEPS = 2048
+
+
+def checked_camera(value: Any) -> Object:
+    if value is None:
+        raise SightlineError("There is no camera: add one to the scene, or choose one")
+    obj = checked_object(value, "The camera")
+    if obj.type != "CAMERA":
+        raise SightlineError(f'"{obj.name}" is not a camera but {obj.type.lower()}: choose a camera object')
+    return obj
+
+
+def scene_camera() -> Object:
+    return checked_camera(if_in_scene(current_scene().camera))
+
+
+def render_size() -> tuple[int, int]:
+    render = current_scene().render
+    share = render.resolution_percentage
+    return max(render.resolution_x * share // 100, 1), max(render.resolution_y * share // 100, 1)
+
+
+def read_camera(value: Any, size: tuple[int, int] | None = None) -> Camera:
+    """A camera's picture: its photo if it has one, or else the render, unless `size` says otherwise."""
+    obj = checked_camera(value)
+    photo = settings.photo(obj)
+    if settings.role(obj) == "PHOTO":
+        camera = _read(obj, (photo.size[0], photo.size[1]), 1.0)
+        if isinstance(camera.lens, Perspective):
+            camera = replace(camera, lens=replace(camera.lens, distortion=as_pixel(np.array(photo.distortion))))
+        return camera
+    render = current_scene().render
+    return _read(obj, size, 1.0) if size else _read(obj, render_size(), render.pixel_aspect_y / render.pixel_aspect_x)
+
+
+def _read(obj: Object, size: tuple[int, int], pixel_height: float) -> Camera:
+    data: Any = obj.data
+    if data.animation_data:
+        data = data.evaluated_get(depsgraph())
+    pose = without_scale(world_matrix(obj)) @ FLIP
+    if abs(np.linalg.det(pose)) < 1e-6:
+        raise SightlineError(f'The camera "{obj.name}" has a scale of zero: set its scale to 1')
+    return Camera(pose, _lens(obj.name, data, size, pixel_height), size, data.clip_start, data.clip_end)
+
+
+def _lens(name: str, data: Any, size: tuple[int, int], pixel_height: float) -> Lens:
+    width, height = size
+    fits_width = data.sensor_fit == "HORIZONTAL" or (data.sensor_fit == "AUTO" and width >= height * pixel_height)
+    # How many pixels the sensor's fitted side spans, across and down.
+    span = np.array([1, 1 / pixel_height]) * (width if fits_width else height * pixel_height)
+    sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
+    centre = as_pixel(np.divide(size, 2) + span * (-data.shift_x, data.shift_y))
+    if data.type == "PERSP":
+        return Perspective(as_pixel(span * data.lens / sensor), centre)
+    if data.type == "ORTHO":
+        return Orthographic(as_pixel(span / max(data.ortho_scale, 1e-9)), centre)
+    kind = data.panorama_type if data.type == "PANO" else data.type
+    if kind != "EQUIRECTANGULAR" and not kind.startswith("FISHEYE"):
+        raise SightlineError(
+            f'The camera "{name}" is of the kind {kind}, which is not supported: '
+            "use a perspective, orthographic, equirectangular or fisheye camera"
+        )
+    if data.shift_x or data.shift_y:
+        raise SightlineError(f'The camera "{name}" is a shifted panorama, which is not supported: set its shift to 0')
+    if kind == "EQUIRECTANGULAR":
+        return _equirectangular(name, data, size)
+    return _fisheye(data, size, centre, span / sensor)
+
+
+def _equirectangular(name: str, data: Any, size: tuple[int, int]) -> Equirectangular:
+    ranges = np.array([data.longitude_max - data.longitude_min, data.latitude_max - data.latitude_min])
+    if not ranges.all():
+        raise SightlineError(f'The panorama of "{name}" spans no angle: widen its latitude and longitude')
+    focal = size / ranges
+    return Equirectangular(as_pixel(focal), as_pixel(focal * (-data.longitude_min, data.latitude_max)))
+
+
+def _fisheye(data: Any, size: tuple[int, int], centre: Pixel, pixels_per_mm: Array) -> Fisheye:
+    half = min(data.fisheye_fov / 2, math.pi)
+    angles = np.linspace(0, half, _FISHEYE_STEPS)
+    if data.panorama_type == "FISHEYE_EQUIDISTANT":
+        return Fisheye(centre, centre, angles / (data.fisheye_fov / 2), angles)
+    if data.panorama_type == "FISHEYE_EQUISOLID":
+        return Fisheye(as_pixel(pixels_per_mm), centre, 2 * data.fisheye_lens * np.sin(angles / 2), angles)
+    radii = np.linspace(0, length(size / pixels_per_mm) / 2, _FISHEYE_STEPS)
+    angles = -np.polyval([getattr(data, f"fisheye_polynomial_k{power}") for power in range(4, -1, -1)], radii)
+    rising = np.logical_and.accumulate((np.diff(angles, prepend=-np.inf) > 0) & (angles <= half))
+    if np.count_nonzero(rising) < 2:
+        raise SightlineError("The fisheye's polynomial does not widen from the centre: make k1 negative")
+    return Fisheye(as_pixel(pixels_per_mm), centre, radii[rising], angles[rising])
+
+
+def write_camera(obj: Object, camera: Camera) -> None:
+    """Give a Blender camera a perspective camera's pose and ideal lens. Its sensor keeps its size."""
+    data: Any = obj.data
+    (width, height), (centre_x, centre_y) = camera.size, camera.lens.centre
+    span = max(width, height)
+    ratio = camera.lens.focal[0] / span
+    data.type, data.sensor_fit = "PERSP", "AUTO"
+    data.sensor_width = max(data.sensor_width, 1 / ratio)  # Blender allows no lens under 1 mm
+    data.lens = ratio * data.sensor_width
+    data.shift_x, data.shift_y = (width / 2 - centre_x) / span, (centre_y - height / 2) / span
+    obj.matrix_basis = Matrix((camera.pose @ FLIP).tolist())

@@ -1,0 +1,20 @@
+"""Text as triangles, in Blender's own font."""
+
+import bpy
+
+from ..core.arrays import Array
+from .meshes import read_triangles
+
+
+def lettering(text: str) -> Array:
+    """(count, 3, 2), one unit to the em, from the left end of the baseline with y down."""
+    curve = bpy.data.curves.new("Lettering", "FONT")
+    obj = bpy.data.objects.new("Lettering", curve)
+    try:
+        assert isinstance(curve, bpy.types.TextCurve)
+        curve.body, curve.resolution_u = " ".join(text.split()), 4
+        vertices, triangles = read_triangles(obj.to_mesh())
+    finally:
+        bpy.data.objects.remove(obj)
+        bpy.data.curves.remove(curve)
+    return vertices[triangles, :2] * (1, -1)

@@ -1,0 +1,128 @@
+"""The current scene, and checks on the objects that users pass in."""
+
+import reprlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import bpy
+import numpy as np
+from bpy.types import ID, Collection, Depsgraph, Object, Scene, ViewLayer
+
+from ..core import inputs
+from ..core.arrays import Array
+from ..core.errors import SightlineError
+
+Objects: TypeAlias = Collection | Object | Iterable[Object]
+
+
+def current_scene() -> Scene:
+    scene = bpy.context.scene
+    assert scene is not None
+    return scene
+
+
+def view_layer() -> ViewLayer:
+    layer = bpy.context.view_layer
+    assert layer is not None
+    return layer
+
+
+def depsgraph() -> Depsgraph:
+    return bpy.context.evaluated_depsgraph_get()
+
+
+def metres_per_unit() -> float:
+    units = current_scene().unit_settings
+    return 1.0 if units.system == "NONE" else units.scale_length
+
+
+def as_array(values: Any) -> Array:
+    return np.array(values, dtype=np.float64)
+
+
+def file_path(path: Any) -> Path:
+    """Also takes Blender's // paths."""
+    text = str(path) if isinstance(path, Path) else path
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise SightlineError(f"A file's path is needed, not {reprlib.repr(path)}")
+    return Path(bpy.path.abspath(text)).expanduser().absolute()
+
+
+def is_alive(data: ID) -> bool:
+    try:
+        return bool(data.name)
+    except ReferenceError:
+        return False
+
+
+def checked_object(value: Any, name: str) -> Object:
+    if not isinstance(value, Object):
+        hint = f": use bpy.data.objects[{value!r}]" if isinstance(value, str) else ""
+        raise SightlineError(f"{name} must be an object, not {reprlib.repr(value)}{hint}")
+    if not is_alive(value):
+        raise SightlineError(f"{name} has been deleted: choose another object")
+    original = value.original
+    assert isinstance(original, Object)
+    return original
+
+
+def checked_objects(value: Any, name: str) -> list[Object]:
+    if isinstance(value, Collection):
+        if not is_alive(value):
+            raise SightlineError(f"{name}: the collection has been deleted")
+        return list(value.all_objects)
+    listed = [value] if isinstance(value, Object) else inputs.items(value, name)
+    return list(dict.fromkeys(checked_object(item, f"Each of {name.lower()}") for item in listed))
+
+
+def check_editable(data: ID) -> None:
+    if data.library is not None or (data.override_library and data.override_library.is_system_override):
+        raise SightlineError(f'"{data.name}" is linked from another file and read-only: make it local first')
+
+
+def if_in_scene(obj: Object | None) -> Object | None:
+    """A setting that points at an object keeps it in the file after the user has deleted it from the scene."""
+    return obj if obj is not None and current_scene().objects.get(obj.name) == obj else None
+
+
+def world_matrix(obj: Object) -> Array:
+    """Up to date. A plain object needs no depsgraph update, which would make adding many things quadratic."""
+    is_driven = obj.constraints or obj.animation_data or obj.rigid_body or obj.parent_type != "OBJECT"
+    is_driven = is_driven or (obj.parent is not None and obj.parent.type == "CURVE")
+    if is_driven and (evaluated := obj.evaluated_get(depsgraph())).is_evaluated:
+        matrix = as_array(evaluated.matrix_world)
+    else:
+        matrix = parent_matrix(obj) @ as_array(obj.matrix_basis)
+    if not np.isfinite(matrix).all():
+        raise SightlineError(f'"{obj.name}" has NaN in its transform: reset its location, rotation and scale')
+    return matrix
+
+
+def parent_matrix(obj: Object) -> Array:
+    """The space that an object's location and rotation are given in."""
+    if obj.parent is None:
+        return np.eye(4)
+    if obj.parent_type != "OBJECT":
+        return np.asarray(as_array(obj.matrix_world) @ np.linalg.pinv(as_array(obj.matrix_basis)))
+    return np.asarray(world_matrix(obj.parent) @ as_array(obj.matrix_parent_inverse))
+
+
+def add_object(name: str, data: ID | None, role: str = "NONE") -> Object:
+    obj = bpy.data.objects.new(name, data)
+    setattr(obj, "sightline_role", role)  # noqa: B010
+    current_scene().collection.objects.link(obj)
+    return obj
+
+
+def select_only(objects: Iterable[Object], extend: bool = False) -> list[Object]:
+    """Returns those that could be selected; the first becomes active."""
+    layer = view_layer()
+    chosen = [obj for obj in objects if obj.visible_get() and not obj.hide_select]
+    for obj in () if extend else list(layer.objects.selected):
+        obj.select_set(False)
+    for obj in chosen:
+        obj.select_set(True)
+    if chosen:
+        layer.objects.active = chosen[0]
+    return chosen

@@ -1,0 +1,78 @@
+"""What Sightline stores in a .blend.
+
+Saved files hold each property's name, and each enum item's number, and leave out values that were never set.
+So none of those may change, and neither may a default.
+"""
+
+import atexit
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, PointerProperty
+from bpy.types import Object, Scene
+
+from .marker import MarkerSettings
+from .observer import ObserverSettings
+from .photo import PhotoMark, PhotoMeasurement, PhotoSettings
+from .world import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
+
+_CLASSES = (
+    *(PhotoMark, PhotoMeasurement, PhotoSettings, MarkerSettings, ObserverSettings),
+    *(GroundSettings, CoverageSettings, MarkerRig, SceneSettings),
+)
+_ROLES = (
+    ("NONE", "None", "", 0),
+    ("PHOTO", "Photo", "A camera with a photo", 1),
+    ("MARKER", "Marker", "", 2),
+    ("RESULT", "Result", "A map or a helper, which no query sees", 3),
+)
+
+
+def _properties() -> list[tuple[type, str, Any]]:
+    # The role stands apart, because reading a group would create it on every object that is looked at.
+    return [
+        (Object, "sightline_role", EnumProperty(name="Role", items=_ROLES, options={"HIDDEN"})),
+        (Object, "sightline_photo", PointerProperty(type=PhotoSettings)),
+        (Object, "sightline_marker", PointerProperty(type=MarkerSettings)),
+        (Object, "sightline_observer", PointerProperty(type=ObserverSettings)),
+        (Scene, "sightline", PointerProperty(type=SceneSettings)),
+    ]
+
+
+def register() -> None:
+    if not SceneSettings.is_registered:
+        for cls in _CLASSES:
+            bpy.utils.register_class(cls)
+        for owner, name, definition in _properties():
+            setattr(owner, name, definition)
+        atexit.register(unregister)  # the bpy wheel hangs or crashes on classes left registered
+
+
+def unregister() -> None:
+    if SceneSettings.is_registered:
+        for owner, name, _ in _properties():
+            delattr(owner, name)
+        for cls in reversed(_CLASSES):
+            bpy.utils.unregister_class(cls)
+        atexit.unregister(unregister)
+
+
+def role(obj: Any) -> str:
+    return str(obj.sightline_role)
+
+
+def photo(obj: Any) -> Any:
+    return obj.sightline_photo
+
+
+def marker(obj: Any) -> Any:
+    return obj.sightline_marker
+
+
+def observer(obj: Any) -> Any:
+    return obj.sightline_observer
+
+
+def scene(owner: Any = None) -> Any:
+    owner = owner or bpy.context.scene
+    return owner.sightline

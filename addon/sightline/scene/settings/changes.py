@@ -1,0 +1,41 @@
+"""Lets features react to their settings, without the settings importing the features."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeAlias
+
+Reaction: TypeAlias = Callable[[Any], None]
+
+_reactions: defaultdict[str, list[Reaction]] = defaultdict(list)
+_is_silent = ContextVar("is_silent", default=False)
+
+
+def announce(topic: str) -> Callable[[Any, Any], None]:
+    """An `update` callback that passes the property's owner to the topic's reactions."""
+
+    def update(group: Any, _context: Any) -> None:
+        if not _is_silent.get():
+            with silently():
+                for reaction in _reactions[topic]:
+                    reaction(group.id_data)
+
+    return update
+
+
+def reacts_to(topic: str) -> Callable[[Reaction], Reaction]:
+    def subscribe(reaction: Reaction) -> Reaction:
+        _reactions[topic].append(reaction)
+        return reaction
+
+    return subscribe
+
+
+@contextmanager
+def silently() -> Iterator[None]:
+    token = _is_silent.set(True)
+    try:
+        yield
+    finally:
+        _is_silent.reset(token)

@@ -1,0 +1,1 @@
+"""What observers see: objects, areas, and floors under a set of cameras."""
