@@ -3,6 +3,7 @@
 Lenses work in view space: x right, y down, z forward. What a lens cannot see is NaN.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -38,6 +39,23 @@ class Perspective:
 
     def density(self, points: Array) -> Array:
         return np.asarray(self.focal[0] / points[..., 2])
+
+    @classmethod
+    def of_terms(cls, terms: Sequence[float]) -> "Perspective":
+        focal, centre_x, centre_y, k1, k2 = map(float, terms)
+        return cls((focal, focal), (centre_x, centre_y), (k1, k2))
+
+    @property
+    def terms(self) -> tuple[float, ...]:
+        """Focal length, principal point, k1 and k2 of a lens with square pixels."""
+        return (self.focal[0], *self.centre, *self.distortion)
+
+    def straightened(self, pixels: Array) -> Array:
+        """Where the same lens without its distortion would put what this one puts at `pixels`."""
+        return self.ideal().project(self.rays(pixels)[1])
+
+    def bent(self, pixels: Array) -> Array:
+        return self.project(homogeneous((pixels - self.centre) / self.focal))
 
     def ideal(self) -> "Perspective":
         return replace(self, distortion=(0.0, 0.0))

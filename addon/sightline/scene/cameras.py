@@ -44,7 +44,7 @@ def read_camera(value: Any, size: tuple[int, int] | None = None) -> Camera:
     if settings.role(obj) == "PHOTO":
         camera = _read(obj, (photo.size[0], photo.size[1]), 1.0)
         if isinstance(camera.lens, Perspective):
-            camera = replace(camera, lens=replace(camera.lens, distortion=as_pixel(np.array(photo.distortion))))
+            camera = replace(camera, lens=replace(camera.lens, distortion=as_pixel(np.array(photo.solved_lens[3:]))))
         return camera
     render = current_scene().render
     return _read(obj, size, 1.0) if size else _read(obj, render_size(), render.pixel_aspect_y / render.pixel_aspect_x)

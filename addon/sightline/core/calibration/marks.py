@@ -84,6 +84,10 @@ class Optics:
             raise SightlineError("A known lens has its own focal length and principal point: give it alone")
 
     @property
+    def is_bent(self) -> bool:
+        return self.distortion if self.known is None else any(self.known.distortion)
+
+    @property
     def fixed_focal(self) -> float | None:
         return self.focal_px if self.known is None else self.known.focal[0]
 

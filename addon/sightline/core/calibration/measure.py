@@ -74,5 +74,4 @@ def _nudged(camera: Camera, ground: Plane, step: Array) -> Camera:
     pose = camera.pose.copy()
     pose[:3, :3] = pose[:3, :3] @ rotations(step[:3]).T
     pose[:3, 3] += ground.frame[:3, :3] @ step[3:6]
-    terms = (lens.focal + step[[6, 6]], lens.centre + step[7:9], lens.distortion + step[9:])
-    return replace(camera, pose=pose, lens=Perspective(*map(as_pixel, terms)))
+    return replace(camera, pose=pose, lens=Perspective.of_terms((lens.terms + step[6:]).tolist()))

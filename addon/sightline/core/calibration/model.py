@@ -152,11 +152,9 @@ class Model:
         return np.column_stack([*terms, values[:, A1] * focal**2, values[:, A2] * focal**4])
 
     def camera(self, state: States) -> Camera:
-        terms = self.lens_terms(state.values)[0]
         pose = np.eye(4)
         pose[:3, :3], pose[:3, 3] = state.rotations[0].T, self.eyes(state)[0]
-        lens = Perspective(as_pixel(terms[[0, 0]]), as_pixel(terms[1:3]), as_pixel(terms[3:]))
-        return Camera(pose, lens, self.optics.size)
+        return Camera(pose, Perspective.of_terms(self.lens_terms(state.values)[0]), self.optics.size)
 
     def misses(self, states: States) -> Array:
         """Each row's miss in pixels."""

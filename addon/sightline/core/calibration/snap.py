@@ -24,11 +24,11 @@ _INDEPENDENT = 12
 NO_EDGES = "Snap found no edge near the board's sides, so the clicks were kept: click closer to the corners"
 
 
-def calibrate_snapped(marks: Marks, optics: Optics, picture: Array) -> Calibration:
-    assert marks.corners is not None
-    is_bent = optics.distortion or (optics.known is not None and any(optics.known.distortion))
-    ends = zip(marks.corners, np.roll(marks.corners, -1, axis=0))
-    edges = tuple(_trace(picture, start, end, is_bent) for start, end in ends)
+def trace_sides(picture: Array, corners: Array, is_bent: bool) -> tuple[Edge, ...]:
+    return tuple(_trace(picture, start, end, is_bent) for start, end in zip(corners, np.roll(corners, -1, axis=0)))
+
+
+def calibrate_to_edges(marks: Marks, optics: Optics, edges: tuple[Edge, ...]) -> Calibration:
     if any(edge.is_traced for edge in edges):
         return calibrate(replace(marks, edges=edges), optics)
     calibration = calibrate(marks, optics)

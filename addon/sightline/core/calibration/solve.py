@@ -34,6 +34,12 @@ class Calibration:
     fit: Fit
 
     @property
+    def pivot(self) -> Array:
+        """The middle of the marks, in the world."""
+        model = self.fit.problem.model
+        return np.asarray(model.pivots(model.places(self.fit.state.values))[0, 0])
+
+    @property
     def focal_sigma_px(self) -> float:
         return math.sqrt(max(self.covariance[6, 6], 0))
 

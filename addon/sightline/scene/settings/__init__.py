@@ -4,7 +4,6 @@ Saved files hold each property's name, and each enum item's number, and leave ou
 So none of those may change, and neither may a default.
 """
 
-import atexit
 from typing import Any
 
 import bpy
@@ -39,22 +38,22 @@ def _properties() -> list[tuple[type, str, Any]]:
     ]
 
 
+def is_registered() -> bool:
+    return bool(SceneSettings.is_registered)
+
+
 def register() -> None:
-    if not SceneSettings.is_registered:
-        for cls in _CLASSES:
-            bpy.utils.register_class(cls)
-        for owner, name, definition in _properties():
-            setattr(owner, name, definition)
-        atexit.register(unregister)  # the bpy wheel hangs or crashes on classes left registered
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    for owner, name, definition in _properties():
+        setattr(owner, name, definition)
 
 
 def unregister() -> None:
-    if SceneSettings.is_registered:
-        for owner, name, _ in _properties():
-            delattr(owner, name)
-        for cls in reversed(_CLASSES):
-            bpy.utils.unregister_class(cls)
-        atexit.unregister(unregister)
+    for owner, name, _ in _properties():
+        delattr(owner, name)
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)
 
 
 def role(obj: Any) -> str:

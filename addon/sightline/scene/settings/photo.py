@@ -11,7 +11,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Image, Object, PropertyGroup
+from bpy.types import Image, Material, Object, PropertyGroup
 
 from .changes import announce
 
@@ -128,7 +128,7 @@ class PhotoSettings(PropertyGroup):
     warnings: StringProperty()  # one to a line
     pose: FloatVectorProperty(size=(4, 4))  # view space to the board's
     board: FloatVectorProperty(size=2)  # corner C
-    distortion: FloatVectorProperty(size=2)
+    solved_lens: FloatVectorProperty(size=5, default=(1, 0, 0, 0, 0))
     covariance: FloatVectorProperty(size=(11, 11))
     rms: FloatProperty()
 
@@ -141,3 +141,4 @@ class PhotoSettings(PropertyGroup):
     anchor: PointerProperty(type=Object)
     catcher: PointerProperty(type=Object)
     board_mesh: PointerProperty(type=Object)
+    material: PointerProperty(type=Material)

@@ -1,0 +1,42 @@
+"""A true-to-scale top view of the ground in a photo."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Array, Pixel, as_pixel
+from ..camera import Camera
+from ..pictures import warp
+from ..work import Work
+
+_USUAL_LONG_SIDE = (512, 4096)
+
+
+@dataclass(frozen=True)
+class TopView:
+    """X runs to the right and Y upward, from `top_left` in the board's coordinates."""
+
+    size: tuple[int, int]
+    pixels_per_unit: float
+    top_left: Pixel
+
+
+def top_view(camera: Camera, corner: Array, margin: float, pixels_per_unit: float | None) -> TopView:
+    """Around the board from the origin to `corner`; by default about as fine as the photo is there."""
+    low, high = np.minimum(corner, 0) - margin, np.maximum(corner, 0) + margin
+    extent = high - low
+    if pixels_per_unit is None:
+        finest = float(camera.density(np.array([(0, 0, 0), (*corner, 0)])).max())
+        pixels_per_unit = float(f"{np.clip(finest, *(_USUAL_LONG_SIDE / extent.max())):.2g}")
+    width, height = (max(round(side * pixels_per_unit), 1) for side in extent.tolist())
+    limits.check(width * height, limits.PICTURE_PIXELS, "pixels in the top view", "use fewer pixels per unit")
+    return TopView((width, height), pixels_per_unit, as_pixel(np.array([low[0], high[1]])))
+
+
+def rectify(picture: Array, camera: Camera, view: TopView) -> Work[Array]:
+    def source_of(pixels: Array) -> Array:
+        places = view.top_left + pixels * (1, -1) / view.pixels_per_unit
+        return camera.project(np.concatenate([places, np.zeros_like(places[..., :1])], axis=-1))
+
+    return warp(picture, view.size, source_of)
