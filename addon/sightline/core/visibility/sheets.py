@@ -181,7 +181,7 @@ def _cast_sheet(camera: Camera, rows: range, caster: Caster, instances: Array) -
 
     def patches() -> list[Patch]:
         starts = origins[valid] + directions[valid] * near[:, None]
-        ray, instance, distance = caster.crossings(starts, directions[valid], far - near, among)
+        ray, instance, distance, _ = caster.crossings(starts, directions[valid], far - near, among)
         order = np.argsort(instance, kind="stable")
         row, column = np.divmod(valid[ray[order]], camera.size[0])
         found = []

@@ -1,0 +1,36 @@
+import bpy
+import pytest
+from hypothesis import HealthCheck, settings
+
+from sightline.scene import lifetime
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def scene():
+    """An empty file, rendering at 640 × 360."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    lifetime.register()
+    scene = bpy.context.scene
+    scene.render.resolution_x, scene.render.resolution_y = 640, 360
+    return scene
+
+
+@pytest.fixture
+def photo(tmp_path):
+    """Makes a plain photo of any size."""
+    from PIL import Image
+
+    def make(size=(1920, 1080), name="photo.png", **options):
+        Image.new("RGB", size, (90, 120, 150)).save(tmp_path / name, **options)
+        return tmp_path / name
+
+    return make
+
+
+def pytest_unconfigure():
+    lifetime.unregister()

@@ -1,0 +1,93 @@
+import csv
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sightline.core.errors import SightlineError
+from sightline.formats.files import replacing
+from sightline.formats.marker_table import read_markers, write_markers
+
+CLEAN = [("Café", 1.5, -2.25, None), ("Gate", 1234.5, 0.125, 3)]
+
+
+def read(content):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "points.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return [(row.label, row.x, row.y, row.z) for row in read_markers(path)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "label,x,y,z\nCafé,1.5,-2.25,\nGate,1234.5,0.125,3\n",
+        "\ufefflabel,x,y,z\r\nCafé,1.5,-2.25\r\nGate,1234.5,0.125,3",
+        "label;x;y;z\rCafé;1,5;-2,25;\rGate;1.234,5;0,125;3",
+        "sep=;\nLabel;X;Y;Z\nCafé;1.5;−2.25;\nGate;1 234.5;.125;+3",
+        "Survey of the yard, 3 May\n\n Z \tnote\tY\tX\tLABEL\n\told\t-2,25\t1,5\tCafé\n\t\t\t\t\n3\t\t0,125\t1234,5\tGate\n\n",
+        'Name, x, y, z,\n"Café", 1.5, -2.25,,\nName,x,y,z,\nGate ,"1,234.5",1.25e-1,3.0,,,',
+    ],
+)
+def test_a_table_as_people_save_it(text):
+    assert read(text) == CLEAN
+
+
+@pytest.mark.parametrize(("text", "x"), [("x,y\n1.234,2", 1.234), ("x;y\n1,234;2", 1.234), ("x;y\n1.234;2,5", 1234), ("x;y\n1.234;2.5", 1.234)])
+def test_three_decimals_are_read_by_what_the_rest_of_the_table_shows(text, x):
+    assert read(text)[0][1] == x
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Title\nlabel,x,y\n\nA,1,two", 'Row 4.*y "two" is not a number'),
+        ("label,x,y\nA,nan,1", 'Row 2.*"nan"'),
+        ("label,x,y\nA,1e99,1", "Row 2.*limit"),
+        ("label,x,y\nA,,1", "Row 2.*empty"),
+        ("label,x,y\nA,1,5,2,5", "Row 2 has more cells"),
+        ("x;y\n1.234;2", "could be 1.234 or 1234"),
+        ("label,x,y,X\nA,1,2,3", "two columns named x"),
+        ("label,x,y,z (mm)\nA,1,2,3", "unit"),
+        ("label,east,north\nA,1,2", "no header row"),
+        ("label,x,y\n", "no rows"),
+        ('x,y,label\n1,2,"open\n3,4,next', "unclosed quote"),
+        ("label,x,y\nCafé,1,2".encode("cp1252"), "UTF-8"),
+        (b"", "empty"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_cause(content, cause):
+    with pytest.raises(SightlineError, match=cause):
+        read(content)
+
+
+@given(st.one_of(st.binary(), st.text('xyz,;\t\n\r"1.-e \0').map(lambda body: "label,x,y\n" + body)))
+def test_anything_is_read_or_refused(content):
+    try:
+        assert all(abs(x) <= 1e9 for _, x, _, _ in read(content))
+    except SightlineError as error:
+        assert str(error)
+
+
+places = st.tuples(*[st.floats(-1e6, 1e6).map(lambda value: round(value, 3))] * 3)
+labels = st.text(st.one_of(st.sampled_from("=+-@'\", \t\r\n;"), st.characters(codec="utf-8")))
+
+
+@given(st.lists(st.tuples(labels, places), min_size=1))
+def test_what_is_written_stays_text_and_comes_back_unchanged(markers):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "points.csv"
+        write_markers(path, markers, as_pixels=False)
+        assert read(path.read_bytes()) == [(label, *place) for label, place in markers]
+        with path.open(encoding="utf-8", newline="") as file:
+            assert not any(row[0].lstrip().startswith(tuple("=+-@")) for row in csv.reader(file))
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    (tmp_path / "old.csv").write_text("old")
+    with pytest.raises(SightlineError, match="No space"), replacing(tmp_path / "old.csv") as draft:
+        draft.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old.csv", "old")]

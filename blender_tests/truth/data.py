@@ -1,0 +1,47 @@
+"""Real photos, projects and scenes, which are kept beside the checkout and not in it."""
+
+import json
+import os
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from .scenes import add_camera, add_mesh
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("SIGHTLINE_DATA", ROOT.parent / "shared" / "data"))
+MISSING = f"the sample data is not in {DATA}; set SIGHTLINE_DATA"
+CHESS_GRID = np.array([(index % 9 * 0.025, index // 9 * 0.025, 0) for index in range(54)])
+CHESS_CORNERS, CHESS_SIZE = [0, 8, 53, 45], (0.2, 0.125)
+
+
+def chessboards():
+    """The true focal length, and each photo's path with its 54 inner corners."""
+    truth = json.loads((DATA / "chessboard" / "truth.json").read_text())
+    return truth["focal_px"], {DATA / "chessboard" / name: np.array(pixels) for name, pixels in truth["corners"].items()}
+
+
+def load_truck_town():
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(DATA / "scenes" / "truck_town" / "town_model.gltf"), loglevel=40)
+    return _looked_at((110, 120, 60), (0, 0, 0))
+
+
+def load_delft(on_the_map=False):
+    """Each object's origin is its first vertex. On the map, the city is 450 km from the origin."""
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    city = json.loads((DATA / "scenes" / "delft.city.json").read_text())
+    vertices = np.array(city["vertices"]) * city["transform"]["scale"]
+    shift = np.array(city["transform"]["translate"]) if on_the_map else np.zeros(3)
+    for number, item in enumerate(city["CityObjects"].values()):
+        used, triangles = np.unique(np.array(item["geometry"][0]["boundaries"]), return_inverse=True)
+        origin = vertices[used[0]]
+        add_mesh(f"{item['type']} {number}", vertices[used] - origin, triangles.reshape(-1, 3), origin + shift)
+    middle = np.median(vertices, axis=0) + shift
+    return _looked_at(middle + np.array([-110, -90, 45]), middle)
+
+
+def _looked_at(eye, target):
+    add_camera(eye, target, lens=28, clip_end=3000)
+    return bpy.context.scene
