@@ -163,7 +163,7 @@ def test_keyframed_duplicated_and_regrounded_markers_keep_their_size(scene):
     assert marker.object.parent == ground and matrix_of(marker).translation.length < 1e-6
     twin = api.Marker("", (), marker.object.copy())
     scene.collection.objects.link(twin.object)
-    twin.object.location.y = 15
+    twin.object.location.y = 4
     for frame, marker.object.location.y, marker.object["size"] in ((1, -2, 20.0), (9, 12, 40.0)):
         marker.object.keyframe_insert("location", frame=frame)
         marker.object.keyframe_insert('["size"]', frame=frame)

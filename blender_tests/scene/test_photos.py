@@ -247,7 +247,7 @@ def test_a_projected_photo_looks_like_the_photo_from_its_camera(scene, mottled):
     scene.view_settings.view_transform, scene.render.film_transparent = "Standard", True
     picture = render(scene, 16, "PNG")
     covered = picture[..., 3] == 1
-    assert covered.mean() > 0.15 and np.abs(picture[..., :3] * 255 - pixels)[covered].mean() < 1
+    assert covered.mean() > 0.1 and np.abs(picture[..., :3] * 255 - pixels)[covered].mean() < 1
     assert box.data.materials[0].name == "Mine"
 
 

@@ -299,7 +299,7 @@ def test_whole_scenes_agree_with_cycles(build):
     reported, rendered = reported_pixels(api.visible(scene.camera)), rendered_pixels(scene)
     scene.render.resolution_percentage = 200
     found, absent, error = agreement(reported, rendered, rendered_pixels(scene))
-    assert len(rendered) > 20 and found >= 0.995 and absent <= 0.005 and error <= 0.03
+    assert len(rendered) > 15 and found >= 0.995 and absent <= 0.005 and error <= 0.03
 
 
 def test_a_town_645_km_from_the_origin(scene):

@@ -1,5 +1,6 @@
 """Long work as a generator that yields its progress, so that a caller can pause or drop it."""
 
+import time
 from collections.abc import Generator
 from contextlib import closing
 from typing import TypeAlias, TypeVar, cast
@@ -26,3 +27,11 @@ def step(work: Work[Result], index: float, count: float) -> Work[Result]:
             except StopIteration as done:
                 return cast(Result, done.value)
             yield (index + progress) / count
+
+
+def advance(work: Work[None], deadline: float) -> tuple[float, bool]:
+    """Run until `time.perf_counter()` passes the deadline. Gives the progress, and whether the work is done."""
+    for progress in work:
+        if time.perf_counter() >= deadline:
+            return progress, False
+    return 1.0, True

@@ -91,7 +91,7 @@ def _camera(parameters: dict[str, Any], name: str) -> Camera:
     focal = inputs.positive(parameters["relativeFocalLength"], "fSpy's focal length") * half
     centre = np.divide(size, 2) + _point(parameters["principalPoint"]) * (half, -half)
     matrix = inputs.numbers(parameters["cameraTransform"]["rows"], (4, 4), "fSpy's camera transform", "4 × 4 numbers")
-    turn = matrix[:3, :3]
+    turn, matrix[3] = matrix[:3, :3], (0, 0, 0, 1)
     if min(size) < 1 or not np.allclose(turn @ turn.T, np.eye(3), atol=1e-3) or np.linalg.det(turn) < 0:
         raise SightlineError(f'The camera in "{name}" is damaged: open the project in fSpy and save it again')
     return Camera(matrix @ FLIP, Perspective((focal, focal), as_pixel(centre)), (round(size[0]), round(size[1])))

@@ -50,7 +50,7 @@ def read_table(path: Path, layouts: Sequence[Sequence[str]], optional: Sequence[
     text = read_text(path)
     try:
         for separator in _SEPARATORS:
-            reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+            reader = csv.reader(io.StringIO(text + "\n\n", newline=""), delimiter=separator, skipinitialspace=True)
             rows = enumerate(reader, start=1)
             for _, header in itertools.islice(rows, _ROWS_ABOVE_HEADER):
                 names = [_column_name(cell) for cell in header]
@@ -79,7 +79,7 @@ def _columns(names: list[str], wanted: list[str]) -> dict[str, int]:
 
 
 def _body(rows: Iterable[tuple[int, list[str]]], names: list[str]) -> list[tuple[int, list[str]]]:
-    body = []
+    body, cells = [], []
     for number, cells in rows:
         if not "".join(cells).strip() or [_column_name(cell) for cell in cells] == names:
             continue
@@ -91,4 +91,6 @@ def _body(rows: Iterable[tuple[int, list[str]]], names: list[str]) -> list[tuple
         body.append((number, cells + [""] * (len(names) - len(cells))))
         if len(body) > limits.TABLE_ROWS:
             raise SightlineError(f"The table is past the limit of {limits.TABLE_ROWS:,} rows: split it")
+    if cells:  # the empty line that was put after the text has gone into a cell
+        raise SightlineError(f"Row {number} has an unclosed quote: close it, or delete it")
     return body

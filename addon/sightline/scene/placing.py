@@ -88,6 +88,10 @@ class Load:
             held.restore()
 
 
+def send(objects: Sequence[Object], location: Array, normal: Array, rest_on: str, align: bool, as_copies: bool) -> None:
+    Load(linked_copies(objects) if as_copies else objects, rest_on).stand_at(location, normal, align)
+
+
 def with_descendants(objects: Sequence[Object]) -> list[Object]:
     chosen = set(objects)
     return [obj for obj in current_scene().objects if obj in chosen or chosen.intersection(_ancestors(obj))]

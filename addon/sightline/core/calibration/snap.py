@@ -49,7 +49,7 @@ class _Strip:
     def normal(self) -> Array:
         return np.array([-self.tangent[1], self.tangent[0]])
 
-    def strengths(self, curve: Array, spacing: float, count: int, taps: int) -> Array:
+    def gradients(self, curve: Array, spacing: float, count: int, taps: int) -> Array:
         """How fast the color changes across the curve, at `count` places `spacing` apart on either side of it."""
         half = math.ceil(2.5 * self.blur / spacing)
         across = np.arange(-count - half, count + half + 1) * spacing
@@ -60,7 +60,7 @@ class _Strip:
         colors = sample(self.picture, centres[:, :, None] + across[:, None] * self.normal)[..., :3].mean(axis=1)
         places = np.arange(-half, half + 1) * spacing / self.blur
         kernel = places * np.exp(-(places**2) / 2)
-        return length(sliding_window_view(colors, len(kernel), axis=1) @ (kernel / (kernel @ places))) / math.sqrt(3)
+        return np.asarray(sliding_window_view(colors, len(kernel), axis=1) @ kernel / (kernel @ places * math.sqrt(3)))
 
 
 def _trace(picture: Array, start: Array, end: Array, is_bent: bool) -> Edge:
@@ -80,15 +80,16 @@ def _trace(picture: Array, start: Array, end: Array, is_bent: bool) -> Edge:
     curve, background = _likeliest_curve(strip, max(10.0, 0.012 * diagonal), bow)
     for window in (3.0, 1.5):
         offsets, strengths = _peaks(strip, curve, window)
-        found = strengths > max(2 * background, _FAINTEST)
+        found = np.abs(strengths) > max(2 * background, _FAINTEST)
         if np.count_nonzero(found) < _LEAST_SUPPORT * count:
             return clicks
+        offsets = offsets - _bleed(strip, offsets, strengths * found, curve)
         curve, scatter, found = _robust_curve(strip, offsets, found, curve)
     on_curve = found & (np.abs(offsets - np.polyval(curve, strip.along)) < 0.5 * blur)
     if np.count_nonzero(on_curve) < _LEAST_SUPPORT * count:
         return clicks
     pixels = (strip.stations + offsets[:, None] * strip.normal)[found]
-    return Edge(pixels, max(scatter, 0.1 * blur) * math.sqrt(max(len(pixels) / _INDEPENDENT, 1)))
+    return Edge(pixels, max(scatter, 0.15 * blur) * math.sqrt(max(len(pixels) / _INDEPENDENT, 1)))
 
 
 def _likeliest_curve(strip: _Strip, reach: float, bow: float) -> tuple[Array, float]:
@@ -96,7 +97,7 @@ def _likeliest_curve(strip: _Strip, reach: float, bow: float) -> tuple[Array, fl
     step = strip.blur
     ends, bows = math.ceil(reach / step), math.ceil(bow / step / 2)
     middle = ends + 2 * bows
-    strengths = strip.strengths(np.zeros(1), step, middle + 1, taps=3)
+    strengths = length(strip.gradients(np.zeros(1), step, middle + 1, taps=3))
     background = float(np.median(strengths))
     # Votes level off, so that a long faint edge beats a short bright one.
     is_peak = (strengths[:, 1:-1] >= strengths[:, :-2]) & (strengths[:, 1:-1] >= strengths[:, 2:])
@@ -116,14 +117,25 @@ def _likeliest_curve(strip: _Strip, reach: float, bow: float) -> tuple[Array, fl
 
 
 def _peaks(strip: _Strip, curve: Array, window: float) -> tuple[Array, Array]:
-    """The offset and strength of the strongest edge within `window` blurs of the curve; 0 where there is none."""
+    """The offset and signed strength of the strongest edge within `window` blurs of the curve; 0 where there is none."""
     spacing, count = strip.blur / 2, round(2 * window) + 1
-    strengths = strip.strengths(curve, spacing, count, taps=5)
+    gradients = strip.gradients(curve, spacing, count, taps=5)
+    strengths = length(gradients)
     before, at, after = strengths[:, :-2], strengths[:, 1:-1], strengths[:, 2:]
     peaks = np.where((at >= before) & (at > after), at, 0)
     best = np.arange(len(at)), (peaks / (1 + (np.arange(1 - count, count) / count) ** 2)).argmax(axis=1)
     fraction = (after - before)[best] / np.maximum(2 * (2 * at - before - after)[best], 1e-12)
-    return np.polyval(curve, strip.along) + (best[1] + 1 - count + np.clip(fraction, -1, 1)) * spacing, peaks[best]
+    offsets = np.polyval(curve, strip.along) + (best[1] + 1 - count + np.clip(fraction, -1, 1)) * spacing
+    return offsets, np.copysign(peaks[best], gradients[:, 1:-1][best].sum(axis=1))
+
+
+def _bleed(strip: _Strip, offsets: Array, strengths: Array, curve: Array) -> Array:
+    """Light spreads into dark. Where the bright side keeps changing along an edge, that shows, and is taken out."""
+    signs, misses = np.sign(strengths), offsets - np.polyval(curve, strip.along)
+    changes = np.count_nonzero(np.diff(signs[signs != 0]))
+    if changes < 3 or min(np.mean(signs > 0), np.mean(signs < 0)) < 0.15:
+        return np.zeros_like(offsets)
+    return np.asarray(signs * (np.median(misses[signs > 0]) - np.median(misses[signs < 0])) / 2)
 
 
 def _robust_curve(strip: _Strip, offsets: Array, found: Array, curve: Array) -> tuple[Array, float, Array]:

@@ -120,7 +120,7 @@ def _disc(built: Any) -> None:
 
 def _ring(built: Any) -> None:
     """Edges alone: something to click on that never renders."""
-    ring = [built.verts.new(point) for point in _turned([(0.5, 0)])[0, :-1, (0, 2, 1)].T.tolist()]
+    ring = [built.verts.new(point) for point in _turned([(0.08, 0)])[0, :-1, (0, 2, 1)].T.tolist()]
     for first, second in zip(ring, ring[1:] + ring[:1]):
         built.edges.new((first, second))
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from bpy.types import Object
 
 from ...core.arrays import Array
@@ -12,6 +13,7 @@ from ..objects import as_array, check_editable
 from ..settings.changes import silently
 from .marks import read_marks, read_optics
 from .measuring import update_measurements
+from .projection import update_projection
 from .solving import solve_if_possible, store_calibration
 
 
@@ -26,6 +28,7 @@ class Handle:
         self._camera, self._group, self._index, self._end = obj, group, index, end
         self.origin = as_array(getattr(self._item, end))
         self._last: Calibration | None = None
+        self._before = _values(obj)
 
     @property
     def _item(self) -> Any:
@@ -48,6 +51,27 @@ class Handle:
         self._put(pixel)
         (solve_if_possible if self._group == "marks" else update_measurements)(self._camera)
 
+    def restore(self) -> None:
+        """Exactly as it was, which solving again would not be for an imported or a moved camera."""
+        with silently():
+            for owner, name, value in self._before:
+                setattr(owner, name, value)
+        update_measurements(self._camera)
+        update_projection(self._camera)
+
     def _put(self, pixel: Array) -> None:
         with silently():
             setattr(self._item, self._end, pixel.tolist())
+
+
+def _values(obj: Object) -> list[tuple[Any, str, Any]]:
+    """Everything that a drag writes."""
+    photo = settings.photo(obj)
+    written = [
+        (obj, "location rotation_euler rotation_quaternion scale"),
+        (obj.data, "type sensor_fit sensor_width lens shift_x shift_y clip_start clip_end display_size"),
+        (photo, "is_solved problem warnings pose board solved_lens covariance rms focal principal_point"),
+        *((mark, "start end error") for mark in photo.marks),
+        *((kept, "start end") for kept in photo.measurements),
+    ]
+    return [(owner, name, np.array(getattr(owner, name)).tolist()) for owner, names in written for name in names.split()]

@@ -24,13 +24,17 @@ def marks_of(obj: Object, *kinds: str) -> list[Any]:
     return [mark for kind in kinds for mark in settings.photo(obj).marks if mark.kind == kind]
 
 
+def mark_name(kind: str, number: int) -> str:
+    """As the solver's warnings name it."""
+    names = {"CORNER": f"Corner {CORNERS[(number - 1) % 4]}", "POINT": f"Point {number}", "LENGTH": "Known length"}
+    return names.get(kind, f"{kind} line {number}")
+
+
 def mark_names(obj: Object) -> Iterator[str]:
-    """As the solver's warnings name them."""
     counts = dict.fromkeys(CLICKS, 0)
     for mark in settings.photo(obj).marks:
-        number = counts[mark.kind] = counts[mark.kind] + 1
-        names = {"CORNER": f"Corner {CORNERS[(number - 1) % 4]}", "POINT": f"Point {number}", "LENGTH": "Known length"}
-        yield names.get(mark.kind, f"{mark.kind} line {number}")
+        counts[mark.kind] += 1
+        yield mark_name(mark.kind, counts[mark.kind])
 
 
 def read_marks(obj: Object) -> Marks:

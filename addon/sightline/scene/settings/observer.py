@@ -52,7 +52,7 @@ class ObserverSettings(PropertyGroup):
         name="Exact", description="Trace every pixel's own ray, however large the picture", update=_look_again, options=set()
     )
     show_area: BoolProperty(
-        name="View Area", description="Draw the area seen at eye level", update=_look_again, options=set()
+        name="View Area", description="Draw the area seen at eye level", update=announce("view area"), options=set()
     )
     walk_speed: FloatProperty(name="Speed", description="How fast it walks", default=3, min=0, unit="VELOCITY", options=set())
     body_radius: FloatProperty(

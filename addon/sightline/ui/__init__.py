@@ -1,0 +1,33 @@
+"""Operators, tools, panels, menus and overlays."""
+
+import atexit
+
+import bpy
+
+from ..scene import lifetime
+from . import coverage, ground, interaction, markers, menus, overlay, photo, sight
+
+# In the order of their panels in the sidebar.
+_FEATURES = (photo, ground, markers, sight, coverage)
+_CLASSES = (*(cls for feature in _FEATURES for cls in feature.CLASSES), *menus.CLASSES)
+_SERVICES = (interaction, ground.tool, markers.overlay, sight.listing, sight.results, sight.live, menus)
+
+
+def register() -> None:
+    lifetime.register()
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    for service in _SERVICES:
+        service.register()
+    overlay.register([painter for feature in _FEATURES for painter in feature.PAINTERS])
+    atexit.register(unregister)  # the bpy wheel hangs or crashes on classes left registered
+
+
+def unregister() -> None:
+    atexit.unregister(unregister)
+    overlay.unregister()
+    for service in reversed(_SERVICES):
+        service.unregister()
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)
+    lifetime.unregister()

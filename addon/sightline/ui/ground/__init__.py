@@ -1,0 +1,8 @@
+"""The ground tool."""
+
+from ..overlay import Painter
+from . import operators, panel, tool
+
+CLASSES = (*operators.CLASSES, tool.SIGHTLINE_OT_hover_ground, *panel.CLASSES)
+PAINTERS = (Painter(tool.draw_hover, is_on_top=True, is_overlay=False),)
+__all__ = ["CLASSES", "PAINTERS", "tool"]
