@@ -17,7 +17,11 @@ lenses = st.one_of(
     st.builds(lambda focal, centre, bend: Perspective((focal, focal), centre, bend), focals, centres, terms),
     st.builds(lambda focal, centre: Orthographic((focal, focal / 2), centre), focals, centres),
     st.builds(lambda focal, centre: Equirectangular((focal, focal), centre), focals, centres),
-    st.builds(lambda focal, centre: Fisheye((2 * focal, 2 * focal), centre, 2 * np.sin(ANGLES / 2), ANGLES), focals, centres),
+    st.builds(
+        lambda focal, centre: Fisheye((2 * focal, 2 * focal), centre, 2 * np.sin(ANGLES / 2), ANGLES),
+        focals,
+        centres,
+    ),
 )
 
 
@@ -48,7 +52,9 @@ def test_the_overlay_depth_law_is_opengls_depth_but_wins_ties(kind):
     law = DepthLaw.of(camera, Plane.level())
     assert law.reference == pytest.approx(np.linalg.norm(table_view().eye - (1.3, 0.7, 0)))
     depths = np.geomspace(near, far, 9)
-    opengl = (far + near - 2 * far * near / depths if kind is Perspective else 2 * depths - far - near) / (far - near)
+    opengl = (far + near - 2 * far * near / depths if kind is Perspective else 2 * depths - far - near) / (
+        far - near
+    )
     bias = law.ndc(depths / law.reference) - opengl
     assert (bias < 0).all() and (bias > -3e-4).all() and np.ptp(bias) < 1e-9
     assert law.near_limit * law.reference == pytest.approx(near, rel=0.02)

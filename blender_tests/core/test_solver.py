@@ -30,7 +30,11 @@ def said(found, words):
 
 
 def all_lines(view, count=2):
-    starts = {"x": [(0, 0, 0), (0, 1.5, 0), (0, 1, 0.8)], "y": [(0, 0, 0), (2.5, 0, 0), (1, 0, 0.8)], "z": FEET}
+    starts = {
+        "x": [(0, 0, 0), (0, 1.5, 0), (0, 1, 0.8)],
+        "y": [(0, 0, 0), (2.5, 0, 0), (1, 0, 0.8)],
+        "z": FEET,
+    }
     return {axis: view.lines(axis, starts[axis][:count], 1.2) for axis in "xyz"}
 
 
@@ -42,7 +46,10 @@ def test_exact_corners_give_the_true_camera(seed, end_on, size):
     assert found.camera.eye == pytest.approx(view.eye, abs=1e-4)
 
 
-@given(st.lists(st.tuples(st.floats(-500, 2500), st.floats(-500, 1500)), min_size=4, max_size=4), st.sampled_from(["centered", "level"]))
+@given(
+    st.lists(st.tuples(st.floats(-500, 2500), st.floats(-500, 1500)), min_size=4, max_size=4),
+    st.sampled_from(["centered", "level"]),
+)
 def test_any_four_corners_are_refused_or_fitted_or_doubted(corners, lens):
     try:
         found = solve(table_view(), corners, (2, 1), lens=lens)
@@ -127,7 +134,9 @@ def test_a_line_that_disagrees_is_named_and_left_out(noise, with_board):
     lines["z"][3] = cv2.transform(lines["z"][3][None], turn)[0]
     found = solve(view, **marks, lines=lines)
     assert said(found, "Z line 4 disagrees") and not said(clean, "disagrees")
-    assert found.camera.lens.focal[0] == pytest.approx(clean.camera.lens.focal[0], abs=0.3 * clean.focal_sigma_px)
+    assert found.camera.lens.focal[0] == pytest.approx(
+        clean.camera.lens.focal[0], abs=0.3 * clean.focal_sigma_px
+    )
 
 
 def test_a_long_lens_is_right_the_first_time_and_the_same_the_second():
@@ -199,7 +208,13 @@ def test_one_point_perspective_needs_the_focal_length():
     assert found.camera.view[:3, :3] == pytest.approx(view.rotation, abs=1e-6)
 
 
-@pytest.mark.parametrize("marks", [{"lines": {"x": [[(0, 0), (9, 1)], [(0, 50), (90, 40)]]}}, {"points": [((i * 99, i * 50), (i, 0, 0)) for i in range(5)]}])
+@pytest.mark.parametrize(
+    "marks",
+    [
+        {"lines": {"x": [[(0, 0), (9, 1)], [(0, 50), (90, 40)]]}},
+        {"points": [((i * 99, i * 50), (i, 0, 0)) for i in range(5)]},
+    ],
+)
 def test_marks_that_leave_the_camera_open_are_refused(marks):
     with pytest.raises(SightlineError, match="do not fix the camera"):
         solve(table_view(), **marks)
@@ -238,10 +253,22 @@ def test_the_level_lens_fits_four_corners_exactly_and_says_what_it_assumes():
     level = looking((-2, -3, 1.5), (1.3, 0.7, 1.5), roll=0.04, centre=(900, 120))
     found = solve(level, level.corners, level.board, lens="level")
     assert box_error(found, level) < 1e-3 and said(found, "assumes a level camera")
-    assert not solve(level, level.corners, level.board, lens="level", lines={"z": level.lines("z", FEET[:2])}).warnings
+    assert not solve(
+        level, level.corners, level.board, lens="level", lines={"z": level.lines("z", FEET[:2])}
+    ).warnings
     pitched = table_view()
-    assert solve(pitched, rough(pitched.corners, 2, np.random.default_rng(9)), pitched.board, lens="level").rms_px < 1e-4
-    assert said(solve(pitched, pitched.corners, pitched.board, lens="level", lines={"z": pitched.lines("z", FEET[:2])}), "not be level")
+    assert (
+        solve(
+            pitched, rough(pitched.corners, 2, np.random.default_rng(9)), pitched.board, lens="level"
+        ).rms_px
+        < 1e-4
+    )
+    assert said(
+        solve(
+            pitched, pitched.corners, pitched.board, lens="level", lines={"z": pitched.lines("z", FEET[:2])}
+        ),
+        "not be level",
+    )
 
 
 def test_following_a_drag_reaches_the_same_camera_as_a_fresh_solve():
@@ -293,7 +320,10 @@ def test_measurements_are_close_and_their_error_bars_honest(vertical):
         first, second = rng.uniform((0, 0, 0), (0.9, 1.5, 0)), rng.uniform((1.8, 0, 0), (2.7, 1.5, 0))
         second = first + np.array([0, 0, rng.uniform(0.5, 1)]) if vertical else second
         ends = view.project([first, second]) + rng.normal(size=(2, 2))
-        taken, true = measure(found.camera, Plane.level(), ends, vertical, found.covariance), np.linalg.norm(second - first)
+        taken, true = (
+            measure(found.camera, Plane.level(), ends, vertical, found.covariance),
+            np.linalg.norm(second - first),
+        )
         errors.append(abs(taken.value / true - 1))
         held.append(abs(taken.value - true) < taken.error_bar)
     assert np.median(errors) < 0.01 and 0.9 <= np.mean(held) <= 0.99

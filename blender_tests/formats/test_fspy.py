@@ -24,7 +24,9 @@ def read(data):
 
 
 def paths(value, above=()):
-    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    children = (
+        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    )
     for key, child in children:
         yield (*above, key)
         yield from paths(child, (*above, key))
@@ -37,7 +39,10 @@ def test_a_project_cut_anywhere_says_so(length):
 
 
 @settings(max_examples=400)
-@given(st.sampled_from(list(paths(project_state(VIEW)))), st.sampled_from([None, 0, -1, 1e300, float("nan"), "", "text", [], [1], {}, {"x": 1}, True]))
+@given(
+    st.sampled_from(list(paths(project_state(VIEW)))),
+    st.sampled_from([None, 0, -1, 1e300, float("nan"), "", "text", [], [1], {}, {"x": 1}, True]),
+)
 def test_any_damaged_value_is_refused_or_gives_a_usable_camera(path, value):
     state = holder = json.loads(json.dumps(project_state(VIEW)))
     for key in path[:-1]:
@@ -51,7 +56,10 @@ def test_any_damaged_value_is_refused_or_gives_a_usable_camera(path, value):
     assert project.camera is None or np.isfinite(project.camera.view).all()
 
 
-@pytest.mark.parametrize(("data", "cause"), [(b"\x89PNG" + bytes(40), "not an fSpy project"), (b"fspy\x02" + WHOLE[5:], "version 2")])
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"\x89PNG" + bytes(40), "not an fSpy project"), (b"fspy\x02" + WHOLE[5:], "version 2")],
+)
 def test_other_files_are_refused_by_name(data, cause):
     with pytest.raises(SightlineError, match=cause):
         read(data)

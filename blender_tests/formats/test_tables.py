@@ -35,7 +35,10 @@ def test_a_table_as_people_save_it(text):
     assert read(text) == CLEAN
 
 
-@pytest.mark.parametrize(("text", "x"), [("x,y\n1.234,2", 1.234), ("x;y\n1,234;2", 1.234), ("x;y\n1.234;2,5", 1234), ("x;y\n1.234;2.5", 1.234)])
+@pytest.mark.parametrize(
+    ("text", "x"),
+    [("x,y\n1.234,2", 1.234), ("x;y\n1,234;2", 1.234), ("x;y\n1.234;2,5", 1234), ("x;y\n1.234;2.5", 1.234)],
+)
 def test_three_decimals_are_read_by_what_the_rest_of_the_table_shows(text, x):
     assert read(text)[0][1] == x
 

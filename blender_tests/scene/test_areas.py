@@ -71,7 +71,9 @@ def test_figures_in_a_square_room_from_its_floor(scene):
     add_box("Room", (0, 0, 1.5), (8, 8, 3))
     area = api.view_area(add("Guard", location=(1, 0, 0)), cone=api.Cone(360, 100))
     assert len(area.polygon) == 4
-    assert (area.area, area.perimeter, area.compactness, area.shortest, area.longest) == pytest.approx((64, 32, math.pi / 4, 3, math.hypot(5, 4)))
+    assert (area.area, area.perimeter, area.compactness, area.shortest, area.longest) == pytest.approx(
+        (64, 32, math.pi / 4, 3, math.hypot(5, 4))
+    )
     mesh = add_area_mesh(area, "Area").data
     assert sum(face.area for face in mesh.polygons) == pytest.approx(64)
     assert "Area" not in [one.name for one in api.visible(add_camera((0, 0, 2), (0, 0, 0))).sightings]
@@ -81,7 +83,9 @@ def test_a_cameras_area_is_its_horizontal_angle(scene):
     camera = add_camera((0, 0, 2), (5, 0, 1), lens=18, clip_end=10, shift_x=0.25)
     assert api.view_area(camera).area == pytest.approx((math.atan(1.5) + math.atan(0.5)) * 50, rel=1e-4)
     assert np.mean(api.view_area(camera).polygon, axis=0)[1] < 0
-    assert api.view_area(add_camera(type="PANO", panorama_type="EQUIRECTANGULAR", clip_end=10)).area == pytest.approx(100 * math.pi, rel=1e-4)
+    assert api.view_area(
+        add_camera(type="PANO", panorama_type="EQUIRECTANGULAR", clip_end=10)
+    ).area == pytest.approx(100 * math.pi, rel=1e-4)
     assert api.view_area(camera, cone=api.Cone(0, 5)).area == 0
 
 
@@ -114,7 +118,10 @@ def test_a_walker_keeps_its_height_on_a_slope(scene, use_surfaces):
 def frame_on_level(camera, height):
     bpy.context.view_layer.update()
     eye = np.array(camera.location)
-    corners = np.array([camera.matrix_world @ corner for corner in camera.data.view_frame(scene=bpy.context.scene)]) - eye
+    corners = (
+        np.array([camera.matrix_world @ corner for corner in camera.data.view_frame(scene=bpy.context.scene)])
+        - eye
+    )
     return shapely.Polygon((eye + corners * ((height - eye[2]) / corners[:, 2:]))[:, :2])
 
 
@@ -123,9 +130,14 @@ def test_covered_areas_are_within_1_percent_of_exact_geometry(scene, height):
     floor, eyes = add_floor(24, 20), [(-11, -9), (11, 2), (0, 9)]
     footprints = add_obstacles(np.random.default_rng(4), 18, 9, eyes)
     cameras = [add_camera((*eye, 7), (0.25 * eye[0], 0.25 * eye[1], 0), lens=22) for eye in eyes]
-    seen = [(frame_on_level(camera, height) & shapely.box(-12, -10, 12, 10)) - shadows(np.array(eye), footprints) for camera, eye in zip(cameras, eyes)]
+    seen = [
+        (frame_on_level(camera, height) & shapely.box(-12, -10, 12, 10)) - shadows(np.array(eye), footprints)
+        for camera, eye in zip(cameras, eyes)
+    ]
     found = api.coverage(cameras, floor, cell=0.1, height=height)
-    assert found.area == pytest.approx(480) and found.covered_area == pytest.approx(shapely.union_all(seen).area, rel=0.01)
+    assert found.area == pytest.approx(480) and found.covered_area == pytest.approx(
+        shapely.union_all(seen).area, rel=0.01
+    )
     for index, share in enumerate(found.cameras):
         alone = seen[index] - shapely.union_all(seen[:index] + seen[index + 1 :])
         assert (share.area, share.alone_area) == pytest.approx((seen[index].area, alone.area), rel=0.01)
@@ -171,11 +183,15 @@ def test_the_heat_map_renders_is_saved_and_never_blocks(scene, half_covered, tmp
     api.add_heat_map(half_covered)
     api.add_heat_map(half_covered)
     assert (api.coverage([scene.camera], bpy.data.objects["Floor"]).count == half_covered.count).all()
-    assert len(scene.objects) == 4 and api.pick(scene.camera, (400, 180), surfaces=True).object.name == "Floor"
+    assert (
+        len(scene.objects) == 4 and api.pick(scene.camera, (400, 180), surfaces=True).object.name == "Floor"
+    )
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "map.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "map.blend"))
     scene, saved = bpy.context.scene, heat_map.read_heat_map()
-    assert saved.points == pytest.approx(half_covered.points, abs=1e-5) and saved.bands() == half_covered.bands()
+    assert (
+        saved.points == pytest.approx(half_covered.points, abs=1e-5) and saved.bands() == half_covered.bands()
+    )
     scene.view_settings.view_transform, scene.render.resolution_percentage = "Standard", 25
     assert render(scene, 1, "PNG")[45, 100, :3] == pytest.approx(COLORS[3], abs=0.02)
     scene.sightline.coverage.thresholds = (5, 10, 20, 40)
@@ -188,13 +204,22 @@ def test_exports(half_covered, tmp_path):
     content = json.loads((tmp_path / "map.json").read_text())
     assert (content["area"], content["covered_area"], len(content["cells"]["x"])) == (32, 16, 512)
     rows = list(csv.DictReader((tmp_path / "map.csv").read_text().splitlines()))
-    assert {(float(row["x"]) > 0, row["band"]) for row in rows} == {(True, "Observe 62.5 px/m"), (False, "Not seen")}
+    assert {(float(row["x"]) > 0, row["band"]) for row in rows} == {
+        (True, "Observe 62.5 px/m"),
+        (False, "Not seen"),
+    }
     with Image.open(tmp_path / "map.png") as plan:
         colors = np.array(plan)[..., :3] / 255
-    assert colors[200, 200] == pytest.approx(COLORS[0], abs=0.01) and colors[200, 1100] == pytest.approx(COLORS[3], abs=0.01)
+    assert colors[200, 200] == pytest.approx(COLORS[0], abs=0.01) and colors[200, 1100] == pytest.approx(
+        COLORS[3], abs=0.01
+    )
     assert all(np.isclose(colors[:, 1300:], color, atol=0.01).all(axis=-1).sum() > 500 for color in COLORS)
 
 
 def test_the_maps_colors_differ_in_lightness_alone():
-    luminance = np.where(COLORS > 0.04045, ((COLORS + 0.055) / 1.055) ** 2.4, COLORS / 12.92) @ (0.2126, 0.7152, 0.0722)
+    luminance = np.where(COLORS > 0.04045, ((COLORS + 0.055) / 1.055) ** 2.4, COLORS / 12.92) @ (
+        0.2126,
+        0.7152,
+        0.0722,
+    )
     assert np.diff(116 * np.cbrt(luminance)).min() > 12

@@ -37,7 +37,10 @@ def test_reversed_axes_and_one_vanishing_point(scene, tmp_path):
     view = looking((5, 0.3, 1.8), (1.3, 0.3, 0), size=(800, 500))
     state = project_state(view, with_camera=False)
     state["globalSettings"]["calibrationMode"] = "OneVanishingPoint"
-    state["calibrationSettingsBase"] |= {"firstVanishingPointAxis": "xNegative", "referenceDistanceAxis": None}
+    state["calibrationSettingsBase"] |= {
+        "firstVanishingPointAxis": "xNegative",
+        "referenceDistanceAxis": None,
+    }
     camera = imported(tmp_path, state, view.size).camera
     assert np.array(camera.matrix_world)[:3, 2] == pytest.approx(-view.rotation[2], abs=1e-4)
 
@@ -50,13 +53,19 @@ def test_the_json_export_is_a_camera_without_an_image(scene, tmp_path):
 
 
 @needs_data
-@pytest.mark.parametrize(("name", "unit"), [("fspy_github_bug_5", 0.001), ("shifted_landscape", 1), ("shifted_portrait", 1)])
+@pytest.mark.parametrize(
+    ("name", "unit"), [("fspy_github_bug_5", 0.001), ("shifted_landscape", 1), ("shifted_portrait", 1)]
+)
 def test_real_projects_from_edit_mode_and_their_marks_solve_to_the_same_camera(scene, name, unit):
     bpy.ops.mesh.primitive_cube_add(enter_editmode=True)
     path = DATA / "fspy" / f"{name}.fspy"
     camera = api.import_fspy(path).camera
     assert blender_pixels(camera, POINTS * unit) == pytest.approx(stored_pixels(path, POINTS), abs=0.05)
-    assert (scene.unit_settings.scale_length, scene.unit_settings.length_unit, bpy.context.mode) == (1, "METERS", "EDIT_MESH")
+    assert (scene.unit_settings.scale_length, scene.unit_settings.length_unit, bpy.context.mode) == (
+        1,
+        "METERS",
+        "EDIT_MESH",
+    )
     solve_again(camera)
     assert blender_pixels(camera, POINTS * unit) == pytest.approx(stored_pixels(path, POINTS), abs=1)
 
@@ -95,12 +104,20 @@ def test_any_perspective_camera_exports_for_opencv(scene, tmp_path):
 def test_an_exported_lens_is_held_fixed_for_another_photo_of_half_the_size(scene, photo, tmp_path):
     view = table_view(size=(960, 540), centre=(470, 280), distortion=(-0.2, 0.05))
     points = np.random.default_rng(1).uniform(0, (2.7, 1.5, 1), (30, 3))
-    first = api.solve_camera(photo(view.size), points=zip(view.project(points), points), lens="free", distortion=True)
-    assert opencv_pixels(exported(first.camera, tmp_path), points) == pytest.approx(view.project(points), abs=0.01)
+    first = api.solve_camera(
+        photo(view.size), points=zip(view.project(points), points), lens="free", distortion=True
+    )
+    assert opencv_pixels(exported(first.camera, tmp_path), points) == pytest.approx(
+        view.project(points), abs=0.01
+    )
     other = looking((4, -2, 2), (1.3, 0.7, 0), size=(480, 270), centre=(235, 140), distortion=view.distortion)
     corners = rough(other.corners, 0.3, np.random.default_rng(2))
-    second = api.solve_camera(photo(other.size, "small.png"), corners, other.board, known_lens=tmp_path / "camera.json")
-    assert (second.focal_px, *second.principal_point, *second.distortion) == pytest.approx((other.focal, 235, 140, -0.2, 0.05), rel=1e-3)
+    second = api.solve_camera(
+        photo(other.size, "small.png"), corners, other.board, known_lens=tmp_path / "camera.json"
+    )
+    assert (second.focal_px, *second.principal_point, *second.distortion) == pytest.approx(
+        (other.focal, 235, 140, -0.2, 0.05), rel=1e-3
+    )
     assert second.focal_sigma_px == 0 and second.camera.location[:] == pytest.approx(other.eye, abs=0.03)
     with pytest.raises(api.SightlineError, match="960 × 540"):
         api.solve_camera(photo((400, 400)), corners, other.board, known_lens=tmp_path / "camera.json")
@@ -122,6 +139,8 @@ def test_a_2d_game_plots_the_bouncing_ball_with_the_perspective_field(scene, pho
         plot_x = (x + field["shift_x"]) * scale + field["x_infinity"]
         plot_y = (y + field["shift_y"]) * scale + field["y_infinity"]
 
-        drawn, top = cv2.transform(blender_pixels(camera, [ball, ball + np.array([0, 0, 0.1])])[None], unroll)[0]
+        drawn, top = cv2.transform(
+            blender_pixels(camera, [ball, ball + np.array([0, 0, 0.1])])[None], unroll
+        )[0]
         assert (plot_x, plot_y) == pytest.approx(drawn, abs=0.01)
         assert scale == pytest.approx(math.dist(drawn, top) / 0.1, rel=0.001)

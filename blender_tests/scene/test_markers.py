@@ -60,7 +60,10 @@ def test_sizes_in_renders_without_sightline_as_the_camera_moves_zooms_and_switch
     ground = add("Map", rotation_euler=(0.3, 0, 0))
     bpy.context.view_layer.update()
     places = [ground.matrix_world @ Vector(local) for local in ((-1.5, -2, 0), (2, 4, 0))]
-    flying, flat = add_camera(name="Flying"), add_camera((0, -9, 7), name="Flat", type="ORTHO", ortho_scale=14)
+    flying, flat = (
+        add_camera(name="Flying"),
+        add_camera((0, -9, 7), name="Flat", type="ORTHO", ortho_scale=14),
+    )
     for frame, eye, flying.data.lens in ((1, (0, -30, 9), 50), (2, (0, -12, 7), 35), (3, (0, -20, 15), 60)):
         aim(flying, eye, (0, 0, 0))
         for owner, path in ((flying, "location"), (flying, "rotation_euler"), (flying.data, "lens")):
@@ -75,29 +78,52 @@ def test_sizes_in_renders_without_sightline_as_the_camera_moves_zooms_and_switch
     for frame in (2, 3, 4):
         scene.frame_set(frame)
         centre = depth_of(scene.camera, (0, 0, 0))
-        expected.append([24 * (centre / depth_of(scene.camera, at) if sizing == "perspective" else 1) for at in places])
-    done = subprocess.run([sys.executable, "-c", RENDER_ALONE, tmp_path / "farm.blend"], capture_output=True, text=True, cwd=ROOT)
+        expected.append(
+            [24 * (centre / depth_of(scene.camera, at) if sizing == "perspective" else 1) for at in places]
+        )
+    done = subprocess.run(
+        [sys.executable, "-c", RENDER_ALONE, tmp_path / "farm.blend"],
+        capture_output=True,
+        text=True,
+        cwd=ROOT,
+    )
     assert "SIDES" in done.stdout and "cycle" not in done.stdout, done.stderr
-    assert np.array(json.loads(done.stdout.split("SIDES")[1].splitlines()[0])) == pytest.approx(np.array(expected), abs=0.5)
+    assert np.array(json.loads(done.stdout.split("SIDES")[1].splitlines()[0])) == pytest.approx(
+        np.array(expected), abs=0.5
+    )
 
 
 @pytest.mark.parametrize(("size", "percentage"), [((640, 360), 100), ((1080, 1920), 50)])
-@pytest.mark.parametrize("lens", [{}, {"sensor_fit": "VERTICAL", "shift_y": 0.1}, {"sensor_fit": "HORIZONTAL"}, {"type": "ORTHO"}], ids=str)
+@pytest.mark.parametrize(
+    "lens",
+    [{}, {"sensor_fit": "VERTICAL", "shift_y": 0.1}, {"sensor_fit": "HORIZONTAL"}, {"type": "ORTHO"}],
+    ids=str,
+)
 def test_24_px_at_5_m_and_50_m_at_two_render_sizes(scene, size, percentage, lens):
     markers = [api.add_marker((0, y, 0), size=24) for y in (5, 50)]
     camera = add_camera((0, 0, 0.5), (0, 9, 0.5), **lens)
     camera.scale = (1, 2, 3)
     camera.rotation_euler.rotate_axis("Z", math.pi / 2)
-    scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = *size, percentage
+    scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = (
+        *size,
+        percentage,
+    )
     assert [height_px(marker) for marker in markers] == pytest.approx([24, 24], abs=0.01)
-    drivers = [curve.driver for obj in bpy.data.objects if obj.animation_data for curve in obj.animation_data.drivers]
+    drivers = [
+        curve.driver for obj in bpy.data.objects if obj.animation_data for curve in obj.animation_data.drivers
+    ]
     assert all(driver.is_valid and driver.is_simple_expression for driver in drivers)
 
 
-@pytest.mark.parametrize("lens", [{"shift_x": 0.2, "shift_y": -0.1}, {"type": "ORTHO", "shift_y": 0.2}], ids=str)
+@pytest.mark.parametrize(
+    "lens", [{"shift_x": 0.2, "shift_y": -0.1}, {"type": "ORTHO", "shift_y": 0.2}], ids=str
+)
 @pytest.mark.parametrize("target", [(0, 0, 0), (0, 0, 7)])
 def test_a_perspective_marker_follows_the_capped_depth_of_the_ground_at_the_centre(scene, lens, target):
-    camera, ground = add_camera((1, -9, 5), target, **lens), add("Map", location=(0, 0, 1), rotation_euler=(0, 0.2, 0.4))
+    camera, ground = (
+        add_camera((1, -9, 5), target, **lens),
+        add("Map", location=(0, 0, 1), rotation_euler=(0, 0.2, 0.4)),
+    )
     view = read_camera(camera)
     origin, direction = view.rays(np.array([300.0, 200]))
     place = origin + 8 * direction
@@ -110,9 +136,14 @@ def test_a_perspective_marker_follows_the_capped_depth_of_the_ground_at_the_cent
 
 def test_world_size_and_no_camera(scene):
     world, screen = api.add_marker((0, 0, 0), size=2.5, sizing="world"), api.add_marker((1, 0, 0))
-    assert matrix_of(world).to_scale()[:] == pytest.approx((2.5,) * 3) and 0.1 < matrix_of(screen).to_scale().x < 2
+    assert (
+        matrix_of(world).to_scale()[:] == pytest.approx((2.5,) * 3)
+        and 0.1 < matrix_of(screen).to_scale().x < 2
+    )
     add_camera()
-    assert matrix_of(world).to_scale()[:] == pytest.approx((2.5,) * 3) and height_px(screen) == pytest.approx(32, abs=0.01)
+    assert matrix_of(world).to_scale()[:] == pytest.approx((2.5,) * 3) and height_px(screen) == pytest.approx(
+        32, abs=0.01
+    )
 
 
 @pytest.mark.parametrize("sizing", ["screen", "perspective"])
@@ -141,17 +172,29 @@ def test_the_margin_is_widened_by_the_models_bounds_and_can_be_overridden(scene)
 def test_markers_ride_on_a_stretched_ground_and_stand_as_asked(scene):
     add_camera((0, -14, 9))
     ground = add("Map", scale=(5, 2, 3))
-    markers = {way: api.add_marker((1, 1, 0.6), size=1, sizing="world", ground=ground, orientation=way) for way in ("upright", "normal", "flat", "camera")}
+    markers = {
+        way: api.add_marker((1, 1, 0.6), size=1, sizing="world", ground=ground, orientation=way)
+        for way in ("upright", "normal", "flat", "camera")
+    }
     assert markers["flat"].object.sightline_marker.ground == ground
     ground.location, ground.rotation_euler = (0, 0, 1), (0.5, 0.2, 0)
     markers["normal"].object.rotation_euler.z = 0.7
     bpy.context.view_layer.update()
     turn, view = ground.matrix_world.to_quaternion(), scene.camera.matrix_world.to_quaternion()
-    ups = {"upright": Vector((0, 0, 1)), "normal": turn @ Vector((0, 0, 1)), "flat": turn @ Vector((0, 1, 0)), "camera": view @ Vector((0, 1, 0))}
+    ups = {
+        "upright": Vector((0, 0, 1)),
+        "normal": turn @ Vector((0, 0, 1)),
+        "flat": turn @ Vector((0, 1, 0)),
+        "camera": view @ Vector((0, 1, 0)),
+    }
     for way, marker in markers.items():
         axes = np.array(matrix_of(marker).to_3x3())
-        assert matrix_of(marker).translation[:] == pytest.approx((turn @ Vector((1, 1, 0.6)) + ground.location)[:], abs=1e-5)
-        assert axes[:, 2] == pytest.approx(ups[way][:], abs=1e-4) and axes.T @ axes == pytest.approx(np.eye(3), abs=1e-4)
+        assert matrix_of(marker).translation[:] == pytest.approx(
+            (turn @ Vector((1, 1, 0.6)) + ground.location)[:], abs=1e-5
+        )
+        assert axes[:, 2] == pytest.approx(ups[way][:], abs=1e-4) and axes.T @ axes == pytest.approx(
+            np.eye(3), abs=1e-4
+        )
         assert marker.object.sightline_marker.altitude == pytest.approx(0.6)
 
 
@@ -203,15 +246,21 @@ def test_a_model_keeps_its_materials_and_may_be_deleted(scene):
     first, second = (api.add_marker((x, 0, 0), model=model).object for x in (0, 1))
     bpy.data.objects.remove(model)
     assert first.data == second.data and first.material_slots[0].material.name == "Gold"
-    assert [one.box[3] - one.box[1] for one in api.visible(scene.camera).visible] == pytest.approx([32, 32], abs=1.5)
+    assert [one.box[3] - one.box[1] for one in api.visible(scene.camera).visible] == pytest.approx(
+        [32, 32], abs=1.5
+    )
 
 
 def test_import_lands_rows_on_the_ground_and_under_pixels(scene, tmp_path):
     camera, ground = add_camera((0, -10, 5)), add("Ramp", rotation_euler=(math.pi / 4, 0, 0))
     (tmp_path / "map.csv").write_text("label,x,y,z\nOn,1,2,\nAbove,1,2,7\n")
-    assert np.array([one.location for one in api.import_markers(tmp_path / "map.csv", ground=ground)]) == pytest.approx(np.array([(1, 2, 2), (1, 2, 7)]))
+    assert np.array(
+        [one.location for one in api.import_markers(tmp_path / "map.csv", ground=ground)]
+    ) == pytest.approx(np.array([(1, 2, 2), (1, 2, 7)]))
     (tmp_path / "pixels.csv").write_text("label,pixel_x,pixel_y\nSpot,200,250\n")
-    assert blender_pixels(camera, api.import_markers(tmp_path / "pixels.csv")[0].location)[0] == pytest.approx((200, 250), abs=0.01)
+    assert blender_pixels(camera, api.import_markers(tmp_path / "pixels.csv")[0].location)[
+        0
+    ] == pytest.approx((200, 250), abs=0.01)
     (tmp_path / "sky.csv").write_text("label,pixel_x,pixel_y\nSpot,200,250\nSky,200,-900\n")
     before = census()
     with pytest.raises(api.SightlineError, match=r"Row 3.*horizon"):
@@ -222,9 +271,21 @@ def test_import_lands_rows_on_the_ground_and_under_pixels(scene, tmp_path):
 @pytest.mark.parametrize("as_pixels", [False, True])
 def test_export_and_import_give_the_same_markers(scene, tmp_path, as_pixels):
     camera = add_camera((0, -10, 5))
-    labels = ["=SUM(A1)", "'quoted", " padded ", 'a,"b";c\nd', "Café 東京", "", "-1", "x" * 300, "__import__('os')"]
+    labels = [
+        "=SUM(A1)",
+        "'quoted",
+        " padded ",
+        'a,"b";c\nd',
+        "Café 東京",
+        "",
+        "-1",
+        "x" * 300,
+        "__import__('os')",
+    ]
     made = [api.add_marker((index / 3, 1.234, 0), label=label) for index, label in enumerate(labels)]
     assert api.export_markers(tmp_path / "out.csv", camera=camera if as_pixels else None) == len(labels)
     back = api.import_markers(tmp_path / "out.csv")
     assert [one.label for one in back] == labels == [one.object.sightline_marker.label for one in back]
-    assert np.array([one.location for one in back]) == pytest.approx(np.array([one.location for one in made]), abs=1e-5)
+    assert np.array([one.location for one in back]) == pytest.approx(
+        np.array([one.location for one in made]), abs=1e-5
+    )

@@ -86,13 +86,19 @@ def test_exif_orientation_is_applied(scene, tmp_path, orientation):
 def test_real_phone_photos_give_the_same_camera_in_every_orientation(scene):
     with Image.open(DATA / "exif" / "Landscape_1.jpg") as first:
         view = table_view(size=first.size)
-    cameras = [api.solve_camera(DATA / "exif" / f"Landscape_{number}.jpg", view.corners, view.board).camera for number in range(1, 9)]
+    cameras = [
+        api.solve_camera(DATA / "exif" / f"Landscape_{number}.jpg", view.corners, view.board).camera
+        for number in range(1, 9)
+    ]
     assert all(camera.matrix_world == cameras[0].matrix_world for camera in cameras)
     assert all(np.median(np.abs(shown(camera) - shown(cameras[0]))) < 3 for camera in cameras)
 
 
 @needs_data
-@pytest.mark.parametrize(("name", "source"), [("Canon_40D.jpg", "assumed"), ("Nikon_D70.jpg", "EXIF"), ("PaintTool_sample.jpg", "assumed")])
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [("Canon_40D.jpg", "assumed"), ("Nikon_D70.jpg", "EXIF"), ("PaintTool_sample.jpg", "assumed")],
+)
 def test_a_thumbnails_focal_plane_resolution_is_not_believed(scene, name, source):
     solution = api.solve_camera(DATA / "exif" / name, [(20, 50), (80, 50), (80, 10), (20, 10)], (3, 2))
     assert source in solution.warnings[0] and 80 < solution.focal_px < 450
@@ -109,8 +115,12 @@ def test_four_corners_of_a_real_chessboard(scene):
     path, pixels = next(iter(chessboards()[1].items()))
     camera = api.solve_camera(path, pixels[CHESS_CORNERS], CHESS_SIZE).camera
     grid = CHESS_GRID * (1, -1, 1)
-    assert np.linalg.norm(blender_pixels(camera, grid[CHESS_CORNERS]) - pixels[CHESS_CORNERS], axis=1).max() < 2
-    assert np.linalg.norm([api.pick(camera, pixel).location for pixel in pixels] - grid, axis=1).mean() < 0.003
+    assert (
+        np.linalg.norm(blender_pixels(camera, grid[CHESS_CORNERS]) - pixels[CHESS_CORNERS], axis=1).max() < 2
+    )
+    assert (
+        np.linalg.norm([api.pick(camera, pixel).location for pixel in pixels] - grid, axis=1).mean() < 0.003
+    )
 
 
 @needs_data
@@ -118,7 +128,9 @@ def test_real_chessboards_with_snap_and_distortion(scene):
     (focal, photos), rng = chessboards(), np.random.default_rng(0)
     focal_errors, ground_errors = [], []
     for path, pixels in photos.items():
-        solution = api.solve_camera(path, rough(pixels[CHESS_CORNERS], 1.5, rng), CHESS_SIZE, snap=True, distortion=True)
+        solution = api.solve_camera(
+            path, rough(pixels[CHESS_CORNERS], 1.5, rng), CHESS_SIZE, snap=True, distortion=True
+        )
         picked = np.abs([api.pick(solution.camera, pixel).location for pixel in pixels])
         focal_errors.append(abs(solution.focal_px / focal - 1))
         ground_errors.append(np.linalg.norm(picked - CHESS_GRID, axis=1).mean())
@@ -126,15 +138,22 @@ def test_real_chessboards_with_snap_and_distortion(scene):
 
 
 @pytest.mark.parametrize("depth", [np.uint8, np.uint16])
-def test_with_distortion_the_backdrop_is_an_undistorted_copy_that_geometry_lines_up_with(scene, tmp_path, depth):
+def test_with_distortion_the_backdrop_is_an_undistorted_copy_that_geometry_lines_up_with(
+    scene, tmp_path, depth
+):
     view = table_view(size=(800, 600), distortion=(-0.35, 0.1))
     points = np.random.default_rng(1).uniform((-0.3, -0.5, 0), (3, 2, 0.8), (30, 3))
     spot = np.array([2.9, -0.6, 0])
     rows, columns = np.mgrid[:600, :800] + 0.5
     x, y = view.project(spot)
-    cv2.imwrite(str(tmp_path / "bent.png"), (np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / 18) * np.iinfo(depth).max).astype(depth))
+    cv2.imwrite(
+        str(tmp_path / "bent.png"),
+        (np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / 18) * np.iinfo(depth).max).astype(depth),
+    )
     original = (tmp_path / "bent.png").read_bytes()
-    solution = api.solve_camera(tmp_path / "bent.png", points=zip(view.project(points), points), distortion=True)
+    solution = api.solve_camera(
+        tmp_path / "bent.png", points=zip(view.project(points), points), distortion=True
+    )
     assert solution.distortion == pytest.approx(view.distortion, abs=0.01)
     assert api.pick(solution.camera, (x, y)).location == pytest.approx(spot, abs=1e-3)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
@@ -142,7 +161,9 @@ def test_with_distortion_the_backdrop_is_an_undistorted_copy_that_geometry_lines
     camera = bpy.context.scene.camera
     glow = shown(camera)[..., 0]
     drawn = np.array([(glow * columns).sum(), (glow * rows).sum()]) / glow.sum()
-    assert drawn == pytest.approx(blender_pixels(camera, spot)[0], abs=0.2) and np.abs(drawn - (x, y)).max() > 5
+    assert (
+        drawn == pytest.approx(blender_pixels(camera, spot)[0], abs=0.2) and np.abs(drawn - (x, y)).max() > 5
+    )
     assert (tmp_path / "bent.png").read_bytes() == original
 
 
@@ -158,7 +179,9 @@ def test_marks_can_be_edited_after_reopening_and_measurements_follow(scene, phot
     assert stored.measurements[0].value == pytest.approx(5.48) and not stored.warnings
     measuring.export_measurements(camera, tmp_path / "lengths.csv")
     row = next(csv.DictReader((tmp_path / "lengths.csv").read_text().splitlines()))
-    assert (row["name"], float(row["value_m"])) == ("'=AB", pytest.approx(5.48)) and float(row["error_95_m"]) > 0
+    assert (row["name"], float(row["value_m"])) == ("'=AB", pytest.approx(5.48)) and float(
+        row["error_95_m"]
+    ) > 0
     stored.width, stored.length = view.board
     for index, corner in enumerate(other.corners):
         handle = Handle(camera, "marks", index, "start")
@@ -186,14 +209,20 @@ def test_the_board_goes_with_its_camera_as_the_ground(scene, photo):
     scene.sightline.ground.source, scene.sightline.ground.photo = "PHOTO", camera
     assert api.pick(camera, view.corners[1]).location == pytest.approx((12.74, 0, 2), abs=1e-4)
     assert api.measure(camera, *view.corners[1:3]).value == pytest.approx(1.525, abs=1e-5)
-    assert api.measure(camera, *view.project([(1, 1, 0), (1, 1, 0.8)]), vertical=True).value == pytest.approx(0.8, abs=1e-5)
+    assert api.measure(camera, *view.project([(1, 1, 0), (1, 1, 0.8)]), vertical=True).value == pytest.approx(
+        0.8, abs=1e-5
+    )
     assert api.add_marker((12.74, 0, 2)).object.location[:] == pytest.approx((2.74, 0, 0), abs=1e-4)
 
 
 @pytest.fixture
 def mottled(scene, tmp_path):
     view = table_view(size=(240, 160))
-    pixels = cv2.resize(np.random.default_rng(2).integers(60, 250, (8, 12, 3), dtype=np.uint8), view.size, interpolation=cv2.INTER_LINEAR)
+    pixels = cv2.resize(
+        np.random.default_rng(2).integers(60, 250, (8, 12, 3), dtype=np.uint8),
+        view.size,
+        interpolation=cv2.INTER_LINEAR,
+    )
     Image.fromarray(pixels).save(tmp_path / "mottled.png")
     return api.solve_camera(tmp_path / "mottled.png", view.corners, view.board).camera, view, pixels
 
@@ -226,7 +255,11 @@ def test_the_users_compositor_nodes_keep_working(scene, mottled):
         scene.use_nodes = True
         tree = scene.node_tree
         tree.nodes.clear()
-    kinds = ("CompositorNodeRLayers", "CompositorNodeExposure", "NodeGroupOutput" if bpy.app.version >= (5, 0) else "CompositorNodeComposite")
+    kinds = (
+        "CompositorNodeRLayers",
+        "CompositorNodeExposure",
+        "NodeGroupOutput" if bpy.app.version >= (5, 0) else "CompositorNodeComposite",
+    )
     layers, darken, output = map(tree.nodes.new, kinds)
     darken.inputs["Exposure"].default_value = -20
     tree.links.new(layers.outputs[0], darken.inputs[0])

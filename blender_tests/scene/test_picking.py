@@ -18,7 +18,10 @@ UP = np.array([0.0, 0, 1])
 
 
 @pytest.mark.parametrize("lens", CAMERAS)
-@pytest.mark.parametrize(("size", "aspect"), [((640, 360), (1, 1)), ((360, 640), (1, 1)), ((500, 400), (1, 2)), ((400, 500), (2, 1))])
+@pytest.mark.parametrize(
+    ("size", "aspect"),
+    [((640, 360), (1, 1)), ((360, 640), (1, 1)), ((500, 400), (1, 2)), ((400, 500), (2, 1))],
+)
 def test_picks_agree_with_blenders_projection(scene, lens, size, aspect):
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = *size, 50
     scene.render.pixel_aspect_x, scene.render.pixel_aspect_y = aspect
@@ -44,7 +47,9 @@ def test_the_sky_gives_no_hit_and_what_is_behind_no_pixel(scene):
 
 
 def test_an_orthographic_camera_10_m_up_hits_the_ground(scene):
-    assert api.pick(add_camera((1, 2, 10), (1, 2, 0), type="ORTHO"), (320, 180)).location == pytest.approx((1, 2, 0))
+    assert api.pick(add_camera((1, 2, 10), (1, 2, 0), type="ORTHO"), (320, 180)).location == pytest.approx(
+        (1, 2, 0)
+    )
 
 
 def test_accuracy_10_km_from_the_origin(scene):
@@ -62,7 +67,12 @@ def test_surfaces_a_tile_on_a_slab_an_instance_and_the_plane_behind(scene):
     add_box("Slab", (0, 0, 0.5), (8, 8, 1))
     tile = add_box("Tile", (0, 0, 1.001), (1, 1, 0.002))
     crate = add_box("Crate", (0, 0, 0), (2, 2, -2))
-    placer = add("Placer", location=(9, 0, 1), instance_type="COLLECTION", instance_collection=add_collection("Kit", crate, linked=False))
+    placer = add(
+        "Placer",
+        location=(9, 0, 1),
+        instance_type="COLLECTION",
+        instance_collection=add_collection("Kit", crate, linked=False),
+    )
     api.add_marker((0, 0, 1.002), size=80)
 
     def under(point):
@@ -70,7 +80,11 @@ def test_surfaces_a_tile_on_a_slab_an_instance_and_the_plane_behind(scene):
         assert hit.location == pytest.approx(point, abs=1e-4) and hit.normal == pytest.approx((0, 0, 1))
         return hit.object, hit.instancer
 
-    assert [under(point) for point in [(0, 0.2, 1.002), (9, 0, 2), (-9, 0, 0)]] == [(tile, None), (crate, placer), (None, None)]
+    assert [under(point) for point in [(0, 0.2, 1.002), (9, 0, 2), (-9, 0, 0)]] == [
+        (tile, None),
+        (crate, placer),
+        (None, None),
+    ]
 
 
 def test_a_ray_through_a_shared_vertex_does_not_leak(scene):

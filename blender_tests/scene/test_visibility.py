@@ -9,7 +9,15 @@ import pytest
 from blender_tests.skips import needs_data
 from blender_tests.truth.data import load_delft, load_truck_town
 from blender_tests.truth.render import agreement, index_image, rendered_pixels, reported_pixels
-from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, add_mesh, primitive
+from blender_tests.truth.scenes import (
+    add,
+    add_box,
+    add_camera,
+    add_collection,
+    add_floor,
+    add_mesh,
+    primitive,
+)
 from blender_tests.truth.town import build_town
 from sightline import api
 
@@ -28,7 +36,12 @@ def assert_as_rendered(scene, tolerance=0.03, **options):
 
 
 def add_square(name, left, right, y, height=1.0, **values):
-    return add_mesh(name, [(left, y, -height), (right, y, -height), (right, y, height), (left, y, height)], [range(4)], **values)
+    return add_mesh(
+        name,
+        [(left, y, -height), (right, y, -height), (right, y, height), (left, y, height)],
+        [range(4)],
+        **values,
+    )
 
 
 def scatter_around(count=40):
@@ -62,7 +75,13 @@ def test_linear_cameras_see_what_cycles_does(scene, lens, scale):
     "lens",
     [
         {"panorama_type": "EQUIRECTANGULAR"},
-        {"panorama_type": "EQUIRECTANGULAR", "longitude_min": -0.5, "longitude_max": 2.5, "latitude_min": -0.4, "clip_end": 7},
+        {
+            "panorama_type": "EQUIRECTANGULAR",
+            "longitude_min": -0.5,
+            "longitude_max": 2.5,
+            "latitude_min": -0.4,
+            "clip_end": 7,
+        },
         {"panorama_type": "FISHEYE_EQUIDISTANT", "fisheye_fov": 4.2},
         {"panorama_type": "FISHEYE_EQUISOLID", "fisheye_lens": 8, "fisheye_fov": 3.5},
         {"panorama_type": "FISHEYE_LENS_POLYNOMIAL"},
@@ -102,7 +121,12 @@ def test_a_beam_whose_origin_is_off_screen_is_visible_and_cropped(scene):
     add_box("Beam", (10, 0, 0), (20, 0.2, 0.2))
     add_box("Whole", (-2, 0, 1))
     found = by_name(api.visible(add_camera()))
-    assert (found["Beam"].visible, found["Beam"].cropped, found["Beam"].fraction, found["Beam"].box[2]) == (True, True, 1, 640)
+    assert (found["Beam"].visible, found["Beam"].cropped, found["Beam"].fraction, found["Beam"].box[2]) == (
+        True,
+        True,
+        1,
+        640,
+    )
     assert not found["Whole"].cropped
 
 
@@ -125,13 +149,22 @@ def test_the_box_is_that_of_the_visible_part(scene):
 @pytest.mark.parametrize("test", ["surface", "origin"])
 def test_reasons_come_in_the_order_range_angle_line_of_sight(scene, test):
     guard = add_box("Guard", (0, 0, 0))
-    places = {"visible": (2, 5, 0), "out_of_range": (0, -30, 0), "out_of_view": (5, -1, 0), "blocked": (-3, 8, 0)}
+    places = {
+        "visible": (2, 5, 0),
+        "out_of_range": (0, -30, 0),
+        "out_of_view": (5, -1, 0),
+        "blocked": (-3, 8, 0),
+    }
     targets = [add_box(reason, place, (0.4,) * 3) for reason, place in places.items()]
     wall = add_square("Wall", -4, 0, 4)
     found = by_name(api.visible(guard, cone=api.Cone(90, 10), targets=targets, test=test))
-    assert {name: sighting.reason for name, sighting in found.items()} == {reason: reason for reason in places}
+    assert {name: sighting.reason for name, sighting in found.items()} == {
+        reason: reason for reason in places
+    }
     assert found["blocked"].blocker == wall
-    assert (found["visible"].distance, found["visible"].angle_deg) == pytest.approx((math.hypot(2, 5), math.degrees(math.atan2(2, 5))))
+    assert (found["visible"].distance, found["visible"].angle_deg) == pytest.approx(
+        (math.hypot(2, 5), math.degrees(math.atan2(2, 5)))
+    )
     glass_left_out = api.visible(guard, cone=api.Cone(90, 10), targets=targets, obstacles=targets, test=test)
     assert by_name(glass_left_out)["blocked"].visible
 
@@ -140,7 +173,10 @@ def test_reasons_come_in_the_order_range_angle_line_of_sight(scene, test):
 def test_a_flat_cone_ignores_height_and_a_chosen_axis_turns_it(scene, test):
     guard = add("Guard")
     add_box("Bird", (0, 3, 20))
-    seen = [bool(api.visible(guard, cone=cone, test=test).visible) for cone in (api.Cone(40, 10), api.Cone(40, 10, True), api.Cone(40, 30, axis="Z"))]
+    seen = [
+        bool(api.visible(guard, cone=cone, test=test).visible)
+        for cone in (api.Cone(40, 10), api.Cone(40, 10, True), api.Cone(40, 30, axis="Z"))
+    ]
     assert seen == [False, True, True]
 
 
@@ -154,7 +190,10 @@ def test_empties_and_lights_are_targets_only_when_asked_for(scene):
     add_square("Wall", 1, 3, -1)
     camera = add_camera()
     assert list(by_name(api.visible(camera))) == ["Wall"]
-    assert [one.reason for one in api.visible(camera, targets=[empty, lamp]).sightings] == ["visible", "blocked"]
+    assert [one.reason for one in api.visible(camera, targets=[empty, lamp]).sightings] == [
+        "visible",
+        "blocked",
+    ]
 
 
 def layer_of(obj):
@@ -179,7 +218,9 @@ def test_a_cube_that_is_off_in_renders_is_neither_seen_nor_an_obstacle(scene, ho
     assert list(by_name(assert_as_rendered(scene))) == ["Target"]
 
 
-@pytest.mark.parametrize("hide", [lambda obj: obj.hide_set(True), lambda obj: setattr(layer_of(obj), "hide_viewport", True)])
+@pytest.mark.parametrize(
+    "hide", [lambda obj: obj.hide_set(True), lambda obj: setattr(layer_of(obj), "hide_viewport", True)]
+)
 def test_what_is_only_hidden_by_its_eye_still_renders(scene, hide):
     hide(add_box("Hidden", (0, 0, 0)))
     add_camera()
@@ -209,7 +250,9 @@ def test_modifiers_shape_keys_curves_text_and_metaballs(scene):
     bpy.context.object.data.resolution = bpy.context.object.data.render_resolution
     add_camera()
     report = assert_as_rendered(scene)
-    assert len(report.visible) == len(report.sightings) == 6 and not any(one.instancer for one in report.sightings)
+    assert len(report.visible) == len(report.sightings) == 6 and not any(
+        one.instancer for one in report.sightings
+    )
 
 
 def test_an_armature_moves_its_mesh(scene):
@@ -223,21 +266,31 @@ def test_an_armature_moves_its_mesh(scene):
 
 
 def test_collection_instances_of_an_excluded_source(scene):
-    crate, unrendered = add_box("Crate", (0, 0, 0)), add_box("Proxy", (0, -1, 0), (2, 0.1, 2), hide_render=True)
+    crate, unrendered = (
+        add_box("Crate", (0, 0, 0)),
+        add_box("Proxy", (0, -1, 0), (2, 0.1, 2), hide_render=True),
+    )
     kit = add_collection("Kit", crate, unrendered)
     bpy.context.view_layer.layer_collection.children["Kit"].exclude = True
-    placers = [add(f"At {x}", location=(x, 0, 0), instance_type="COLLECTION", instance_collection=kit) for x in (-2, 2, 40)]
+    placers = [
+        add(f"At {x}", location=(x, 0, 0), instance_type="COLLECTION", instance_collection=kit)
+        for x in (-2, 2, 40)
+    ]
     add("Off", location=(0, 0, 1), instance_type="COLLECTION", instance_collection=kit, hide_render=True)
     add_camera()
     report = assert_as_rendered(scene)
-    assert {(one.object, one.instancer, one.visible) for one in report.sightings} == {(crate, placer, placer != placers[2]) for placer in placers}
+    assert {(one.object, one.instancer, one.visible) for one in report.sightings} == {
+        (crate, placer, placer != placers[2]) for placer in placers
+    }
     assert len(api.visible(scene.camera, targets=[placers[0]]).sightings) == 1
 
 
 def add_scatter(source, as_instance):
     tree = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
     tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    line, info, scatter = (tree.nodes.new(f"GeometryNode{kind}") for kind in ("MeshLine", "ObjectInfo", "InstanceOnPoints"))
+    line, info, scatter = (
+        tree.nodes.new(f"GeometryNode{kind}") for kind in ("MeshLine", "ObjectInfo", "InstanceOnPoints")
+    )
     line.inputs["Count"].default_value, line.inputs["Offset"].default_value = 5, (1.5, 0, 0)
     info.inputs["Object"].default_value, info.inputs["As Instance"].default_value = source, as_instance
     tree.links.new(line.outputs[0], scatter.inputs["Points"])
@@ -261,7 +314,9 @@ def test_each_instance_of_a_geometry_nodes_scatter_is_reported(scene, as_instanc
 def test_vertex_and_particle_instances(scene, shows):
     carrier = add_square("Carrier", -3, -1, 0, instance_type="VERTS", show_instancer_for_render=shows)
     add_box("Stud", (0, 0, 0), (0.4,) * 3, parent=carrier)
-    emitter = add_square("Emitter", 1, 3, 0, show_instancer_for_render=shows, show_instancer_for_viewport=not shows)
+    emitter = add_square(
+        "Emitter", 1, 3, 0, show_instancer_for_render=shows, show_instancer_for_viewport=not shows
+    )
     particles = emitter.modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system.settings
     particles.count, particles.frame_end, particles.physics_type, particles.particle_size = 6, 1, "NO", 0.3
     particles.render_type, particles.instance_object = "OBJECT", add_box("Chip", (0, 0, 60))
@@ -289,10 +344,20 @@ def test_what_cannot_be_accounted_for_is_named(scene):
     add("Fur", bpy.data.hair_curves.new("Fur"))
     add_box("Ordinary", (0, 0, 0)).modifiers.new("Bevel", "BEVEL")
     text = " ".join(api.visible(add_camera()).warnings)
-    assert all(name in text for name in ("Disabled", "Inside", "Smooth", "Furry", "Smoke", "Fur")) and "Ordinary" not in text
+    assert (
+        all(name in text for name in ("Disabled", "Inside", "Smooth", "Furry", "Smoke", "Fur"))
+        and "Ordinary" not in text
+    )
 
 
-@pytest.mark.parametrize("build", [lambda: build_town(1200), pytest.param(load_truck_town, marks=needs_data), pytest.param(load_delft, marks=needs_data)])
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: build_town(1200),
+        pytest.param(load_truck_town, marks=needs_data),
+        pytest.param(load_delft, marks=needs_data),
+    ],
+)
 def test_whole_scenes_agree_with_cycles(build):
     scene = build()
     scene.render.resolution_x, scene.render.resolution_y = 960, 540
@@ -308,7 +373,13 @@ def test_a_town_645_km_from_the_origin(scene):
         obj.location = np.round(obj.location)  # so that float32 holds the far places exactly too
     answers = []
     for _ in range(2):
-        answers.append([(one.reason, one.pixels) for test in ("surface", "origin") for one in api.visible(scene.camera, test=test).sightings])
+        answers.append(
+            [
+                (one.reason, one.pixels)
+                for test in ("surface", "origin")
+                for one in api.visible(scene.camera, test=test).sightings
+            ]
+        )
         for obj in scene.objects:
             obj.location = np.add(obj.location, (456_000, 456_000, 0))
     assert answers[0] == answers[1]

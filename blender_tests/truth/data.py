@@ -19,7 +19,9 @@ CHESS_CORNERS, CHESS_SIZE = [0, 8, 53, 45], (0.2, 0.125)
 def chessboards():
     """The true focal length, and each photo's path with its 54 inner corners."""
     truth = json.loads((DATA / "chessboard" / "truth.json").read_text())
-    return truth["focal_px"], {DATA / "chessboard" / name: np.array(pixels) for name, pixels in truth["corners"].items()}
+    return truth["focal_px"], {
+        DATA / "chessboard" / name: np.array(pixels) for name, pixels in truth["corners"].items()
+    }
 
 
 def load_truck_town():
@@ -37,7 +39,9 @@ def load_delft(on_the_map=False):
     for number, item in enumerate(city["CityObjects"].values()):
         used, triangles = np.unique(np.array(item["geometry"][0]["boundaries"]), return_inverse=True)
         origin = vertices[used[0]]
-        add_mesh(f"{item['type']} {number}", vertices[used] - origin, triangles.reshape(-1, 3), origin + shift)
+        add_mesh(
+            f"{item['type']} {number}", vertices[used] - origin, triangles.reshape(-1, 3), origin + shift
+        )
     middle = np.median(vertices, axis=0) + shift
     return _looked_at(middle + np.array([-110, -90, 45]), middle)
 

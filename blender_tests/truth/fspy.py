@@ -23,7 +23,9 @@ def project_state(view, with_camera=True):
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = view.rotation.T * (1, -1, -1), view.eye * 100
     camera = {
-        "principalPoint": dict(zip("xy", ((view.matrix[:2, 2] - np.divide(size, 2)) * (1, -1) / half).tolist())),
+        "principalPoint": dict(
+            zip("xy", ((view.matrix[:2, 2] - np.divide(size, 2)) * (1, -1) / half).tolist())
+        ),
         "cameraTransform": {"rows": matrix.tolist()},
         "relativeFocalLength": view.focal / half,
         "imageWidth": size[0],
@@ -39,7 +41,10 @@ def project_state(view, with_camera=True):
             "firstVanishingPointAxis": "xPositive",
             "secondVanishingPointAxis": "yPositive",
         },
-        "calibrationSettings1VP": {"principalPointMode": "Default", "absoluteFocalLength": view.focal / 2 / half * 23.5},
+        "calibrationSettings1VP": {
+            "principalPointMode": "Default",
+            "absoluteFocalLength": view.focal / 2 / half * 23.5,
+        },
         "calibrationSettings2VP": {"principalPointMode": "Default", "quadModeEnabled": True},
         "controlPointsStateBase": {
             "principalPoint": point(view.matrix[:2, 2], size),
@@ -65,6 +70,10 @@ def stored_pixels(path, points):
     data = path.read_bytes()
     camera = json.loads(data[16 : 16 + struct.unpack_from("<I", data, 8)[0]])["cameraParameters"]
     size = np.array([camera["imageWidth"], camera["imageHeight"]])
-    local = np.column_stack([points, np.ones(len(points))]) @ np.linalg.inv(camera["cameraTransform"]["rows"]).T
-    plane = camera["relativeFocalLength"] * local[:, :2] / -local[:, 2:3] + list(camera["principalPoint"].values())
+    local = (
+        np.column_stack([points, np.ones(len(points))]) @ np.linalg.inv(camera["cameraTransform"]["rows"]).T
+    )
+    plane = camera["relativeFocalLength"] * local[:, :2] / -local[:, 2:3] + list(
+        camera["principalPoint"].values()
+    )
     return size / 2 + plane * (1, -1) * size.max() / 2

@@ -29,7 +29,11 @@ def index_image(scene):
 
 def render(scene, samples=1, file_format="OPEN_EXR"):
     scene.render.engine = "CYCLES"
-    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.use_adaptive_sampling = samples, False, False
+    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.use_adaptive_sampling = (
+        samples,
+        False,
+        False,
+    )
     scene.render.image_settings.file_format = file_format
     scene.render.image_settings.color_depth = "32" if file_format == "OPEN_EXR" else "8"
     with tempfile.TemporaryDirectory() as folder:
@@ -49,7 +53,9 @@ def _index_material():
     material.cycles.emission_sampling = "NONE"
     nodes, links = material.node_tree.nodes, material.node_tree.links
     nodes.clear()
-    info, emission, output = (nodes.new(f"ShaderNode{kind}") for kind in ("ObjectInfo", "Emission", "OutputMaterial"))
+    info, emission, output = (
+        nodes.new(f"ShaderNode{kind}") for kind in ("ObjectInfo", "Emission", "OutputMaterial")
+    )
     links.new(info.outputs["Object Index"], emission.inputs["Strength"])
     links.new(emission.outputs[0], output.inputs["Surface"])
     return material

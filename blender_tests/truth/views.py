@@ -57,7 +57,11 @@ def looking(eye, target, lens_mm=35, roll=0.0, size=(1920, 1080), **options):
     forward = np.subtract(target, eye) / math.dist(target, eye)
     right = np.cross(forward, (0, 0, 1)) if abs(forward[2]) < 1 - 1e-12 else np.array([1.0, 0, 0])
     right /= np.linalg.norm(right)
-    rotation = cv2.Rodrigues(np.array([0, 0, roll], dtype=float))[0] @ [right, np.cross(forward, right), forward]
+    rotation = cv2.Rodrigues(np.array([0, 0, roll], dtype=float))[0] @ [
+        right,
+        np.cross(forward, right),
+        forward,
+    ]
     return View(rotation, eye, lens_mm / 36 * max(size), size, **options)
 
 
@@ -71,7 +75,9 @@ def random_view(rng, end_on=False, size=(1920, 1080), **options):
         lens = rng.uniform(20, 60)
         heading = math.pi + rng.normal(0, 0.01) if end_on else rng.uniform(0, math.tau)
         rise = math.radians(rng.uniform(15, 55))
-        away = np.array([math.cos(heading) * math.cos(rise), math.sin(heading) * math.cos(rise), math.sin(rise)])
+        away = np.array(
+            [math.cos(heading) * math.cos(rise), math.sin(heading) * math.cos(rise), math.sin(rise)]
+        )
         middle = np.array([1.37, 0.7625, 0])
         aim = middle + (*rng.normal(0, (0.15, 0.01 if end_on else 0.15)), 0)
         eye = middle + away * (1.2 + lens / 36 * rng.uniform(3, 5.5))
@@ -94,7 +100,11 @@ def cluttered_photo(view, rng, noise=0.02, cut=0.09, things=10):
         rows = (np.arange(top, min(top + 256, height * fine))[:, None] + 0.5) / fine
         x, y, w = (a * columns + b * rows + c for a, b, c in to_board)
         inset_x, inset_y = np.minimum(x / w, board_x - x / w), np.minimum(y / w, board_y - y / w)
-        picture[top : top + 256][(w > 0) & (inset_x > 0) & (inset_y > 0) & (inset_x + inset_y > cut)] = (90, 70, 25)
+        picture[top : top + 256][(w > 0) & (inset_x > 0) & (inset_y > 0) & (inset_x + inset_y > cut)] = (
+            90,
+            70,
+            25,
+        )
     corners = view.corners
     for index in range(things):
         start, end = corners[index % 4], corners[(index + 1) % 4]
@@ -115,7 +125,12 @@ def rough(corners, pixels, rng):
 
 def opencv_camera(points, pixels, size, flags=None):
     """`calibrateCamera` on one view; by default with a centered lens and no distortion."""
-    fixed = cv2.CALIB_FIX_ASPECT_RATIO | cv2.CALIB_ZERO_TANGENT_DIST | cv2.CALIB_FIX_K3 | cv2.CALIB_USE_INTRINSIC_GUESS
+    fixed = (
+        cv2.CALIB_FIX_ASPECT_RATIO
+        | cv2.CALIB_ZERO_TANGENT_DIST
+        | cv2.CALIB_FIX_K3
+        | cv2.CALIB_USE_INTRINSIC_GUESS
+    )
     if flags is None:
         flags = cv2.CALIB_FIX_PRINCIPAL_POINT | cv2.CALIB_FIX_K1 | cv2.CALIB_FIX_K2
     guess = np.array([[max(size), 0, size[0] / 2], [0, max(size), size[1] / 2], [0, 0, 1]], dtype=float)
@@ -124,5 +139,7 @@ def opencv_camera(points, pixels, size, flags=None):
     )
     rotation = cv2.Rodrigues(turns[0])[0]
     eye = -rotation.T @ shifts[0].ravel()
-    view = View(rotation, eye, matrix[0, 0], tuple(size), centre=tuple(matrix[:2, 2]), distortion=terms.ravel()[:2])
+    view = View(
+        rotation, eye, matrix[0, 0], tuple(size), centre=tuple(matrix[:2, 2]), distortion=terms.ravel()[:2]
+    )
     return view, rms

@@ -202,7 +202,9 @@ def scan(triangles: Triangles, low: Array, high: Array) -> Iterator[Spans]:
     area = (c * triangles.w).sum(axis=0)
     side = np.sign(area)
     top = np.maximum(triangles.top, low[:, 1].take(triangles.owner))
-    heights = np.maximum(np.minimum(triangles.bottom, high[:, 1].take(triangles.owner)) - top, 0) * (area != 0)
+    heights = np.maximum(np.minimum(triangles.bottom, high[:, 1].take(triangles.owner)) - top, 0) * (
+        area != 0
+    )
     for part in chunks(heights, _ROWS):
         which = np.repeat(np.arange(part.start, part.stop), heights[part])
         row = ranges(top[part], heights[part])
@@ -219,7 +221,7 @@ def scan(triangles: Triangles, low: Array, high: Array) -> Iterator[Spans]:
                 start = np.fmax(start, np.minimum(crossing[edge], is_left[edge]))
                 stop = np.fmin(stop, np.maximum(crossing[edge], is_left[edge]))
         start, stop = np.ceil(start), np.ceil(stop)
-        kept = np.flatnonzero((stop > start))
+        kept = np.flatnonzero(stop > start)
         start, which = start.take(kept), which.take(kept)
         weights = triangles.key.take(which, axis=1) / area.take(which)
         slope = (rate.take(kept, axis=1) * weights).sum(axis=0)

@@ -13,7 +13,10 @@ _ROWS_AT_ONCE = 50_000
 
 def write_coverage_json(path: Path, coverage: Coverage, thresholds: Sequence[float]) -> None:
     def listed(by: str) -> list[dict[str, object]]:
-        return [{"name": band.name, "area": band.area, "share": band.share} for band in coverage.bands(by, thresholds)]
+        return [
+            {"name": band.name, "area": band.area, "share": band.share}
+            for band in coverage.bands(by, thresholds)
+        ]
 
     x, y, z = coverage.points.round(6).T.tolist()
     content = {
@@ -30,7 +33,13 @@ def write_coverage_json(path: Path, coverage: Coverage, thresholds: Sequence[flo
         "cameras": [vars(camera) for camera in coverage.cameras],
         "blind_spots": [vars(spot) for spot in coverage.blind_spots],
         "warnings": coverage.warnings,
-        "cells": {"x": x, "y": y, "z": z, "count": coverage.count.tolist(), "density": coverage.density.round(3).tolist()},
+        "cells": {
+            "x": x,
+            "y": y,
+            "z": z,
+            "count": coverage.count.tolist(),
+            "density": coverage.density.round(3).tolist(),
+        },
     }
     write_json(path, content)
 

@@ -74,7 +74,11 @@ class Load:
         return np.asarray(self.middle + normal * (self._supports @ normal).min())
 
     def stand_at(self, location: Array, normal: Array, align: bool) -> None:
-        turn = as_array(Vector(self._held[0].up).rotation_difference(Vector(normal)).to_matrix()) if align else np.eye(3)
+        turn = (
+            as_array(Vector(self._held[0].up).rotation_difference(Vector(normal)).to_matrix())
+            if align
+            else np.eye(3)
+        )
         middle = location - normal * (self._supports @ (normal @ turn)).min()
         for held in self._held:
             held.put(middle + turn @ (held.origin - self.middle), turn if align else None)
@@ -88,7 +92,9 @@ class Load:
             held.restore()
 
 
-def send(objects: Sequence[Object], location: Array, normal: Array, rest_on: str, align: bool, as_copies: bool) -> None:
+def send(
+    objects: Sequence[Object], location: Array, normal: Array, rest_on: str, align: bool, as_copies: bool
+) -> None:
     Load(linked_copies(objects) if as_copies else objects, rest_on).stand_at(location, normal, align)
 
 
@@ -101,7 +107,9 @@ def linked_copies(objects: Sequence[Object]) -> list[Object]:
     """Copies of the objects and their children that share their data, with those of `objects` first."""
     copies = {obj: obj.copy() for obj in dict.fromkeys([*objects, *with_descendants(objects)])}
     for obj, copy in copies.items():
-        homes = [home for home in obj.users_collection if home.library is None and home.override_library is None]
+        homes = [
+            home for home in obj.users_collection if home.library is None and home.override_library is None
+        ]
         for collection in homes or [current_scene().collection]:
             collection.objects.link(copy)
         if obj.parent in copies:

@@ -88,14 +88,20 @@ def circle(steps: int = 32) -> Array:
 
 def fan(centre: Array, rim: Array) -> Array:
     """The triangles between a centre and a closed outline."""
-    return np.concatenate([np.broadcast_to(centre, (len(rim), 1, len(centre))), path(rim, closed=True)], axis=1)
+    return np.concatenate(
+        [np.broadcast_to(centre, (len(rim), 1, len(centre))), path(rim, closed=True)], axis=1
+    )
 
 
 def fill(triangles: Array, colors: Color | Array) -> None:
     """In one color, or one for each corner."""
     if triangles.size:
-        corners = np.broadcast_to(colors, (*triangles.shape[:-1], 4)).reshape(-1, 4).astype(np.float32, order="C")
-        _draw(gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", {"pos": _vertices(triangles), "color": corners})
+        corners = (
+            np.broadcast_to(colors, (*triangles.shape[:-1], 4)).reshape(-1, 4).astype(np.float32, order="C")
+        )
+        _draw(
+            gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", {"pos": _vertices(triangles), "color": corners}
+        )
 
 
 def rectangle(low: Array, high: Array) -> Array:
@@ -112,7 +118,11 @@ def picture(image: Any, low: Array, high: Array, source_low: Array, source_high:
     shader.bind()
     shader.uniform_sampler("image", gpu.texture.from_image(image))
     sources = rectangle(source_low, source_high)[order] * (1, -1) + (0, 1)
-    _draw(shader, "TRIS", {"pos": rectangle(low, high)[order].astype(np.float32), "texCoord": sources.astype(np.float32)})
+    _draw(
+        shader,
+        "TRIS",
+        {"pos": rectangle(low, high)[order].astype(np.float32), "texCoord": sources.astype(np.float32)},
+    )
 
 
 def handle(centre: Array, color: Color, radius: float = 6.0) -> None:
@@ -127,7 +137,9 @@ def label_size(text: str) -> Array:
     return np.array([blf.dimensions(_FONT, text)[0] + points * 0.8, points * 1.65])
 
 
-def label(text: str, corner: Array, color: Color = WHITE, plate: Color | None = SHADE, depth: float = 0.0) -> None:
+def label(
+    text: str, corner: Array, color: Color = WHITE, plate: Color | None = SHADE, depth: float = 0.0
+) -> None:
     """`corner` is the top left."""
     size = label_size(text)
     with gpu.matrix.push_pop():

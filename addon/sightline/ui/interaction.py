@@ -43,7 +43,9 @@ class Interaction:
 
     def attach(self, context: Any) -> None:
         self._window, self._workspace, self._area = context.window, context.workspace, context.area
-        self._timer = self.tick_seconds and context.window_manager.event_timer_add(self.tick_seconds, window=context.window)
+        self._timer = self.tick_seconds and context.window_manager.event_timer_add(
+            self.tick_seconds, window=context.window
+        )
         hints = (*self.hints, ("EVENT_ESC", "Cancel"))
 
         def draw_hints(header: Any, _context: Any) -> None:
@@ -115,7 +117,9 @@ class Interactive(Operation):
         try:
             if not (event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS"):
                 pointer = pointer_at(context.window, event.mouse_x, event.mouse_y)
-                outcome = self.guarded(lambda: interaction.handle(context, event, pointer) or {"RUNNING_MODAL"})
+                outcome = self.guarded(
+                    lambda: interaction.handle(context, event, pointer) or {"RUNNING_MODAL"}
+                )
                 interaction.show_header()
         finally:
             if outcome == CANCELLED:
@@ -188,7 +192,9 @@ def _invoke(name: str, properties: dict[str, Any]) -> None:
 
 
 def _abort(interaction: Interaction) -> None:
-    with contextlib.suppress(ReferenceError):  # what it held has been deleted, so there is nothing to put back
+    with contextlib.suppress(
+        ReferenceError
+    ):  # what it held has been deleted, so there is nothing to put back
         interaction.cancel()
     interaction.detach()
 

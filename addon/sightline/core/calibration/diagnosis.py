@@ -14,7 +14,9 @@ from .model import FOCAL, PAN, PITCH, Model
 from .refine import Fit
 from .search import ASSUMED_MM, EXIF_SIGMA, FILM_DIAGONAL_MM, LOOSE_FOCAL, Search, expected_focal, search
 
-NO_DISTORTION = "The marks cannot show distortion, so none was solved: turn on Snap, or add six or more points"
+NO_DISTORTION = (
+    "The marks cannot show distortion, so none was solved: turn on Snap, or add six or more points"
+)
 _NAMED = 5
 
 
@@ -83,7 +85,9 @@ def _fits_better_swapped(fit: Fit) -> bool:
         swapped = search(Model(replace(model.marks, size=(height, width)), model.optics)).fit
     except SightlineError:
         return False
-    return len(swapped.problem.dropped) <= len(fit.problem.dropped) and _oddness(swapped) < min(oddness - 5, oddness / 3)
+    return len(swapped.problem.dropped) <= len(fit.problem.dropped) and _oddness(swapped) < min(
+        oddness - 5, oddness / 3
+    )
 
 
 def _oddness(fit: Fit) -> float:
@@ -101,9 +105,13 @@ def _dropped(fit: Fit) -> Iterator[str]:
     for index in np.flatnonzero(np.isin(model.line_rows, dropped)):
         reach = length(np.subtract(*model.marks.lines[index]))
         angle = math.asin(min(abs(misses[model.line_rows[index]]) * math.sqrt(2) / reach, 1))
-        named.append(f"{model.marks.line_name(index)} disagrees with the other marks by {math.degrees(angle):.1f}°")
+        named.append(
+            f"{model.marks.line_name(index)} disagrees with the other marks by {math.degrees(angle):.1f}°"
+        )
     for index in np.flatnonzero(np.isin(model.point_rows[:, 0], dropped)):
-        named.append(f"Point {index + 1} disagrees with the other marks by {length(misses[model.point_rows[index]]):.1f} px")
+        named.append(
+            f"Point {index + 1} disagrees with the other marks by {length(misses[model.point_rows[index]]):.1f} px"
+        )
     yield from (f"{mark} and was left out: move it or delete it" for mark in named[:_NAMED])
     if len(named) > _NAMED:
         yield f"{len(named) - _NAMED} more marks disagree and were left out: see each mark's error"
@@ -135,5 +143,9 @@ def _lens(found: Search, camera: Camera) -> Iterator[str]:
     if found.centre_is_loose:
         yield (
             "The marks do not fix the principal point, so it is assumed to be near the middle: "
-            + ("give both of the board's sides" if model.optics.lens == "level" else "add long vertical lines")
+            + (
+                "give both of the board's sides"
+                if model.optics.lens == "level"
+                else "add long vertical lines"
+            )
         )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, as_pixel, length, unit
+from ..arrays import Array, length, unit
 from ..camera import Camera
 from ..errors import SightlineError
 from ..lenses import Perspective
@@ -28,7 +28,9 @@ class Measurement:
         return 1.96 * self.sigma
 
 
-def measure(camera: Camera, ground: Plane, ends: Array, vertical: bool, covariance: Array | None) -> Measurement:
+def measure(
+    camera: Camera, ground: Plane, ends: Array, vertical: bool, covariance: Array | None
+) -> Measurement:
     """`covariance` is the solve's, with the eye measured along the ground's own axes."""
     value = _length(camera, ground, ends, vertical)
     if math.isnan(value):
@@ -49,7 +51,9 @@ def ends_in_world(camera: Camera, ground: Plane, ends: Array, vertical: bool) ->
     origins, directions = camera.rays(ends)
     points = ground.meet(origins, directions)
     if vertical:
-        points[1] = points[0] + ground.normal * _height(camera, points[0], ground.normal, origins[1], directions[1])
+        points[1] = points[0] + ground.normal * _height(
+            camera, points[0], ground.normal, origins[1], directions[1]
+        )
     return points
 
 

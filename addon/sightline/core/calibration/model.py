@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import distortion
-from ..arrays import Array, as_pixel, cross_2d, homogeneous, length, unit
+from ..arrays import Array, cross_2d, homogeneous, length, unit
 from ..camera import Camera
 from ..lenses import Perspective
 from .marks import Marks, Optics
@@ -163,7 +163,9 @@ class Model:
         rows = []
         if len(self.seen):
             places = self.places(values)
-            view = (places - self.pivots(places)) @ turn.transpose(0, 2, 1) * np.exp(values[:, None, ZOOM:FOCAL])
+            view = (
+                (places - self.pivots(places)) @ turn.transpose(0, 2, 1) * np.exp(values[:, None, ZOOM:FOCAL])
+            )
             depth = np.maximum(1 + view[..., 2:] / lens.focal, 1e-6)
             ideal = (view[..., :2] + values[:, None, U:ZOOM] - lens.centre) / depth
             first = 4 if self.marks.edges else 0

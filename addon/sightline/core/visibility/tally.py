@@ -51,7 +51,9 @@ class Tally:
         if not whole:
             self.too_far[instance] |= ((keys < np.inf) & (limits > -np.inf)).any()
             return
-        seen = owners[where] == instance if self._is_obstacle[instance] else covered & (keys <= nearest[where])
+        seen = (
+            owners[where] == instance if self._is_obstacle[instance] else covered & (keys <= nearest[where])
+        )
         shown = sheet.amount(where, seen)
         self.silhouette[instance] += whole
         if shown:
@@ -65,7 +67,12 @@ class Tally:
     def _widen(self, instance: int, box: Box | None) -> None:
         if box is not None:
             old = self.boxes.get(instance, box)
-            self.boxes[instance] = min(old[0], box[0]), min(old[1], box[1]), max(old[2], box[2]), max(old[3], box[3])
+            self.boxes[instance] = (
+                min(old[0], box[0]),
+                min(old[1], box[1]),
+                max(old[2], box[2]),
+                max(old[3], box[3]),
+            )
 
     def _blame(self, instance: int, owners: Array, weights: Array | None, amount: float) -> None:
         if len(owners):

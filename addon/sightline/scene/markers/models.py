@@ -23,8 +23,16 @@ _WHITE, _DARK = (1.0, 1.0, 1.0), (0.015, 0.015, 0.02)
 
 def marker_mesh(shape: str, model: Object | None, label: str) -> Mesh:
     """Shared by all markers that look alike. Its first material slot is empty where it takes the marker's color."""
-    mesh = _copy_of(model) if model is not None else _shared(shape.title(), lambda name: _built_in(name, shape))
-    return _shared(f"Label {_digest(mesh.name.encode(), label.encode())}", lambda name: _labelled(name, mesh, label)) if label else mesh
+    mesh = (
+        _copy_of(model) if model is not None else _shared(shape.title(), lambda name: _built_in(name, shape))
+    )
+    return (
+        _shared(
+            f"Label {_digest(mesh.name.encode(), label.encode())}", lambda name: _labelled(name, mesh, label)
+        )
+        if label
+        else mesh
+    )
 
 
 def reach(mesh: Mesh) -> float:
@@ -100,7 +108,10 @@ def _ball(radius: float, start: float = -math.pi / 2) -> Array:
 
 def _pin(built: Any) -> None:
     head, middle = 0.32, 0.68
-    _grid(built, _turned([(0, 0), *(_ball(head, -math.asin(head / middle)) + np.array([0, middle]))]) * (1, 0.55, 1))
+    _grid(
+        built,
+        _turned([(0, 0), *(_ball(head, -math.asin(head / middle)) + np.array([0, middle]))]) * (1, 0.55, 1),
+    )
     _grid(built, _turned(_ball(1))[..., (0, 2, 1)] * (0.2, 0.205, 0.2) + (0, 0, middle), material=1)
 
 
@@ -115,7 +126,12 @@ def _flag(built: Any) -> None:
 def _disc(built: Any) -> None:
     facing = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
     _grid(built, _turned([(0.4, 0.04), (0, 0.04)]) @ facing, smooth=False)
-    _grid(built, _turned([(0, 0.005), (0.5, 0.005), (0.5, 0.04), (0.4, 0.04)]) @ facing, material=1, smooth=False)
+    _grid(
+        built,
+        _turned([(0, 0.005), (0.5, 0.005), (0.5, 0.04), (0.4, 0.04)]) @ facing,
+        material=1,
+        smooth=False,
+    )
 
 
 def _ring(built: Any) -> None:
@@ -129,7 +145,11 @@ def _labelled(name: str, base: Mesh, label: str) -> Mesh:
     """The label on a dark plate above the model."""
     vertices = read_attribute(base, "position", np.float32, "vector", 3)
     letters = lettering(label) * (_TEXT, -_TEXT)
-    half, baseline, front = letters[..., 0].max(initial=0) / 2, vertices[:, 2].max() + 0.5 * _TEXT, vertices[:, 1].min()
+    half, baseline, front = (
+        letters[..., 0].max(initial=0) / 2,
+        vertices[:, 2].max() + 0.5 * _TEXT,
+        vertices[:, 1].min(),
+    )
     built = bmesh.new()
     built.from_mesh(base)
     mesh = base.copy()
@@ -138,7 +158,9 @@ def _labelled(name: str, base: Mesh, label: str) -> Mesh:
         corners = [built.verts.new(corner) for corner in zip(x, [front - 0.02] * 3, z)]
         built.faces.new(corners).material_index = len(mesh.materials)
     x, z = np.meshgrid(np.array([-1, 1]) * (half + 0.25 * _TEXT), baseline + _TEXT * np.array([-0.3, 0.95]))
-    _grid(built, np.stack([x, np.full_like(x, front - 0.01), z], axis=-1), len(mesh.materials) + 1, smooth=False)
+    _grid(
+        built, np.stack([x, np.full_like(x, front - 0.01), z], axis=-1), len(mesh.materials) + 1, smooth=False
+    )
     for color in (_WHITE, _DARK):
         mesh.materials.append(color_material(color, glow=1))
     built.to_mesh(mesh)

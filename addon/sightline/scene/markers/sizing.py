@@ -27,16 +27,29 @@ def size_marker(obj: Any, rig: Object, sizing: str, radius: float, margin: float
     constraint.driver_remove("power")
     view: Any = rig.parent
     rows = dict(zip("abcdefghijkl", (f"{row}{index}" for row in "DXY" for index in range(4))))
-    variables = props(rig, **rows) | props(view, p="perspective", F="focal", u="half_x", v="half_y") | props(obj, s=SIZE)
+    variables = (
+        props(rig, **rows)
+        | props(view, p="perspective", F="focal", u="half_x", v="half_y")
+        | props(obj, s=SIZE)
+    )
     variables |= props(view, m="margin") if margin is None else {}
     variables |= props(rig, P="reference") if sizing == "PERSPECTIVE" else {}
-    driver = drive(constraint, "power", _expression(sizing, radius, "m" if margin is None else f"{margin:.4g}"), variables)
+    driver = drive(
+        constraint,
+        "power",
+        _expression(sizing, radius, "m" if margin is None else f"{margin:.4g}"),
+        variables,
+    )
     for name in "xyz":
         variable = driver.variables.new()
         variable.name, variable.type = name, "TRANSFORMS"
         target = variable.targets[0]
         # Read before constraints, or the marker would depend on itself.
-        target.id, target.transform_type, target.transform_space = obj, f"LOC_{name.upper()}", "TRANSFORM_SPACE"
+        target.id, target.transform_type, target.transform_space = (
+            obj,
+            f"LOC_{name.upper()}",
+            "TRANSFORM_SPACE",
+        )
 
 
 def _expression(sizing: str, radius: float, margin: str) -> str:

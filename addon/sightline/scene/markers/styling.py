@@ -17,7 +17,13 @@ from .rigs import ground_rig
 from .sizing import SIZE, size_marker, turn_marker
 
 USUAL_PIXELS = 32.0
-_USUAL_ORIENTATION = {"PIN": "CAMERA", "FLAG": "CAMERA", "OVERLAY": "CAMERA", "DISC": "FLAT", "MODEL": "UPRIGHT"}
+_USUAL_ORIENTATION = {
+    "PIN": "CAMERA",
+    "FLAG": "CAMERA",
+    "OVERLAY": "CAMERA",
+    "DISC": "FLAT",
+    "MODEL": "UPRIGHT",
+}
 
 
 def style_marker(obj: Any) -> None:
@@ -35,7 +41,9 @@ def style_marker(obj: Any) -> None:
         bpy.data.materials.remove(old)
     obj.color = (*stored.color, 1)
     stored.rig = ground_rig(obj.parent)
-    turn_marker(obj, stored.rig, _USUAL_ORIENTATION[shape] if stored.orientation == "AUTO" else stored.orientation)
+    turn_marker(
+        obj, stored.rig, _USUAL_ORIENTATION[shape] if stored.orientation == "AUTO" else stored.orientation
+    )
     size_marker(obj, stored.rig, stored.sizing, reach(mesh), stored.margin if stored.use_margin else None)
 
 
@@ -58,7 +66,9 @@ def on_ground(ground: Object | None, locations: Array) -> Array:
     matrix = world_matrix(ground)
     local = (locations - matrix[:3, 3]) @ np.linalg.pinv(matrix[:3, :3]).T
     if not np.allclose(transform(matrix, local), locations, atol=1e-4):
-        raise SightlineError(f'The ground "{ground.name}" has a scale of zero, so nothing can stand above it: apply its scale')
+        raise SightlineError(
+            f'The ground "{ground.name}" has a scale of zero, so nothing can stand above it: apply its scale'
+        )
     return np.asarray(local)
 
 

@@ -19,7 +19,9 @@ def import_markers(path: Path, style: Style, ground: Ground, camera: Any) -> Wor
     if rows[0].is_pixel:
         locations = _under_pixels(rows, ground, camera)
     else:
-        locations = np.array([(row.x, row.y, ground.plane.height_at(row.x, row.y) if row.z is None else row.z) for row in rows])
+        locations = np.array(
+            [(row.x, row.y, ground.plane.height_at(row.x, row.y) if row.z is None else row.z) for row in rows]
+        )
     return add_markers([row.label for row in rows], locations, style, ground)
 
 
@@ -42,6 +44,10 @@ def export_markers(path: Path, camera: Any) -> int:
     if camera is not None:
         places = read_camera(camera).project(places)
         for marker in (markers[at] for at in np.flatnonzero(np.isnan(places[:, 0]))):
-            raise SightlineError(f'The marker "{marker.object.name}" is behind the camera, and has no pixel: export coordinates')
-    write_markers(path, zip((marker.label for marker in markers), places.tolist()), as_pixels=camera is not None)
+            raise SightlineError(
+                f'The marker "{marker.object.name}" is behind the camera, and has no pixel: export coordinates'
+            )
+    write_markers(
+        path, zip((marker.label for marker in markers), places.tolist()), as_pixels=camera is not None
+    )
     return len(markers)

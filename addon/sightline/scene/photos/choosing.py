@@ -38,7 +38,9 @@ def _fit_render(scene: Any, obj: Object) -> None:
 
 
 def _remember(*_: Any) -> None:
-    _last_cameras.update({scene.session_uid: scene.camera.session_uid if scene.camera else 0 for scene in bpy.data.scenes})
+    _last_cameras.update(
+        {scene.session_uid: scene.camera.session_uid if scene.camera else 0 for scene in bpy.data.scenes}
+    )
 
 
 def _follow_choice(scene: Any, _depsgraph: Any) -> None:
@@ -50,6 +52,10 @@ def _follow_choice(scene: Any, _depsgraph: Any) -> None:
 
 
 _handlers = Handlers(
-    depsgraph_update_post=_follow_choice, frame_change_post=_remember, load_post=_remember, undo_post=_remember, redo_post=_remember
+    depsgraph_update_post=_follow_choice,
+    frame_change_post=_remember,
+    load_post=_remember,
+    undo_post=_remember,
+    redo_post=_remember,
 )
 register, unregister = _handlers.install, _handlers.remove

@@ -27,20 +27,30 @@ def set_up_composite(obj: Object, board_only: bool) -> Object:
     stored_photo(obj).check()
     corner = board_corner(obj)
     if board_only and corner is None:
-        raise SightlineError("The photo has no board to catch shadows: mark its corners, or use the whole ground")
+        raise SightlineError(
+            "The photo has no board to catch shadows: mark its corners, or use the whole ground"
+        )
     if not hasattr(scene, "cycles"):
         raise SightlineError("Shadow catchers need Cycles: enable it under Preferences > Add-ons")
     reach = np.full(2, _GROUND_REACH * length(solved_camera(obj).eye))
     low, high = (np.zeros(2), corner) if board_only and corner is not None else (-reach, reach)
     photo = settings.photo(obj)
-    catcher = photo.catcher = ground_mesh(obj, if_in_scene(photo.catcher), "Shadow Catcher", low, high, "RESULT")
+    catcher = photo.catcher = ground_mesh(
+        obj, if_in_scene(photo.catcher), "Shadow Catcher", low, high, "RESULT"
+    )
     catcher.is_shadow_catcher, catcher.display_type, catcher.hide_render = True, "WIRE", False
     if not any(other.type == "LIGHT" for other in scene.objects):
         _add_sun()
     scene.render.engine, scene.render.film_transparent, scene.render.use_compositing = "CYCLES", True, True
     # Any other view would grade the photo too.
     view = scene.view_settings
-    view.view_transform, view.look, view.exposure, view.gamma, view.use_curve_mapping = "Standard", "None", 0, 1, False
+    view.view_transform, view.look, view.exposure, view.gamma, view.use_curve_mapping = (
+        "Standard",
+        "None",
+        0,
+        1,
+        False,
+    )
     scene.render.dither_intensity = 0
     _put_photo_behind(_tree(scene) or _new_tree(scene))
     show_in_composite(scene, obj)
@@ -113,7 +123,13 @@ def _put_photo_behind(tree: Any) -> None:
     tree.links.new(image.outputs[0], fit.inputs[0])
     tree.links.new(fit.outputs[0], behind)
     if not (in_front.is_linked and over.outputs[0].is_linked):
-        sources = [link.from_socket for link in (*in_front.links, *output.inputs[0].links) if link.from_node != over]
-        render = sources[-1] if sources else _node(tree, "CompositorNodeRLayers", "Render Layers", x - 440, y).outputs[0]
+        sources = [
+            link.from_socket for link in (*in_front.links, *output.inputs[0].links) if link.from_node != over
+        ]
+        render = (
+            sources[-1]
+            if sources
+            else _node(tree, "CompositorNodeRLayers", "Render Layers", x - 440, y).outputs[0]
+        )
         tree.links.new(render, in_front)
         tree.links.new(over.outputs[0], output.inputs[0])

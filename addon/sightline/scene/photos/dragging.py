@@ -42,7 +42,11 @@ class Handle:
             return
         try:
             marks = read_marks(self._camera)
-            self._last = calibrate(marks, read_optics(self._camera)) if self._last is None else follow(self._last, marks)
+            self._last = (
+                calibrate(marks, read_optics(self._camera))
+                if self._last is None
+                else follow(self._last, marks)
+            )
             store_calibration(self._camera, self._last)
         except SightlineError as error:
             self._last, settings.photo(self._camera).problem = None, str(error)
@@ -74,4 +78,8 @@ def _values(obj: Object) -> list[tuple[Any, str, Any]]:
         *((mark, "start end error") for mark in photo.marks),
         *((kept, "start end") for kept in photo.measurements),
     ]
-    return [(owner, name, np.array(getattr(owner, name)).tolist()) for owner, names in written for name in names.split()]
+    return [
+        (owner, name, np.array(getattr(owner, name)).tolist())
+        for owner, names in written
+        for name in names.split()
+    ]

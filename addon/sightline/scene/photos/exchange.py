@@ -26,14 +26,18 @@ from .marks import write_marks
 from .solving import add_photo_camera, solution_of, solve_again, store_calibration, store_camera
 from .source import Photo, opened_bytes
 
-_NO_SCALE = "The project has no reference distance in a real unit, so its scale is arbitrary: set the known length"
+_NO_SCALE = (
+    "The project has no reference distance in a real unit, so its scale is arbitrary: set the known length"
+)
 
 
 def import_fspy(path: Path) -> Object:
     project = read_fspy(path)
     if not project.image:
         if project.camera is None:
-            raise SightlineError(f'"{path.name}" has neither a camera nor an image: finish the project in fSpy')
+            raise SightlineError(
+                f'"{path.name}" has neither a camera nor an image: finish the project in fSpy'
+            )
         return _add_camera(project, Photo(None, project.camera.size), path.stem)
     with opened_bytes(project.image, path.stem) as photo:
         return _add_camera(project, _as_fspy_showed(photo, project), path.stem)
@@ -55,7 +59,9 @@ def _add_camera(project: Project, photo: Photo, name: str) -> Object:
         try:
             camera, warnings = solve_project(project, marks, optics)
         except SightlineError as error:
-            raise SightlineError(f'"{name}" has no camera, and its control points give none. {error}') from None
+            raise SightlineError(
+                f'"{name}" has no camera, and its control points give none. {error}'
+            ) from None
     if project.metres_per_unit is not None:
         camera = scaled(camera, project.metres_per_unit / metres_per_unit())
     elif project.controls.reference is None and len(marks.lines):
@@ -85,7 +91,13 @@ def export_camera(obj: Object, path: Path) -> None:
         facts |= {"rms_px": solution.rms_px, "warnings": solution.warnings}
     w, *axis = Matrix(camera.view[:3, :3].tolist()).to_quaternion()
     rotation_vector = unit(np.array(axis)) * 2 * np.arctan2(length(np.array(axis)), w)
-    write_camera(path, camera, rotation_vector, board_frame(obj) if is_solved(obj) else read_ground().plane.frame, facts)
+    write_camera(
+        path,
+        camera,
+        rotation_vector,
+        board_frame(obj) if is_solved(obj) else read_ground().plane.frame,
+        facts,
+    )
 
 
 @silently()

@@ -26,7 +26,11 @@ def marks_of(obj: Object, *kinds: str) -> list[Any]:
 
 def mark_name(kind: str, number: int) -> str:
     """As the solver's warnings name it."""
-    names = {"CORNER": f"Corner {CORNERS[(number - 1) % 4]}", "POINT": f"Point {number}", "LENGTH": "Known length"}
+    names = {
+        "CORNER": f"Corner {CORNERS[(number - 1) % 4]}",
+        "POINT": f"Point {number}",
+        "LENGTH": "Known length",
+    }
     return names.get(kind, f"{kind} line {number}")
 
 
@@ -58,7 +62,9 @@ def read_optics(obj: Object) -> Optics:
     known = Perspective.of_terms(photo.known_lens) if photo.use_known_lens and photo.known_lens[0] else None
     focal = photo.focal if photo.use_focal and known is None else None
     centre = photo.principal_point[:] if photo.use_principal_point and known is None else None
-    return Optics(source.size, photo.lens.lower(), focal, photo.use_distortion, source.exif_focal_px, known, centre)
+    return Optics(
+        source.size, photo.lens.lower(), focal, photo.use_distortion, source.exif_focal_px, known, centre
+    )
 
 
 @silently()

@@ -21,7 +21,9 @@ from .board import is_solved, solved_camera
 def measure_in(obj: Object, ends: Array, vertical: bool) -> Measurement:
     """On a photo's board with the solve's error; for any other camera, on the scene's ground."""
     if is_solved(obj):
-        return measure(solved_camera(obj), Plane.level(), ends, vertical, as_array(settings.photo(obj).covariance))
+        return measure(
+            solved_camera(obj), Plane.level(), ends, vertical, as_array(settings.photo(obj).covariance)
+        )
     return measure(read_camera(obj), read_ground().plane, ends, vertical, None)
 
 
@@ -50,12 +52,16 @@ def update_measurements(obj: Object) -> None:
 def export_measurements(obj: Object, path: Path) -> None:
     measurements, metres = settings.photo(obj).measurements, metres_per_unit()
     if not measurements:
-        raise SightlineError(f'The photo "{obj.name}" has no measurements: use Measure Length or Measure Height')
+        raise SightlineError(
+            f'The photo "{obj.name}" has no measurements: use Measure Length or Measure Height'
+        )
     rows = []
     for kept in measurements:
         found = Measurement(kept.value * metres, kept.sigma * metres)
         numbers = (found.value, found.sigma, found.error_bar, *kept.start, *kept.end)
         kind = "height" if kept.vertical else "length"
-        rows.append((kept.name, kind, *(None if math.isnan(value) else float(f"{value:.7g}") for value in numbers)))
+        rows.append(
+            (kept.name, kind, *(None if math.isnan(value) else float(f"{value:.7g}") for value in numbers))
+        )
     header = ("name", "kind", "value_m", "sigma_m", "error_95_m", "start_x", "start_y", "end_x", "end_y")
     write_table(path, header, rows)

@@ -81,13 +81,18 @@ def add_photo_camera(photo: Photo, name: str | None = None, lens: Perspective = 
     stored.image, stored.size, stored.orientation = photo.image, photo.size, photo.orientation
     stored.exif_focal = photo.exif_focal_px or 0
     with silently():
-        stored.focal, stored.principal_point = photo.exif_focal_px or max(photo.size), np.divide(photo.size, 2).tolist()
+        stored.focal, stored.principal_point = (
+            photo.exif_focal_px or max(photo.size),
+            np.divide(photo.size, 2).tolist(),
+        )
     backdrop.show_backdrop(obj, shown, lens)
     use_photo(obj)
     return obj
 
 
-def solve_photo(photo: Photo, marks: Marks, optics: Optics, snap: bool, notes: tuple[str, ...] = ()) -> Object:
+def solve_photo(
+    photo: Photo, marks: Marks, optics: Optics, snap: bool, notes: tuple[str, ...] = ()
+) -> Object:
     if snap and marks.corners is None:
         raise SightlineError("Snap traces a board's sides: give its four corners, or turn snap off")
     calibration = _calibrated(photo, marks, optics, snap)
@@ -130,7 +135,9 @@ def _calibrated(photo: Photo, marks: Marks, optics: Optics, snap: bool) -> Calib
         return image.session_uid, optics.is_bent, corners.astype(np.float32).tobytes()
 
     image = photo.image
-    edges = _traced.get(key(marks.corners)) or trace_sides(as_displayed(photo.pixels(), image), marks.corners, optics.is_bent)
+    edges = _traced.get(key(marks.corners)) or trace_sides(
+        as_displayed(photo.pixels(), image), marks.corners, optics.is_bent
+    )
     calibration = calibrate_to_edges(marks, optics, edges)
     _traced.clear()
     _traced[key(calibration.corners)] = edges
@@ -145,7 +152,9 @@ def _lens_of(camera: Camera) -> Perspective:
 @silently()
 def store_calibration(obj: Object, calibration: Calibration, notes: tuple[str, ...] = ()) -> None:
     photo = settings.photo(obj)
-    for mark, corner in zip(marks_of(obj, "CORNER"), () if calibration.corners is None else calibration.corners):
+    for mark, corner in zip(
+        marks_of(obj, "CORNER"), () if calibration.corners is None else calibration.corners
+    ):
         mark.start = corner.tolist()
     lines = calibration.line_errors[np.argsort(calibration.fit.problem.model.marks.axes, kind="stable")]
     errors = np.concatenate([calibration.corner_errors, lines, calibration.point_errors])
@@ -161,7 +170,11 @@ def store_camera(obj: Any, camera: Camera, warnings: tuple[str, ...], pivot: Arr
     photo, lens = settings.photo(obj), _lens_of(camera)
     write_camera(obj, camera)
     distance = float(length(camera.eye - pivot)) or 1.0
-    obj.data.clip_start, obj.data.clip_end, obj.data.display_size = distance / 200, distance * 500, distance / 8
+    obj.data.clip_start, obj.data.clip_end, obj.data.display_size = (
+        distance / 200,
+        distance * 500,
+        distance / 8,
+    )
     photo.pose, photo.solved_lens = camera.pose.tolist(), lens.terms
     photo.is_solved, photo.problem, photo.warnings = True, "", "\n".join(warnings)
     if not photo.use_focal:

@@ -2,7 +2,14 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Object, PropertyGroup
 
 from .changes import announce
@@ -51,11 +58,16 @@ def _set_altitude(group: Any, altitude: float) -> None:
 class MarkerSettings(PropertyGroup):
     label: StringProperty(name="Label", description="The text beside the marker", update=_restyle)
     render_label: BoolProperty(
-        name="Render Label", description="Make the label part of the marker, so that it renders", update=_restyle, options=set()
+        name="Render Label",
+        description="Make the label part of the marker, so that it renders",
+        update=_restyle,
+        options=set(),
     )
     sizing: EnumProperty(name="Sizing", items=SIZINGS, update=announce("marker sizing"), options=set())
     shape: EnumProperty(name="Shape", items=SHAPES, update=_restyle, options=set())
-    model: PointerProperty(name="Model", description="The object to copy", type=Object, poll=can_be_model, update=_restyle)
+    model: PointerProperty(
+        name="Model", description="The object to copy", type=Object, poll=can_be_model, update=_restyle
+    )
     orientation: EnumProperty(name="Orientation", items=ORIENTATIONS, update=_restyle, options=set())
     color: FloatVectorProperty(
         name="Color",
@@ -83,7 +95,10 @@ class MarkerSettings(PropertyGroup):
         options=set(),
     )
     use_margin: BoolProperty(
-        name="Own Margin", description="Override the scene's off-screen margin", update=_restyle, options=set()
+        name="Own Margin",
+        description="Override the scene's off-screen margin",
+        update=_restyle,
+        options=set(),
     )
     margin: FloatProperty(
         name="Margin",

@@ -16,7 +16,9 @@ _look_again = announce("observer")
 
 
 class ObserverSettings(PropertyGroup):
-    use_cone: BoolProperty(name="Cone", description="Look through a cone instead of the camera's frame", update=_look_again)
+    use_cone: BoolProperty(
+        name="Cone", description="Look through a cone instead of the camera's frame", update=_look_again
+    )
     angle: FloatProperty(
         name="Angle",
         description="The cone's full angle",
@@ -28,7 +30,12 @@ class ObserverSettings(PropertyGroup):
         update=_look_again,
     )
     radius: FloatProperty(
-        name="Radius", description="How far the cone reaches", default=10, min=1e-4, unit="LENGTH", update=_look_again
+        name="Radius",
+        description="How far the cone reaches",
+        default=10,
+        min=1e-4,
+        unit="LENGTH",
+        update=_look_again,
     )
     flat: BoolProperty(name="Flat", description="Ignore height, as on a map", update=_look_again)
     axis: EnumProperty(
@@ -39,7 +46,10 @@ class ObserverSettings(PropertyGroup):
         update=_look_again,
     )
     targets: PointerProperty(
-        name="Targets", description="What to look for, or none for all that renders", type=Collection, update=_look_again
+        name="Targets",
+        description="What to look for, or none for all that renders",
+        type=Collection,
+        update=_look_again,
     )
     obstacles: PointerProperty(
         name="Obstacles",
@@ -49,17 +59,32 @@ class ObserverSettings(PropertyGroup):
     )
     test: EnumProperty(name="Test", items=TESTS, update=_look_again, options=set())
     exact: BoolProperty(
-        name="Exact", description="Trace every pixel's own ray, however large the picture", update=_look_again, options=set()
+        name="Exact",
+        description="Trace every pixel's own ray, however large the picture",
+        update=_look_again,
+        options=set(),
     )
     show_area: BoolProperty(
-        name="View Area", description="Draw the area seen at eye level", update=announce("view area"), options=set()
+        name="View Area",
+        description="Draw the area seen at eye level",
+        update=announce("view area"),
+        options=set(),
     )
-    walk_speed: FloatProperty(name="Speed", description="How fast it walks", default=3, min=0, unit="VELOCITY", options=set())
+    walk_speed: FloatProperty(
+        name="Speed", description="How fast it walks", default=3, min=0, unit="VELOCITY", options=set()
+    )
     body_radius: FloatProperty(
-        name="Body Radius", description="How near it comes to obstacles", default=0.3, min=1e-4, unit="LENGTH", options=set()
+        name="Body Radius",
+        description="How near it comes to obstacles",
+        default=0.3,
+        min=1e-4,
+        unit="LENGTH",
+        options=set(),
     )
     use_resolution: BoolProperty(
-        name="Own Resolution", description="In coverage, use this resolution instead of the render's", options=set()
+        name="Own Resolution",
+        description="In coverage, use this resolution instead of the render's",
+        options=set(),
     )
     resolution: IntVectorProperty(
         name="Resolution",

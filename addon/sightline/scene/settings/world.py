@@ -40,14 +40,25 @@ class GroundSettings(PropertyGroup):
         poll=lambda _group, obj: obj.sightline_role == "PHOTO",
     )
     use_surfaces: BoolProperty(
-        name="Surfaces", description="Land on visible surfaces, and on the plane where there are none", options=set()
+        name="Surfaces",
+        description="Land on visible surfaces, and on the plane where there are none",
+        options=set(),
     )
     move: EnumProperty(name="Move", items=MOVES, options=set())
     rest_on: EnumProperty(name="Rest On", items=RESTS, options=set())
-    align: BoolProperty(name="Align to Normal", description="Turn objects to stand square on the ground", options=set())
-    copy: BoolProperty(name="Linked Copies", description="Place linked copies, and leave the selection", options=set())
+    align: BoolProperty(
+        name="Align to Normal", description="Turn objects to stand square on the ground", options=set()
+    )
+    copy: BoolProperty(
+        name="Linked Copies", description="Place linked copies, and leave the selection", options=set()
+    )
     grid: FloatProperty(
-        name="Grid", description="The spacing that Ctrl snaps to", default=1, min=1e-6, unit="LENGTH", options=set()
+        name="Grid",
+        description="The spacing that Ctrl snaps to",
+        default=1,
+        min=1e-6,
+        unit="LENGTH",
+        options=set(),
     )
 
 
@@ -55,14 +66,29 @@ class CoverageSettings(PropertyGroup):
     floor: PointerProperty(
         name="Floor", description="The mesh to map", type=Object, poll=lambda _group, obj: obj.type == "MESH"
     )
-    floors: PointerProperty(name="Or Collection", description="A collection to map instead of one mesh", type=Collection)
-    cameras: PointerProperty(name="Cameras", description="The cameras to use, or none for all", type=Collection)
+    floors: PointerProperty(
+        name="Or Collection", description="A collection to map instead of one mesh", type=Collection
+    )
+    cameras: PointerProperty(
+        name="Cameras", description="The cameras to use, or none for all", type=Collection
+    )
     obstacles: PointerProperty(
         name="Obstacles", description="What blocks the view, or none for all that renders", type=Collection
     )
-    cell: FloatProperty(name="Cell Size", description="The side of one cell", default=0.25, min=1e-6, unit="LENGTH", options=set())
+    cell: FloatProperty(
+        name="Cell Size",
+        description="The side of one cell",
+        default=0.25,
+        min=1e-6,
+        unit="LENGTH",
+        options=set(),
+    )
     height: FloatProperty(
-        name="Height", description="How far above the floor to look, such as a face's height", min=0, unit="LENGTH", options=set()
+        name="Height",
+        description="How far above the floor to look, such as a face's height",
+        min=0,
+        unit="LENGTH",
+        options=set(),
     )
     color_by: EnumProperty(
         name="Color By",
@@ -101,7 +127,10 @@ class SceneSettings(PropertyGroup):
         update=announce("observer"),
     )
     show_sight_lines: BoolProperty(
-        name="Sight Lines", description="Draw lines to seen targets, and to what blocks the others", default=True, options=set()
+        name="Sight Lines",
+        description="Draw lines to seen targets, and to what blocks the others",
+        default=True,
+        options=set(),
     )
     marker_margin: FloatProperty(
         name="Off-Screen Margin",
@@ -113,7 +142,9 @@ class SceneSettings(PropertyGroup):
         update=announce("marker margin"),
         options=set(),
     )
-    show_labels: BoolProperty(name="Labels", description="Draw markers' labels in the viewport", default=True, options=set())
+    show_labels: BoolProperty(
+        name="Labels", description="Draw markers' labels in the viewport", default=True, options=set()
+    )
     marker_collection: PointerProperty(type=Collection)
     view_rig: PointerProperty(type=Object)
     ground_rigs: CollectionProperty(type=MarkerRig)

@@ -33,7 +33,9 @@ def add_heat_map(coverage: Coverage) -> Object:
     vertices = np.repeat((cells.centres - anchor).astype(np.float32)[:, None], 4, axis=1)
     vertices[..., :2] += offsets
     vertices[..., 2] += rises
-    mesh = new_mesh("Coverage", vertices.reshape(-1, 3), np.arange(4 * len(vertices), dtype=np.int32).reshape(-1, 4))
+    mesh = new_mesh(
+        "Coverage", vertices.reshape(-1, 3), np.arange(4 * len(vertices), dtype=np.int32).reshape(-1, 4)
+    )
     write_face_attribute(mesh, "count", coverage.count)
     write_face_attribute(mesh, "density", coverage.density)
     for name, column in zip(("column", "row", "storey"), cells.indices.T):
@@ -43,7 +45,10 @@ def add_heat_map(coverage: Coverage) -> Object:
             "version": 1,
             "anchor": anchor.tolist(),
             "cell": cells.size,
-            **{key: getattr(coverage, key) for key in ("area", "covered_area", "height", "metres_per_unit", "warnings")},
+            **{
+                key: getattr(coverage, key)
+                for key in ("area", "covered_area", "height", "metres_per_unit", "warnings")
+            },
             "cameras": [vars(camera) for camera in coverage.cameras],
             "blind_spots": [vars(spot) for spot in coverage.blind_spots],
         }
@@ -81,7 +86,9 @@ def recolor(_scene: Scene) -> None:
         return
     mesh: Any = obj.data
     by, thresholds = stored_style()
-    classes = classify(read_attribute(mesh, "count", np.int32), read_attribute(mesh, "density", np.float32), by, thresholds)
+    classes = classify(
+        read_attribute(mesh, "count", np.int32), read_attribute(mesh, "density", np.float32), by, thresholds
+    )
     legend = bands(classes, summary(obj)["cell"] ** 2, by, thresholds)
     mesh.materials.clear()
     for band in legend:

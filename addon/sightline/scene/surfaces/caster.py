@@ -23,7 +23,9 @@ _trees: WeakKeyDictionary[Shape, BVHTree] = WeakKeyDictionary()
 def tree_of(shape: Shape) -> BVHTree:
     """A tree lives exactly as long as its shape, and a changed mesh is another shape."""
     if shape not in _trees:
-        _trees[shape] = BVHTree.FromPolygons(shape.vertices.tolist(), shape.triangles.tolist(), all_triangles=True)
+        _trees[shape] = BVHTree.FromPolygons(
+            shape.vertices.tolist(), shape.triangles.tolist(), all_triangles=True
+        )
     return _trees[shape]
 
 
@@ -94,7 +96,11 @@ class Caster:
             part = slice(first, first + _RAYS_AT_ONCE)
             rays, instances, _ = self._boxes.search(origins[part], directions[part], limits[part])
             rays = rays + first
-            kept = among[instances] & (limits[rays] > 0) & (True if ignore is None else ignore[rays] != instances)
+            kept = (
+                among[instances]
+                & (limits[rays] > 0)
+                & (True if ignore is None else ignore[rays] != instances)
+            )
             rays, instances = rays[kept], instances[kept]
             inverses = self.geometry.inverses[instances, :3, :3]
             starts = np.einsum("nij,nj->ni", inverses, origins[rays] - self.geometry.middles[instances])
@@ -105,7 +111,9 @@ class Caster:
             low, high = ((side * halves - starts) * reciprocal(local) for side in (-1, 1))
             enter = np.maximum(np.minimum(low, high).max(axis=1), 0)
             leave = np.minimum(np.maximum(low, high).min(axis=1), limits[rays])
-            yield _Passes(*(column[enter <= leave] for column in (rays, instances, enter, leave, starts, local)))
+            yield _Passes(
+                *(column[enter <= leave] for column in (rays, instances, enter, leave, starts, local))
+            )
 
     def _cast(self, passes: _Passes, which: Array) -> tuple[Array, Array]:
         """Distances and triangles. Rays start at the box, where float32 is fine enough however far the eye is."""
@@ -115,11 +123,17 @@ class Caster:
         enter, directions = passes.enter[which], passes.directions[which]
         stretch = length(directions)
         starts = (passes.starts[which] + directions * enter[:, None]).tolist()
-        aims, reaches = (directions / stretch[:, None]).tolist(), ((passes.leave[which] - enter) * stretch).tolist()
+        aims, reaches = (
+            (directions / stretch[:, None]).tolist(),
+            ((passes.leave[which] - enter) * stretch).tolist(),
+        )
         hits = []
         for run in runs(shapes):
             cast = tree_of(self.geometry.shapes[shapes[run.start]]).ray_cast
-            hits += [hit[2:] if hit[0] is not None else (-1, np.inf) for hit in map(cast, starts[run], aims[run], reaches[run])]
+            hits += [
+                hit[2:] if hit[0] is not None else (-1, np.inf)
+                for hit in map(cast, starts[run], aims[run], reaches[run])
+            ]
         found = np.array(hits).reshape(-1, 2)
         distances, triangles = np.empty(len(which)), np.empty(len(which), dtype=int)
         distances[order], triangles[order] = enter + found[:, 1] / stretch, found[:, 0]

@@ -5,7 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 SURFACE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
-_NOT_SURFACES = {"CURVES": "Hair", "VOLUME": "Volumes", "POINTCLOUD": "Point clouds", "GPENCIL": "Drawings", "GREASEPENCIL": "Drawings"}
+_NOT_SURFACES = {
+    "CURVES": "Hair",
+    "VOLUME": "Volumes",
+    "POINTCLOUD": "Point clouds",
+    "GPENCIL": "Drawings",
+    "GREASEPENCIL": "Drawings",
+}
 _RENDER_SETTINGS = {
     "SUBSURF": ("levels", "render_levels"),
     "MULTIRES": ("levels", "render_levels"),
@@ -14,7 +20,9 @@ _RENDER_SETTINGS = {
 }
 DISABLED = "Disabled in viewports but not in renders, so left out (enable them in viewports)"
 HIDDEN_INSTANCES = "Hidden in the viewport, so their instances are left out (unhide them)"
-_DIFFERENT = "Set differently for render, and taken as in the viewport (match the modifier or particle settings)"
+_DIFFERENT = (
+    "Set differently for render, and taken as in the viewport (match the modifier or particle settings)"
+)
 _NAMED = 5
 
 
@@ -34,18 +42,24 @@ class Doubts:
     def check_modifiers(self, obj: Any) -> None:
         for modifier in obj.modifiers:
             levels = [getattr(modifier, name) for name in _RENDER_SETTINGS.get(modifier.type, ())]
-            if modifier.show_viewport != modifier.show_render or (modifier.show_render and len(set(levels)) > 1):
+            if modifier.show_viewport != modifier.show_render or (
+                modifier.show_render and len(set(levels)) > 1
+            ):
                 self.add(_DIFFERENT, obj)
             elif modifier.type == "PARTICLE_SYSTEM" and modifier.show_render:
                 self._check_particles(obj, modifier.particle_system.settings)
             elif modifier.type == "FLUID" and modifier.fluid_type == "DOMAIN":
-                self.add_if_not_surface("VOLUME" if modifier.domain_settings.domain_type == "GAS" else "MESH", obj)
+                self.add_if_not_surface(
+                    "VOLUME" if modifier.domain_settings.domain_type == "GAS" else "MESH", obj
+                )
 
     def _check_particles(self, obj: Any, particles: Any) -> None:
         if particles.render_type == "PATH":
             self.add_if_not_surface("CURVES", obj)
         elif particles.render_type in ("OBJECT", "COLLECTION"):
-            children_differ = particles.child_type != "NONE" and particles.child_percent != particles.rendered_child_count
+            children_differ = (
+                particles.child_type != "NONE" and particles.child_percent != particles.rendered_child_count
+            )
             if particles.display_method != "RENDER" or particles.display_percentage < 100 or children_differ:
                 self.add(_DIFFERENT, obj)
 
@@ -81,13 +95,17 @@ class RenderRules:
         return obj in self.rendered and obj.visible_camera and not (is_indirect and not self.is_holdout(obj))
 
     def is_holdout(self, obj: Any) -> bool:
-        return bool(obj.is_holdout or (obj in self._in_special_layers and obj.holdout_get(view_layer=self._layer)))
+        return bool(
+            obj.is_holdout or (obj in self._in_special_layers and obj.holdout_get(view_layer=self._layer))
+        )
 
     def shows_itself(self, obj: Any, is_instancer: bool) -> bool:
         """The child of a vertex or face instancer renders only as its instances."""
         if obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES"):
             return False
-        return obj.show_instancer_for_render or not (is_instancer and (obj.instance_type != "NONE" or obj.particle_systems))
+        return obj.show_instancer_for_render or not (
+            is_instancer and (obj.instance_type != "NONE" or obj.particle_systems)
+        )
 
     def instance_renders(self, source: Any, instancer: Any) -> bool:
         if not source.visible_camera:
@@ -105,10 +123,18 @@ class RenderRules:
             self._members[collection] = unshown - shown
         return self._members[collection]
 
-    def _sort_members(self, collection: Any, renders: bool, is_enabled: bool, shown: set[Any], unshown: set[Any]) -> None:
-        renders, is_enabled = renders and not collection.hide_render, is_enabled and not collection.hide_viewport
+    def _sort_members(
+        self, collection: Any, renders: bool, is_enabled: bool, shown: set[Any], unshown: set[Any]
+    ) -> None:
+        renders, is_enabled = (
+            renders and not collection.hide_render,
+            is_enabled and not collection.hide_viewport,
+        )
         for obj in collection.objects:
-            obj_renders, obj_is_enabled = renders and not obj.hide_render, is_enabled and not obj.hide_viewport
+            obj_renders, obj_is_enabled = (
+                renders and not obj.hide_render,
+                is_enabled and not obj.hide_viewport,
+            )
             (shown if obj_renders else unshown).add(obj)
             if obj_renders and not obj_is_enabled:
                 self._doubts.add(DISABLED, obj)

@@ -23,7 +23,10 @@ def shape_of_mesh(mesh: Any) -> Shape | None:
     if shape is None:
         is_finite = np.isfinite(vertices).all(axis=1)
         if not is_finite.all():
-            vertices, triangles = np.where(is_finite[:, None], vertices, 0), triangles[is_finite[triangles].all(axis=1)]
+            vertices, triangles = (
+                np.where(is_finite[:, None], vertices, 0),
+                triangles[is_finite[triangles].all(axis=1)],
+            )
         shape = _by_content[digest.digest()] = Shape.of(vertices, triangles)
     return shape if len(shape.triangles) else None
 

@@ -28,7 +28,13 @@ class SIGHTLINE_PT_coverage(SidebarPanel):
         if obj := heat_map():
             facts = summary(obj)
             layout.prop(stored, "color_by")
-            figures(layout, ("Covered", f"{area_text(facts['covered_area'])}, {facts['covered_area'] / facts['area']:.0%}"))
+            figures(
+                layout,
+                (
+                    "Covered",
+                    f"{area_text(facts['covered_area'])}, {facts['covered_area'] / facts['area']:.0%}",
+                ),
+            )
             layout.operator("sightline.export_coverage", icon="EXPORT")
 
 
@@ -42,14 +48,25 @@ class SIGHTLINE_PT_coverage_results(SidebarPanel):
 
     def fill(self, layout: Any, context: Any) -> None:
         facts = summary(heat_map())
-        bands = [(band["name"].split(" ")[0] if "px/m" in band["name"] else band["name"], band) for band in facts["legend"][::-1]]
-        _table(layout, ("Band", "Area", "Share"), [(name, area_text(band["area"]), f"{band['share']:.0%}") for name, band in bands])
-        shares = [(one["camera"], area_text(one["area"]), area_text(one["alone_area"])) for one in facts["cameras"]]
+        bands = [
+            (band["name"].split(" ")[0] if "px/m" in band["name"] else band["name"], band)
+            for band in facts["legend"][::-1]
+        ]
+        _table(
+            layout,
+            ("Band", "Area", "Share"),
+            [(name, area_text(band["area"]), f"{band['share']:.0%}") for name, band in bands],
+        )
+        shares = [
+            (one["camera"], area_text(one["area"]), area_text(one["alone_area"])) for one in facts["cameras"]
+        ]
         _table(layout, ("Camera", "Sees", "Alone"), shares)
         column = layout.column(align=True)
         column.label(text="Largest Blind Spots" if facts["blind_spots"] else "No blind spots")
         for index, spot in enumerate(facts["blind_spots"][:_LISTED_SPOTS]):
-            column.operator("sightline.go_to_blind_spot", text=area_text(spot["area"]), icon="VIEWZOOM").index = index
+            column.operator(
+                "sightline.go_to_blind_spot", text=area_text(spot["area"]), icon="VIEWZOOM"
+            ).index = index
         for warning in facts["warnings"]:
             note(layout, context, warning, "ERROR")
 

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Array, as_point, length
+from ...core.arrays import Array, length
 from ...scene import settings
 from ...scene.ground import read_ground
 from ...scene.objects import select_only
@@ -25,7 +25,9 @@ _SNAP_HINT = ("EVENT_CTRL", "Snap to Grid")
 class Clicking(Interaction):
     """Gathers a number of points on the ground, and passes them on."""
 
-    def __init__(self, action: str, count: int, done: Callable[[list[Hit]], None], use_surfaces: bool | None = None) -> None:
+    def __init__(
+        self, action: str, count: int, done: Callable[[list[Hit]], None], use_surfaces: bool | None = None
+    ) -> None:
         self.hints = (("MOUSE_LMB", action), _SNAP_HINT)
         self._action, self._count, self._done, self._use_surfaces = action, count, done, use_surfaces
         self._ring = Ring()
@@ -52,7 +54,9 @@ class Picking(Interaction):
 
     hints = (("MOUSE_LMB", "Send Here"), ("MOUSE_LMB_DRAG", "Slide"), _SNAP_HINT)
 
-    def __init__(self, done: Callable[[Hit], None], pressed: tuple[int, int] | None, moving: list[Any]) -> None:
+    def __init__(
+        self, done: Callable[[Hit], None], pressed: tuple[int, int] | None, moving: list[Any]
+    ) -> None:
         self._done, self._pressed, self._moving, self._ring = done, pressed, moving, Ring()
 
     def handle(self, context: Any, event: Any, pointer: Pointer | None) -> set[str] | None:
@@ -117,7 +121,9 @@ class Sliding(Interaction):
             return FINISHED
         pointer = self._pointer.moved_to(event.mouse_x, event.mouse_y)
         hit = pick(pointer.camera, pointer.pixel, self._ground, self._surfaces, shift=-self._hold)
-        hit = self._ring.show(pointer, snapped(hit, self._ground, self._surfaces) if hit and event.ctrl else hit)
+        hit = self._ring.show(
+            pointer, snapped(hit, self._ground, self._surfaces) if hit and event.ctrl else hit
+        )
         self.header = self._ring.text
         if hit is not None:
             self._move(np.array(hit.location), np.array(hit.normal))

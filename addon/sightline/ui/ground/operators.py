@@ -40,7 +40,9 @@ class AtLocation(Interactive):
             if hit is None:
                 raise SightlineError(NO_GROUND)
             return np.array(hit.location), np.array(hit.normal)
-        normal = inputs.point(self.normal[:], "The normal") if self.given("normal") else read_ground().plane.normal
+        normal = (
+            inputs.point(self.normal[:], "The normal") if self.given("normal") else read_ground().plane.normal
+        )
         if not normal.any():
             raise SightlineError("The normal has no length: give a direction")
         return inputs.point(self.location[:], "The location"), normal / np.linalg.norm(normal)
@@ -72,7 +74,11 @@ class SIGHTLINE_OT_pick_ground(AtLocation):
         # The toolbar's tool starts this on a press; a menu or a button, on a release.
         is_pressed = is_click(event) and pointer_at(context.window, event.mouse_x, event.mouse_y)
         moving = [] if settings.scene().ground.copy else with_descendants(self._moving(context) or [])
-        return Picking(lambda hit: self.run_at(context, hit), (event.mouse_x, event.mouse_y) if is_pressed else None, moving)
+        return Picking(
+            lambda hit: self.run_at(context, hit),
+            (event.mouse_x, event.mouse_y) if is_pressed else None,
+            moving,
+        )
 
     def run(self, context: Any) -> None:
         (location, normal), moving, options = self.place(), self._moving(context), settings.scene().ground
@@ -89,7 +95,9 @@ class SIGHTLINE_OT_slide_on_ground(Interactive):
     bl_label = "Slide on Ground"
     bl_options = {"UNDO"}
 
-    offset: FloatVectorProperty(name="Offset", description="Along the ground's own X and Y", size=2, options={"SKIP_SAVE"})
+    offset: FloatVectorProperty(
+        name="Offset", description="Along the ground's own X and Y", size=2, options={"SKIP_SAVE"}
+    )
     grab: IntVectorProperty(size=2, options={"SKIP_SAVE", "HIDDEN"})
 
     @classmethod
@@ -136,7 +144,14 @@ class SIGHTLINE_OT_ground_from_points(Interactive):
         return Clicking("Point", 3, done, use_surfaces=True)
 
     def run(self, context: Any) -> None:
-        set_ground(Plane.of_points(inputs.numbers(self.points[:], (9,), "The points", "nine numbers").reshape(3, 3)))
+        set_ground(
+            Plane.of_points(inputs.numbers(self.points[:], (9,), "The points", "nine numbers").reshape(3, 3))
+        )
 
 
-CLASSES = (SIGHTLINE_OT_pick_ground, SIGHTLINE_OT_slide_on_ground, SIGHTLINE_OT_ground_from_face, SIGHTLINE_OT_ground_from_points)
+CLASSES = (
+    SIGHTLINE_OT_pick_ground,
+    SIGHTLINE_OT_slide_on_ground,
+    SIGHTLINE_OT_ground_from_face,
+    SIGHTLINE_OT_ground_from_points,
+)

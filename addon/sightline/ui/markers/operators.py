@@ -26,25 +26,49 @@ class _Styled(Operation):
     shape: EnumProperty(name="Shape", items=SHAPES)
     model: StringProperty(name="Model", description="The object to copy")
     sizing: EnumProperty(name="Sizing", items=SIZINGS)
-    size: FloatProperty(name="Size", description="In pixels, or a length under World sizing", default=USUAL_PIXELS, min=0)
+    size: FloatProperty(
+        name="Size", description="In pixels, or a length under World sizing", default=USUAL_PIXELS, min=0
+    )
     orientation: EnumProperty(name="Orientation", items=ORIENTATIONS)
     color: FloatVectorProperty(name="Color", subtype="COLOR", min=0, max=1, default=DEFAULT_COLOR)
-    render_label: BoolProperty(name="Render Label", description="Make the label part of the marker, so that it renders")
+    render_label: BoolProperty(
+        name="Render Label", description="Make the label part of the marker, so that it renders"
+    )
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
         return needs_object_mode(context)
 
     def style(self) -> Style:
-        model = object_named(self.model, "model") if self.shape == "MODEL" or not self.given("shape") else None
+        model = (
+            object_named(self.model, "model") if self.shape == "MODEL" or not self.given("shape") else None
+        )
         # The pin stands in while a model has yet to be chosen in the redo panel.
         shape = "pin" if self.shape == "MODEL" else self.shape.lower()
-        return Style(self.size, self.sizing.lower(), shape, model, self.orientation.lower(), self.color[:], self.render_label)
+        return Style(
+            self.size,
+            self.sizing.lower(),
+            shape,
+            model,
+            self.orientation.lower(),
+            self.color[:],
+            self.render_label,
+        )
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        for name in ("label", "location", "shape", "model", "sizing", "size", "orientation", "color", "render_label"):
+        for name in (
+            "label",
+            "location",
+            "shape",
+            "model",
+            "sizing",
+            "size",
+            "orientation",
+            "color",
+            "render_label",
+        ):
             if name == "model" and self.shape == "MODEL":
                 layout.prop_search(self, name, bpy.data, "objects")
             elif name != "model" and hasattr(self.properties, name):
@@ -88,7 +112,9 @@ class SIGHTLINE_OT_export_markers(Export):
     stem = "markers"
 
     filter_glob: only("*.csv")
-    as_pixels: BoolProperty(name="As Pixels", description="Write pixels of the scene camera's picture, not coordinates")
+    as_pixels: BoolProperty(
+        name="As Pixels", description="Write pixels of the scene camera's picture, not coordinates"
+    )
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
@@ -105,4 +131,9 @@ class SIGHTLINE_FH_markers(DropInViewport):
     bl_file_extensions = ".csv;.tsv"
 
 
-CLASSES = (SIGHTLINE_OT_add_marker, SIGHTLINE_OT_import_markers, SIGHTLINE_OT_export_markers, SIGHTLINE_FH_markers)
+CLASSES = (
+    SIGHTLINE_OT_add_marker,
+    SIGHTLINE_OT_import_markers,
+    SIGHTLINE_OT_export_markers,
+    SIGHTLINE_FH_markers,
+)

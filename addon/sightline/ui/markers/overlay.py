@@ -49,11 +49,17 @@ def _groups(_scene: int) -> list[_Group]:
     groups = []
     for ground, objects in by_ground.items():
         try:
-            plane = Plane.level() if ground is None else Plane.of_matrix(as_array(ground.matrix_world), ground.name)
+            plane = (
+                Plane.level()
+                if ground is None
+                else Plane.of_matrix(as_array(ground.matrix_world), ground.name)
+            )
         except SightlineError:
             continue
         anchors, sizes, sizings, is_flat, colors, labels = zip(*map(_read, objects))
-        groups.append(_Group(plane, objects, *map(np.array, (anchors, sizes, sizings, is_flat, colors)), list(labels)))
+        groups.append(
+            _Group(plane, objects, *map(np.array, (anchors, sizes, sizings, is_flat, colors)), list(labels))
+        )
     return groups
 
 
@@ -83,7 +89,11 @@ def draw_markers(context: Any) -> None:
             flat = group.is_flat[shown]
             _draw_pins(places[flat], heights[flat], group.colors[shown[flat]])
             tops = places - heights[:, None] * (0, 1, 0)
-            labels += [(group.labels[at], top[:2], top[2]) for at, top in zip(shown.tolist(), tops) if group.labels[at]]
+            labels += [
+                (group.labels[at], top[:2], top[2])
+                for at, top in zip(shown.tolist(), tops)
+                if group.labels[at]
+            ]
         if labels and settings.scene().show_labels:
             _draw_labels(labels)
 
@@ -92,21 +102,33 @@ def _in_view(group: _Group, camera: Camera, space: Any) -> tuple[Array, Array, A
     """Which markers show, farthest first; their pixels and depths; and their heights in pixels."""
     law = DepthLaw.of(camera, group.plane)
     w, pixels = camera.depth(group.anchors) / law.reference, camera.project(group.anchors)
-    inside = (w > law.near_limit) & (np.abs(pixels - np.divide(camera.size, 2)) < np.divide(camera.size, 2) + _MARGIN).all(axis=1)
-    shown = np.array([at for at in np.flatnonzero(inside).tolist() if group.objects[at].visible_get(viewport=space)], dtype=int)
+    inside = (w > law.near_limit) & (
+        np.abs(pixels - np.divide(camera.size, 2)) < np.divide(camera.size, 2) + _MARGIN
+    ).all(axis=1)
+    shown = np.array(
+        [at for at in np.flatnonzero(inside).tolist() if group.objects[at].visible_get(viewport=space)],
+        dtype=int,
+    )
     shown = shown[np.argsort(-w[shown])]
     w, sizings = w[shown], group.sizings[shown]
-    factors = np.select([sizings == "SCREEN", sizings == "PERSPECTIVE"], [1, 1 / w], camera.density(group.anchors[shown]))
+    factors = np.select(
+        [sizings == "SCREEN", sizings == "PERSPECTIVE"], [1, 1 / w], camera.density(group.anchors[shown])
+    )
     return shown, np.column_stack([pixels[shown], law.ndc(w)]), group.sizes[shown] * factors
 
 
 def _draw_pins(places: Array, heights: Array, colors: Array) -> None:
     head = np.array([0, -0.68])
-    body = np.concatenate([drawing.fan(head, head + 0.32 * drawing.circle(20)), [[(0, 0), (-0.283, -0.53), (0.283, -0.53)]]])
+    body = np.concatenate(
+        [drawing.fan(head, head + 0.32 * drawing.circle(20)), [[(0, 0), (-0.283, -0.53), (0.283, -0.53)]]]
+    )
     eye = drawing.fan(head, head + 0.12 * drawing.circle(12))
     shape = np.pad(np.concatenate([body, eye]), ((0, 0), (0, 0), (0, 1)))
     is_eye = (np.arange(len(shape)) >= len(body))[:, None, None]
-    drawing.fill(places[:, None, None] + heights[:, None, None, None] * shape, np.where(is_eye, 1, colors[:, None, None]))
+    drawing.fill(
+        places[:, None, None] + heights[:, None, None, None] * shape,
+        np.where(is_eye, 1, colors[:, None, None]),
+    )
 
 
 def _draw_labels(labels: list[tuple[str, Array, float]]) -> None:
@@ -121,7 +143,13 @@ def _forget(*_: Any) -> None:
     _groups.cache_clear()
 
 
-_handlers = Handlers(depsgraph_update_post=_forget, frame_change_post=_forget, undo_post=_forget, redo_post=_forget, load_pre=_forget)
+_handlers = Handlers(
+    depsgraph_update_post=_forget,
+    frame_change_post=_forget,
+    undo_post=_forget,
+    redo_post=_forget,
+    load_pre=_forget,
+)
 register = _handlers.install
 
 

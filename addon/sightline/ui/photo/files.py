@@ -35,8 +35,12 @@ class SIGHTLINE_OT_solve_camera(OnFile):
 
     filter_image: BoolProperty(default=True, options={"HIDDEN"})
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-    corners: FloatVectorProperty(name="Corners", description="x and y of A, B, C and D", size=8, options=_FOR_SCRIPTS)
-    size: FloatVectorProperty(name="Size", description="AB and BC, with 0 for an unknown side", size=2, options=_FOR_SCRIPTS)
+    corners: FloatVectorProperty(
+        name="Corners", description="x and y of A, B, C and D", size=8, options=_FOR_SCRIPTS
+    )
+    size: FloatVectorProperty(
+        name="Size", description="AB and BC, with 0 for an unknown side", size=2, options=_FOR_SCRIPTS
+    )
     lens: EnumProperty(name="Lens", items=LENSES, options=_FOR_SCRIPTS)
     focal_px: FloatProperty(name="Focal Length", description="0 to solve it", options=_FOR_SCRIPTS)
     distortion: BoolProperty(name="Distortion", options=_FOR_SCRIPTS)
@@ -115,7 +119,9 @@ class SIGHTLINE_OT_export_measurements(OnPhoto, Export):
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or (None if settings.photo(active_photo()).measurements else "Measure something first")
+        return super().unmet(context) or (
+            None if settings.photo(active_photo()).measurements else "Measure something first"
+        )
 
     def run(self, context: Any) -> None:
         export_measurements(self.camera, self.path)
@@ -131,8 +137,12 @@ class SIGHTLINE_OT_rectify(OnPhoto, Export, Lengthy):
     needs_solve = True
 
     filter_glob: only("*.png")
-    margin: FloatProperty(name="Margin", description="How much ground to show around the board", min=0, unit="LENGTH")
-    pixels_per_unit: FloatProperty(name="Pixels per Unit", description="0 for about as fine as the photo", min=0, step=100)
+    margin: FloatProperty(
+        name="Margin", description="How much ground to show around the board", min=0, unit="LENGTH"
+    )
+    pixels_per_unit: FloatProperty(
+        name="Pixels per Unit", description="0 for about as fine as the photo", min=0, step=100
+    )
 
     def suffix(self) -> str:
         return ".png"
@@ -155,6 +165,11 @@ class SIGHTLINE_FH_fspy(DropInViewport):
 
 
 CLASSES = (
-    *(SIGHTLINE_OT_solve_camera, SIGHTLINE_OT_import_fspy, SIGHTLINE_OT_import_lens, SIGHTLINE_OT_export_camera),
+    *(
+        SIGHTLINE_OT_solve_camera,
+        SIGHTLINE_OT_import_fspy,
+        SIGHTLINE_OT_import_lens,
+        SIGHTLINE_OT_export_camera,
+    ),
     *(SIGHTLINE_OT_export_measurements, SIGHTLINE_OT_rectify, SIGHTLINE_FH_photo, SIGHTLINE_FH_fspy),
 )

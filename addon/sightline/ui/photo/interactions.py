@@ -51,8 +51,18 @@ class _Aim:
         centre = frame.to_backdrop(spot)
         low, high = (np.clip(centre + side * size / 2 / zoom, 0, photo.size) for side in (-1, 1))
         drawing.fill_box(middle - size / 2, middle + size / 2, (0, 0, 0, 1))
-        drawing.picture(photo.backdrop, middle + (low - centre) * zoom, middle + (high - centre) * zoom, low / photo.size, high / photo.size)
-        drawing.outlined(drawing.path(drawing.rectangle(middle - size / 2, middle + size / 2), closed=True), drawing.WHITE, 1)
+        drawing.picture(
+            photo.backdrop,
+            middle + (low - centre) * zoom,
+            middle + (high - centre) * zoom,
+            low / photo.size,
+            high / photo.size,
+        )
+        drawing.outlined(
+            drawing.path(drawing.rectangle(middle - size / 2, middle + size / 2), closed=True),
+            drawing.WHITE,
+            1,
+        )
         _draw_cross(middle, size / 5)
 
 
@@ -64,9 +74,16 @@ def _draw_cross(centre: Array, reach: float) -> None:
 class Marking(Interaction):
     """Gathers one pixel for each prompt. If they are refused, the last can be clicked again."""
 
-    hints = (("MOUSE_LMB", "Place"), _PRECISION_HINT, ("BACK", "Backspace: Undo Click"), ("MOUSE_MMB", "Pan and Zoom"))
+    hints = (
+        ("MOUSE_LMB", "Place"),
+        _PRECISION_HINT,
+        ("BACK", "Backspace: Undo Click"),
+        ("MOUSE_MMB", "Pan and Zoom"),
+    )
 
-    def __init__(self, obj: Any, prompts: Sequence[str], color: drawing.Color, done: Callable[[Array], None]) -> None:
+    def __init__(
+        self, obj: Any, prompts: Sequence[str], color: drawing.Color, done: Callable[[Array], None]
+    ) -> None:
         self._aim, self._prompts, self._color, self._done = _Aim(obj), prompts, color, done
         self._pixels: list[Array] = []
         self._pixel: Array | None = None
@@ -89,7 +106,11 @@ class Marking(Interaction):
                 self._refusal = str(error)
                 self._pixels.pop()
         is_lost = pointer is not None and pointer.region.data.view_perspective != "CAMERA"
-        self.header = "Look through the camera again (Numpad 0)" if is_lost else self._refusal or self._prompts[len(self._pixels)]
+        self.header = (
+            "Look through the camera again (Numpad 0)"
+            if is_lost
+            else self._refusal or self._prompts[len(self._pixels)]
+        )
         return None
 
     def draw_on_top(self, context: Any) -> None:
@@ -118,7 +139,9 @@ class Dragging(Interaction):
             if pixel is not None:
                 self._pixel, self._has_moved, photo = pixel, True, settings.photo(self._camera)
                 self._handle.drag(pixel)
-                fit = photo.problem or f"Focal length {photo.solved_lens[0]:.0f} px    Error {photo.rms:.2f} px"
+                fit = (
+                    photo.problem or f"Focal length {photo.solved_lens[0]:.0f} px    Error {photo.rms:.2f} px"
+                )
                 self.header = f"X {pixel[0]:.2f}   Y {pixel[1]:.2f}      {fit}"
         if not is_release(event):
             return None

@@ -23,11 +23,15 @@ class SIGHTLINE_MT_photos(bpy.types.Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         for obj in photo_cameras(context):
-            layout.operator("sightline.use_photo", text=obj.name, icon="IMAGE_DATA", translate=False).camera = obj.name
+            layout.operator(
+                "sightline.use_photo", text=obj.name, icon="IMAGE_DATA", translate=False
+            ).camera = obj.name
 
 
 class SIGHTLINE_UL_marks(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, photo: Any, mark: Any, icon: Any, active: Any, name: Any, index: Any) -> None:  # type: ignore[override]
+    def draw_item(
+        self, context: Any, layout: Any, photo: Any, mark: Any, icon: Any, active: Any, name: Any, index: Any
+    ) -> None:  # type: ignore[override]
         number = sum(other.kind == mark.kind for other in photo.marks[: index + 1])
         split = layout.split(factor=0.65)
         split.label(text=mark_name(mark.kind, number), icon=_ICONS.get(mark.kind, "IPO_LINEAR"))
@@ -38,7 +42,9 @@ class SIGHTLINE_UL_marks(bpy.types.UIList):
 
 
 class SIGHTLINE_UL_measurements(bpy.types.UIList):
-    def draw_item(self, context: Any, layout: Any, photo: Any, kept: Any, icon: Any, active: Any, name: Any, index: Any) -> None:  # type: ignore[override]
+    def draw_item(
+        self, context: Any, layout: Any, photo: Any, kept: Any, icon: Any, active: Any, name: Any, index: Any
+    ) -> None:  # type: ignore[override]
         split = layout.split(factor=0.36)
         split.prop(kept, "name", text="", emboss=False)
         split.label(text=measurement_text(kept))

@@ -2,9 +2,15 @@
 
 from typing import Any
 
-import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
 
 from ... import api
 from ...core import inputs
@@ -12,7 +18,6 @@ from ...core.arrays import Array
 from ...core.calibration.marks import CORNERS
 from ...core.errors import SightlineError
 from ...scene import settings
-from ...scene.objects import check_editable
 from ...scene.photos.board import is_solved
 from ...scene.photos.choosing import active_photo
 from ...scene.photos.dragging import Handle
@@ -74,7 +79,9 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
     bl_options = {"UNDO"}
 
     kind: EnumProperty(name="Kind", items=MARK_KINDS)
-    pixels: FloatVectorProperty(name="Pixels", description="x and y of each click", size=8, options={"SKIP_SAVE"})
+    pixels: FloatVectorProperty(
+        name="Pixels", description="x and y of each click", size=8, options={"SKIP_SAVE"}
+    )
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -84,8 +91,13 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
         prompts = {
             "CORNER": [f"Click corner {name}, going around a rectangle on the ground" for name in CORNERS],
             "POINT": ["Click a spot, and then type its location in the sidebar"],
-            "LENGTH": ["Click one end on the ground", "Click the other end, and then type the length in the sidebar"],
-        }.get(self.kind, [f"Click {end} of an edge along {self.kind}" for end in ("one end", "the other end")])
+            "LENGTH": [
+                "Click one end on the ground",
+                "Click the other end, and then type the length in the sidebar",
+            ],
+        }.get(
+            self.kind, [f"Click {end} of an edge along {self.kind}" for end in ("one end", "the other end")]
+        )
 
         def done(pixels: Array) -> None:
             self._add(pixels)
@@ -96,7 +108,11 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
         return Marking(self.camera, prompts, mark_color(self.kind), done)
 
     def run(self, context: Any) -> None:
-        self._add(inputs.numbers(self.pixels[:], (8,), "The pixels", "eight numbers").reshape(4, 2)[: CLICKS[self.kind]])
+        self._add(
+            inputs.numbers(self.pixels[:], (8,), "The pixels", "eight numbers").reshape(4, 2)[
+                : CLICKS[self.kind]
+            ]
+        )
 
     def _add(self, pixels: Array) -> None:
         add_mark(self.camera, self.kind, pixels)
@@ -109,13 +125,27 @@ class SIGHTLINE_OT_set_board_size(OnPhoto):
     bl_idname = "sightline.set_board_size"
     bl_label = "Set Board Size"
 
-    width: FloatProperty(name="Width AB", description="From corner A to corner B, or 0 if unknown", min=0, unit="LENGTH", precision=4)
-    length: FloatProperty(name="Length BC", description="From corner B to corner C, or 0 if unknown", min=0, unit="LENGTH", precision=4)
+    width: FloatProperty(
+        name="Width AB",
+        description="From corner A to corner B, or 0 if unknown",
+        min=0,
+        unit="LENGTH",
+        precision=4,
+    )
+    length: FloatProperty(
+        name="Length BC",
+        description="From corner B to corner C, or 0 if unknown",
+        min=0,
+        unit="LENGTH",
+        precision=4,
+    )
     snap: BoolProperty(name="Snap to Edges", description="Trace the board's sides in the photo")
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or (None if marks_of(active_photo(), "CORNER") else "Mark the board's corners first")
+        return super().unmet(context) or (
+            None if marks_of(active_photo(), "CORNER") else "Mark the board's corners first"
+        )
 
     def invoke(self, context: Any, event: Any) -> Any:
         self.width, self.length, self.snap = self.photo.width, self.photo.length, self.photo.use_snap
@@ -137,7 +167,9 @@ class SIGHTLINE_OT_remove_mark(OnPhoto):
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or (None if settings.photo(active_photo()).marks else "The photo has no marks")
+        return super().unmet(context) or (
+            None if settings.photo(active_photo()).marks else "The photo has no marks"
+        )
 
     def run(self, context: Any) -> None:
         remove_mark(self.camera, self.photo.active_mark)
@@ -199,11 +231,19 @@ class SIGHTLINE_OT_measure(OnPhoto, Interactive):
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        return "Click a foot on the ground, and its top" if properties.vertical else "Click two points on the ground"
+        return (
+            "Click a foot on the ground, and its top"
+            if properties.vertical
+            else "Click two points on the ground"
+        )
 
     def begin(self, context: Any, event: Any) -> Interaction:
         look_through(context, refit=False)
-        prompts = ("Click the foot, on the ground", "Click the top") if self.vertical else ("Click one end, on the ground", "Click the other end")
+        prompts = (
+            ("Click the foot, on the ground", "Click the top")
+            if self.vertical
+            else ("Click one end, on the ground", "Click the other end")
+        )
         return Marking(self.camera, prompts, MEASURE_COLOR, self._keep)
 
     def run(self, context: Any) -> None:
@@ -221,7 +261,9 @@ class SIGHTLINE_OT_remove_measurement(OnPhoto):
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or (None if settings.photo(active_photo()).measurements else "Measure something first")
+        return super().unmet(context) or (
+            None if settings.photo(active_photo()).measurements else "Measure something first"
+        )
 
     def run(self, context: Any) -> None:
         kept = self.photo.measurements
@@ -236,7 +278,9 @@ class SIGHTLINE_OT_set_up_composite(OnPhoto):
     bl_label = "Set Up Composite"
     needs_solve = True
 
-    board_only: BoolProperty(name="Board Only", description="Catch shadows only on the board, as for a table top")
+    board_only: BoolProperty(
+        name="Board Only", description="Catch shadows only on the board, as for a table top"
+    )
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
@@ -259,13 +303,20 @@ class SIGHTLINE_OT_project_photo(OnPhoto):
         return super().unmet(context) or needs_object_mode(context)
 
     def run(self, context: Any) -> None:
-        meshes = [obj for obj in context.selected_objects if obj.type == "MESH" and settings.role(obj) == "NONE"]
+        meshes = [
+            obj for obj in context.selected_objects if obj.type == "MESH" and settings.role(obj) == "NONE"
+        ]
         names = ", ".join(obj.name for obj in api.project_photo(self.camera, meshes))
         self.report({"INFO"}, f"Projected onto {names}: see it in Material Preview")
 
 
 CLASSES = (
     *(SIGHTLINE_OT_use_photo, SIGHTLINE_OT_add_mark, SIGHTLINE_OT_set_board_size, SIGHTLINE_OT_remove_mark),
-    *(SIGHTLINE_OT_drag_mark, SIGHTLINE_OT_solve_again, SIGHTLINE_OT_measure, SIGHTLINE_OT_remove_measurement),
+    *(
+        SIGHTLINE_OT_drag_mark,
+        SIGHTLINE_OT_solve_again,
+        SIGHTLINE_OT_measure,
+        SIGHTLINE_OT_remove_measurement,
+    ),
     *(SIGHTLINE_OT_set_up_composite, SIGHTLINE_OT_project_photo),
 )

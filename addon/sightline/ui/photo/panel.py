@@ -34,7 +34,9 @@ class SIGHTLINE_PT_photo(SidebarPanel):
             layout.prop(photo, "use_snap")
         elif not photo.is_solved:
             note(layout, context, "Mark a rectangle on the ground, or add lines and points under Marks")
-            layout.operator("sightline.add_mark", text="Mark Board Corners", icon="MESH_PLANE").kind = "CORNER"
+            layout.operator(
+                "sightline.add_mark", text="Mark Board Corners", icon="MESH_PLANE"
+            ).kind = "CORNER"
         if photo.problem and photo.marks:
             note(layout, context, photo.problem, "ERROR", alert=True)
         elif photo.is_solved:
@@ -104,7 +106,12 @@ class SIGHTLINE_PT_photo_lens(_Subpanel):
                     column.prop(photo, name, text="Pixels")
         if photo.is_solved:
             focal, x, y, k1, k2 = photo.solved_lens
-            figures(layout, ("Focal Length", f"{focal:.1f} px"), ("Center", f"{x:.1f}, {y:.1f}"), ("k1, k2", f"{k1:.3f}, {k2:.3f}"))
+            figures(
+                layout,
+                ("Focal Length", f"{focal:.1f} px"),
+                ("Center", f"{x:.1f}, {y:.1f}"),
+                ("k1, k2", f"{k1:.3f}, {k2:.3f}"),
+            )
             if field := perspective_field(solved_camera(obj)):
                 box = layout.box()
                 box.label(text="Perspective Field")
@@ -123,7 +130,9 @@ class SIGHTLINE_PT_photo_measure(_Subpanel):
         row.operator("sightline.measure", text="Length", icon="DRIVER_DISTANCE").vertical = False
         row.operator("sightline.measure", text="Height", icon="EMPTY_SINGLE_ARROW").vertical = True
         if photo.measurements:
-            layout.template_list("SIGHTLINE_UL_measurements", "", photo, "measurements", photo, "active_measurement", rows=3)
+            layout.template_list(
+                "SIGHTLINE_UL_measurements", "", photo, "measurements", photo, "active_measurement", rows=3
+            )
             row = layout.row(align=True)
             row.operator("sightline.remove_measurement", text="Delete", icon="X")
             row.operator("sightline.export_measurements", text="Export", icon="EXPORT")
@@ -141,4 +150,10 @@ class SIGHTLINE_PT_photo_use(_Subpanel):
         column.operator("sightline.rectify", icon="VIEW_ORTHO")
 
 
-CLASSES = (SIGHTLINE_PT_photo, SIGHTLINE_PT_photo_marks, SIGHTLINE_PT_photo_lens, SIGHTLINE_PT_photo_measure, SIGHTLINE_PT_photo_use)
+CLASSES = (
+    SIGHTLINE_PT_photo,
+    SIGHTLINE_PT_photo_marks,
+    SIGHTLINE_PT_photo_lens,
+    SIGHTLINE_PT_photo_measure,
+    SIGHTLINE_PT_photo_use,
+)

@@ -96,7 +96,9 @@ class _Dragging(Interaction):
             else:
                 value, step = 2 * float(cone.angle_to(point)), math.radians(5)
             setattr(self._stored, self._name, round(value / step) * step if event.ctrl else value)
-        self.header = f"Angle {math.degrees(self._stored.angle):.1f}°    Radius {length_text(self._stored.radius)}"
+        self.header = (
+            f"Angle {math.degrees(self._stored.angle):.1f}°    Radius {length_text(self._stored.radius)}"
+        )
         return None
 
     def cancel(self) -> None:
@@ -111,7 +113,10 @@ class SIGHTLINE_OT_drag_cone(Interactive):
     bl_options = {"UNDO", "INTERNAL"}
 
     def begin(self, context: Any, event: Any) -> Interaction:
-        pointer, cone = pointer_at(context.window, event.mouse_prev_press_x, event.mouse_prev_press_y), _shown_cone()
+        pointer, cone = (
+            pointer_at(context.window, event.mouse_prev_press_x, event.mouse_prev_press_y),
+            _shown_cone(),
+        )
         index = pointer and nearest_handle(_handle_pixels(pointer.region), pointer.pixel)
         if pointer is None or cone is None or index is None:
             raise SightlineError("Start the drag on one of the cone's handles")

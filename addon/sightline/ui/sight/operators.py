@@ -22,7 +22,9 @@ from .listing import objects_of, records
 
 class Observing(Operation):
     observer: StringProperty(
-        name="Observer", description="Another object than the one chosen in the sidebar", options={"SKIP_SAVE", "HIDDEN"}
+        name="Observer",
+        description="Another object than the one chosen in the sidebar",
+        options={"SKIP_SAVE", "HIDDEN"},
     )
 
     @classmethod
@@ -41,7 +43,10 @@ class SIGHTLINE_OT_check_visibility(Observing, Lengthy):
 
     def work(self, context: Any) -> Work[None]:
         yield from results.look_and_show(self.query())
-        self.report({"INFO"}, f"{sum(record.visible for record in records()):,} of {len(records()):,} targets are seen")
+        self.report(
+            {"INFO"},
+            f"{sum(record.visible for record in records()):,} of {len(records()):,} targets are seen",
+        )
 
 
 class SIGHTLINE_OT_check_frames(Observing, Lengthy):
@@ -54,7 +59,10 @@ class SIGHTLINE_OT_check_frames(Observing, Lengthy):
     frame_end: IntProperty(name="End", options={"SKIP_SAVE", "HIDDEN"})
 
     def work(self, context: Any) -> Work[None]:
-        first, last = (getattr(self if self.given(name) else context.scene, name) for name in ("frame_start", "frame_end"))
+        first, last = (
+            getattr(self if self.given(name) else context.scene, name)
+            for name in ("frame_start", "frame_end")
+        )
         frames = checked_frames(range(first, last + 1, context.scene.frame_step))
         live.pause(True)
         try:
@@ -62,7 +70,9 @@ class SIGHTLINE_OT_check_frames(Observing, Lengthy):
         finally:
             live.pause(False)
         results.show_timeline(timeline)
-        self.report({"INFO"}, f"{len(timeline.seen):,} targets are seen, and {len(timeline.never_seen):,} never are")
+        self.report(
+            {"INFO"}, f"{len(timeline.seen):,} targets are seen, and {len(timeline.never_seen):,} never are"
+        )
 
 
 class SIGHTLINE_OT_toggle_live(Operation):
@@ -139,17 +149,23 @@ class SIGHTLINE_OT_export_visibility(Export):
 
     filter_glob: only("*.json", "*.csv")
     format: EnumProperty(
-        name="Format", items=(("JSON", "JSON", ""), ("CSV", "CSV", ""), ("COCO", "COCO", "Boxes of the visible parts"))
+        name="Format",
+        items=(("JSON", "JSON", ""), ("CSV", "CSV", ""), ("COCO", "COCO", "Boxes of the visible parts")),
     )
     source: EnumProperty(
         name="Results",
-        items=(("FRAME", "This Frame", "From Check Visibility"), ("RANGE", "Frame Range", "From Check Frame Range")),
+        items=(
+            ("FRAME", "This Frame", "From Check Visibility"),
+            ("RANGE", "Frame Range", "From Check Frame Range"),
+        ),
         options={"SKIP_SAVE"},
     )
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
-        return None if results.current().answer or results.current().timeline else "Run Check Visibility first"
+        return (
+            None if results.current().answer or results.current().timeline else "Run Check Visibility first"
+        )
 
     def suffix(self) -> str:
         return ".csv" if self.format == "CSV" else ".json"
@@ -164,7 +180,9 @@ class SIGHTLINE_OT_export_visibility(Export):
             raise SightlineError("The live results are still rough: wait a moment, or run Check Visibility")
         else:
             frames = (answer.records,)
-        write_report(self.path, frames, format_of(self.path, self.format.lower() if self.given("format") else None))
+        write_report(
+            self.path, frames, format_of(self.path, self.format.lower() if self.given("format") else None)
+        )
         self.report({"INFO"}, f"Saved {self.path.name}")
 
 
@@ -182,7 +200,12 @@ class SIGHTLINE_OT_view_area(Observing):
 
 
 CLASSES = (
-    *(SIGHTLINE_OT_check_visibility, SIGHTLINE_OT_check_frames, SIGHTLINE_OT_toggle_live, SIGHTLINE_OT_set_observer),
+    *(
+        SIGHTLINE_OT_check_visibility,
+        SIGHTLINE_OT_check_frames,
+        SIGHTLINE_OT_toggle_live,
+        SIGHTLINE_OT_set_observer,
+    ),
     *(SIGHTLINE_OT_select_visible, SIGHTLINE_OT_select_unseen, SIGHTLINE_OT_clear_visibility),
     *(SIGHTLINE_OT_export_visibility, SIGHTLINE_OT_view_area),
 )

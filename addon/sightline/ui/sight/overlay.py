@@ -22,7 +22,9 @@ def draw_results(context: Any) -> None:
     if shown.area is not None:
         _draw_area(shown.area)
     answer, camera = shown.answer, context.space_data.camera
-    if answer is None or (context.region_data.view_perspective == "CAMERA" and camera and camera.name == answer.records.observer):
+    if answer is None or (
+        context.region_data.view_perspective == "CAMERA" and camera and camera.name == answer.records.observer
+    ):
         return
     drawing.lines(answer.frustum, drawing.accent(0.7), 1)
     if settings.scene().show_sight_lines:

@@ -15,7 +15,9 @@ class SIGHTLINE_PT_visibility(SidebarPanel):
 
     def fill(self, layout: Any, context: Any) -> None:
         row = big_button(layout, "sightline.check_visibility", "HIDE_OFF")
-        row.operator("sightline.toggle_live", text="", icon="PAUSE" if live.is_on() else "PLAY", depress=live.is_on())
+        row.operator(
+            "sightline.toggle_live", text="", icon="PAUSE" if live.is_on() else "PLAY", depress=live.is_on()
+        )
         row = layout.row(align=True)
         row.prop(settings.scene(), "observer", placeholder="Scene Camera")
         obj = scene_observer()
@@ -46,10 +48,15 @@ def _answer(layout: Any, context: Any, answer: results.Answer, is_stale: bool) -
     if is_stale:
         note(layout, context, "The scene has changed since: check again", "FILE_REFRESH")
     if not records():
-        note(layout, context, "There are no targets: add objects that render, or change Targets under Options")
+        note(
+            layout, context, "There are no targets: add objects that render, or change Targets under Options"
+        )
     layout.template_list("SIGHTLINE_UL_sightings", "", state, "rows", state, "row", rows=5)
     for record in records()[state.row : state.row + 1]:
-        rows = [("State", REASON_NAMES[record.reason] + ", cropped" * record.cropped), ("Blocker", record.blocker or "None")]
+        rows = [
+            ("State", REASON_NAMES[record.reason] + ", cropped" * record.cropped),
+            ("Blocker", record.blocker or "None"),
+        ]
         rows += [("Distance", length_text(record.distance)), ("Angle", f"{record.angle_deg:.1f}°")]
         figures(layout, *rows, *[("Pixels", f"{record.pixels:,}")] * bool(record.pixels))
     row = layout.row(align=True)
@@ -93,7 +100,11 @@ class SIGHTLINE_PT_view_area(_Subpanel):
             lines = ("Shortest", length_text(area.shortest)), ("Longest", length_text(area.longest))
             figures(layout, *sizes, ("Compactness", f"{area.compactness:.2f}"), *lines)
         elif stored.show_area:
-            note(layout, context, "Check visibility to see it. An orthographic or vertical view needs a 360° cone")
+            note(
+                layout,
+                context,
+                "Check visibility to see it. An orthographic or vertical view needs a 360° cone",
+            )
         layout.operator("sightline.view_area", icon="MESH_DATA")
         layout.operator("sightline.walk", icon="ARMATURE_DATA")
         column = layout.column()
@@ -106,11 +117,22 @@ class SIGHTLINE_PT_frames(_Subpanel):
 
     def fill(self, layout: Any, context: Any) -> None:
         state, timeline, scene = context.window_manager.sightline, results.current().timeline, context.scene
-        layout.operator("sightline.check_frames", text=f"Check Frames {scene.frame_start} to {scene.frame_end}", icon="TIME")
+        layout.operator(
+            "sightline.check_frames",
+            text=f"Check Frames {scene.frame_start} to {scene.frame_end}",
+            icon="TIME",
+        )
         if timeline is not None:
             layout.label(text=f"{len(timeline.seen):,} seen, {len(timeline.never_seen):,} never")
             layout.template_list("SIGHTLINE_UL_frames", "", state, "frame_rows", state, "frame_row", rows=4)
-            layout.operator("sightline.export_visibility", text="Export Frames", icon="EXPORT").source = "RANGE"
+            layout.operator(
+                "sightline.export_visibility", text="Export Frames", icon="EXPORT"
+            ).source = "RANGE"
 
 
-CLASSES = (SIGHTLINE_PT_visibility, SIGHTLINE_PT_visibility_options, SIGHTLINE_PT_view_area, SIGHTLINE_PT_frames)
+CLASSES = (
+    SIGHTLINE_PT_visibility,
+    SIGHTLINE_PT_visibility_options,
+    SIGHTLINE_PT_view_area,
+    SIGHTLINE_PT_frames,
+)

@@ -1,7 +1,6 @@
 """Walk: try a level as its guard."""
 
 import time
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ from bpy.props import FloatVectorProperty
 
 from ...core import inputs
 from ...core.arrays import Array, unit
-from ...core.work import finish
 from ...scene import settings
 from ...scene.ground import read_ground
 from ...scene.sight.observers import Query
@@ -69,7 +67,9 @@ class _Walking(Interaction):
         now = time.perf_counter()
         seconds, self._last_step = min(now - self._last_step, _LONGEST_STEP_SECONDS), now
         if self._held:
-            self._walker.move(self._direction() * settings.observer(self._query.observer).walk_speed * hurry * seconds)
+            self._walker.move(
+                self._direction() * settings.observer(self._query.observer).walk_speed * hurry * seconds
+            )
         if self._held or self._has_moved:
             if self._ring.plane is not None:
                 self._walker.face(self._ring.plane.origin)
@@ -105,7 +105,9 @@ class SIGHTLINE_OT_walk(Observing, Interactive):
     bl_label = "Walk Observer"
     bl_options = {"UNDO"}
 
-    offset: FloatVectorProperty(name="Offset", description="How far to try to go in X and Y", size=2, options={"SKIP_SAVE"})
+    offset: FloatVectorProperty(
+        name="Offset", description="How far to try to go in X and Y", size=2, options={"SKIP_SAVE"}
+    )
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
