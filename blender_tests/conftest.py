@@ -2,6 +2,7 @@ import bpy
 import pytest
 from hypothesis import HealthCheck, settings
 
+from blender_tests.program import BLENDER, MISSING, Program
 from sightline.scene import lifetime
 
 settings.register_profile(
@@ -39,3 +40,10 @@ def photo(tmp_path):
 
 def pytest_unconfigure():
     lifetime.unregister()
+
+
+@pytest.fixture(scope="session")
+def program(tmp_path_factory):
+    if not BLENDER:
+        pytest.skip(MISSING)
+    return Program(tmp_path_factory.mktemp("program"))

@@ -17,9 +17,7 @@ def build(folder: Path) -> Path:
     manifest = (source / "blender_manifest.toml").read_text(encoding="utf-8")
     wheels = [f"{name}=={version}" for name, version in re.findall(r"wheels/(\w+)-([\d.]+)-", manifest)]
     with tempfile.TemporaryDirectory() as scratch:
-        stage = shutil.copytree(
-            source, Path(scratch) / "sightline", ignore=shutil.ignore_patterns("__pycache__")
-        )
+        stage = shutil.copytree(source, Path(scratch) / "sightline", ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(ROOT / "LICENSE", stage)
         _python(
             "-m",

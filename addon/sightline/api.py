@@ -95,9 +95,7 @@ def _public(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Re
 
 
 @_public
-def pick(
-    camera: Object, pixel: Vector, *, ground: Object | None = None, surfaces: bool = False
-) -> Hit | None:
+def pick(camera: Object, pixel: Vector, *, ground: Object | None = None, surfaces: bool = False) -> Hit | None:
     """The ground under a pixel or, with `surfaces`, the first surface that renders. None for the sky."""
     view, place, plane = read_camera(camera), inputs.pixel(pixel), read_ground(ground)
     return picking.pick(view, place, plane, picking.Surfaces.rendered(snapshot()) if surfaces else None)
@@ -224,12 +222,10 @@ def solve_camera(
     ground and the length between them. `known_lens` is a file from `export_camera`, whose lens is held fixed.
     """
     marks = checked_marks(corners, size, lines, points, origin, known_length)
-    centre = (
-        None if principal_point is None else as_pixel(inputs.pixel(principal_point, "The principal point"))
-    )
+    centre = None if principal_point is None else as_pixel(inputs.pixel(principal_point, "The principal point"))
     known = None if known_lens is None else camera_json.read_lens(file_path(known_lens))
     with source.opened(photo) as opened:
-        held = known and known.for_photo(opened.size)
+        held = known.for_photo(opened.size) if known else None
         optics = Optics(opened.size, lens, focal_px, bool(distortion), opened.exif_focal_px, held, centre)
         camera = solving.solve_photo(opened, marks, optics, bool(snap), known.warnings if known else ())
     return _solution(camera)
@@ -277,15 +273,11 @@ def set_up_composite(camera: Object, *, board_only: bool = False) -> Object:
 @_public
 def project_photo(camera: Object, meshes: Objects | None = None) -> list[Object]:
     """Texture meshes with a camera's photo; by default a new mesh of its board."""
-    return projection.project_photo(
-        checked_solved(camera), objects.checked_objects(meshes or [], "The meshes")
-    )
+    return projection.project_photo(checked_solved(camera), objects.checked_objects(meshes or [], "The meshes"))
 
 
 @_public
-def rectify(
-    camera: Object, path: FilePath, *, margin: float = 0.0, pixels_per_unit: float | None = None
-) -> TopView:
+def rectify(camera: Object, path: FilePath, *, margin: float = 0.0, pixels_per_unit: float | None = None) -> TopView:
     """Save a true-to-scale top view of a photo's board and `margin` of ground around it."""
     return finish(top_view.save_top_view(checked_solved(camera), file_path(path), margin, pixels_per_unit))
 

@@ -52,9 +52,7 @@ def test_the_overlay_depth_law_is_opengls_depth_but_wins_ties(kind):
     law = DepthLaw.of(camera, Plane.level())
     assert law.reference == pytest.approx(np.linalg.norm(table_view().eye - (1.3, 0.7, 0)))
     depths = np.geomspace(near, far, 9)
-    opengl = (far + near - 2 * far * near / depths if kind is Perspective else 2 * depths - far - near) / (
-        far - near
-    )
+    opengl = (far + near - 2 * far * near / depths if kind is Perspective else 2 * depths - far - near) / (far - near)
     bias = law.ndc(depths / law.reference) - opengl
     assert (bias < 0).all() and (bias > -3e-4).all() and np.ptp(bias) < 1e-9
     assert law.near_limit * law.reference == pytest.approx(near, rel=0.02)

@@ -134,9 +134,7 @@ def test_a_line_that_disagrees_is_named_and_left_out(noise, with_board):
     lines["z"][3] = cv2.transform(lines["z"][3][None], turn)[0]
     found = solve(view, **marks, lines=lines)
     assert said(found, "Z line 4 disagrees") and not said(clean, "disagrees")
-    assert found.camera.lens.focal[0] == pytest.approx(
-        clean.camera.lens.focal[0], abs=0.3 * clean.focal_sigma_px
-    )
+    assert found.camera.lens.focal[0] == pytest.approx(clean.camera.lens.focal[0], abs=0.3 * clean.focal_sigma_px)
 
 
 def test_a_long_lens_is_right_the_first_time_and_the_same_the_second():
@@ -253,20 +251,13 @@ def test_the_level_lens_fits_four_corners_exactly_and_says_what_it_assumes():
     level = looking((-2, -3, 1.5), (1.3, 0.7, 1.5), roll=0.04, centre=(900, 120))
     found = solve(level, level.corners, level.board, lens="level")
     assert box_error(found, level) < 1e-3 and said(found, "assumes a level camera")
-    assert not solve(
-        level, level.corners, level.board, lens="level", lines={"z": level.lines("z", FEET[:2])}
-    ).warnings
+    assert not solve(level, level.corners, level.board, lens="level", lines={"z": level.lines("z", FEET[:2])}).warnings
     pitched = table_view()
     assert (
-        solve(
-            pitched, rough(pitched.corners, 2, np.random.default_rng(9)), pitched.board, lens="level"
-        ).rms_px
-        < 1e-4
+        solve(pitched, rough(pitched.corners, 2, np.random.default_rng(9)), pitched.board, lens="level").rms_px < 1e-4
     )
     assert said(
-        solve(
-            pitched, pitched.corners, pitched.board, lens="level", lines={"z": pitched.lines("z", FEET[:2])}
-        ),
+        solve(pitched, pitched.corners, pitched.board, lens="level", lines={"z": pitched.lines("z", FEET[:2])}),
         "not be level",
     )
 

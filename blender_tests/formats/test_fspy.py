@@ -24,9 +24,7 @@ def read(data):
 
 
 def paths(value, above=()):
-    children = (
-        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    )
+    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     for key, child in children:
         yield (*above, key)
         yield from paths(child, (*above, key))

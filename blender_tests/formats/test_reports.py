@@ -40,7 +40,5 @@ def test_json_and_coco_over_frames(report, tmp_path):
 
 def test_a_cone_has_no_boxes_to_export(scene, report, tmp_path):
     with pytest.raises(api.SightlineError, match="COCO"):
-        api.export_visibility(
-            api.visible(scene.camera, cone=api.Cone(90, 20)), tmp_path / "boxes.json", format="coco"
-        )
+        api.export_visibility(api.visible(scene.camera, cone=api.Cone(90, 20)), tmp_path / "boxes.json", format="coco")
     assert not list(tmp_path.iterdir())

@@ -83,9 +83,9 @@ def test_a_cameras_area_is_its_horizontal_angle(scene):
     camera = add_camera((0, 0, 2), (5, 0, 1), lens=18, clip_end=10, shift_x=0.25)
     assert api.view_area(camera).area == pytest.approx((math.atan(1.5) + math.atan(0.5)) * 50, rel=1e-4)
     assert np.mean(api.view_area(camera).polygon, axis=0)[1] < 0
-    assert api.view_area(
-        add_camera(type="PANO", panorama_type="EQUIRECTANGULAR", clip_end=10)
-    ).area == pytest.approx(100 * math.pi, rel=1e-4)
+    assert api.view_area(add_camera(type="PANO", panorama_type="EQUIRECTANGULAR", clip_end=10)).area == pytest.approx(
+        100 * math.pi, rel=1e-4
+    )
     assert api.view_area(camera, cone=api.Cone(0, 5)).area == 0
 
 
@@ -119,8 +119,7 @@ def frame_on_level(camera, height):
     bpy.context.view_layer.update()
     eye = np.array(camera.location)
     corners = (
-        np.array([camera.matrix_world @ corner for corner in camera.data.view_frame(scene=bpy.context.scene)])
-        - eye
+        np.array([camera.matrix_world @ corner for corner in camera.data.view_frame(scene=bpy.context.scene)]) - eye
     )
     return shapely.Polygon((eye + corners * ((height - eye[2]) / corners[:, 2:]))[:, :2])
 
@@ -183,15 +182,11 @@ def test_the_heat_map_renders_is_saved_and_never_blocks(scene, half_covered, tmp
     api.add_heat_map(half_covered)
     api.add_heat_map(half_covered)
     assert (api.coverage([scene.camera], bpy.data.objects["Floor"]).count == half_covered.count).all()
-    assert (
-        len(scene.objects) == 4 and api.pick(scene.camera, (400, 180), surfaces=True).object.name == "Floor"
-    )
+    assert len(scene.objects) == 4 and api.pick(scene.camera, (400, 180), surfaces=True).object.name == "Floor"
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "map.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "map.blend"))
     scene, saved = bpy.context.scene, heat_map.read_heat_map()
-    assert (
-        saved.points == pytest.approx(half_covered.points, abs=1e-5) and saved.bands() == half_covered.bands()
-    )
+    assert saved.points == pytest.approx(half_covered.points, abs=1e-5) and saved.bands() == half_covered.bands()
     scene.view_settings.view_transform, scene.render.resolution_percentage = "Standard", 25
     assert render(scene, 1, "PNG")[45, 100, :3] == pytest.approx(COLORS[3], abs=0.02)
     scene.sightline.coverage.thresholds = (5, 10, 20, 40)

@@ -104,17 +104,11 @@ def test_any_perspective_camera_exports_for_opencv(scene, tmp_path):
 def test_an_exported_lens_is_held_fixed_for_another_photo_of_half_the_size(scene, photo, tmp_path):
     view = table_view(size=(960, 540), centre=(470, 280), distortion=(-0.2, 0.05))
     points = np.random.default_rng(1).uniform(0, (2.7, 1.5, 1), (30, 3))
-    first = api.solve_camera(
-        photo(view.size), points=zip(view.project(points), points), lens="free", distortion=True
-    )
-    assert opencv_pixels(exported(first.camera, tmp_path), points) == pytest.approx(
-        view.project(points), abs=0.01
-    )
+    first = api.solve_camera(photo(view.size), points=zip(view.project(points), points), lens="free", distortion=True)
+    assert opencv_pixels(exported(first.camera, tmp_path), points) == pytest.approx(view.project(points), abs=0.01)
     other = looking((4, -2, 2), (1.3, 0.7, 0), size=(480, 270), centre=(235, 140), distortion=view.distortion)
     corners = rough(other.corners, 0.3, np.random.default_rng(2))
-    second = api.solve_camera(
-        photo(other.size, "small.png"), corners, other.board, known_lens=tmp_path / "camera.json"
-    )
+    second = api.solve_camera(photo(other.size, "small.png"), corners, other.board, known_lens=tmp_path / "camera.json")
     assert (second.focal_px, *second.principal_point, *second.distortion) == pytest.approx(
         (other.focal, 235, 140, -0.2, 0.05), rel=1e-3
     )
@@ -139,8 +133,6 @@ def test_a_2d_game_plots_the_bouncing_ball_with_the_perspective_field(scene, pho
         plot_x = (x + field["shift_x"]) * scale + field["x_infinity"]
         plot_y = (y + field["shift_y"]) * scale + field["y_infinity"]
 
-        drawn, top = cv2.transform(
-            blender_pixels(camera, [ball, ball + np.array([0, 0, 0.1])])[None], unroll
-        )[0]
+        drawn, top = cv2.transform(blender_pixels(camera, [ball, ball + np.array([0, 0, 0.1])])[None], unroll)[0]
         assert (plot_x, plot_y) == pytest.approx(drawn, abs=0.01)
         assert scale == pytest.approx(math.dist(drawn, top) / 0.1, rel=0.001)

@@ -78,9 +78,7 @@ def test_sizes_in_renders_without_sightline_as_the_camera_moves_zooms_and_switch
     for frame in (2, 3, 4):
         scene.frame_set(frame)
         centre = depth_of(scene.camera, (0, 0, 0))
-        expected.append(
-            [24 * (centre / depth_of(scene.camera, at) if sizing == "perspective" else 1) for at in places]
-        )
+        expected.append([24 * (centre / depth_of(scene.camera, at) if sizing == "perspective" else 1) for at in places])
     done = subprocess.run(
         [sys.executable, "-c", RENDER_ALONE, tmp_path / "farm.blend"],
         capture_output=True,
@@ -109,15 +107,11 @@ def test_24_px_at_5_m_and_50_m_at_two_render_sizes(scene, size, percentage, lens
         percentage,
     )
     assert [height_px(marker) for marker in markers] == pytest.approx([24, 24], abs=0.01)
-    drivers = [
-        curve.driver for obj in bpy.data.objects if obj.animation_data for curve in obj.animation_data.drivers
-    ]
+    drivers = [curve.driver for obj in bpy.data.objects if obj.animation_data for curve in obj.animation_data.drivers]
     assert all(driver.is_valid and driver.is_simple_expression for driver in drivers)
 
 
-@pytest.mark.parametrize(
-    "lens", [{"shift_x": 0.2, "shift_y": -0.1}, {"type": "ORTHO", "shift_y": 0.2}], ids=str
-)
+@pytest.mark.parametrize("lens", [{"shift_x": 0.2, "shift_y": -0.1}, {"type": "ORTHO", "shift_y": 0.2}], ids=str)
 @pytest.mark.parametrize("target", [(0, 0, 0), (0, 0, 7)])
 def test_a_perspective_marker_follows_the_capped_depth_of_the_ground_at_the_centre(scene, lens, target):
     camera, ground = (
@@ -136,10 +130,7 @@ def test_a_perspective_marker_follows_the_capped_depth_of_the_ground_at_the_cent
 
 def test_world_size_and_no_camera(scene):
     world, screen = api.add_marker((0, 0, 0), size=2.5, sizing="world"), api.add_marker((1, 0, 0))
-    assert (
-        matrix_of(world).to_scale()[:] == pytest.approx((2.5,) * 3)
-        and 0.1 < matrix_of(screen).to_scale().x < 2
-    )
+    assert matrix_of(world).to_scale()[:] == pytest.approx((2.5,) * 3) and 0.1 < matrix_of(screen).to_scale().x < 2
     add_camera()
     assert matrix_of(world).to_scale()[:] == pytest.approx((2.5,) * 3) and height_px(screen) == pytest.approx(
         32, abs=0.01
@@ -246,21 +237,19 @@ def test_a_model_keeps_its_materials_and_may_be_deleted(scene):
     first, second = (api.add_marker((x, 0, 0), model=model).object for x in (0, 1))
     bpy.data.objects.remove(model)
     assert first.data == second.data and first.material_slots[0].material.name == "Gold"
-    assert [one.box[3] - one.box[1] for one in api.visible(scene.camera).visible] == pytest.approx(
-        [32, 32], abs=1.5
-    )
+    assert [one.box[3] - one.box[1] for one in api.visible(scene.camera).visible] == pytest.approx([32, 32], abs=1.5)
 
 
 def test_import_lands_rows_on_the_ground_and_under_pixels(scene, tmp_path):
     camera, ground = add_camera((0, -10, 5)), add("Ramp", rotation_euler=(math.pi / 4, 0, 0))
     (tmp_path / "map.csv").write_text("label,x,y,z\nOn,1,2,\nAbove,1,2,7\n")
-    assert np.array(
-        [one.location for one in api.import_markers(tmp_path / "map.csv", ground=ground)]
-    ) == pytest.approx(np.array([(1, 2, 2), (1, 2, 7)]))
+    assert np.array([one.location for one in api.import_markers(tmp_path / "map.csv", ground=ground)]) == pytest.approx(
+        np.array([(1, 2, 2), (1, 2, 7)])
+    )
     (tmp_path / "pixels.csv").write_text("label,pixel_x,pixel_y\nSpot,200,250\n")
-    assert blender_pixels(camera, api.import_markers(tmp_path / "pixels.csv")[0].location)[
-        0
-    ] == pytest.approx((200, 250), abs=0.01)
+    assert blender_pixels(camera, api.import_markers(tmp_path / "pixels.csv")[0].location)[0] == pytest.approx(
+        (200, 250), abs=0.01
+    )
     (tmp_path / "sky.csv").write_text("label,pixel_x,pixel_y\nSpot,200,250\nSky,200,-900\n")
     before = census()
     with pytest.raises(api.SightlineError, match=r"Row 3.*horizon"):
@@ -286,6 +275,4 @@ def test_export_and_import_give_the_same_markers(scene, tmp_path, as_pixels):
     assert api.export_markers(tmp_path / "out.csv", camera=camera if as_pixels else None) == len(labels)
     back = api.import_markers(tmp_path / "out.csv")
     assert [one.label for one in back] == labels == [one.object.sightline_marker.label for one in back]
-    assert np.array([one.location for one in back]) == pytest.approx(
-        np.array([one.location for one in made]), abs=1e-5
-    )
+    assert np.array([one.location for one in back]) == pytest.approx(np.array([one.location for one in made]), abs=1e-5)

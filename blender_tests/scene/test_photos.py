@@ -115,12 +115,8 @@ def test_four_corners_of_a_real_chessboard(scene):
     path, pixels = next(iter(chessboards()[1].items()))
     camera = api.solve_camera(path, pixels[CHESS_CORNERS], CHESS_SIZE).camera
     grid = CHESS_GRID * (1, -1, 1)
-    assert (
-        np.linalg.norm(blender_pixels(camera, grid[CHESS_CORNERS]) - pixels[CHESS_CORNERS], axis=1).max() < 2
-    )
-    assert (
-        np.linalg.norm([api.pick(camera, pixel).location for pixel in pixels] - grid, axis=1).mean() < 0.003
-    )
+    assert np.linalg.norm(blender_pixels(camera, grid[CHESS_CORNERS]) - pixels[CHESS_CORNERS], axis=1).max() < 2
+    assert np.linalg.norm([api.pick(camera, pixel).location for pixel in pixels] - grid, axis=1).mean() < 0.003
 
 
 @needs_data
@@ -138,9 +134,7 @@ def test_real_chessboards_with_snap_and_distortion(scene):
 
 
 @pytest.mark.parametrize("depth", [np.uint8, np.uint16])
-def test_with_distortion_the_backdrop_is_an_undistorted_copy_that_geometry_lines_up_with(
-    scene, tmp_path, depth
-):
+def test_with_distortion_the_backdrop_is_an_undistorted_copy_that_geometry_lines_up_with(scene, tmp_path, depth):
     view = table_view(size=(800, 600), distortion=(-0.35, 0.1))
     points = np.random.default_rng(1).uniform((-0.3, -0.5, 0), (3, 2, 0.8), (30, 3))
     spot = np.array([2.9, -0.6, 0])
@@ -151,9 +145,7 @@ def test_with_distortion_the_backdrop_is_an_undistorted_copy_that_geometry_lines
         (np.exp(-((columns - x) ** 2 + (rows - y) ** 2) / 18) * np.iinfo(depth).max).astype(depth),
     )
     original = (tmp_path / "bent.png").read_bytes()
-    solution = api.solve_camera(
-        tmp_path / "bent.png", points=zip(view.project(points), points), distortion=True
-    )
+    solution = api.solve_camera(tmp_path / "bent.png", points=zip(view.project(points), points), distortion=True)
     assert solution.distortion == pytest.approx(view.distortion, abs=0.01)
     assert api.pick(solution.camera, (x, y)).location == pytest.approx(spot, abs=1e-3)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
@@ -161,9 +153,7 @@ def test_with_distortion_the_backdrop_is_an_undistorted_copy_that_geometry_lines
     camera = bpy.context.scene.camera
     glow = shown(camera)[..., 0]
     drawn = np.array([(glow * columns).sum(), (glow * rows).sum()]) / glow.sum()
-    assert (
-        drawn == pytest.approx(blender_pixels(camera, spot)[0], abs=0.2) and np.abs(drawn - (x, y)).max() > 5
-    )
+    assert drawn == pytest.approx(blender_pixels(camera, spot)[0], abs=0.2) and np.abs(drawn - (x, y)).max() > 5
     assert (tmp_path / "bent.png").read_bytes() == original
 
 
@@ -179,9 +169,7 @@ def test_marks_can_be_edited_after_reopening_and_measurements_follow(scene, phot
     assert stored.measurements[0].value == pytest.approx(5.48) and not stored.warnings
     measuring.export_measurements(camera, tmp_path / "lengths.csv")
     row = next(csv.DictReader((tmp_path / "lengths.csv").read_text().splitlines()))
-    assert (row["name"], float(row["value_m"])) == ("'=AB", pytest.approx(5.48)) and float(
-        row["error_95_m"]
-    ) > 0
+    assert (row["name"], float(row["value_m"])) == ("'=AB", pytest.approx(5.48)) and float(row["error_95_m"]) > 0
     stored.width, stored.length = view.board
     for index, corner in enumerate(other.corners):
         handle = Handle(camera, "marks", index, "start")

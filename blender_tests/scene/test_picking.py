@@ -47,9 +47,7 @@ def test_the_sky_gives_no_hit_and_what_is_behind_no_pixel(scene):
 
 
 def test_an_orthographic_camera_10_m_up_hits_the_ground(scene):
-    assert api.pick(add_camera((1, 2, 10), (1, 2, 0), type="ORTHO"), (320, 180)).location == pytest.approx(
-        (1, 2, 0)
-    )
+    assert api.pick(add_camera((1, 2, 10), (1, 2, 0), type="ORTHO"), (320, 180)).location == pytest.approx((1, 2, 0))
 
 
 def test_accuracy_10_km_from_the_origin(scene):

@@ -158,9 +158,7 @@ def test_reasons_come_in_the_order_range_angle_line_of_sight(scene, test):
     targets = [add_box(reason, place, (0.4,) * 3) for reason, place in places.items()]
     wall = add_square("Wall", -4, 0, 4)
     found = by_name(api.visible(guard, cone=api.Cone(90, 10), targets=targets, test=test))
-    assert {name: sighting.reason for name, sighting in found.items()} == {
-        reason: reason for reason in places
-    }
+    assert {name: sighting.reason for name, sighting in found.items()} == {reason: reason for reason in places}
     assert found["blocked"].blocker == wall
     assert (found["visible"].distance, found["visible"].angle_deg) == pytest.approx(
         (math.hypot(2, 5), math.degrees(math.atan2(2, 5)))
@@ -250,9 +248,7 @@ def test_modifiers_shape_keys_curves_text_and_metaballs(scene):
     bpy.context.object.data.resolution = bpy.context.object.data.render_resolution
     add_camera()
     report = assert_as_rendered(scene)
-    assert len(report.visible) == len(report.sightings) == 6 and not any(
-        one.instancer for one in report.sightings
-    )
+    assert len(report.visible) == len(report.sightings) == 6 and not any(one.instancer for one in report.sightings)
 
 
 def test_an_armature_moves_its_mesh(scene):
@@ -273,8 +269,7 @@ def test_collection_instances_of_an_excluded_source(scene):
     kit = add_collection("Kit", crate, unrendered)
     bpy.context.view_layer.layer_collection.children["Kit"].exclude = True
     placers = [
-        add(f"At {x}", location=(x, 0, 0), instance_type="COLLECTION", instance_collection=kit)
-        for x in (-2, 2, 40)
+        add(f"At {x}", location=(x, 0, 0), instance_type="COLLECTION", instance_collection=kit) for x in (-2, 2, 40)
     ]
     add("Off", location=(0, 0, 1), instance_type="COLLECTION", instance_collection=kit, hide_render=True)
     add_camera()
@@ -314,9 +309,7 @@ def test_each_instance_of_a_geometry_nodes_scatter_is_reported(scene, as_instanc
 def test_vertex_and_particle_instances(scene, shows):
     carrier = add_square("Carrier", -3, -1, 0, instance_type="VERTS", show_instancer_for_render=shows)
     add_box("Stud", (0, 0, 0), (0.4,) * 3, parent=carrier)
-    emitter = add_square(
-        "Emitter", 1, 3, 0, show_instancer_for_render=shows, show_instancer_for_viewport=not shows
-    )
+    emitter = add_square("Emitter", 1, 3, 0, show_instancer_for_render=shows, show_instancer_for_viewport=not shows)
     particles = emitter.modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system.settings
     particles.count, particles.frame_end, particles.physics_type, particles.particle_size = 6, 1, "NO", 0.3
     particles.render_type, particles.instance_object = "OBJECT", add_box("Chip", (0, 0, 60))

@@ -39,9 +39,7 @@ def load_delft(on_the_map=False):
     for number, item in enumerate(city["CityObjects"].values()):
         used, triangles = np.unique(np.array(item["geometry"][0]["boundaries"]), return_inverse=True)
         origin = vertices[used[0]]
-        add_mesh(
-            f"{item['type']} {number}", vertices[used] - origin, triangles.reshape(-1, 3), origin + shift
-        )
+        add_mesh(f"{item['type']} {number}", vertices[used] - origin, triangles.reshape(-1, 3), origin + shift)
     middle = np.median(vertices, axis=0) + shift
     return _looked_at(middle + np.array([-110, -90, 45]), middle)
 

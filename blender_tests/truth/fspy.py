@@ -23,9 +23,7 @@ def project_state(view, with_camera=True):
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = view.rotation.T * (1, -1, -1), view.eye * 100
     camera = {
-        "principalPoint": dict(
-            zip("xy", ((view.matrix[:2, 2] - np.divide(size, 2)) * (1, -1) / half).tolist())
-        ),
+        "principalPoint": dict(zip("xy", ((view.matrix[:2, 2] - np.divide(size, 2)) * (1, -1) / half).tolist())),
         "cameraTransform": {"rows": matrix.tolist()},
         "relativeFocalLength": view.focal / half,
         "imageWidth": size[0],
@@ -70,10 +68,6 @@ def stored_pixels(path, points):
     data = path.read_bytes()
     camera = json.loads(data[16 : 16 + struct.unpack_from("<I", data, 8)[0]])["cameraParameters"]
     size = np.array([camera["imageWidth"], camera["imageHeight"]])
-    local = (
-        np.column_stack([points, np.ones(len(points))]) @ np.linalg.inv(camera["cameraTransform"]["rows"]).T
-    )
-    plane = camera["relativeFocalLength"] * local[:, :2] / -local[:, 2:3] + list(
-        camera["principalPoint"].values()
-    )
+    local = np.column_stack([points, np.ones(len(points))]) @ np.linalg.inv(camera["cameraTransform"]["rows"]).T
+    plane = camera["relativeFocalLength"] * local[:, :2] / -local[:, 2:3] + list(camera["principalPoint"].values())
     return size / 2 + plane * (1, -1) * size.max() / 2

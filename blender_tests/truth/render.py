@@ -53,9 +53,7 @@ def _index_material():
     material.cycles.emission_sampling = "NONE"
     nodes, links = material.node_tree.nodes, material.node_tree.links
     nodes.clear()
-    info, emission, output = (
-        nodes.new(f"ShaderNode{kind}") for kind in ("ObjectInfo", "Emission", "OutputMaterial")
-    )
+    info, emission, output = (nodes.new(f"ShaderNode{kind}") for kind in ("ObjectInfo", "Emission", "OutputMaterial"))
     links.new(info.outputs["Object Index"], emission.inputs["Strength"])
     links.new(emission.outputs[0], output.inputs["Surface"])
     return material

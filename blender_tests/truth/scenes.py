@@ -67,11 +67,7 @@ def blender_pixels(camera, points):
     """Where Blender draws points, in pixels from the top left of the render."""
     bpy.context.view_layer.update()
     scene = bpy.context.scene
-    size = (
-        np.array([scene.render.resolution_x, scene.render.resolution_y])
-        * scene.render.resolution_percentage
-        // 100
-    )
+    size = np.array([scene.render.resolution_x, scene.render.resolution_y]) * scene.render.resolution_percentage // 100
     shares = [world_to_camera_view(scene, camera, Vector(point))[:2] for point in np.reshape(points, (-1, 3))]
     return (np.array(shares) * (1, -1) + (0, 1)) * size
 

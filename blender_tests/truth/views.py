@@ -75,9 +75,7 @@ def random_view(rng, end_on=False, size=(1920, 1080), **options):
         lens = rng.uniform(20, 60)
         heading = math.pi + rng.normal(0, 0.01) if end_on else rng.uniform(0, math.tau)
         rise = math.radians(rng.uniform(15, 55))
-        away = np.array(
-            [math.cos(heading) * math.cos(rise), math.sin(heading) * math.cos(rise), math.sin(rise)]
-        )
+        away = np.array([math.cos(heading) * math.cos(rise), math.sin(heading) * math.cos(rise), math.sin(rise)])
         middle = np.array([1.37, 0.7625, 0])
         aim = middle + (*rng.normal(0, (0.15, 0.01 if end_on else 0.15)), 0)
         eye = middle + away * (1.2 + lens / 36 * rng.uniform(3, 5.5))
@@ -125,12 +123,7 @@ def rough(corners, pixels, rng):
 
 def opencv_camera(points, pixels, size, flags=None):
     """`calibrateCamera` on one view; by default with a centered lens and no distortion."""
-    fixed = (
-        cv2.CALIB_FIX_ASPECT_RATIO
-        | cv2.CALIB_ZERO_TANGENT_DIST
-        | cv2.CALIB_FIX_K3
-        | cv2.CALIB_USE_INTRINSIC_GUESS
-    )
+    fixed = cv2.CALIB_FIX_ASPECT_RATIO | cv2.CALIB_ZERO_TANGENT_DIST | cv2.CALIB_FIX_K3 | cv2.CALIB_USE_INTRINSIC_GUESS
     if flags is None:
         flags = cv2.CALIB_FIX_PRINCIPAL_POINT | cv2.CALIB_FIX_K1 | cv2.CALIB_FIX_K2
     guess = np.array([[max(size), 0, size[0] / 2], [0, max(size), size[1] / 2], [0, 0, 1]], dtype=float)
@@ -139,7 +132,5 @@ def opencv_camera(points, pixels, size, flags=None):
     )
     rotation = cv2.Rodrigues(turns[0])[0]
     eye = -rotation.T @ shifts[0].ravel()
-    view = View(
-        rotation, eye, matrix[0, 0], tuple(size), centre=tuple(matrix[:2, 2]), distortion=terms.ravel()[:2]
-    )
+    view = View(rotation, eye, matrix[0, 0], tuple(size), centre=tuple(matrix[:2, 2]), distortion=terms.ravel()[:2])
     return view, rms

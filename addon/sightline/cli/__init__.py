@@ -35,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def register() -> None:
     import bpy
 
-    _registered.append(bpy.utils.register_cli_command("sightline", main))
+    utils: Any = bpy.utils
+    _registered.append(utils.register_cli_command("sightline", main))
 
 
 def unregister() -> None:

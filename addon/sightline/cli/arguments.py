@@ -18,18 +18,12 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
-    manifest = tomllib.loads(
-        (Path(__file__).parents[1] / "blender_manifest.toml").read_text(encoding="utf-8")
-    )
-    parser = _Parser(
-        prog="sightline", description=manifest["tagline"], epilog="Pixels count from the top left."
-    )
+    manifest = tomllib.loads((Path(__file__).parents[1] / "blender_manifest.toml").read_text(encoding="utf-8"))
+    parser = _Parser(prog="sightline", description=manifest["tagline"], epilog="Pixels count from the top left.")
     parser.add_argument("--version", action="version", version=f"sightline {manifest['version']}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for describe in (_demo, _solve, _fspy, _pick, _visible, _area, _coverage, _markers):
-        describe(
-            commands.add_parser(describe.__name__[1:], help=describe.__doc__, description=describe.__doc__)
-        )
+        describe(commands.add_parser(describe.__name__[1:], help=describe.__doc__, description=describe.__doc__))
     # argparse takes "-200,40" for an option, unless it holds a space.
     return parser.parse_args([f" {word}" if re.match(r"-\.?\d", word) else word for word in argv])
 
@@ -74,9 +68,7 @@ def _solve(parser: _Parser) -> None:
     parser.add_argument("photo", metavar="PHOTO")
     marks = parser.add_argument_group("marks, in any mix")
     marks.add_argument("--corners", nargs=4, **_PIXEL, help="A, B, C and D, in order around a rectangle")
-    marks.add_argument(
-        "--size", nargs=2, type=_side, metavar=("W", "H"), help='AB and BC; either may be "unknown"'
-    )
+    marks.add_argument("--size", nargs=2, type=_side, metavar=("W", "H"), help='AB and BC; either may be "unknown"')
     for axis in AXES:
         marks.add_argument(
             f"--{axis}-line",
@@ -116,16 +108,10 @@ def _fspy(parser: _Parser) -> None:
 
 def _photo_results(parser: _Parser) -> None:
     results = parser.add_argument_group("results")
-    results.add_argument(
-        "--measure", nargs=2, action="append", default=[], **_PIXEL, help="a length on the ground"
-    )
-    results.add_argument(
-        "--measure-height", nargs=2, action="append", default=[], **_PIXEL, help="a foot and its top"
-    )
+    results.add_argument("--measure", nargs=2, action="append", default=[], **_PIXEL, help="a length on the ground")
+    results.add_argument("--measure-height", nargs=2, action="append", default=[], **_PIXEL, help="a foot and its top")
     results.add_argument("--rectify", metavar="top.png", help="save a top view")
-    results.add_argument(
-        "--margin", type=float, default=0.0, help="ground to show around the board in the top view"
-    )
+    results.add_argument("--margin", type=float, default=0.0, help="ground to show around the board in the top view")
     results.add_argument("--out", metavar="camera.json")
     results.add_argument("--save", metavar="scene.blend")
 
@@ -145,9 +131,7 @@ def _pick(parser: _Parser) -> None:
 
 def _observing(parser: _Parser) -> None:
     _in_scene(parser)
-    parser.add_argument(
-        "--cone", nargs=2, type=float, metavar=("ANGLE", "RADIUS"), help="in place of the frustum"
-    )
+    parser.add_argument("--cone", nargs=2, type=float, metavar=("ANGLE", "RADIUS"), help="in place of the frustum")
     parser.add_argument("--flat", action="store_true", help="the cone ignores height")
     parser.add_argument("--obstacles", metavar="NAME", help="a collection or an object")
 
@@ -158,9 +142,7 @@ def _visible(parser: _Parser) -> None:
     parser.add_argument("--targets", metavar="NAME", help="a collection or an object")
     parser.add_argument("--test", choices=("surface", "origin"), default="surface")
     parser.add_argument("--exact", action="store_true", help="trace every pixel's own ray")
-    parser.add_argument(
-        "--frames", type=_frames, metavar="1-250", help="without --camera, follows camera markers"
-    )
+    parser.add_argument("--frames", type=_frames, metavar="1-250", help="without --camera, follows camera markers")
     parser.add_argument("--out", metavar="report.json|.csv|.coco.json")
     parser.add_argument("--format", choices=("json", "csv", "coco"), help="default: as --out ends")
 
@@ -175,16 +157,12 @@ def _coverage(parser: _Parser) -> None:
     """map what a set of cameras sees of a floor"""
     parser.add_argument("scene", metavar="SCENE.blend")
     parser.add_argument("--floor", required=True, metavar="NAME", help="a mesh or a collection")
-    parser.add_argument(
-        "--cameras", "--camera", nargs="+", metavar="NAME", help="cameras or collections; default: all"
-    )
+    parser.add_argument("--cameras", "--camera", nargs="+", metavar="NAME", help="cameras or collections; default: all")
     parser.add_argument("--obstacles", metavar="NAME", help="a collection or an object")
     parser.add_argument("--cell", type=float, default=0.25, help="default: %(default)s")
     parser.add_argument("--height", type=float, default=0.0, help="above the floor")
     parser.add_argument("--color-by", choices=COLOR_BY, default="density")
-    parser.add_argument(
-        "--thresholds", nargs=4, type=float, default=DORI, metavar="PX/M", help="default: DORI"
-    )
+    parser.add_argument("--thresholds", nargs=4, type=float, default=DORI, metavar="PX/M", help="default: DORI")
     parser.add_argument("--title", help="the plan's heading")
     parser.add_argument("--out", action="append", default=[], metavar="map.png|.json|.csv", help="repeatable")
     parser.add_argument("--save", metavar="scene.blend", help="with the heat map")
@@ -193,9 +171,7 @@ def _coverage(parser: _Parser) -> None:
 def _markers(parser: _Parser) -> None:
     """add a marker for each row of a table"""
     _in_scene(parser)
-    parser.add_argument(
-        "points", metavar="POINTS.csv", help="label, x, y and optionally z; or label, pixel_x, pixel_y"
-    )
+    parser.add_argument("points", metavar="POINTS.csv", help="label, x, y and optionally z; or label, pixel_x, pixel_y")
     parser.add_argument("--size", type=float, default=32.0, help="default: %(default)s")
     parser.add_argument("--sizing", default="screen", help="screen, perspective or world")
     parser.add_argument("--shape", default="pin", help="pin, flag, disc or overlay")

@@ -24,9 +24,7 @@ def open_blend(name: str) -> None:
         with hushed():
             bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
     except RuntimeError as error:
-        raise SightlineError(
-            f'"{path.name}" is not a whole .blend file that this Blender can read. {error}'
-        ) from None
+        raise SightlineError(f'"{path.name}" is not a whole .blend file that this Blender can read. {error}') from None
 
 
 def save_blend(name: str) -> None:
@@ -57,7 +55,5 @@ def named(name: str | None, or_collection: bool = False) -> Any:
     if name not in choices:
         like = difflib.get_close_matches(name, choices, n=3)
         hint = f"did you mean {' or '.join(like)}?" if like else "check its name in the Outliner"
-        raise SightlineError(
-            f'The scene has no {"collection or " * or_collection}object called "{name}": {hint}'
-        )
+        raise SightlineError(f'The scene has no {"collection or " * or_collection}object called "{name}": {hint}')
     return choices[name]

@@ -95,7 +95,7 @@ def _finish_photo(solution: api.Solution, options: Namespace) -> None:
         ("Focal length", f"{solution.focal_px:.1f} +/- {1.96 * solution.focal_sigma_px:.1f} px (95%)"),
         ("Principal point", numbers(solution.principal_point, 1)),
         ("Distortion k1, k2", numbers(solution.distortion, 4)),
-        ("Camera location", numbers(solution.camera.location, 4)),
+        ("Camera location", numbers(solution.camera.location[:], 4)),
         *([("Board size", numbers(solution.size, 4))] if solution.size else []),
         *(
             (f"Field {name}", f"{value:.6g}")
@@ -141,9 +141,7 @@ def _query(options: Namespace, *rest: object) -> Query:
         raise SightlineError("--flat is for a cone: give --cone ANGLE RADIUS too")
     cone = None if observer.type == "CAMERA" else stored_cone(observer)
     cone = api.Cone(options.cone[0], options.cone[1], options.flat) if options.cone else cone
-    targets, obstacles = (
-        named(getattr(options, name, None), or_collection=True) for name in ("targets", "obstacles")
-    )
+    targets, obstacles = (named(getattr(options, name, None), or_collection=True) for name in ("targets", "obstacles"))
     return checked_query(observer, cone, targets, obstacles, *rest)
 
 
@@ -184,9 +182,7 @@ def _coverage(options: Namespace) -> None:
     thresholds = checked_thresholds(options.thresholds)
     open_blend(options.scene)
     cameras = []
-    for chosen in [named(name, or_collection=True) for name in options.cameras or ()] or [
-        current_scene().collection
-    ]:
+    for chosen in [named(name, or_collection=True) for name in options.cameras or ()] or [current_scene().collection]:
         is_one = isinstance(chosen, bpy.types.Object)
         cameras += [obj for obj in checked_objects(chosen, "The cameras") if is_one or obj.type == "CAMERA"]
     floor, obstacles = (named(name, or_collection=True) for name in (options.floor, options.obstacles))

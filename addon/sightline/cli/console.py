@@ -30,8 +30,7 @@ def warn(warnings: Iterable[str]) -> None:
 def print_report(report: Report) -> None:
     records = sorted(report.records().records, key=lambda one: (not one.visible, one.distance))
     rows = [
-        (one.name, one.reason, f"{one.fraction:.0%}", one.pixels, f"{one.distance:.2f}", one.blocker)
-        for one in records
+        (one.name, one.reason, f"{one.fraction:.0%}", one.pixels, f"{one.distance:.2f}", one.blocker) for one in records
     ]
     table([("Target", "State", "Seen", "Pixels", "Distance", "Blocker"), *rows])
     print(f"{report.observer} sees {len(report.visible)} of {len(records)}")

@@ -36,9 +36,7 @@ def run_demo(folder: Path) -> None:
     camera: Any = solution.camera
     hit = api.pick(camera, true.project(_SERVE))
     assert hit is not None
-    height = api.measure(
-        camera, *true.project(np.array([(2.15, 0.25, 0), (2.15, 0.25, PARCEL[1][2])])), vertical=True
-    )
+    height = api.measure(camera, *true.project(np.array([(2.15, 0.25, 0), (2.15, 0.25, PARCEL[1][2])])), vertical=True)
     print(f"\nSolved from four corners clicked about {_CLICK_ERROR_PX} px off:")
     focal_error = solution.focal_px / true.lens.focal[0] - 1
     table(
@@ -61,6 +59,7 @@ def run_demo(folder: Path) -> None:
     )
     warn(solution.warnings)
 
+    api.rectify(camera, folder / "top-view.png", margin=0.1)
     _furnish(camera, hit)
     print()
     print_report(api.visible(camera))
@@ -68,18 +67,18 @@ def run_demo(folder: Path) -> None:
     render_to(folder / "demo.png")
     camera.data.background_images[0].image.pack()
     save_blend(str(folder / "demo.blend"))
-    print(f"Saved photo.png, demo.png and demo.blend in {folder}")
+    print(f"Saved photo.png, top-view.png, demo.png and demo.blend in {folder}")
 
 
 def _furnish(camera: Any, serve: api.Hit) -> None:
     api.add_marker(serve.location, size=44, label="Serve", render_label=True)
-    api.add_marker(
-        (1.85, 1.3, 0), size=44, shape="flag", color=(1, 0.6, 0.02), label="Aim", render_label=True
-    )
+    api.add_marker((1.85, 1.3, 0), size=44, shape="flag", color=(1, 0.6, 0.02), label="Aim", render_label=True)
     api.add_marker((2.55, 0.7, 0), size=12, label="Behind the parcel")
     api.add_marker((-3, 3, 0), label="Off screen")
     # A stand-in for the photographed parcel, so that it hides what is behind it.
-    add_solid("Parcel", "box", *PARCEL, (0.5, 0.33, 0.16)).is_shadow_catcher = True
+    parcel = add_solid("Parcel", "box", *PARCEL, (0.5, 0.33, 0.16))
+    parcel.is_shadow_catcher = True
+    api.project_photo(camera, [parcel])
     add_lights()
     api.set_up_composite(camera, board_only=True)
     ball, scene = add_solid("Ball", "ball", (0, 0, 0), (_BALL,) * 3, (0.95, 0.35, 0.03)), current_scene()

@@ -24,9 +24,7 @@ _LINE = 0.02
 _WHITE, _BLUE, _DARK = (0.8, 0.8, 0.8), (0.015, 0.09, 0.32), (0.02, 0.02, 0.025)
 
 
-def add_solid(
-    name: str, kind: str, centre: Sequence[float], size: Sequence[float], color: Sequence[float]
-) -> Object:
+def add_solid(name: str, kind: str, centre: Sequence[float], size: Sequence[float], color: Sequence[float]) -> Object:
     """A "box", a "ball" or an upright "rod"."""
     built, mesh, stretch = bmesh.new(), bpy.data.meshes.new(name), Matrix.Diagonal((*size, 1))
     if kind == "box":
@@ -34,9 +32,7 @@ def add_solid(
     elif kind == "ball":
         bmesh.ops.create_icosphere(built, subdivisions=3, radius=0.5, matrix=stretch)
     else:
-        bmesh.ops.create_cone(
-            built, segments=32, radius1=0.5, radius2=0.5, depth=1, cap_ends=True, matrix=stretch
-        )
+        bmesh.ops.create_cone(built, segments=32, radius1=0.5, radius2=0.5, depth=1, cap_ends=True, matrix=stretch)
     for face in built.faces:
         face.smooth = kind != "box" and len(face.verts) <= 4
     built.to_mesh(mesh)
@@ -77,9 +73,7 @@ def build_room() -> Object:
         )
         add_solid("Post", "rod", (middle[0], middle[1] + side * 0.83, 0.05), (0.025, 0.025, 0.22), _DARK)
         for end in (-1, 1):
-            add_solid(
-                "Leg", "box", (middle[0] + end * 1.1, middle[1] + side * 0.6, -0.41), (0.06, 0.06, 0.7), _DARK
-            )
+            add_solid("Leg", "box", (middle[0] + end * 1.1, middle[1] + side * 0.6, -0.41), (0.06, 0.06, 0.7), _DARK)
     add_solid("Tape", "box", (*middle, 0.147), (0.006, 1.66, 0.014), _WHITE)
     for y in np.linspace(-0.8, 0.8, 65).tolist():
         add_solid("Cord", "box", (middle[0], middle[1] + y, 0.07), (0.002, 0.003, 0.14), _DARK)
@@ -105,7 +99,7 @@ def render_to(path: Path) -> None:
     if not hasattr(scene, "cycles"):
         raise SightlineError("The demo renders with Cycles: enable it under Preferences > Add-ons")
     scene.render.engine, scene.render.image_settings.color_mode = "CYCLES", "RGB"
-    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 32, 2, False
+    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 20, 2, False
     with replacing(path) as draft, hushed():
         bpy.ops.render.render()
         bpy.data.images["Render Result"].save_render(str(draft))

@@ -27,9 +27,7 @@ class Canvas:
         width, height = np.clip(np.ceil(triangles.max(axis=(0, 1))), 0, size).astype(int) - low
         x, y = ((triangles - low) * _FINE - 0.5).T
         rows, ones = np.ceil(y).astype(int), np.ones_like(x)
-        flat = Triangles(
-            x, y, ones, ones, rows.min(axis=0), rows.max(axis=0), np.zeros(len(triangles), dtype=int)
-        )
+        flat = Triangles(x, y, ones, ones, rows.min(axis=0), rows.max(axis=0), np.zeros(len(triangles), dtype=int))
         covered = np.zeros((height, _FINE, width, _FINE), dtype=bool)
         for spans in scan(flat, np.zeros((1, 2), dtype=int), np.array([(width, height)]) * _FINE):
             covered.reshape(-1)[ranges(spans.row * width * _FINE + spans.start, spans.count)] = True
@@ -41,9 +39,7 @@ class Canvas:
         self.fill(np.array([(corners[0], *corners[at : at + 2]) for at in range(1, len(corners) - 1)]), color)
 
     def box(self, left: float, top: float, width: float, height: float, color: Color) -> None:
-        self.polygon(
-            np.array([(0, 0), (width, 0), (width, height), (0, height)]) + np.array([left, top]), color
-        )
+        self.polygon(np.array([(0, 0), (width, 0), (width, height), (0, height)]) + np.array([left, top]), color)
 
     def disc(self, centre: Array, radius: float, color: Color) -> None:
         angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)

@@ -87,9 +87,7 @@ class Equirectangular:
 
     def rays(self, pixels: Array) -> tuple[Array, Array]:
         across, down = np.moveaxis((pixels - self.centre) / self.focal, -1, 0)
-        directions = np.stack(
-            [np.sin(across) * np.cos(down), np.sin(down), np.cos(across) * np.cos(down)], -1
-        )
+        directions = np.stack([np.sin(across) * np.cos(down), np.sin(down), np.cos(across) * np.cos(down)], -1)
         return np.zeros_like(directions), directions
 
     def project(self, points: Array) -> Array:

@@ -36,9 +36,7 @@ class DepthLaw:
         is_flat = isinstance(camera.lens, Orthographic)
         # An orthographic view's depths count from an arbitrary place, so its bias goes by the view's width.
         slack = _NEARER * (camera.size[0] / camera.lens.focal[0] if is_flat else reference)
-        one, two, nearer = (
-            ndc_depth(camera, depth) for depth in (reference, 2 * reference, reference - slack)
-        )
+        one, two, nearer = (ndc_depth(camera, depth) for depth in (reference, 2 * reference, reference - slack))
         bias = min(nearer - one, -2.4e-7)  # at least two steps of a 24-bit depth buffer
         if is_flat:
             return cls(reference, 2 * one - two + bias, 0.0, two - one)

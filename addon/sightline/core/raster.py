@@ -202,9 +202,7 @@ def scan(triangles: Triangles, low: Array, high: Array) -> Iterator[Spans]:
     area = (c * triangles.w).sum(axis=0)
     side = np.sign(area)
     top = np.maximum(triangles.top, low[:, 1].take(triangles.owner))
-    heights = np.maximum(np.minimum(triangles.bottom, high[:, 1].take(triangles.owner)) - top, 0) * (
-        area != 0
-    )
+    heights = np.maximum(np.minimum(triangles.bottom, high[:, 1].take(triangles.owner)) - top, 0) * (area != 0)
     for part in chunks(heights, _ROWS):
         which = np.repeat(np.arange(part.start, part.stop), heights[part])
         row = ranges(top[part], heights[part])

@@ -45,9 +45,7 @@ def view_area(geometry: Geometry, obstacles: Array, sector: Sector) -> ViewArea:
     lift = 1e-4 + 3e-7 * abs(eye[2])
     cos, sin = math.cos(sector.start), math.sin(sector.start)
     turn = np.array([[cos, -sin], [sin, cos]])
-    rim = _rim(
-        section(geometry, obstacles, eye + np.array([0, 0, lift]), radius) @ turn, sector.sweep, radius
-    )
+    rim = _rim(section(geometry, obstacles, eye + np.array([0, 0, lift]), radius) @ turn, sector.sweep, radius)
     is_full = sector.sweep >= math.tau - 1e-9
     outline = rim if is_full else np.concatenate([np.zeros((1, 2)), rim])
     outline = _simplified(outline, radius)
@@ -57,9 +55,7 @@ def view_area(geometry: Geometry, obstacles: Array, sector: Sector) -> ViewArea:
     polygon = np.column_stack([outline @ turn.T, np.zeros(len(outline))]) + eye
     compactness = 4 * math.pi * area / perimeter**2 if perimeter else 0.0
     longest = float(length(rim).max())
-    return ViewArea(
-        tuple(map(as_point, polygon)), area, perimeter, compactness, shortest, longest, as_point(eye)
-    )
+    return ViewArea(tuple(map(as_point, polygon)), area, perimeter, compactness, shortest, longest, as_point(eye))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +71,7 @@ class _Walls:
 
     def nearness(self, which: Array, bearings: Array) -> Array:
         """One over the distance."""
-        return np.asarray(
-            self.normals[which, 0] * np.cos(bearings) + self.normals[which, 1] * np.sin(bearings)
-        )
+        return np.asarray(self.normals[which, 0] * np.cos(bearings) + self.normals[which, 1] * np.sin(bearings))
 
 
 def _rim(segments: Array, sweep: float, radius: float) -> Array:
@@ -137,9 +131,7 @@ def _walls(segments: Array, sweep: float) -> _Walls:
 def _unhidden(walls: _Walls, sweep: float) -> _Walls:
     """Drop the walls that are plainly behind others, which in a town is nearly all."""
     width = sweep / _CULL_BINS
-    low, high = (
-        np.minimum(bearing // width, _CULL_BINS - 1).astype(int) for bearing in (walls.first, walls.last)
-    )
+    low, high = (np.minimum(bearing // width, _CULL_BINS - 1).astype(int) for bearing in (walls.first, walls.last))
     which, bins = np.repeat(np.arange(len(low)), high - low + 1), ranges(low, high - low + 1)
     sides = np.stack(
         [
@@ -170,9 +162,7 @@ def _nearest_walls(walls: _Walls, ends: Array) -> tuple[Array, Array]:
 
 def _simplified(outline: Array, radius: float) -> Array:
     """Without repeated points, or points in the middle of a straight run."""
-    distinct = length(outline - np.roll(outline, 1, axis=0)) > 1e-7 * min(
-        radius, float(length(outline).max())
-    )
+    distinct = length(outline - np.roll(outline, 1, axis=0)) > 1e-7 * min(radius, float(length(outline).max()))
     outline = outline[distinct] if distinct.any() else outline[:1]
     before, after = outline - np.roll(outline, 1, axis=0), np.roll(outline, -1, axis=0) - outline
     bends = np.abs(cross_2d(before, after)) > 1e-7 * length(before) * length(after)

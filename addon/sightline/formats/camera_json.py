@@ -17,15 +17,11 @@ from .files import parse_json, read_text, write_json
 FORMAT_VERSION = 1
 
 
-def write_camera(
-    path: Path, camera: Camera, rotation_vector: Array, board: Array, facts: dict[str, Any]
-) -> None:
+def write_camera(path: Path, camera: Camera, rotation_vector: Array, board: Array, facts: dict[str, Any]) -> None:
     """`board` is the matrix from the board's coordinates to the world."""
     lens = camera.lens
     assert isinstance(lens, Perspective)
-    matrix = np.array(
-        [[lens.focal[0], 0, lens.centre[0] - 0.5], [0, lens.focal[1], lens.centre[1] - 0.5], [0, 0, 1]]
-    )
+    matrix = np.array([[lens.focal[0], 0, lens.centre[0] - 0.5], [0, lens.focal[1], lens.centre[1] - 0.5], [0, 0, 1]])
     homography = matrix @ (camera.view @ board)[:3, (0, 1, 3)]
     field = perspective_field(Camera(np.linalg.inv(board) @ camera.pose, lens, camera.size))
     content = {
@@ -68,17 +64,13 @@ def read_lens(path: Path) -> KnownLens:
             raise SightlineError(f'"{path.name}" has no {key}: choose a file written by Export Camera')
     if inputs.number(content.get("version", FORMAT_VERSION), "The version") > FORMAT_VERSION:
         raise SightlineError(f'"{path.name}" comes from a newer Sightline: update the extension')
-    width, height = (
-        inputs.positive(side, "image_size") for side in inputs.pixel(content["image_size"], "image_size")
-    )
+    width, height = (inputs.positive(side, "image_size") for side in inputs.pixel(content["image_size"], "image_size"))
     matrix = inputs.numbers(content["camera_matrix"], (3, 3), "camera_matrix", "3 × 3 numbers")
     focals = np.array([inputs.positive(matrix[at, at], "The focal length in camera_matrix") for at in (0, 1)])
     if abs(focals[0] / focals[1] - 1) > 0.02:
         raise SightlineError(f'The lens in "{path.name}" has pixels that are not square: resample the photo')
     listed = inputs.items(content.get("dist_coeffs", []), "dist_coeffs")
-    listed = (
-        listed[0] if len(listed) == 1 and isinstance(listed[0], list) else listed
-    )  # as OpenCV returns them
+    listed = listed[0] if len(listed) == 1 and isinstance(listed[0], list) else listed  # as OpenCV returns them
     terms = inputs.numbers(listed, (len(listed),), "dist_coeffs", "a list of numbers")
     focal, centre = float(focals.mean()), matrix[:2, 2] + 0.5
     radial, miss = _radial_terms(np.pad(terms, (0, 8)), float(length(np.array([width, height]))) / 2 / focal)

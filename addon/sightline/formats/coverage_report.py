@@ -13,10 +13,7 @@ _ROWS_AT_ONCE = 50_000
 
 def write_coverage_json(path: Path, coverage: Coverage, thresholds: Sequence[float]) -> None:
     def listed(by: str) -> list[dict[str, object]]:
-        return [
-            {"name": band.name, "area": band.area, "share": band.share}
-            for band in coverage.bands(by, thresholds)
-        ]
+        return [{"name": band.name, "area": band.area, "share": band.share} for band in coverage.bands(by, thresholds)]
 
     x, y, z = coverage.points.round(6).T.tolist()
     content = {

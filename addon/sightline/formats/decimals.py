@@ -43,6 +43,4 @@ class Decimals:
             return readings[next(iter(self._shown))]
         if not self._shown and self._usual in cell:
             return readings[self._usual]
-        raise ValueError(
-            f"could be {low:g} or {high:g}; write it without a thousands mark, or with a fourth decimal"
-        )
+        raise ValueError(f"could be {low:g} or {high:g}; write it without a thousands mark, or with a fourth decimal")

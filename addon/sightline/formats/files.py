@@ -33,9 +33,7 @@ def read_text(path: Path) -> str:
     try:
         return read_bytes(path, limits.TEXT_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise SightlineError(
-            f'"{path.name}" is not UTF-8 text: save it again with the UTF-8 encoding'
-        ) from None
+        raise SightlineError(f'"{path.name}" is not UTF-8 text: save it again with the UTF-8 encoding') from None
 
 
 def parse_json(text: str | bytes, name: str) -> dict[str, Any]:
@@ -51,9 +49,7 @@ def parse_json(text: str | bytes, name: str) -> dict[str, Any]:
 def check_writable(path: Path, suffixes: Collection[str] = ()) -> None:
     """Refuse a path before long work is spent on what would go into it."""
     if suffixes and path.suffix.lower() not in suffixes:
-        raise SightlineError(
-            f'Cannot tell the format of "{path.name}": end its name with {" or ".join(suffixes)}'
-        )
+        raise SightlineError(f'Cannot tell the format of "{path.name}": end its name with {" or ".join(suffixes)}')
     if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise SightlineError(f'The folder "{path.parent}" does not exist: create it, or choose another')
     if os.path.isdir(path):  # noqa: PTH112

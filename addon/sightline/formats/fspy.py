@@ -61,16 +61,12 @@ def read_fspy(path: Path) -> Project:
         return _project(state, image, path.name)
     except (KeyError, IndexError, TypeError, AttributeError) as error:
         detail = f"it has no {error}" if isinstance(error, KeyError) else "a value in it is of the wrong kind"
-        raise SightlineError(
-            f'"{path.name}" is not a whole fSpy camera ({detail}): save it again in fSpy'
-        ) from None
+        raise SightlineError(f'"{path.name}" is not a whole fSpy camera ({detail}): save it again in fSpy') from None
 
 
 def _unpacked(data: bytes, name: str) -> tuple[dict[str, Any], bytes]:
     if not data.startswith(b"fspy"):
-        raise SightlineError(
-            f'"{name}" is not an fSpy project: choose a .fspy file, or the .json that fSpy exports'
-        )
+        raise SightlineError(f'"{name}" is not an fSpy project: choose a .fspy file, or the .json that fSpy exports')
     _, version, state_bytes, image_bytes = _HEADER.unpack_from(data.ljust(_HEADER.size, b"\xff"))
     image_start = _HEADER.size + state_bytes
     if version != 1 and len(data) >= _HEADER.size:
@@ -83,11 +79,7 @@ def _unpacked(data: bytes, name: str) -> tuple[dict[str, Any], bytes]:
 def _project(state: dict[str, Any], image: bytes, name: str) -> Project:
     settings = state.get("calibrationSettingsBase") or {}
     camera = _camera(state["cameraParameters"], name) if state.get("cameraParameters") else None
-    metres = (
-        _METRES.get(settings.get("referenceDistanceUnit", ""))
-        if settings.get("referenceDistanceAxis")
-        else None
-    )
+    metres = _METRES.get(settings.get("referenceDistanceUnit", "")) if settings.get("referenceDistanceAxis") else None
     controls = _controls(state, settings) if state.get("controlPointsStateBase") else Controls({})
     return Project(camera, metres, _sensor_mm(settings.get("cameraData") or {}), image, controls)
 
@@ -98,24 +90,18 @@ def _camera(parameters: dict[str, Any], name: str) -> Camera:
     half = max(size) / 2
     focal = inputs.positive(parameters["relativeFocalLength"], "fSpy's focal length") * half
     centre = np.divide(size, 2) + _point(parameters["principalPoint"]) * (half, -half)
-    matrix = inputs.numbers(
-        parameters["cameraTransform"]["rows"], (4, 4), "fSpy's camera transform", "4 × 4 numbers"
-    )
+    matrix = inputs.numbers(parameters["cameraTransform"]["rows"], (4, 4), "fSpy's camera transform", "4 × 4 numbers")
     turn, matrix[3] = matrix[:3, :3], (0, 0, 0, 1)
     if min(size) < 1 or not np.allclose(turn @ turn.T, np.eye(3), atol=1e-3) or np.linalg.det(turn) < 0:
         raise SightlineError(f'The camera in "{name}" is damaged: open the project in fSpy and save it again')
-    return Camera(
-        matrix @ FLIP, Perspective((focal, focal), as_pixel(centre)), (round(size[0]), round(size[1]))
-    )
+    return Camera(matrix @ FLIP, Perspective((focal, focal), as_pixel(centre)), (round(size[0]), round(size[1])))
 
 
 def _sensor_mm(camera_data: dict[str, Any]) -> float | None:
     preset = camera_data.get("presetData") or {}
     if camera_data.get("presetId") and not preset:
         return None
-    sides = [
-        preset.get(f"sensor{side}", camera_data.get(f"customSensor{side}")) for side in ("Width", "Height")
-    ]
+    sides = [preset.get(f"sensor{side}", camera_data.get(f"customSensor{side}")) for side in ("Width", "Height")]
     return max(inputs.positive(side, "fSpy's sensor size") for side in sides) if all(sides) else None
 
 
@@ -147,9 +133,7 @@ def _controls(state: dict[str, Any], settings: dict[str, Any]) -> Controls:
     else:
         mode, points = state["calibrationSettings2VP"], state["controlPointsState2VP"]
         is_quad = mode.get("quadModeEnabled")
-        lines[second] = list(
-            segments.transpose(1, 0, 2) if is_quad else _segments(points["secondVanishingPoint"])
-        )
+        lines[second] = list(segments.transpose(1, 0, 2) if is_quad else _segments(points["secondVanishingPoint"]))
         if mode.get("principalPointMode") == "FromThirdVanishingPoint":
             lines[({*"xyz"} - {first, second}).pop()] = list(_segments(points["thirdVanishingPoint"]))
     reference = None

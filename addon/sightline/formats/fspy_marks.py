@@ -64,9 +64,7 @@ def pinned_to(marks: Marks, camera: Camera) -> Marks:
 def _through_vanishing_point(lines: Array, parallel_to: Array) -> Array:
     meeting = np.cross(*np.cross(homogeneous(lines[:2, 0]), homogeneous(lines[:2, 1])))
     if abs(meeting[2]) <= 1e-9 * length(meeting):
-        raise SightlineError(
-            "The project's lines are parallel, so they have no vanishing point: move them in fSpy"
-        )
+        raise SightlineError("The project's lines are parallel, so they have no vanishing point: move them in fSpy")
     return np.asarray(meeting[:2] / meeting[2] + parallel_to - parallel_to.mean(axis=0))
 
 

@@ -27,9 +27,7 @@ def read_markers(path: Path) -> list[MarkerRow]:
     table = read_table(path, (COORDINATES, PIXELS), optional=("z", "label", "name"))
     is_pixel = "x" not in table.columns
     names = PIXELS if is_pixel else [name for name in "xyz" if name in table.columns]
-    decimals = Decimals(
-        (cells[table.columns[name]] for _, cells in table.rows for name in names), table.separator
-    )
+    decimals = Decimals((cells[table.columns[name]] for _, cells in table.rows for name in names), table.separator)
     label_column = table.columns.get("label", table.columns.get("name"))
 
     def value(number: int, cells: list[str], name: str) -> float:

@@ -59,9 +59,7 @@ def inspect_photo(data: bytes, name: str) -> Exif:
     except (struct.error, IndexError, EOFError):
         raise SightlineError(f'The photo "{name}" is cut short or damaged: copy or save it again') from None
     is_tiff = data[:2] in (b"II", b"MM")
-    check_size(
-        size or ((number("Image ImageWidth"), number("Image ImageLength")) if is_tiff else (0, 0)), name
-    )
+    check_size(size or ((number("Image ImageWidth"), number("Image ImageLength")) if is_tiff else (0, 0)), name)
     orientation, unit = int(number("Image Orientation")), int(number("EXIF FocalPlaneResolutionUnit"))
     return Exif(
         orientation if 1 <= orientation <= 8 else 1,

@@ -50,9 +50,7 @@ def read_table(path: Path, layouts: Sequence[Sequence[str]], optional: Sequence[
     text = read_text(path)
     try:
         for separator in _SEPARATORS:
-            reader = csv.reader(
-                io.StringIO(text + "\n\n", newline=""), delimiter=separator, skipinitialspace=True
-            )
+            reader = csv.reader(io.StringIO(text + "\n\n", newline=""), delimiter=separator, skipinitialspace=True)
             rows = enumerate(reader, start=1)
             for _, header in itertools.islice(rows, _ROWS_ABOVE_HEADER):
                 names = [_column_name(cell) for cell in header]
@@ -60,9 +58,7 @@ def read_table(path: Path, layouts: Sequence[Sequence[str]], optional: Sequence[
                     if set(layout) <= set(names):
                         return Table(separator, _columns(names, [*layout, *optional]), _body(rows, names))
     except csv.Error as error:
-        raise SightlineError(
-            f'"{path.name}" is not a CSV table ({error}): look for an unclosed quote'
-        ) from None
+        raise SightlineError(f'"{path.name}" is not a CSV table ({error}): look for an unclosed quote') from None
     wanted = ", or ".join(" and ".join(layout) for layout in layouts)
     first = text.lstrip()[:60].splitlines()[:1]
     raise SightlineError(f'"{path.name}" has no header row with the columns {wanted}. It starts with {first}')
@@ -78,14 +74,13 @@ def _columns(names: list[str], wanted: list[str]) -> dict[str, int]:
             raise SightlineError(f"The table has two columns named {name}: delete or rename one")
         for other in names:
             if name not in names and re.fullmatch(rf"{name}_?[(\[].*", other):
-                raise SightlineError(
-                    f'The column "{other}" has a note or unit in its name: call it just {name}'
-                )
+                raise SightlineError(f'The column "{other}" has a note or unit in its name: call it just {name}')
     return {name: names.index(name) for name in wanted if name in names}
 
 
 def _body(rows: Iterable[tuple[int, list[str]]], names: list[str]) -> list[tuple[int, list[str]]]:
-    body, cells = [], []
+    body = []
+    cells: list[str] = []
     for number, cells in rows:
         if not "".join(cells).strip() or [_column_name(cell) for cell in cells] == names:
             continue

@@ -73,9 +73,7 @@ def _coco(frames: Sequence[FrameRecords]) -> dict[str, Any]:
     annotations: list[dict[str, Any]] = []
     for number, frame in enumerate(frames, start=1):
         if frame.size is None:
-            raise SightlineError(
-                "COCO boxes need a camera's picture and the surface test: export JSON or CSV instead"
-            )
+            raise SightlineError("COCO boxes need a camera's picture and the surface test: export JSON or CSV instead")
         images.append(
             {
                 "id": number,

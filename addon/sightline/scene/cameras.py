@@ -44,16 +44,10 @@ def read_camera(value: Any, size: tuple[int, int] | None = None) -> Camera:
     if settings.role(obj) == "PHOTO":
         camera = _read(obj, (photo.size[0], photo.size[1]), 1.0)
         if isinstance(camera.lens, Perspective):
-            camera = replace(
-                camera, lens=replace(camera.lens, distortion=as_pixel(np.array(photo.solved_lens[3:])))
-            )
+            camera = replace(camera, lens=replace(camera.lens, distortion=as_pixel(np.array(photo.solved_lens[3:]))))
         return camera
     render = current_scene().render
-    return (
-        _read(obj, size, 1.0)
-        if size
-        else _read(obj, render_size(), render.pixel_aspect_y / render.pixel_aspect_x)
-    )
+    return _read(obj, size, 1.0) if size else _read(obj, render_size(), render.pixel_aspect_y / render.pixel_aspect_x)
 
 
 def _read(obj: Object, size: tuple[int, int], pixel_height: float) -> Camera:
@@ -68,9 +62,7 @@ def _read(obj: Object, size: tuple[int, int], pixel_height: float) -> Camera:
 
 def _lens(name: str, data: Any, size: tuple[int, int], pixel_height: float) -> Lens:
     width, height = size
-    fits_width = data.sensor_fit == "HORIZONTAL" or (
-        data.sensor_fit == "AUTO" and width >= height * pixel_height
-    )
+    fits_width = data.sensor_fit == "HORIZONTAL" or (data.sensor_fit == "AUTO" and width >= height * pixel_height)
     # How many pixels the sensor's fitted side spans, across and down.
     span = np.array([1, 1 / pixel_height]) * (width if fits_width else height * pixel_height)
     sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
@@ -86,9 +78,7 @@ def _lens(name: str, data: Any, size: tuple[int, int], pixel_height: float) -> L
             "use a perspective, orthographic, equirectangular or fisheye camera"
         )
     if data.shift_x or data.shift_y:
-        raise SightlineError(
-            f'The camera "{name}" is a shifted panorama, which is not supported: set its shift to 0'
-        )
+        raise SightlineError(f'The camera "{name}" is a shifted panorama, which is not supported: set its shift to 0')
     if kind == "EQUIRECTANGULAR":
         return _equirectangular(name, data, size)
     return _fisheye(data, size, centre, span / sensor)

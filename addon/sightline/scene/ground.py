@@ -44,9 +44,7 @@ def as_parent(ground: Ground) -> Object | None:
     if ground.object is not None or np.allclose(ground.plane.frame[2], (0, 0, 1, 0), atol=1e-4):
         return ground.object
     photo = settings.photo(settings.scene().ground.photo)
-    if not if_in_scene(photo.anchor) or not np.allclose(
-        world_matrix(photo.anchor), ground.plane.frame, atol=1e-4
-    ):
+    if not if_in_scene(photo.anchor) or not np.allclose(world_matrix(photo.anchor), ground.plane.frame, atol=1e-4):
         photo.anchor = _empty("Board Ground", ground.plane)
     anchor: Object = photo.anchor
     return anchor

@@ -17,9 +17,7 @@ class Handlers:
     def install(self) -> bool:
         """Returns whether any was missing."""
         missing = [
-            name
-            for name, callback in self._callbacks.items()
-            if callback not in getattr(bpy.app.handlers, name)
+            name for name, callback in self._callbacks.items() if callback not in getattr(bpy.app.handlers, name)
         ]
         for name in missing:
             getattr(bpy.app.handlers, name).append(self._callbacks[name])

@@ -1,6 +1,7 @@
 """Text as triangles, in Blender's own font."""
 
 import bpy
+import numpy as np
 
 from ..core.arrays import Array
 from .meshes import read_triangles
@@ -17,4 +18,4 @@ def lettering(text: str) -> Array:
     finally:
         bpy.data.objects.remove(obj)
         bpy.data.curves.remove(curve)
-    return vertices[triangles, :2] * (1, -1)
+    return np.asarray(vertices[triangles, :2] * (1, -1))

@@ -78,6 +78,6 @@ def color_material(color: Sequence[float], glow: float) -> Material:
         sockets["Specular IOR Level"].default_value = 0.3 * (1 - glow)
         sockets["Emission Color"].default_value = (*color[:3], 1)
         sockets["Emission Strength"].default_value = glow
-        if hasattr(material, "cycles"):
-            material.cycles.emission_sampling = "NONE"  # thousands of markers must not become lamps
+        if cycles := getattr(material, "cycles", None):
+            cycles.emission_sampling = "NONE"  # thousands of markers must not become lamps
     return material

@@ -39,28 +39,20 @@ class Surfaces:
 
     @classmethod
     def shown_in(cls, snapshot: Snapshot, viewport: Any, among: Array) -> "Surfaces":
-        return cls(
-            snapshot, among & ~snapshot.is_result, lambda placer: placer.visible_get(viewport=viewport)
-        )
+        return cls(snapshot, among & ~snapshot.is_result, lambda placer: placer.visible_get(viewport=viewport))
 
     def hit(self, origin: Array, direction: Array, near: float = 0.0, far: float = math.inf) -> Hit | None:
         start = origin + direction * near
-        found = self.snapshot.caster.crossings(
-            start[None], direction[None], np.array([far - near]), self.among
-        )
+        found = self.snapshot.caster.crossings(start[None], direction[None], np.array([far - near]), self.among)
         for at in np.argsort(found.distances).tolist():
             entry = self.snapshot.entries[found.instances[at]]
             if self.accepts(entry.placer):
                 triangle = int(found.triangles[at])
-                a, b, c = self.snapshot.geometry.triangles(
-                    found.instances[at], slice(triangle, triangle + 1)
-                )[0]
+                a, b, c = self.snapshot.geometry.triangles(found.instances[at], slice(triangle, triangle + 1))[0]
                 normal = unit(np.cross(b - a, c - a))
                 rate = normal @ direction
                 # The tree works in float32; the triangle's own plane gives the rest of the digits.
-                distance = float(
-                    (a - origin) @ normal / rate if abs(rate) > 1e-4 else near + found.distances[at]
-                )
+                distance = float((a - origin) @ normal / rate if abs(rate) > 1e-4 else near + found.distances[at])
                 facing = -normal if rate > 0 else normal
                 return Hit(
                     as_point(origin + direction * distance),
@@ -80,13 +72,9 @@ def pick(
     if not np.isfinite(direction).all():
         return None
     origin = origin + shift
-    if surfaces is not None and (
-        hit := surfaces.hit(origin, direction, *map(float, camera.clip_along(direction)))
-    ):
+    if surfaces is not None and (hit := surfaces.hit(origin, direction, *map(float, camera.clip_along(direction)))):
         return hit
     distance = float(ground.plane.distance_along(origin, direction))
     if math.isnan(distance):
         return None
-    return Hit(
-        as_point(origin + direction * distance), as_point(ground.plane.normal), distance, ground.object
-    )
+    return Hit(as_point(origin + direction * distance), as_point(ground.plane.normal), distance, ground.object)

@@ -75,7 +75,7 @@ class Load:
 
     def stand_at(self, location: Array, normal: Array, align: bool) -> None:
         turn = (
-            as_array(Vector(self._held[0].up).rotation_difference(Vector(normal)).to_matrix())
+            as_array(Vector(self._held[0].up.tolist()).rotation_difference(Vector(normal.tolist())).to_matrix())
             if align
             else np.eye(3)
         )
@@ -92,9 +92,7 @@ class Load:
             held.restore()
 
 
-def send(
-    objects: Sequence[Object], location: Array, normal: Array, rest_on: str, align: bool, as_copies: bool
-) -> None:
+def send(objects: Sequence[Object], location: Array, normal: Array, rest_on: str, align: bool, as_copies: bool) -> None:
     Load(linked_copies(objects) if as_copies else objects, rest_on).stand_at(location, normal, align)
 
 
@@ -107,9 +105,7 @@ def linked_copies(objects: Sequence[Object]) -> list[Object]:
     """Copies of the objects and their children that share their data, with those of `objects` first."""
     copies = {obj: obj.copy() for obj in dict.fromkeys([*objects, *with_descendants(objects)])}
     for obj, copy in copies.items():
-        homes = [
-            home for home in obj.users_collection if home.library is None and home.override_library is None
-        ]
+        homes = [home for home in obj.users_collection if home.library is None and home.override_library is None]
         for collection in homes or [current_scene().collection]:
             collection.objects.link(copy)
         if obj.parent in copies:
@@ -138,6 +134,6 @@ def _set_rotation(obj: Any, rotation: Array) -> None:
     if obj.rotation_mode == "QUATERNION":
         obj.rotation_quaternion = quaternion
     elif obj.rotation_mode == "AXIS_ANGLE":
-        obj.rotation_axis_angle = (quaternion.angle, *quaternion.axis)
+        obj.rotation_axis_angle = (quaternion.angle, *quaternion.axis[:])
     else:
         obj.rotation_euler = quaternion.to_euler(obj.rotation_mode, obj.rotation_euler)

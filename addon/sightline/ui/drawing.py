@@ -6,13 +6,14 @@ from typing import Any, TypeAlias
 
 import blf
 import bpy
-import gpu
+import gpu as _gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
 from ..core.arrays import Array
 
+gpu: Any = _gpu  # its stubs say that every function returns None
 Color: TypeAlias = Sequence[float]
 SHADE = (0.0, 0.0, 0.0, 0.65)
 WHITE = (1.0, 1.0, 1.0, 1.0)
@@ -83,25 +84,19 @@ def path(points: Array, closed: bool = False) -> Array:
 
 def circle(steps: int = 32) -> Array:
     angles = np.linspace(0, 2 * np.pi, steps, endpoint=False)
-    return np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
 def fan(centre: Array, rim: Array) -> Array:
     """The triangles between a centre and a closed outline."""
-    return np.concatenate(
-        [np.broadcast_to(centre, (len(rim), 1, len(centre))), path(rim, closed=True)], axis=1
-    )
+    return np.concatenate([np.broadcast_to(centre, (len(rim), 1, len(centre))), path(rim, closed=True)], axis=1)
 
 
 def fill(triangles: Array, colors: Color | Array) -> None:
     """In one color, or one for each corner."""
     if triangles.size:
-        corners = (
-            np.broadcast_to(colors, (*triangles.shape[:-1], 4)).reshape(-1, 4).astype(np.float32, order="C")
-        )
-        _draw(
-            gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", {"pos": _vertices(triangles), "color": corners}
-        )
+        corners = np.broadcast_to(colors, (*triangles.shape[:-1], 4)).reshape(-1, 4).astype(np.float32, order="C")
+        _draw(gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", {"pos": _vertices(triangles), "color": corners})
 
 
 def rectangle(low: Array, high: Array) -> Array:
@@ -137,9 +132,7 @@ def label_size(text: str) -> Array:
     return np.array([blf.dimensions(_FONT, text)[0] + points * 0.8, points * 1.65])
 
 
-def label(
-    text: str, corner: Array, color: Color = WHITE, plate: Color | None = SHADE, depth: float = 0.0
-) -> None:
+def label(text: str, corner: Array, color: Color = WHITE, plate: Color | None = SHADE, depth: float = 0.0) -> None:
     """`corner` is the top left."""
     size = label_size(text)
     with gpu.matrix.push_pop():

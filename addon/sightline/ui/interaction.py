@@ -117,9 +117,7 @@ class Interactive(Operation):
         try:
             if not (event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS"):
                 pointer = pointer_at(context.window, event.mouse_x, event.mouse_y)
-                outcome = self.guarded(
-                    lambda: interaction.handle(context, event, pointer) or {"RUNNING_MODAL"}
-                )
+                outcome = self.guarded(lambda: interaction.handle(context, event, pointer) or {"RUNNING_MODAL"})
                 interaction.show_header()
         finally:
             if outcome == CANCELLED:
@@ -192,9 +190,7 @@ def _invoke(name: str, properties: dict[str, Any]) -> None:
 
 
 def _abort(interaction: Interaction) -> None:
-    with contextlib.suppress(
-        ReferenceError
-    ):  # what it held has been deleted, so there is nothing to put back
+    with contextlib.suppress(ReferenceError):  # what it held has been deleted, so there is nothing to put back
         interaction.cancel()
     interaction.detach()
 

@@ -22,9 +22,7 @@ class Painter(NamedTuple):
 def _paint(painters: Sequence[Painter], is_on_top: bool) -> None:
     context: Any = bpy.context
     shows_overlays = context.space_data.overlay.show_overlays
-    paints = [
-        one.paint for one in painters if one.is_on_top == is_on_top and (shows_overlays or not one.is_overlay)
-    ]
+    paints = [one.paint for one in painters if one.is_on_top == is_on_top and (shows_overlays or not one.is_overlay)]
     paints += [one.draw_on_top if is_on_top else one.draw_in_scene for one in running()]
     for paint in paints:
         gpu.state.depth_test_set("NONE")

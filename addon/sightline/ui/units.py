@@ -28,6 +28,4 @@ def area_text(value: float) -> str:
 def place_text(point: Any) -> str:
     """To a thousandth of a unit however far from the origin."""
     rounded = [round(float(part), 3) + 0.0 for part in point]
-    return "   ".join(
-        f"{axis} {length_text(part, 3 + len(str(int(abs(part)))))}" for axis, part in zip("XYZ", rounded)
-    )
+    return "   ".join(f"{axis} {length_text(part, 3 + len(str(int(abs(part)))))}" for axis, part in zip("XYZ", rounded))

@@ -13,9 +13,7 @@ from ..scene.objects import as_array
 def view_camera(region: Any) -> Camera:
     """Its pixels run from the region's top left, like a picture's."""
     view = region.data
-    return from_projection(
-        as_array(view.view_matrix), as_array(view.window_matrix), (region.width, region.height)
-    )
+    return from_projection(as_array(view.view_matrix), as_array(view.window_matrix), (region.width, region.height))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +32,7 @@ class Pointer:
 
     def moved_to(self, x: int, y: int) -> "Pointer":
         """In the same region, wherever in the window the mouse has gone."""
-        return Pointer(
-            self.area, self.region, region_pixel(self.region, x - self.region.x, y - self.region.y)
-        )
+        return Pointer(self.area, self.region, region_pixel(self.region, x - self.region.x, y - self.region.y))
 
 
 def region_pixel(region: Any, x: int, y: int) -> Array:
@@ -63,9 +59,7 @@ def main_view(context: Any) -> Pointer | None:
         return None
     area = context.area if context.area in areas else max(areas, key=lambda area: area.width * area.height)
     region = next(
-        region
-        for region in area.regions
-        if region.data == area.spaces.active.region_3d and region.type == "WINDOW"
+        region for region in area.regions if region.data == area.spaces.active.region_3d and region.type == "WINDOW"
     )
     return Pointer(area, region, np.zeros(2))
 

@@ -14,9 +14,7 @@ from .model import FOCAL, PAN, PITCH, Model
 from .refine import Fit
 from .search import ASSUMED_MM, EXIF_SIGMA, FILM_DIAGONAL_MM, LOOSE_FOCAL, Search, expected_focal, search
 
-NO_DISTORTION = (
-    "The marks cannot show distortion, so none was solved: turn on Snap, or add six or more points"
-)
+NO_DISTORTION = "The marks cannot show distortion, so none was solved: turn on Snap, or add six or more points"
 _NAMED = 5
 
 
@@ -105,9 +103,7 @@ def _dropped(fit: Fit) -> Iterator[str]:
     for index in np.flatnonzero(np.isin(model.line_rows, dropped)):
         reach = length(np.subtract(*model.marks.lines[index]))
         angle = math.asin(min(abs(misses[model.line_rows[index]]) * math.sqrt(2) / reach, 1))
-        named.append(
-            f"{model.marks.line_name(index)} disagrees with the other marks by {math.degrees(angle):.1f}°"
-        )
+        named.append(f"{model.marks.line_name(index)} disagrees with the other marks by {math.degrees(angle):.1f}°")
     for index in np.flatnonzero(np.isin(model.point_rows[:, 0], dropped)):
         named.append(
             f"Point {index + 1} disagrees with the other marks by {length(misses[model.point_rows[index]]):.1f} px"
@@ -143,9 +139,5 @@ def _lens(found: Search, camera: Camera) -> Iterator[str]:
     if found.centre_is_loose:
         yield (
             "The marks do not fix the principal point, so it is assumed to be near the middle: "
-            + (
-                "give both of the board's sides"
-                if model.optics.lens == "level"
-                else "add long vertical lines"
-            )
+            + ("give both of the board's sides" if model.optics.lens == "level" else "add long vertical lines")
         )

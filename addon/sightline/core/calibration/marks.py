@@ -112,14 +112,10 @@ def checked_marks(
     pairs = [] if points is None else inputs.items(points, "The points")
     if origin is not None:
         if board is not None:
-            raise SightlineError(
-                "The board's corner A is the origin: give the corners or an origin, not both"
-            )
+            raise SightlineError("The board's corner A is the origin: give the corners or an origin, not both")
         pairs.append((inputs.pixel(origin, "The origin"), (0, 0, 0)))
     if board is None and not len(segments) and not pairs:
-        raise SightlineError(
-            "Nothing is marked: give a board's four corners, lines along the axes, or points"
-        )
+        raise SightlineError("Nothing is marked: give a board's four corners, lines along the axes, or points")
     span = None if known_length is None else _checked_span(known_length)
     marks = Marks(board, sides, segments, axes, *_checked_pairs(pairs), span)
     for index in np.flatnonzero(length(segments[:, 1] - segments[:, 0]) < 1):
@@ -153,9 +149,7 @@ def _checked_corners(value: Any) -> Array:
 def _checked_sides(size: Any) -> Sides:
     if size is None:
         return None, None
-    first, second = inputs.pair(
-        size, "The board's size", "two lengths (AB, BC), with None for an unknown one"
-    )
+    first, second = inputs.pair(size, "The board's size", "two lengths (AB, BC), with None for an unknown one")
     return (
         None if first is None else inputs.positive(first, "The board's size along AB"),
         None if second is None else inputs.positive(second, "The board's size along BC"),

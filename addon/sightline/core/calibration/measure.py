@@ -28,9 +28,7 @@ class Measurement:
         return 1.96 * self.sigma
 
 
-def measure(
-    camera: Camera, ground: Plane, ends: Array, vertical: bool, covariance: Array | None
-) -> Measurement:
+def measure(camera: Camera, ground: Plane, ends: Array, vertical: bool, covariance: Array | None) -> Measurement:
     """`covariance` is the solve's, with the eye measured along the ground's own axes."""
     value = _length(camera, ground, ends, vertical)
     if math.isnan(value):
@@ -51,9 +49,7 @@ def ends_in_world(camera: Camera, ground: Plane, ends: Array, vertical: bool) ->
     origins, directions = camera.rays(ends)
     points = ground.meet(origins, directions)
     if vertical:
-        points[1] = points[0] + ground.normal * _height(
-            camera, points[0], ground.normal, origins[1], directions[1]
-        )
+        points[1] = points[0] + ground.normal * _height(camera, points[0], ground.normal, origins[1], directions[1])
     return points
 
 

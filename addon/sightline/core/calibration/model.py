@@ -163,9 +163,7 @@ class Model:
         rows = []
         if len(self.seen):
             places = self.places(values)
-            view = (
-                (places - self.pivots(places)) @ turn.transpose(0, 2, 1) * np.exp(values[:, None, ZOOM:FOCAL])
-            )
+            view = (places - self.pivots(places)) @ turn.transpose(0, 2, 1) * np.exp(values[:, None, ZOOM:FOCAL])
             depth = np.maximum(1 + view[..., 2:] / lens.focal, 1e-6)
             ideal = (view[..., :2] + values[:, None, U:ZOOM] - lens.centre) / depth
             first = 4 if self.marks.edges else 0
@@ -177,7 +175,7 @@ class Model:
             rows.append(lens.off_line(self.from_pixels(edge.pixels), start, unit(end - start)))
         if self.marks.span is not None:
             rows.append(self._span_miss(states, lens, *self.marks.span))
-        return np.concatenate(rows, axis=1) * self.radius
+        return np.asarray(np.concatenate(rows, axis=1) * self.radius)
 
     def _line_misses(self, turn: Array, lens: "_Lenses") -> Array:
         """How far a line's ends must move, together, for it to aim at its axis' vanishing point."""
@@ -185,7 +183,7 @@ class Model:
         middles = (lens.straightened(first) + lens.straightened(second)) / 2
         axes = turn.transpose(0, 2, 1)[:, self.marks.axes]
         aims = unit(axes[..., :2] - middles * axes[..., 2:] / lens.focal)
-        return (lens.off_line(second, middles, aims) - lens.off_line(first, middles, aims)) / math.sqrt(2)
+        return np.asarray(lens.off_line(second, middles, aims) - lens.off_line(first, middles, aims)) / math.sqrt(2)
 
     def _span_miss(self, states: States, lens: "_Lenses", pixels: Array, known: float) -> Array:
         ends = self.from_pixels(pixels)

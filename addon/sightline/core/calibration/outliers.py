@@ -32,9 +32,7 @@ def without_gross_errors(fit: Fit) -> Fit:
 def without_outliers(fit: Fit) -> Fit:
     """Drop marks one by one while the fit of the others would improve by more than chance allows."""
     model = fit.problem.model
-    for _ in range(
-        min(int(_MOST_DROPPED * (len(model.point_rows) + len(model.line_rows)) + 0.5), _ONE_BY_ONE)
-    ):
+    for _ in range(min(int(_MOST_DROPPED * (len(model.point_rows) + len(model.line_rows)) + 0.5), _ONE_BY_ONE)):
         suspects = [
             (gain, rows)
             for groups in (model.point_rows, model.line_rows[:, None])

@@ -75,9 +75,7 @@ class Fit:
     def sigma(self, *unknowns: int) -> float:
         """The largest standard deviation among the unknowns; a fixed one has none."""
         free = self.problem.model.free
-        return float(
-            np.sqrt(max((self.covariance[i, i] for i, u in enumerate(free) if u in unknowns), default=0))
-        )
+        return float(np.sqrt(max((self.covariance[i, i] for i, u in enumerate(free) if u in unknowns), default=0)))
 
 
 def robust_cost(residuals: Array) -> Array:

@@ -64,9 +64,7 @@ def search(model: Model) -> Search:
 
     fit = without_outliers(fit)
     rivals = [refine(fit.problem, other.state) for other in (guided, *others)] if len(model.seen) >= 3 else []
-    rivals = [
-        rival for rival in rivals if rival.cost < fit.cost + 4 and _turn_between(rival.state, fit.state) > 0.2
-    ]
+    rivals = [rival for rival in rivals if rival.cost < fit.cost + 4 and _turn_between(rival.state, fit.state) > 0.2]
     return Search(fit, [] if _is_exact(fit) else rivals, focal_is_loose, centre_is_loose, exif_is_wrong)
 
 
@@ -114,9 +112,7 @@ def _minima(problem: Problem) -> list[Fit]:
     candidates = starts(model)
     if not len(candidates.values):
         if model.optics.lens == "level" and len(model.board):
-            raise SightlineError(
-                "The board is seen face on, which no level camera can do: use the centered lens"
-            )
+            raise SightlineError("The board is seen face on, which no level camera can do: use the centered lens")
         raise SightlineError(TOO_FEW)
     residuals = problem.residuals(candidates)
     order = np.argsort(robust_cost(residuals) + _awkwardness(model, candidates))
@@ -130,9 +126,7 @@ def _minima(problem: Problem) -> list[Fit]:
     fits = [refine(problem, state, is_robust, 1e-5) for state in tried]
     fits.sort(key=lambda fit: _rank(fit, is_robust))
     distinct = [
-        fit
-        for at, fit in enumerate(fits)
-        if all(_turn_between(fit.state, other.state) > 0.05 for other in fits[:at])
+        fit for at, fit in enumerate(fits) if all(_turn_between(fit.state, other.state) > 0.05 for other in fits[:at])
     ]
     best = without_gross_errors(distinct[0]) if is_robust else distinct[0]
     return [

@@ -25,9 +25,7 @@ NO_EDGES = "Snap found no edge near the board's sides, so the clicks were kept: 
 
 
 def trace_sides(picture: Array, corners: Array, is_bent: bool) -> tuple[Edge, ...]:
-    return tuple(
-        _trace(picture, start, end, is_bent) for start, end in zip(corners, np.roll(corners, -1, axis=0))
-    )
+    return tuple(_trace(picture, start, end, is_bent) for start, end in zip(corners, np.roll(corners, -1, axis=0)))
 
 
 def calibrate_to_edges(marks: Marks, optics: Optics, edges: tuple[Edge, ...]) -> Calibration:
@@ -55,18 +53,14 @@ class _Strip:
         """How fast the color changes across the curve, at `count` places `spacing` apart on either side of it."""
         half = math.ceil(2.5 * self.blur / spacing)
         across = np.arange(-count - half, count + half + 1) * spacing
-        gap = length(self.stations[1] - self.stations[0])
+        gap = float(length(self.stations[1] - self.stations[0]))
         shifts = np.linspace(-1, 1, taps) * max(gap / 2 * (1 - 1 / taps), self.blur)
         offsets = np.polyval(curve, self.along[:, None] + shifts / gap * (self.along[1] - self.along[0]))
         centres = self.stations[:, None] + shifts[:, None] * self.tangent + offsets[..., None] * self.normal
-        colors = sample(self.picture, centres[:, :, None] + across[:, None] * self.normal)[..., :3].mean(
-            axis=1
-        )
+        colors = sample(self.picture, centres[:, :, None] + across[:, None] * self.normal)[..., :3].mean(axis=1)
         places = np.arange(-half, half + 1) * spacing / self.blur
         kernel = places * np.exp(-(places**2) / 2)
-        return np.asarray(
-            sliding_window_view(colors, len(kernel), axis=1) @ kernel / (kernel @ places * math.sqrt(3))
-        )
+        return np.asarray(sliding_window_view(colors, len(kernel), axis=1) @ kernel / (kernel @ places * math.sqrt(3)))
 
 
 def _trace(picture: Array, start: Array, end: Array, is_bent: bool) -> Edge:
@@ -80,9 +74,7 @@ def _trace(picture: Array, start: Array, end: Array, is_bent: bool) -> Edge:
     if span < 16 * blur:
         return clicks
     count = int(min(_STATIONS, span / blur))
-    strip = _Strip(
-        picture, np.linspace(line[0], line[-1], count), np.linspace(-1, 1, count), unit(end - start), blur
-    )
+    strip = _Strip(picture, np.linspace(line[0], line[-1], count), np.linspace(-1, 1, count), unit(end - start), blur)
 
     bow = span * min(span / diagonal, 1) * (0.12 if is_bent else 0.02)
     curve, background = _likeliest_curve(strip, max(10.0, 0.012 * diagonal), bow)
@@ -123,9 +115,7 @@ def _likeliest_curve(strip: _Strip, reach: float, bow: float) -> tuple[Array, fl
     paths = np.rint(tilts[:, None, None] * along + sags[:, None] * (1 - along**2)).astype(int)
     totals = sliding_window_view(votes, len(shifts), axis=1)[voters, paths + middle].sum(axis=2)
     # Of two edges that are about as good, take the one nearer the clicks.
-    strays = (tilts[:, None, None] ** 2 + shifts**2) / ends**2 + 0.2 * (
-        sags[:, None] / max(2 * bows, ends)
-    ) ** 2
+    strays = (tilts[:, None, None] ** 2 + shifts**2) / ends**2 + 0.2 * (sags[:, None] / max(2 * bows, ends)) ** 2
     tilt, sag, shift = np.unravel_index((totals / (1 + strays)).argmax(), totals.shape)
     return step * np.array([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]], dtype=float), background
 

@@ -74,12 +74,9 @@ def _shows_bending(marks: Marks) -> bool:
 def _check_enough(model: Model) -> None:
     marks, optics = model.marks, model.optics
     has_lens = optics.fixed_focal is not None or optics.fixed_centre is not None
-    if optics.lens == "free" and not (
-        has_lens or optics.distortion or len(marks.lines) or len(model.seen) > 4
-    ):
+    if optics.lens == "free" and not (has_lens or optics.distortion or len(marks.lines) or len(model.seen) > 4):
         raise SightlineError(
-            "Four corners are too few for the free lens: add vertical lines or more points, "
-            "or give the focal length"
+            "Four corners are too few for the free lens: add vertical lines or more points, or give the focal length"
         )
     if not len(marks.lines) and not len(model.board) and len(np.unique(marks.points, axis=0)) < 4:
         raise SightlineError(TOO_FEW)
@@ -97,9 +94,7 @@ def _result(fit: Fit) -> Calibration:
 
     def physical(states: States) -> Array:
         turn = states.rotations @ state.rotations[0].T
-        return np.column_stack(
-            [turn[:, (2, 0, 1), (1, 2, 0)], model.eyes(states), model.lens_terms(states.values)]
-        )
+        return np.column_stack([turn[:, (2, 0, 1), (1, 2, 0)], model.eyes(states), model.lens_terms(states.values)])
 
     jacobian = fit.problem.linearised(physical, state)[1]
     noise = (_TRUST_IN_EXPECTED_NOISE + fit.misfit) / (_TRUST_IN_EXPECTED_NOISE + max(fit.redundancy, 0))
@@ -108,9 +103,7 @@ def _result(fit: Fit) -> Calibration:
     camera, misses = model.camera(state), model.misses(state)[0]
     board = model.places(state.values)[0, : len(model.board)]
     corners = _where_edges_meet(model.marks, camera) if model.marks.edges else model.marks.corners
-    corner_errors = (
-        np.empty(0) if corners is None else np.nan_to_num(length(camera.project(board) - corners), nan=1e9)
-    )
+    corner_errors = np.empty(0) if corners is None else np.nan_to_num(length(camera.project(board) - corners), nan=1e9)
     lines, points = np.abs(misses[model.line_rows]) / math.sqrt(2), length(misses[model.point_rows])
     kept = fit.problem.weights > 0
     used = [misses[rows] for rows in model.edge_rows] or [corner_errors]

@@ -57,9 +57,7 @@ def linear_fit(source: Array, seen: Array) -> Array:
     system = np.block([[rows, zeros, -seen[:, :1] * rows], [zeros, rows, -seen[:, 1:] * rows]])
     matrix = _null_vector(system).reshape(3, -1)
     matrix[:, :-1] /= scale
-    return np.asarray(
-        matrix if (rows[:, :-1] * scale @ matrix[2, :-1] + matrix[2, -1]).sum() > 0 else -matrix
-    )
+    return np.asarray(matrix if (rows[:, :-1] * scale @ matrix[2, :-1] + matrix[2, -1]).sum() > 0 else -matrix)
 
 
 def _null_vector(rows: Array) -> Array:
@@ -185,9 +183,7 @@ def _placed(model: Model, states: States) -> States:
     growths = np.zeros((*places.shape, len(sides)))
     for column, side in enumerate(sides):
         growths[:, :4, side - WIDTH, column] = places[:, :4, side - WIDTH]
-    system = np.concatenate([across, across @ turn[:, None] @ growths], -1).reshape(
-        len(turn), -1, 3 + len(sides)
-    )
+    system = np.concatenate([across, across @ turn[:, None] @ growths], -1).reshape(len(turn), -1, 3 + len(sides))
     wanted = -(across @ turn[:, None] @ (places - anchor)[..., None]).reshape(len(turn), -1, 1)
     solution = (np.linalg.pinv(system) @ wanted)[..., 0]
     values[:, sides] += np.log(np.maximum(1 + solution[:, 3:], 1e-6))

@@ -15,10 +15,7 @@ DORI = (25.0, 62.5, 125.0, 250.0)
 DORI_NAMES = ("Detect", "Observe", "Recognize", "Identify")
 COLOR_BY = ("density", "count")
 # Each is lighter than the one before, so they stay apart under every kind of color blindness. sRGB.
-COLORS = (
-    np.array([(38, 38, 42), (72, 52, 130), (50, 108, 150), (34, 160, 138), (122, 209, 81), (253, 236, 70)])
-    / 255
-)
+COLORS = np.array([(38, 38, 42), (72, 52, 130), (50, 108, 150), (34, 160, 138), (122, 209, 81), (253, 236, 70)]) / 255
 _MOST_CAMERAS = 4
 
 

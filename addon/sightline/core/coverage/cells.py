@@ -60,9 +60,7 @@ def lay_cells(geometry: Geometry, floor: Array, size: float, headroom: float) ->
     places = places[order]
     rows, columns = np.divmod(places, width)
     indices = np.column_stack([columns, rows, np.arange(len(places)) - np.searchsorted(places, places)])
-    return Cells(
-        size, indices, np.column_stack([first + indices[:, :2] * size, heights[order]]), normals[order]
-    )
+    return Cells(size, indices, np.column_stack([first + indices[:, :2] * size, heights[order]]), normals[order])
 
 
 def _grid_shape(extent: Array, size: float) -> Array:
@@ -91,9 +89,7 @@ def _surface_points(
     rows = np.ceil(y).astype(int)
     owners = np.arange(len(triangles))
     flat = Triangles(x, y, np.ones_like(x), triangles[..., 2].T, rows.min(axis=0), rows.max(axis=0), owners)
-    for spans in scan(
-        flat, np.zeros((len(owners), 2), dtype=int), np.tile((width, height), (len(owners), 1))
-    ):
+    for spans in scan(flat, np.zeros((len(owners), 2), dtype=int), np.tile((width, height), (len(owners), 1))):
         if parts := list(spans.fragments(spans.row * width + spans.start)):
             places, heights = (np.concatenate(column) for column in zip(*parts))
             yield places, heights, normals[np.repeat(spans.owner, spans.count)].astype(np.float32)

@@ -27,9 +27,7 @@ class _Frame:
         return np.asarray((point[:2] - self.top_left) * (self.scale, -self.scale) + (_MARGIN, _HEADER))
 
 
-def draw_plan(
-    coverage: Coverage, title: str, by: str, thresholds: Sequence[float], lettering: Lettering
-) -> Array:
+def draw_plan(coverage: Coverage, title: str, by: str, thresholds: Sequence[float], lettering: Lettering) -> Array:
     frame = _frame(coverage)
     rows = 13 + min(len(coverage.cameras), _LISTED_CAMERAS) + min(len(coverage.blind_spots), _LISTED_SPOTS)
     height = _HEADER + max(frame.size[1] + 70, rows * _ROW) + _MARGIN
@@ -70,24 +68,18 @@ def _frame(coverage: Coverage) -> _Frame:
     return _Frame(np.array([low[0], high[1]]), scale, (max(width, 400), height))
 
 
-def _draw_cells(
-    canvas: Canvas, frame: _Frame, coverage: Coverage, by: str, thresholds: Sequence[float]
-) -> None:
+def _draw_cells(canvas: Canvas, frame: _Frame, coverage: Coverage, by: str, thresholds: Sequence[float]) -> None:
     indices = coverage.cells.indices
     colors = np.array([*(band.color for band in coverage.bands(by, thresholds)), _PAPER])
     # The grid has a blank rim, onto which everything outside it is clipped.
     grid = np.full(indices[:, 1::-1].max(axis=0) + 3, -1)
     top = indices[:, 2] == 0
-    grid[indices[top, 1] + 1, indices[top, 0] + 1] = classify(
-        coverage.count, coverage.density, by, thresholds
-    )[top]
+    grid[indices[top, 1] + 1, indices[top, 0] + 1] = classify(coverage.count, coverage.density, by, thresholds)[top]
     first = coverage.points[0, :2] - (indices[0, :2] + 1.5) * coverage.cell
     width, height = frame.size
     x = (frame.top_left[0] + (np.arange(width) + 0.5) / frame.scale - first[0]) // coverage.cell
     y = (frame.top_left[1] - (np.arange(height) + 0.5) / frame.scale - first[1]) // coverage.cell
-    classes = grid[
-        np.ix_(np.clip(y, 0, len(grid) - 1).astype(int), np.clip(x, 0, grid.shape[1] - 1).astype(int))
-    ]
+    classes = grid[np.ix_(np.clip(y, 0, len(grid) - 1).astype(int), np.clip(x, 0, grid.shape[1] - 1).astype(int))]
     canvas.pixels[_HEADER : _HEADER + height, _MARGIN : _MARGIN + width, :3] = colors[classes]
 
 

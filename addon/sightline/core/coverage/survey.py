@@ -76,13 +76,9 @@ def survey_cells(
     cell_area = cells.size**2
     alone_cells = np.bincount(last_seen_by[count == 1], minlength=len(cameras)).tolist()
     contributions = tuple(
-        Contribution(
-            name, as_point(camera.eye), as_point(camera.forward), seen * cell_area, alone * cell_area
-        )
+        Contribution(name, as_point(camera.eye), as_point(camera.forward), seen * cell_area, alone * cell_area)
         for (name, camera), seen, alone in zip(cameras.items(), seen_cells, alone_cells)
     )
     area, covered = len(points) * cell_area, int(np.count_nonzero(count)) * cell_area
     spots = largest_blind_spots(cells, count == 0)
-    return Coverage(
-        points, count, density, area, covered, contributions, spots, height, cells, metres_per_unit
-    )
+    return Coverage(points, count, density, area, covered, contributions, spots, height, cells, metres_per_unit)

@@ -40,9 +40,7 @@ class Caster(Protocol):
 
     geometry: Geometry
 
-    def crossings(
-        self, origins: Array, directions: Array, limits: Array, among: Array
-    ) -> tuple[Array, ...]: ...
+    def crossings(self, origins: Array, directions: Array, limits: Array, among: Array) -> tuple[Array, ...]: ...
 
     def blockers(self, starts: Array, ends: Array, among: Array, ignore: Array | None = None) -> Array: ...
 
@@ -145,9 +143,7 @@ def _cone_sheet(cone: PlacedCone, face: Camera, geometry: Geometry, instances: A
     return Sheet(_batches(geometry, instances, face), limits, solid_angles)
 
 
-def _bent_sheets(
-    camera: Camera, cells: float, geometry: Geometry, instances: Array
-) -> list[Callable[[], Sheet]]:
+def _bent_sheets(camera: Camera, cells: float, geometry: Geometry, instances: Array) -> list[Callable[[], Sheet]]:
     """Estimate a panorama or a distorted photo: each of its rays borrows the nearest cell of a cube face."""
     grid = camera.within(min(cells, 2.1e6))
     centres = pixel_centres(grid.size[0], range(grid.size[1])).reshape(-1, 2)
@@ -162,9 +158,7 @@ def _bent_sheets(
         slopes = local[:, :2] / local[:, 2:]
         low, high = slopes.min(axis=0) - 1e-6, slopes.max(axis=0) + 1e-6
         focal = 1.5 * math.sqrt(len(slopes) / (high - low).prod())
-        face = _face_camera(
-            camera.pose, _FACES[index], low, high, min(focal, 4000 / max(high - low)), camera.near
-        )
+        face = _face_camera(camera.pose, _FACES[index], low, high, min(focal, 4000 / max(high - low)), camera.near)
         column, row = (slopes * face.lens.focal + face.lens.centre).astype(int).T
         shape = face.size[::-1]
         weights = weight * np.bincount(row * shape[1] + column, minlength=math.prod(shape)).reshape(shape)

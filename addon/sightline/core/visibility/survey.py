@@ -40,9 +40,7 @@ def survey_points(view: View, caster: Caster, points: Array, obstacles: Array, o
     return Survey(reasons, blockers, (reasons == VISIBLE) * 1.0, nothing, [None] * len(points), nothing > 0)
 
 
-def survey_surfaces(
-    view: View, caster: Caster, targets: Array, obstacles: Array, cells: float
-) -> Work[Survey]:
+def survey_surfaces(view: View, caster: Caster, targets: Array, obstacles: Array, cells: float) -> Work[Survey]:
     """`targets` and `obstacles` are masks over the instances; the survey lists the targets in order."""
     geometry = caster.geometry
     within_reach = _within_reach(view, geometry)
@@ -69,9 +67,7 @@ def survey_surfaces(
     in_view = (reasons == VISIBLE) | (reasons == BLOCKED)
     cropped[in_view] = _reach_outside(view, geometry, chosen[in_view])
     pixels = np.where(shown > 0, np.maximum(np.rint(shown), 1), 0).astype(int) * isinstance(view, Camera)
-    return Survey(
-        reasons, blockers, fractions, pixels, [tally.boxes.get(i) for i in chosen.tolist()], cropped
-    )
+    return Survey(reasons, blockers, fractions, pixels, [tally.boxes.get(i) for i in chosen.tolist()], cropped)
 
 
 def _within_reach(view: View, geometry: Geometry) -> Array:
@@ -97,16 +93,12 @@ def _probe(
         for index in np.unique(geometry.shape_of[instances]).tolist()
         for vertices in [geometry.shapes[index].vertices]
     }
-    local = np.array([samples[index] for index in geometry.shape_of[instances].tolist()]).reshape(
-        -1, _PROBES, 3
-    )
+    local = np.array([samples[index] for index in geometry.shape_of[instances].tolist()]).reshape(-1, _PROBES, 3)
     matrices = geometry.matrices[instances]
     points = local @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
     found = survey_points(view, caster, points.reshape(-1, 3), obstacles, np.repeat(instances, _PROBES))
     verdicts = []
-    rows = zip(
-        missed.tolist(), found.reasons.reshape(-1, _PROBES).tolist(), found.blockers.reshape(-1, _PROBES)
-    )
+    rows = zip(missed.tolist(), found.reasons.reshape(-1, _PROBES).tolist(), found.blockers.reshape(-1, _PROBES))
     for index, reasons, blockers in rows:
         seen, blocked = reasons.count(VISIBLE), reasons.count(BLOCKED)
         if seen or blocked:

@@ -51,9 +51,7 @@ class Tally:
         if not whole:
             self.too_far[instance] |= ((keys < np.inf) & (limits > -np.inf)).any()
             return
-        seen = (
-            owners[where] == instance if self._is_obstacle[instance] else covered & (keys <= nearest[where])
-        )
+        seen = owners[where] == instance if self._is_obstacle[instance] else covered & (keys <= nearest[where])
         shown = sheet.amount(where, seen)
         self.silhouette[instance] += whole
         if shown:

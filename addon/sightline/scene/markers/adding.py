@@ -53,9 +53,7 @@ class Style:
         if self.model is None and self.shape == "model":
             raise SightlineError("The marker has no model: choose an object to copy, or a built-in shape")
         if self.model is not None and checked_object(self.model, "The model").type not in MODEL_TYPES:
-            raise SightlineError(
-                f'The model "{self.model.name}" has no surface: choose a mesh, a curve or text'
-            )
+            raise SightlineError(f'The model "{self.model.name}" has no surface: choose a mesh, a curve or text')
 
 
 def add_markers(labels: Sequence[Any], locations: Array, style: Style, ground: Ground) -> Work[list[Marker]]:
@@ -83,9 +81,7 @@ def add_markers(labels: Sequence[Any], locations: Array, style: Style, ground: G
     collection = _collection()
     for obj in objects:
         collection.objects.link(obj)
-    return [
-        Marker(label, as_point(location), obj) for label, location, obj in zip(labels, locations, objects)
-    ]
+    return [Marker(label, as_point(location), obj) for label, location, obj in zip(labels, locations, objects)]
 
 
 def marker_objects() -> list[Object]:
@@ -93,10 +89,7 @@ def marker_objects() -> list[Object]:
 
 
 def all_markers() -> list[Marker]:
-    return [
-        Marker(settings.marker(obj).label, as_point(world_matrix(obj)[:3, 3]), obj)
-        for obj in marker_objects()
-    ]
+    return [Marker(settings.marker(obj).label, as_point(world_matrix(obj)[:3, 3]), obj) for obj in marker_objects()]
 
 
 @silently()
@@ -127,10 +120,7 @@ def _copy(template: Object, label: str, location: list[float]) -> Object:
 
 def _collection() -> Collection:
     scene, stored = current_scene(), settings.scene()
-    if (
-        stored.marker_collection is None
-        or stored.marker_collection not in scene.collection.children_recursive
-    ):
+    if stored.marker_collection is None or stored.marker_collection not in scene.collection.children_recursive:
         stored.marker_collection = bpy.data.collections.new("Markers")
         scene.collection.children.link(stored.marker_collection)
     assert isinstance(stored.marker_collection, Collection)

@@ -16,10 +16,7 @@ class Source(NamedTuple):
 
 def props(owner: Object, *names: str, **renamed: str) -> dict[str, Source]:
     """Variables that read an object's custom properties."""
-    return {
-        variable: Source(owner, f'["{name}"]')
-        for variable, name in (dict(zip(names, names)) | renamed).items()
-    }
+    return {variable: Source(owner, f'["{name}"]') for variable, name in (dict(zip(names, names)) | renamed).items()}
 
 
 def drive(owner: Any, path: str, expression: str, variables: Mapping[str, Source], index: int = -1) -> Any:

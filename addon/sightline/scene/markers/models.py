@@ -1,6 +1,7 @@
 """The meshes of markers. Built-in ones are one unit tall, stand on the origin and face -Y."""
 
 import hashlib
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -23,13 +24,9 @@ _WHITE, _DARK = (1.0, 1.0, 1.0), (0.015, 0.015, 0.02)
 
 def marker_mesh(shape: str, model: Object | None, label: str) -> Mesh:
     """Shared by all markers that look alike. Its first material slot is empty where it takes the marker's color."""
-    mesh = (
-        _copy_of(model) if model is not None else _shared(shape.title(), lambda name: _built_in(name, shape))
-    )
+    mesh = _copy_of(model) if model is not None else _shared(shape.title(), lambda name: _built_in(name, shape))
     return (
-        _shared(
-            f"Label {_digest(mesh.name.encode(), label.encode())}", lambda name: _labelled(name, mesh, label)
-        )
+        _shared(f"Label {_digest(mesh.name.encode(), label.encode())}", lambda name: _labelled(name, mesh, label))
         if label
         else mesh
     )
@@ -88,7 +85,7 @@ def _built_in(name: str, shape: str) -> Mesh:
 
 def _grid(built: Any, points: Array, material: int = 0, smooth: bool = True) -> None:
     rows = [[built.verts.new(point) for point in row] for row in points.tolist()]
-    for row, following in zip(rows, rows[1:]):
+    for row, following in itertools.pairwise(rows):
         for at in range(len(row) - 1):
             face = built.faces.new((row[at], row[at + 1], following[at + 1], following[at]))
             face.material_index, face.smooth = material, smooth
@@ -103,7 +100,7 @@ def _turned(profile: Any) -> Array:
 
 def _ball(radius: float, start: float = -math.pi / 2) -> Array:
     angles = np.linspace(start, math.pi / 2, 11)
-    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(radius * np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
 def _pin(built: Any) -> None:
@@ -158,9 +155,7 @@ def _labelled(name: str, base: Mesh, label: str) -> Mesh:
         corners = [built.verts.new(corner) for corner in zip(x, [front - 0.02] * 3, z)]
         built.faces.new(corners).material_index = len(mesh.materials)
     x, z = np.meshgrid(np.array([-1, 1]) * (half + 0.25 * _TEXT), baseline + _TEXT * np.array([-0.3, 0.95]))
-    _grid(
-        built, np.stack([x, np.full_like(x, front - 0.01), z], axis=-1), len(mesh.materials) + 1, smooth=False
-    )
+    _grid(built, np.stack([x, np.full_like(x, front - 0.01), z], axis=-1), len(mesh.materials) + 1, smooth=False)
     for color in (_WHITE, _DARK):
         mesh.materials.append(color_material(color, glow=1))
     built.to_mesh(mesh)

@@ -57,8 +57,7 @@ def _view_rig() -> Object:
 def _column(owner: Object | None, path: str, column: int, names: str = "xyz") -> dict[str, Source]:
     """A column of a world matrix, or of the identity where there is no such object."""
     return {
-        name: Source(owner, f"{path}.matrix_world[{column}][{row}]", row == column)
-        for row, name in enumerate(names)
+        name: Source(owner, f"{path}.matrix_world[{column}][{row}]", row == column) for row, name in enumerate(names)
     }
 
 
@@ -70,9 +69,7 @@ def _drive_pose(rig: Object) -> None:
     for index, part in enumerate("xyz"):
         drive_prop(rig, f"eye{index}", part, _column(None, "camera", 3))
         for column, axis in enumerate(_AXES):
-            drive_prop(
-                rig, f"{axis}{index}", f"{part}/max(sqrt(x*x+y*y+z*z),1e-20)", _column(None, "camera", column)
-            )
+            drive_prop(rig, f"{axis}{index}", f"{part}/max(sqrt(x*x+y*y+z*z),1e-20)", _column(None, "camera", column))
     axes = _vector(rig, "right", "abc") | _vector(rig, "up", "def") | _vector(rig, "back", "ghi")
     # X is taken after undoing Z, so that the angles hold for a camera turned on its side too.
     sin, cos = "sin(atan2(b,a))", "cos(atan2(b,a))"
@@ -88,13 +85,9 @@ def _drive_lens(rig: Object) -> None:
         return {name: Source(None, f"render.{path}") for name, path in paths.items()}
 
     def camera(**paths: tuple[str, float]) -> dict[str, Source]:
-        return {
-            name: Source(None, f"camera.data.{path}", fallback) for name, (path, fallback) in paths.items()
-        }
+        return {name: Source(None, f"camera.data.{path}", fallback) for name, (path, fallback) in paths.items()}
 
-    size = render(
-        x="resolution_x", y="resolution_y", p="resolution_percentage", a="pixel_aspect_x", b="pixel_aspect_y"
-    )
+    size = render(x="resolution_x", y="resolution_y", p="resolution_percentage", a="pixel_aspect_x", b="pixel_aspect_y")
     drive_prop(rig, "half_x", "floor(x*p/100)/2", size)
     drive_prop(rig, "half_y", "floor(y*p/100)/2*b/a", size)
     # Enums read as numbers: the fits are auto, horizontal and vertical; the types perspective and orthographic.
@@ -130,9 +123,7 @@ def _drive_rows(rig: Object) -> None:
         for index in range(3):
             parts = props(rig, axis=f"{axis}{index}", depth=f"D{index}")
             drive_prop(rig, f"{row}{index}", "(focal*axis-shift*perspective*depth)*has_camera", known | parts)
-        drive_prop(
-            rig, f"{row}3", "-(a*x+b*y+c*z)-shift*(1-perspective)", known | eye | _vector(rig, row, "abc")
-        )
+        drive_prop(rig, f"{row}3", "-(a*x+b*y+c*z)-shift*(1-perspective)", known | eye | _vector(rig, row, "abc"))
 
 
 def _new_ground_rig(ground: Object | None, view: Object) -> Object:
@@ -165,10 +156,10 @@ def _drive_reference(rig: Object, view: Object, origin: dict[str, Source]) -> No
         drive_prop(rig, axis, "a*x+b*y+c*z", normal | _vector(view, axis, "xyz"))
     drive_prop(rig, "shift", "(shift_x*right+shift_y*up)/focal", lens | props(rig, "right", "up"))
     height = "a*(x-d)+b*(y-e)+c*(z-f)+shift*(1-perspective)"
-    drive_prop(
-        rig, "height", height, normal | origin | lens | _vector(view, "eye", "xyz") | props(rig, "shift")
-    )
+    drive_prop(rig, "height", height, normal | origin | lens | _vector(view, "eye", "xyz") | props(rig, "shift"))
     descent = "(back-shift*perspective)*(1 if height>0 else -1)"
-    reference = f"max(abs(height)/max({descent},{1 / FARTHEST_REFERENCE}),near) if has_camera else {_DEPTH_WITHOUT_CAMERA}"
+    reference = (
+        f"max(abs(height)/max({descent},{1 / FARTHEST_REFERENCE}),near) if has_camera else {_DEPTH_WITHOUT_CAMERA}"
+    )
     near = {"near": Source(None, "camera.data.clip_start", 0.1)}
     drive_prop(rig, "reference", reference, lens | near | props(rig, "back", "shift", "height"))

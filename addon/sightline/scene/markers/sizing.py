@@ -28,9 +28,7 @@ def size_marker(obj: Any, rig: Object, sizing: str, radius: float, margin: float
     view: Any = rig.parent
     rows = dict(zip("abcdefghijkl", (f"{row}{index}" for row in "DXY" for index in range(4))))
     variables = (
-        props(rig, **rows)
-        | props(view, p="perspective", F="focal", u="half_x", v="half_y")
-        | props(obj, s=SIZE)
+        props(rig, **rows) | props(view, p="perspective", F="focal", u="half_x", v="half_y") | props(obj, s=SIZE)
     )
     variables |= props(view, m="margin") if margin is None else {}
     variables |= props(rig, P="reference") if sizing == "PERSPECTIVE" else {}

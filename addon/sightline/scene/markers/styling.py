@@ -41,9 +41,7 @@ def style_marker(obj: Any) -> None:
         bpy.data.materials.remove(old)
     obj.color = (*stored.color, 1)
     stored.rig = ground_rig(obj.parent)
-    turn_marker(
-        obj, stored.rig, _USUAL_ORIENTATION[shape] if stored.orientation == "AUTO" else stored.orientation
-    )
+    turn_marker(obj, stored.rig, _USUAL_ORIENTATION[shape] if stored.orientation == "AUTO" else stored.orientation)
     size_marker(obj, stored.rig, stored.sizing, reach(mesh), stored.margin if stored.use_margin else None)
 
 

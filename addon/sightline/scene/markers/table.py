@@ -47,7 +47,5 @@ def export_markers(path: Path, camera: Any) -> int:
             raise SightlineError(
                 f'The marker "{marker.object.name}" is behind the camera, and has no pixel: export coordinates'
             )
-    write_markers(
-        path, zip((marker.label for marker in markers), places.tolist()), as_pixels=camera is not None
-    )
+    write_markers(path, zip((marker.label for marker in markers), places.tolist()), as_pixels=camera is not None)
     return len(markers)

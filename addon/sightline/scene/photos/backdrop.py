@@ -37,9 +37,7 @@ def make_backdrop(photo: Photo, lens: Perspective) -> Image | None:
     pixels = photo.pixels()
     if any(lens.distortion):
         pixels = finish(warp(pixels, photo.size, lens.bent))
-    image = new_image(
-        f"{photo.image.name} {'Undistorted' if any(lens.distortion) else 'Upright'}", pixels, photo.image
-    )
+    image = new_image(f"{photo.image.name} {'Undistorted' if any(lens.distortion) else 'Upright'}", pixels, photo.image)
     image.pack()
     return image
 

@@ -21,17 +21,13 @@ def is_solved(obj: Object) -> bool:
 def checked_solved(value: Any) -> Object:
     obj = checked_camera(value)
     if not is_solved(obj):
-        raise SightlineError(
-            f'The camera "{obj.name}" has no solved photo: use Solve Camera from Photo first'
-        )
+        raise SightlineError(f'The camera "{obj.name}" has no solved photo: use Solve Camera from Photo first')
     return obj
 
 
 def solved_camera(obj: Object) -> Camera:
     photo = settings.photo(obj)
-    return Camera(
-        as_array(photo.pose), Perspective.of_terms(photo.solved_lens), (photo.size[0], photo.size[1])
-    )
+    return Camera(as_array(photo.pose), Perspective.of_terms(photo.solved_lens), (photo.size[0], photo.size[1]))
 
 
 def board_frame(obj: Object) -> Array:

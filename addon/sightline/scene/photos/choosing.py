@@ -8,7 +8,7 @@ from bpy.types import Object
 from .. import settings
 from ..cameras import checked_camera
 from ..handlers import Handlers
-from ..objects import check_editable, current_scene
+from ..objects import check_editable, current_scene, if_in_scene
 from .composite import show_in_composite
 
 _last_cameras: dict[int, int] = {}  # by session id, for each scene
@@ -26,7 +26,7 @@ def use_photo(camera: Any) -> None:
 def active_photo() -> Object | None:
     camera = current_scene().camera
     is_photo = camera is not None and camera.type == "CAMERA" and settings.role(camera) == "PHOTO"
-    return camera if is_photo and camera.users_collection else None
+    return if_in_scene(camera) if is_photo else None
 
 
 def _fit_render(scene: Any, obj: Object) -> None:

@@ -27,17 +27,13 @@ def set_up_composite(obj: Object, board_only: bool) -> Object:
     stored_photo(obj).check()
     corner = board_corner(obj)
     if board_only and corner is None:
-        raise SightlineError(
-            "The photo has no board to catch shadows: mark its corners, or use the whole ground"
-        )
+        raise SightlineError("The photo has no board to catch shadows: mark its corners, or use the whole ground")
     if not hasattr(scene, "cycles"):
         raise SightlineError("Shadow catchers need Cycles: enable it under Preferences > Add-ons")
     reach = np.full(2, _GROUND_REACH * length(solved_camera(obj).eye))
     low, high = (np.zeros(2), corner) if board_only and corner is not None else (-reach, reach)
     photo = settings.photo(obj)
-    catcher = photo.catcher = ground_mesh(
-        obj, if_in_scene(photo.catcher), "Shadow Catcher", low, high, "RESULT"
-    )
+    catcher = photo.catcher = ground_mesh(obj, if_in_scene(photo.catcher), "Shadow Catcher", low, high, "RESULT")
     catcher.is_shadow_catcher, catcher.display_type, catcher.hide_render = True, "WIRE", False
     if not any(other.type == "LIGHT" for other in scene.objects):
         _add_sun()
@@ -123,13 +119,9 @@ def _put_photo_behind(tree: Any) -> None:
     tree.links.new(image.outputs[0], fit.inputs[0])
     tree.links.new(fit.outputs[0], behind)
     if not (in_front.is_linked and over.outputs[0].is_linked):
-        sources = [
-            link.from_socket for link in (*in_front.links, *output.inputs[0].links) if link.from_node != over
-        ]
+        sources = [link.from_socket for link in (*in_front.links, *output.inputs[0].links) if link.from_node != over]
         render = (
-            sources[-1]
-            if sources
-            else _node(tree, "CompositorNodeRLayers", "Render Layers", x - 440, y).outputs[0]
+            sources[-1] if sources else _node(tree, "CompositorNodeRLayers", "Render Layers", x - 440, y).outputs[0]
         )
         tree.links.new(render, in_front)
         tree.links.new(over.outputs[0], output.inputs[0])

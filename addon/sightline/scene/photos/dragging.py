@@ -43,9 +43,7 @@ class Handle:
         try:
             marks = read_marks(self._camera)
             self._last = (
-                calibrate(marks, read_optics(self._camera))
-                if self._last is None
-                else follow(self._last, marks)
+                calibrate(marks, read_optics(self._camera)) if self._last is None else follow(self._last, marks)
             )
             store_calibration(self._camera, self._last)
         except SightlineError as error:
@@ -79,7 +77,5 @@ def _values(obj: Object) -> list[tuple[Any, str, Any]]:
         *((kept, "start end") for kept in photo.measurements),
     ]
     return [
-        (owner, name, np.array(getattr(owner, name)).tolist())
-        for owner, names in written
-        for name in names.split()
+        (owner, name, np.array(getattr(owner, name)).tolist()) for owner, names in written for name in names.split()
     ]

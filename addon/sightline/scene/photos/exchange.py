@@ -19,25 +19,21 @@ from ...formats.fspy_marks import marks_and_optics, pinned_to, scaled, solve_pro
 from .. import settings
 from ..cameras import read_camera
 from ..ground import read_ground
-from ..objects import check_editable, metres_per_unit
+from ..objects import as_array, check_editable, metres_per_unit
 from ..settings.changes import silently
 from .board import board_frame, is_solved
 from .marks import write_marks
 from .solving import add_photo_camera, solution_of, solve_again, store_calibration, store_camera
 from .source import Photo, opened_bytes
 
-_NO_SCALE = (
-    "The project has no reference distance in a real unit, so its scale is arbitrary: set the known length"
-)
+_NO_SCALE = "The project has no reference distance in a real unit, so its scale is arbitrary: set the known length"
 
 
 def import_fspy(path: Path) -> Object:
     project = read_fspy(path)
     if not project.image:
         if project.camera is None:
-            raise SightlineError(
-                f'"{path.name}" has neither a camera nor an image: finish the project in fSpy'
-            )
+            raise SightlineError(f'"{path.name}" has neither a camera nor an image: finish the project in fSpy')
         return _add_camera(project, Photo(None, project.camera.size), path.stem)
     with opened_bytes(project.image, path.stem) as photo:
         return _add_camera(project, _as_fspy_showed(photo, project), path.stem)
@@ -54,14 +50,13 @@ def _as_fspy_showed(photo: Photo, project: Project) -> Photo:
 
 def _add_camera(project: Project, photo: Photo, name: str) -> Object:
     marks, optics = marks_and_optics(project, photo.size)
-    camera, warnings = project.camera, ()
+    camera = project.camera
+    warnings: tuple[str, ...] = ()
     if camera is None:
         try:
             camera, warnings = solve_project(project, marks, optics)
         except SightlineError as error:
-            raise SightlineError(
-                f'"{name}" has no camera, and its control points give none. {error}'
-            ) from None
+            raise SightlineError(f'"{name}" has no camera, and its control points give none. {error}') from None
     if project.metres_per_unit is not None:
         camera = scaled(camera, project.metres_per_unit / metres_per_unit())
     elif project.controls.reference is None and len(marks.lines):
@@ -89,8 +84,8 @@ def export_camera(obj: Object, path: Path) -> None:
         solution = solution_of(obj)
         facts = {"board_size": solution.size, "focal_sigma_px": solution.focal_sigma_px}
         facts |= {"rms_px": solution.rms_px, "warnings": solution.warnings}
-    w, *axis = Matrix(camera.view[:3, :3].tolist()).to_quaternion()
-    rotation_vector = unit(np.array(axis)) * 2 * np.arctan2(length(np.array(axis)), w)
+    turn = as_array(Matrix(camera.view[:3, :3].tolist()).to_quaternion())
+    rotation_vector = unit(turn[1:]) * 2 * np.arctan2(length(turn[1:]), turn[0])
     write_camera(
         path,
         camera,

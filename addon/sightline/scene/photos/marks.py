@@ -62,9 +62,7 @@ def read_optics(obj: Object) -> Optics:
     known = Perspective.of_terms(photo.known_lens) if photo.use_known_lens and photo.known_lens[0] else None
     focal = photo.focal if photo.use_focal and known is None else None
     centre = photo.principal_point[:] if photo.use_principal_point and known is None else None
-    return Optics(
-        source.size, photo.lens.lower(), focal, photo.use_distortion, source.exif_focal_px, known, centre
-    )
+    return Optics(source.size, photo.lens.lower(), focal, photo.use_distortion, source.exif_focal_px, known, centre)
 
 
 @silently()

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 from bpy.types import Object
 
@@ -21,14 +22,12 @@ from .board import is_solved, solved_camera
 def measure_in(obj: Object, ends: Array, vertical: bool) -> Measurement:
     """On a photo's board with the solve's error; for any other camera, on the scene's ground."""
     if is_solved(obj):
-        return measure(
-            solved_camera(obj), Plane.level(), ends, vertical, as_array(settings.photo(obj).covariance)
-        )
+        return measure(solved_camera(obj), Plane.level(), ends, vertical, as_array(settings.photo(obj).covariance))
     return measure(read_camera(obj), read_ground().plane, ends, vertical, None)
 
 
 @silently()
-def keep_measurement(obj: Object, ends: Array, vertical: bool, name: str = "") -> Measurement:
+def keep_measurement(obj: Object, ends: Array, vertical: bool, name: str = "") -> Any:
     check_editable(obj)
     found, photo = measure_in(obj, ends, vertical), settings.photo(obj)
     kept = photo.measurements.add()
@@ -36,7 +35,7 @@ def keep_measurement(obj: Object, ends: Array, vertical: bool, name: str = "") -
     kept.start, kept.end, kept.vertical = ends[0].tolist(), ends[1].tolist(), vertical
     kept.value, kept.sigma = found.value, found.sigma
     photo.active_measurement = len(photo.measurements) - 1
-    return found
+    return kept
 
 
 @reacts_to("measurement")
@@ -52,16 +51,12 @@ def update_measurements(obj: Object) -> None:
 def export_measurements(obj: Object, path: Path) -> None:
     measurements, metres = settings.photo(obj).measurements, metres_per_unit()
     if not measurements:
-        raise SightlineError(
-            f'The photo "{obj.name}" has no measurements: use Measure Length or Measure Height'
-        )
+        raise SightlineError(f'The photo "{obj.name}" has no measurements: use Measure Length or Measure Height')
     rows = []
     for kept in measurements:
         found = Measurement(kept.value * metres, kept.sigma * metres)
         numbers = (found.value, found.sigma, found.error_bar, *kept.start, *kept.end)
         kind = "height" if kept.vertical else "length"
-        rows.append(
-            (kept.name, kind, *(None if math.isnan(value) else float(f"{value:.7g}") for value in numbers))
-        )
+        rows.append((kept.name, kind, *(None if math.isnan(value) else float(f"{value:.7g}") for value in numbers)))
     header = ("name", "kind", "value_m", "sigma_m", "error_95_m", "start_x", "start_y", "end_x", "end_y")
     write_table(path, header, rows)

@@ -57,9 +57,7 @@ def update_projection(obj: Object) -> None:
         nodes[_LENS].inputs["Location"].default_value = (x / width, 1 - y / height, 0)
 
 
-def ground_mesh(
-    obj: Object, existing: Object | None, name: str, low: Array, high: Array, role: str = "NONE"
-) -> Object:
+def ground_mesh(obj: Object, existing: Object | None, name: str, low: Array, high: Array, role: str = "NONE") -> Object:
     """A rectangle on a photo's ground that faces upward."""
     (left, front), (right, back) = np.minimum(low, high), np.maximum(low, high)
     corners = np.array([(left, front, 0), (right, front, 0), (right, back, 0), (left, back, 0)])

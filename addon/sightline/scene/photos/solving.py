@@ -90,9 +90,7 @@ def add_photo_camera(photo: Photo, name: str | None = None, lens: Perspective = 
     return obj
 
 
-def solve_photo(
-    photo: Photo, marks: Marks, optics: Optics, snap: bool, notes: tuple[str, ...] = ()
-) -> Object:
+def solve_photo(photo: Photo, marks: Marks, optics: Optics, snap: bool, notes: tuple[str, ...] = ()) -> Object:
     if snap and marks.corners is None:
         raise SightlineError("Snap traces a board's sides: give its four corners, or turn snap off")
     calibration = _calibrated(photo, marks, optics, snap)
@@ -152,9 +150,7 @@ def _lens_of(camera: Camera) -> Perspective:
 @silently()
 def store_calibration(obj: Object, calibration: Calibration, notes: tuple[str, ...] = ()) -> None:
     photo = settings.photo(obj)
-    for mark, corner in zip(
-        marks_of(obj, "CORNER"), () if calibration.corners is None else calibration.corners
-    ):
+    for mark, corner in zip(marks_of(obj, "CORNER"), () if calibration.corners is None else calibration.corners):
         mark.start = corner.tolist()
     lines = calibration.line_errors[np.argsort(calibration.fit.problem.model.marks.axes, kind="stable")]
     errors = np.concatenate([calibration.corner_errors, lines, calibration.point_errors])

@@ -32,9 +32,7 @@ class Photo:
 
     def check(self) -> Image:
         if self.image is None:
-            raise SightlineError(
-                "This camera came without its photo: import the .fspy project instead of its JSON"
-            )
+            raise SightlineError("This camera came without its photo: import the .fspy project instead of its JSON")
         width, height = self.image.size
         if not width:
             raise SightlineError(
@@ -42,9 +40,7 @@ class Photo:
                 "use File > External Data > Find Missing Files"
             )
         if ((height, width) if self.orientation >= 5 else (width, height)) != self.size:
-            raise SightlineError(
-                f'The photo "{self.image.name}" has changed size since it was marked: solve it anew'
-            )
+            raise SightlineError(f'The photo "{self.image.name}" has changed size since it was marked: solve it anew')
         return self.image
 
 
@@ -97,9 +93,7 @@ def _exif_of(image: Any) -> Exif:
     if image.packed_file is not None:
         return inspect_photo(image.packed_file.data, image.name)
     if image.source == "FILE":
-        return inspect_photo(
-            read_bytes(Path(bpy.path.abspath(image.filepath, library=image.library))), image.name
-        )
+        return inspect_photo(read_bytes(Path(bpy.path.abspath(image.filepath, library=image.library))), image.name)
     return Exif()
 
 
@@ -113,6 +107,4 @@ def _described(image: Image, exif: Exif) -> Photo:
 
 
 def _not_an_image(name: str) -> SightlineError:
-    return SightlineError(
-        f'"{name}" is not an image that Blender can read, or is damaged: use a JPEG, PNG or TIFF'
-    )
+    return SightlineError(f'"{name}" is not an image that Blender can read, or is damaged: use a JPEG, PNG or TIFF')

@@ -20,9 +20,7 @@ def save_top_view(obj: Object, path: Path, margin: Any, pixels_per_unit: Any) ->
     check_writable(path, FORMATS)
     around, corner = inputs.not_negative(margin, "The margin"), board_corner(obj)
     if corner is None and not around:
-        raise SightlineError(
-            "The photo has no board: give a margin, to say how much ground around the origin to show"
-        )
+        raise SightlineError("The photo has no board: give a margin, to say how much ground around the origin to show")
     scale = None if pixels_per_unit is None else inputs.positive(pixels_per_unit, "The pixels per unit")
     camera, photo = solved_camera(obj), stored_photo(obj)
     view = top_view(camera, np.zeros(2) if corner is None else corner, around, scale)

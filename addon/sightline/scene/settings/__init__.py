@@ -7,7 +7,6 @@ So none of those may change, and neither may a default.
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, PointerProperty
 from bpy.types import Object, Scene
 
 from .marker import MarkerSettings
@@ -28,18 +27,19 @@ _ROLES = (
 
 
 def _properties() -> list[tuple[type, str, Any]]:
+    props: Any = bpy.props
     # The role stands apart, because reading a group would create it on every object that is looked at.
     return [
-        (Object, "sightline_role", EnumProperty(name="Role", items=_ROLES, options={"HIDDEN"})),
-        (Object, "sightline_photo", PointerProperty(type=PhotoSettings)),
-        (Object, "sightline_marker", PointerProperty(type=MarkerSettings)),
-        (Object, "sightline_observer", PointerProperty(type=ObserverSettings)),
-        (Scene, "sightline", PointerProperty(type=SceneSettings)),
+        (Object, "sightline_role", props.EnumProperty(name="Role", items=_ROLES, options={"HIDDEN"})),
+        (Object, "sightline_photo", props.PointerProperty(type=PhotoSettings)),
+        (Object, "sightline_marker", props.PointerProperty(type=MarkerSettings)),
+        (Object, "sightline_observer", props.PointerProperty(type=ObserverSettings)),
+        (Scene, "sightline", props.PointerProperty(type=SceneSettings)),
     ]
 
 
 def is_registered() -> bool:
-    return bool(SceneSettings.is_registered)
+    return "bl_rna" in vars(SceneSettings)
 
 
 def register() -> None:

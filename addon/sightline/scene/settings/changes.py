@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 Reaction: TypeAlias = Callable[[Any], None]
+_Reacting = TypeVar("_Reacting", bound=Reaction)
 
 _reactions: defaultdict[str, list[Reaction]] = defaultdict(list)
 _is_silent = ContextVar("is_silent", default=False)
@@ -24,8 +25,8 @@ def announce(topic: str) -> Callable[[Any, Any], None]:
     return update
 
 
-def reacts_to(topic: str) -> Callable[[Reaction], Reaction]:
-    def subscribe(reaction: Reaction) -> Reaction:
+def reacts_to(topic: str) -> Callable[[_Reacting], _Reacting]:
+    def subscribe(reaction: _Reacting) -> _Reacting:
         _reactions[topic].append(reaction)
         return reaction
 

@@ -150,9 +150,7 @@ class PhotoSettings(PropertyGroup):
 
     measurements: CollectionProperty(type=PhotoMeasurement)
     active_measurement: IntProperty(name="Measurement", options=set())
-    show_marks: BoolProperty(
-        name="Marks", description="Show the marks and their handles", default=True, options=set()
-    )
+    show_marks: BoolProperty(name="Marks", description="Show the marks and their handles", default=True, options=set())
     show_guides: BoolProperty(
         name="Guides",
         description="Show the ground grid, the horizon and a test box",

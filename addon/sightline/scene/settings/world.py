@@ -46,12 +46,8 @@ class GroundSettings(PropertyGroup):
     )
     move: EnumProperty(name="Move", items=MOVES, options=set())
     rest_on: EnumProperty(name="Rest On", items=RESTS, options=set())
-    align: BoolProperty(
-        name="Align to Normal", description="Turn objects to stand square on the ground", options=set()
-    )
-    copy: BoolProperty(
-        name="Linked Copies", description="Place linked copies, and leave the selection", options=set()
-    )
+    align: BoolProperty(name="Align to Normal", description="Turn objects to stand square on the ground", options=set())
+    copy: BoolProperty(name="Linked Copies", description="Place linked copies, and leave the selection", options=set())
     grid: FloatProperty(
         name="Grid",
         description="The spacing that Ctrl snaps to",
@@ -69,9 +65,7 @@ class CoverageSettings(PropertyGroup):
     floors: PointerProperty(
         name="Or Collection", description="A collection to map instead of one mesh", type=Collection
     )
-    cameras: PointerProperty(
-        name="Cameras", description="The cameras to use, or none for all", type=Collection
-    )
+    cameras: PointerProperty(name="Cameras", description="The cameras to use, or none for all", type=Collection)
     obstacles: PointerProperty(
         name="Obstacles", description="What blocks the view, or none for all that renders", type=Collection
     )

@@ -40,9 +40,7 @@ def _sector(view: View, name: str) -> Sector:
         left, right = -float(turns.min()), float(turns.max())
         radius = view.far
     if length(view.forward[:2]) < 1e-6 and left + right < math.tau - 1e-6:
-        raise SightlineError(
-            f'"{name}" looks straight up or down, so it has no heading: turn it, or use a 360° cone'
-        )
+        raise SightlineError(f'"{name}" looks straight up or down, so it has no heading: turn it, or use a 360° cone')
     heading = math.atan2(view.forward[1], view.forward[0])
     return Sector(view.eye, heading - right, min(left + right, math.tau), radius)
 

@@ -39,9 +39,7 @@ def cover(cameras: Any, floor: Any, cell: Any, height: Any, obstacles: Any = Non
         blocking &= surfaces.of([*checked_objects(obstacles, "The obstacles"), *floors])
     metres = metres_per_unit()
     cells = yield from step(lay_cells(surfaces.geometry, ground, size, _HEADROOM_METRES / metres), 0, 10)
-    coverage = yield from step(
-        survey_cells(views, cells, lift, surfaces.caster, blocking, metres), 1 / 9, 10 / 9
-    )
+    coverage = yield from step(survey_cells(views, cells, lift, surfaces.caster, blocking, metres), 1 / 9, 10 / 9)
     return replace(coverage, warnings=surfaces.warnings)
 
 
@@ -49,9 +47,7 @@ def cover_as_set() -> Work[Coverage]:
     """With the scene's coverage settings."""
     stored = settings.scene().coverage
     cameras = stored.cameras or current_scene().collection
-    return cover(
-        cameras, stored.floors or if_in_scene(stored.floor), stored.cell, stored.height, stored.obstacles
-    )
+    return cover(cameras, stored.floors or if_in_scene(stored.floor), stored.cell, stored.height, stored.obstacles)
 
 
 def _cameras(value: Any) -> dict[str, Camera]:

@@ -18,6 +18,4 @@ def export_coverage(coverage: Coverage, path: Path, by: str, thresholds: Sequenc
     if path.suffix.lower() == ".png":
         save_picture(path, draw_plan(coverage, title, by, thresholds, lettering))
     else:
-        (write_coverage_csv if path.suffix.lower() == ".csv" else write_coverage_json)(
-            path, coverage, thresholds
-        )
+        (write_coverage_csv if path.suffix.lower() == ".csv" else write_coverage_json)(path, coverage, thresholds)

@@ -33,9 +33,7 @@ def add_heat_map(coverage: Coverage) -> Object:
     vertices = np.repeat((cells.centres - anchor).astype(np.float32)[:, None], 4, axis=1)
     vertices[..., :2] += offsets
     vertices[..., 2] += rises
-    mesh = new_mesh(
-        "Coverage", vertices.reshape(-1, 3), np.arange(4 * len(vertices), dtype=np.int32).reshape(-1, 4)
-    )
+    mesh = new_mesh("Coverage", vertices.reshape(-1, 3), np.arange(4 * len(vertices), dtype=np.int32).reshape(-1, 4))
     write_face_attribute(mesh, "count", coverage.count)
     write_face_attribute(mesh, "density", coverage.density)
     for name, column in zip(("column", "row", "storey"), cells.indices.T):
@@ -46,8 +44,7 @@ def add_heat_map(coverage: Coverage) -> Object:
             "anchor": anchor.tolist(),
             "cell": cells.size,
             **{
-                key: getattr(coverage, key)
-                for key in ("area", "covered_area", "height", "metres_per_unit", "warnings")
+                key: getattr(coverage, key) for key in ("area", "covered_area", "height", "metres_per_unit", "warnings")
             },
             "cameras": [vars(camera) for camera in coverage.cameras],
             "blind_spots": [vars(spot) for spot in coverage.blind_spots],
@@ -66,7 +63,7 @@ def add_heat_map(coverage: Coverage) -> Object:
 
 def heat_map() -> Object | None:
     obj = if_in_scene(settings.scene().coverage.heat_map)
-    return obj if obj is not None and obj.data is not None and _SUMMARY in obj.data else None
+    return obj if obj is not None and obj.data is not None and obj.data.get(_SUMMARY) else None
 
 
 def summary(obj: Any) -> dict[str, Any]:

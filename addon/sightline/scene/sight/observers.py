@@ -54,9 +54,7 @@ def checked_query(
     exact: Any = False,
 ) -> Query:
     if observer is None:
-        raise SightlineError(
-            "There is no observer: add a camera to the scene, or choose an object to look from"
-        )
+        raise SightlineError("There is no observer: add a camera to the scene, or choose an object to look from")
     obj = checked_object(observer, "The observer")
     if cone is not None and not isinstance(cone, Cone):
         raise SightlineError(f"The cone must be an api.Cone(angle_deg, radius), not {reprlib.repr(cone)}")
@@ -93,6 +91,4 @@ def stored_query(obj: Object | None) -> Query:
     if obj is None:
         return checked_query(None)
     stored = settings.observer(obj)
-    return checked_query(
-        obj, stored_cone(obj), stored.targets, stored.obstacles, stored.test.lower(), stored.exact
-    )
+    return checked_query(obj, stored_cone(obj), stored.targets, stored.obstacles, stored.test.lower(), stored.exact)

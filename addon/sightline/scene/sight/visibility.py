@@ -57,10 +57,7 @@ class Report:
         records = tuple(
             Record(
                 **vars(sighting)
-                | {
-                    key: (obj := getattr(sighting, key)) and obj.name_full
-                    for key in ("object", "instancer", "blocker")
-                }
+                | {key: (obj := getattr(sighting, key)) and obj.name_full for key in ("object", "instancer", "blocker")}
             )
             for sighting in self.sightings
         )
@@ -102,24 +99,18 @@ def look(query: Query, cells: float | None = None, surfaces: Snapshot | None = N
         found = survey_points(view, surfaces.caster, aims, obstacles, chosen)
     else:
         aims = surfaces.geometry.middles[chosen]
-        found = yield from survey_surfaces(
-            view, surfaces.caster, is_target, obstacles, cells or _cells(query, view)
-        )
+        found = yield from survey_surfaces(view, surfaces.caster, is_target, obstacles, cells or _cells(query, view))
     extra = survey_points(view, surfaces.caster, places, obstacles, np.full(len(places), -1))
 
     sightings = (
-        *_sightings(
-            view, surfaces, [surfaces.entries[at] for at in chosen.tolist()], surfaces.origins[chosen], found
-        ),
+        *_sightings(view, surfaces, [surfaces.entries[at] for at in chosen.tolist()], surfaces.origins[chosen], found),
         *_sightings(view, surfaces, [Entry(obj, None, ()) for obj in bodiless], places, extra),
     )
     warnings = surfaces.warnings + (
         (f"Targets with no surface that renders were left out: {some_of(left_out)}",) if left_out else ()
     )
     size = view.size if isinstance(view, Camera) and traces_picture else None
-    report = Report(
-        sightings, tuple(one for one in sightings if one.visible), warnings, observer, frame, size
-    )
+    report = Report(sightings, tuple(one for one in sightings if one.visible), warnings, observer, frame, size)
     return Look(report, view, np.concatenate([aims, places]), obstacles, surfaces)
 
 
@@ -139,9 +130,7 @@ def _without_surface(query: Query, found: list[Entry]) -> tuple[list[Object], li
     return [obj for obj in rest if not is_body[obj]], [obj.name for obj in rest if is_body[obj]]
 
 
-def _sightings(
-    view: View, surfaces: Snapshot, entries: list[Entry], origins: Array, found: Survey
-) -> list[Sighting]:
+def _sightings(view: View, surfaces: Snapshot, entries: list[Entry], origins: Array, found: Survey) -> list[Sighting]:
     numbers = (found.reasons, found.blockers, length(origins - view.eye), np.degrees(view.angle_to(origins)))
     columns = [column.tolist() for column in (*numbers, found.fractions, found.pixels, found.cropped)]
     return [

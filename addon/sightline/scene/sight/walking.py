@@ -40,8 +40,7 @@ class Walker:
         reach = float(length(offset)) + 2 * self._radius
         levels = np.linspace(self._step, max(self._height, self._step), 4) + floor
         walls = [
-            section(self._surfaces.geometry, self._obstacles, np.append(self.place[:2], z), reach)
-            for z in set(levels)
+            section(self._surfaces.geometry, self._obstacles, np.append(self.place[:2], z), reach) for z in set(levels)
         ]
         self.place[:2] += slide(np.concatenate(walls), offset, self._radius)
         self.place[2] = self._floor(np.append(self.place[:2], floor + self._step)) + self._height

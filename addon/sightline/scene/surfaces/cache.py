@@ -13,9 +13,7 @@ from .snapshot import Snapshot, take_snapshot
 
 @dataclass
 class _Cache:
-    snapshot: Snapshot | None = (
-        None  # kept when stale too, since it keeps unchanged shapes and their trees alive
-    )
+    snapshot: Snapshot | None = None  # kept when stale too, since it keeps unchanged shapes and their trees alive
     is_current: bool = False
     depsgraph: int = 0
     shapes: dict[int, Shape | None] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,15 +17,14 @@ _STOP_SHORT = 1e-4  # of a sight line, so that it does not meet the surface that
 # Rays aimed exactly at a shared vertex can leak through. In shares of a shape's size.
 _NUDGE = np.array([1.7e-6, 1.1e-6, 2.3e-6])
 
-_trees: WeakKeyDictionary[Shape, BVHTree] = WeakKeyDictionary()
+_trees: WeakKeyDictionary[Shape, Any] = WeakKeyDictionary()
 
 
-def tree_of(shape: Shape) -> BVHTree:
+def tree_of(shape: Shape) -> Any:
     """A tree lives exactly as long as its shape, and a changed mesh is another shape."""
     if shape not in _trees:
-        _trees[shape] = BVHTree.FromPolygons(
-            shape.vertices.tolist(), shape.triangles.tolist(), all_triangles=True
-        )
+        build: Any = BVHTree.FromPolygons
+        _trees[shape] = build(shape.vertices.tolist(), shape.triangles.tolist(), all_triangles=True)
     return _trees[shape]
 
 
@@ -96,11 +95,7 @@ class Caster:
             part = slice(first, first + _RAYS_AT_ONCE)
             rays, instances, _ = self._boxes.search(origins[part], directions[part], limits[part])
             rays = rays + first
-            kept = (
-                among[instances]
-                & (limits[rays] > 0)
-                & (True if ignore is None else ignore[rays] != instances)
-            )
+            kept = among[instances] & (limits[rays] > 0) & (True if ignore is None else ignore[rays] != instances)
             rays, instances = rays[kept], instances[kept]
             inverses = self.geometry.inverses[instances, :3, :3]
             starts = np.einsum("nij,nj->ni", inverses, origins[rays] - self.geometry.middles[instances])
@@ -111,9 +106,7 @@ class Caster:
             low, high = ((side * halves - starts) * reciprocal(local) for side in (-1, 1))
             enter = np.maximum(np.minimum(low, high).max(axis=1), 0)
             leave = np.minimum(np.maximum(low, high).min(axis=1), limits[rays])
-            yield _Passes(
-                *(column[enter <= leave] for column in (rays, instances, enter, leave, starts, local))
-            )
+            yield _Passes(*(column[enter <= leave] for column in (rays, instances, enter, leave, starts, local)))
 
     def _cast(self, passes: _Passes, which: Array) -> tuple[Array, Array]:
         """Distances and triangles. Rays start at the box, where float32 is fine enough however far the eye is."""

@@ -20,9 +20,7 @@ _RENDER_SETTINGS = {
 }
 DISABLED = "Disabled in viewports but not in renders, so left out (enable them in viewports)"
 HIDDEN_INSTANCES = "Hidden in the viewport, so their instances are left out (unhide them)"
-_DIFFERENT = (
-    "Set differently for render, and taken as in the viewport (match the modifier or particle settings)"
-)
+_DIFFERENT = "Set differently for render, and taken as in the viewport (match the modifier or particle settings)"
 _NAMED = 5
 
 
@@ -42,16 +40,12 @@ class Doubts:
     def check_modifiers(self, obj: Any) -> None:
         for modifier in obj.modifiers:
             levels = [getattr(modifier, name) for name in _RENDER_SETTINGS.get(modifier.type, ())]
-            if modifier.show_viewport != modifier.show_render or (
-                modifier.show_render and len(set(levels)) > 1
-            ):
+            if modifier.show_viewport != modifier.show_render or (modifier.show_render and len(set(levels)) > 1):
                 self.add(_DIFFERENT, obj)
             elif modifier.type == "PARTICLE_SYSTEM" and modifier.show_render:
                 self._check_particles(obj, modifier.particle_system.settings)
             elif modifier.type == "FLUID" and modifier.fluid_type == "DOMAIN":
-                self.add_if_not_surface(
-                    "VOLUME" if modifier.domain_settings.domain_type == "GAS" else "MESH", obj
-                )
+                self.add_if_not_surface("VOLUME" if modifier.domain_settings.domain_type == "GAS" else "MESH", obj)
 
     def _check_particles(self, obj: Any, particles: Any) -> None:
         if particles.render_type == "PATH":
@@ -95,9 +89,7 @@ class RenderRules:
         return obj in self.rendered and obj.visible_camera and not (is_indirect and not self.is_holdout(obj))
 
     def is_holdout(self, obj: Any) -> bool:
-        return bool(
-            obj.is_holdout or (obj in self._in_special_layers and obj.holdout_get(view_layer=self._layer))
-        )
+        return bool(obj.is_holdout or (obj in self._in_special_layers and obj.holdout_get(view_layer=self._layer)))
 
     def shows_itself(self, obj: Any, is_instancer: bool) -> bool:
         """The child of a vertex or face instancer renders only as its instances."""

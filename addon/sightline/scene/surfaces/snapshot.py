@@ -58,9 +58,7 @@ class Snapshot:
     @cached_property
     def _uids(self) -> Array:
         return (
-            np.array([(entry.object.session_uid, entry.placer.session_uid) for entry in self.entries])
-            .reshape(-1, 2)
-            .T
+            np.array([(entry.object.session_uid, entry.placer.session_uid) for entry in self.entries]).reshape(-1, 2).T
         )
 
     def of(self, objects: Iterable[Object]) -> Array:
@@ -106,9 +104,7 @@ class _Reader:
         if instancer is None:
             uid = obj.session_uid
             if uid not in self._known:
-                self._known[uid] = (
-                    shape_of_object(evaluated) if obj.mode == "EDIT" else self._shape(evaluated.data)
-                )
+                self._known[uid] = shape_of_object(evaluated) if obj.mode == "EDIT" else self._shape(evaluated.data)
             self._add(Entry(obj, None, ()), self._known[uid], evaluated, instance.matrix_world)
             return
         serial = tuple(instance.persistent_id)
@@ -130,9 +126,7 @@ class _Reader:
                 if has_instances and obj not in placers:
                     self._doubts.add(HIDDEN_INSTANCES, obj)
                 if obj.type in SURFACE_TYPES:
-                    self._add(
-                        Entry(obj, None, ()), shape_of_object(evaluated), evaluated, evaluated.matrix_world
-                    )
+                    self._add(Entry(obj, None, ()), shape_of_object(evaluated), evaluated, evaluated.matrix_world)
 
     def _shape(self, mesh: Any) -> Shape | None:
         address = mesh.as_pointer()
@@ -174,9 +168,7 @@ class _Reader:
         volumes = length(matrices[:, :3, :3].transpose(0, 2, 1)).max(axis=1, initial=0) ** 3
         for index in np.flatnonzero(np.abs(np.linalg.det(matrices[:, :3, :3])) <= 1e-12 * volumes):
             shape = shapes[index]
-            shapes[index] = Shape.of(
-                (shape.vertices + shape.middle) @ matrices[index, :3, :3].T, shape.triangles
-            )
+            shapes[index] = Shape.of((shape.vertices + shape.middle) @ matrices[index, :3, :3].T, shape.triangles)
             matrices[index, :3, :3] = np.eye(3)
         numbers: dict[Shape, int] = {}
         shape_of = np.array([numbers.setdefault(shape, len(numbers)) for shape in shapes], dtype=int)
@@ -184,6 +176,4 @@ class _Reader:
         matrices[:, :3, 3] += np.einsum("nij,nj->ni", matrices[:, :3, :3], middles)
         caster = Caster(Geometry(list(numbers), shape_of, matrices))
         blocks, shows, is_marker, is_result = flags.T
-        return Snapshot(
-            self._entries, origins, caster, blocks, shows, is_marker, is_result, self._doubts.warnings()
-        )
+        return Snapshot(self._entries, origins, caster, blocks, shows, is_marker, is_result, self._doubts.warnings())

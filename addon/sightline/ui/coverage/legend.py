@@ -19,9 +19,7 @@ def draw_legend(context: Any) -> None:
         return
     width, line = np.max([drawing.label_size(text) for text in texts], axis=0)
     size = np.array([width + 1.6 * line, line * (len(texts) + 0.6)])
-    corner = np.array(
-        [side_widths(context, context.area)[0] + line, context.region.height - size[1] - 2.5 * line]
-    )
+    corner = np.array([side_widths(context, context.area)[0] + line, context.region.height - size[1] - 2.5 * line])
     drawing.fill_box(corner, corner + size, drawing.SHADE)
     for row, (band, text) in enumerate(zip(bands, texts)):
         swatch = corner + line * np.array([0.4, row + 0.4])

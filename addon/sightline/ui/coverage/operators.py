@@ -29,11 +29,7 @@ class SIGHTLINE_OT_coverage(Lengthy):
     @classmethod
     def unmet(cls, context: Any) -> str | None:
         stored = settings.scene().coverage
-        return (
-            needs_object_mode(context)
-            if stored.floors or if_in_scene(stored.floor)
-            else "Choose the floor to map"
-        )
+        return needs_object_mode(context) if stored.floors or if_in_scene(stored.floor) else "Choose the floor to map"
 
     def work(self, context: Any) -> Work[None]:
         coverage = yield from cover_as_set()
@@ -59,9 +55,7 @@ class SIGHTLINE_OT_go_to_blind_spot(_OnMap):
     def run(self, context: Any) -> None:
         spots = summary(heat_map())["blind_spots"]
         if self.index >= len(spots):
-            raise SightlineError(
-                f"The map lists {len(spots)} blind spots, so there is no number {self.index}"
-            )
+            raise SightlineError(f"The map lists {len(spots)} blind spots, so there is no number {self.index}")
         context.scene.cursor.location = spots[self.index]["location"]
         if (view := main_view(context)) is not None:
             shown = view.region.data

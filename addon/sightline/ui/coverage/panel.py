@@ -57,16 +57,12 @@ class SIGHTLINE_PT_coverage_results(SidebarPanel):
             ("Band", "Area", "Share"),
             [(name, area_text(band["area"]), f"{band['share']:.0%}") for name, band in bands],
         )
-        shares = [
-            (one["camera"], area_text(one["area"]), area_text(one["alone_area"])) for one in facts["cameras"]
-        ]
+        shares = [(one["camera"], area_text(one["area"]), area_text(one["alone_area"])) for one in facts["cameras"]]
         _table(layout, ("Camera", "Sees", "Alone"), shares)
         column = layout.column(align=True)
         column.label(text="Largest Blind Spots" if facts["blind_spots"] else "No blind spots")
         for index, spot in enumerate(facts["blind_spots"][:_LISTED_SPOTS]):
-            column.operator(
-                "sightline.go_to_blind_spot", text=area_text(spot["area"]), icon="VIEWZOOM"
-            ).index = index
+            column.operator("sightline.go_to_blind_spot", text=area_text(spot["area"]), icon="VIEWZOOM").index = index
         for warning in facts["warnings"]:
             note(layout, context, warning, "ERROR")
 

@@ -54,9 +54,7 @@ class Picking(Interaction):
 
     hints = (("MOUSE_LMB", "Send Here"), ("MOUSE_LMB_DRAG", "Slide"), _SNAP_HINT)
 
-    def __init__(
-        self, done: Callable[[Hit], None], pressed: tuple[int, int] | None, moving: list[Any]
-    ) -> None:
+    def __init__(self, done: Callable[[Hit], None], pressed: tuple[int, int] | None, moving: list[Any]) -> None:
         self._done, self._pressed, self._moving, self._ring = done, pressed, moving, Ring()
 
     def handle(self, context: Any, event: Any, pointer: Pointer | None) -> set[str] | None:
@@ -121,9 +119,7 @@ class Sliding(Interaction):
             return FINISHED
         pointer = self._pointer.moved_to(event.mouse_x, event.mouse_y)
         hit = pick(pointer.camera, pointer.pixel, self._ground, self._surfaces, shift=-self._hold)
-        hit = self._ring.show(
-            pointer, snapped(hit, self._ground, self._surfaces) if hit and event.ctrl else hit
-        )
+        hit = self._ring.show(pointer, snapped(hit, self._ground, self._surfaces) if hit and event.ctrl else hit)
         self.header = self._ring.text
         if hit is not None:
             self._move(np.array(hit.location), np.array(hit.normal))

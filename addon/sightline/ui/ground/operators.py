@@ -40,9 +40,7 @@ class AtLocation(Interactive):
             if hit is None:
                 raise SightlineError(NO_GROUND)
             return np.array(hit.location), np.array(hit.normal)
-        normal = (
-            inputs.point(self.normal[:], "The normal") if self.given("normal") else read_ground().plane.normal
-        )
+        normal = inputs.point(self.normal[:], "The normal") if self.given("normal") else read_ground().plane.normal
         if not normal.any():
             raise SightlineError("The normal has no length: give a direction")
         return inputs.point(self.location[:], "The location"), normal / np.linalg.norm(normal)
@@ -144,9 +142,7 @@ class SIGHTLINE_OT_ground_from_points(Interactive):
         return Clicking("Point", 3, done, use_surfaces=True)
 
     def run(self, context: Any) -> None:
-        set_ground(
-            Plane.of_points(inputs.numbers(self.points[:], (9,), "The points", "nine numbers").reshape(3, 3))
-        )
+        set_ground(Plane.of_points(inputs.numbers(self.points[:], (9,), "The points", "nine numbers").reshape(3, 3)))
 
 
 CLASSES = (

@@ -67,11 +67,7 @@ class Ring:
         if self.plane is not None and camera.depth(self.plane.origin) > 0:
             radius = _RADIUS * scale / camera.density(self.plane.origin)
             rim = drawing.path(np.pad(drawing.circle(), ((0, 0), (0, 1))), closed=True)
-            spokes = np.array(
-                [[(-0.4, 0, 0), (0.4, 0, 0)], [(0, -0.4, 0), (0, 0.4, 0)], [(0, 0, 0), (0, 0, 1)]]
-            )
-            drawing.outlined(
-                camera.project(self.plane.world(np.concatenate([rim, spokes]) * radius)), drawing.accent()
-            )
+            spokes = np.array([[(-0.4, 0, 0), (0.4, 0, 0)], [(0, -0.4, 0), (0, 0.4, 0)], [(0, 0, 0), (0, 0, 1)]])
+            drawing.outlined(camera.project(self.plane.world(np.concatenate([rim, spokes]) * radius)), drawing.accent())
         if self.pixel is not None and self.region == context.region.as_pointer():
             drawing.label(self.text, self.pixel + np.array([20, 20]) * scale)

@@ -19,9 +19,7 @@ class GroundTool(bpy.types.WorkSpaceTool):
     bl_context_mode = "OBJECT"
     bl_idname = "sightline.ground"
     bl_label = "Ground"
-    bl_description = (
-        "Click the ground to send the selection or the 3D cursor there.\nDrag to slide objects along it"
-    )
+    bl_description = "Click the ground to send the selection or the 3D cursor there.\nDrag to slide objects along it"
     bl_icon = "ops.sculpt.line_project"
     bl_cursor = "CROSSHAIR"
     bl_keymap = (

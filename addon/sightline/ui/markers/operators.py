@@ -31,18 +31,14 @@ class _Styled(Operation):
     )
     orientation: EnumProperty(name="Orientation", items=ORIENTATIONS)
     color: FloatVectorProperty(name="Color", subtype="COLOR", min=0, max=1, default=DEFAULT_COLOR)
-    render_label: BoolProperty(
-        name="Render Label", description="Make the label part of the marker, so that it renders"
-    )
+    render_label: BoolProperty(name="Render Label", description="Make the label part of the marker, so that it renders")
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
         return needs_object_mode(context)
 
     def style(self) -> Style:
-        model = (
-            object_named(self.model, "model") if self.shape == "MODEL" or not self.given("shape") else None
-        )
+        model = object_named(self.model, "model") if self.shape == "MODEL" or not self.given("shape") else None
         # The pin stands in while a model has yet to be chosen in the redo panel.
         shape = "pin" if self.shape == "MODEL" else self.shape.lower()
         return Style(
@@ -112,9 +108,7 @@ class SIGHTLINE_OT_export_markers(Export):
     stem = "markers"
 
     filter_glob: only("*.csv")
-    as_pixels: BoolProperty(
-        name="As Pixels", description="Write pixels of the scene camera's picture, not coordinates"
-    )
+    as_pixels: BoolProperty(name="As Pixels", description="Write pixels of the scene camera's picture, not coordinates")
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:

@@ -37,7 +37,7 @@ class _Group:
     sizings: Array
     is_flat: Array
     colors: Array
-    labels: list[str]
+    labels: Array
 
 
 @cache
@@ -49,17 +49,11 @@ def _groups(_scene: int) -> list[_Group]:
     groups = []
     for ground, objects in by_ground.items():
         try:
-            plane = (
-                Plane.level()
-                if ground is None
-                else Plane.of_matrix(as_array(ground.matrix_world), ground.name)
-            )
+            plane = Plane.level() if ground is None else Plane.of_matrix(as_array(ground.matrix_world), ground.name)
         except SightlineError:
             continue
-        anchors, sizes, sizings, is_flat, colors, labels = zip(*map(_read, objects))
-        groups.append(
-            _Group(plane, objects, *map(np.array, (anchors, sizes, sizings, is_flat, colors)), list(labels))
-        )
+        columns: list[Any] = [np.array(column) for column in zip(*map(_read, objects))]
+        groups.append(_Group(plane, objects, *columns))
     return groups
 
 
@@ -89,11 +83,7 @@ def draw_markers(context: Any) -> None:
             flat = group.is_flat[shown]
             _draw_pins(places[flat], heights[flat], group.colors[shown[flat]])
             tops = places - heights[:, None] * (0, 1, 0)
-            labels += [
-                (group.labels[at], top[:2], top[2])
-                for at, top in zip(shown.tolist(), tops)
-                if group.labels[at]
-            ]
+            labels += [(group.labels[at], top[:2], top[2]) for at, top in zip(shown.tolist(), tops) if group.labels[at]]
         if labels and settings.scene().show_labels:
             _draw_labels(labels)
 

@@ -35,9 +35,7 @@ class SIGHTLINE_OT_solve_camera(OnFile):
 
     filter_image: BoolProperty(default=True, options={"HIDDEN"})
     filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-    corners: FloatVectorProperty(
-        name="Corners", description="x and y of A, B, C and D", size=8, options=_FOR_SCRIPTS
-    )
+    corners: FloatVectorProperty(name="Corners", description="x and y of A, B, C and D", size=8, options=_FOR_SCRIPTS)
     size: FloatVectorProperty(
         name="Size", description="AB and BC, with 0 for an unknown side", size=2, options=_FOR_SCRIPTS
     )
@@ -137,9 +135,7 @@ class SIGHTLINE_OT_rectify(OnPhoto, Export, Lengthy):
     needs_solve = True
 
     filter_glob: only("*.png")
-    margin: FloatProperty(
-        name="Margin", description="How much ground to show around the board", min=0, unit="LENGTH"
-    )
+    margin: FloatProperty(name="Margin", description="How much ground to show around the board", min=0, unit="LENGTH")
     pixels_per_unit: FloatProperty(
         name="Pixels per Unit", description="0 for about as fine as the photo", min=0, step=100
     )
@@ -155,7 +151,7 @@ class SIGHTLINE_OT_rectify(OnPhoto, Export, Lengthy):
 class SIGHTLINE_FH_photo(DropInViewport):
     bl_label = "Photo to Solve"
     bl_import_operator = SIGHTLINE_OT_solve_camera.bl_idname
-    bl_file_extensions = ";".join(sorted(bpy.path.extensions_image))
+    bl_file_extensions = ";".join(sorted(bpy.path.extensions_image))  # type: ignore[attr-defined]
 
 
 class SIGHTLINE_FH_fspy(DropInViewport):

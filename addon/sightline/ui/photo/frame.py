@@ -34,11 +34,7 @@ class Frame:
 
 
 def frame_in(region: Any) -> Frame | None:
-    return (
-        _frames.get(region.as_pointer())
-        if region.data.view_perspective == "CAMERA" and active_photo()
-        else None
-    )
+    return _frames.get(region.as_pointer()) if region.data.view_perspective == "CAMERA" and active_photo() else None
 
 
 def note_frame(context: Any) -> None:

@@ -20,12 +20,7 @@ _REACH = 10  # cells to each side of its middle
 
 def draw_guides(context: Any) -> None:
     obj = active_photo()
-    if (
-        obj is None
-        or frame_in(context.region) is None
-        or not is_solved(obj)
-        or not settings.photo(obj).show_guides
-    ):
+    if obj is None or frame_in(context.region) is None or not is_solved(obj) or not settings.photo(obj).show_guides:
         return
     camera, corner = solved_camera(obj), board_corner(obj)
     corner = np.full(2, float(length(camera.eye)) / 4) if corner is None else corner
@@ -42,9 +37,5 @@ def draw_guides(context: Any) -> None:
 def _grid(corner: Array) -> Array:
     """Its lines run along the board's sides."""
     counts = np.maximum(np.rint(_CELLS * np.abs(corner) / np.abs(corner).max()), 1)
-    xs, ys = (
-        (np.arange(-_REACH, _REACH + 1) + count // 2) * side / count for side, count in zip(corner, counts)
-    )
-    return np.array(
-        [[(x, ys[0], 0), (x, ys[-1], 0)] for x in xs] + [[(xs[0], y, 0), (xs[-1], y, 0)] for y in ys]
-    )
+    xs, ys = ((np.arange(-_REACH, _REACH + 1) + count // 2) * side / count for side, count in zip(corner, counts))
+    return np.array([[(x, ys[0], 0), (x, ys[-1], 0)] for x in xs] + [[(xs[0], y, 0), (xs[-1], y, 0)] for y in ys])

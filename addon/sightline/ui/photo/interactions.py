@@ -28,7 +28,7 @@ class _Aim:
         self.offset: Array = np.zeros(2)  # from the mouse, in the view's pixels
 
     def follow(self, pointer: Pointer | None, is_precise: bool) -> Array | None:
-        frame = pointer and frame_in(pointer.region)
+        frame = frame_in(pointer.region) if pointer else None
         if pointer is None or frame is None:
             self._pointer = None
             return None
@@ -81,9 +81,7 @@ class Marking(Interaction):
         ("MOUSE_MMB", "Pan and Zoom"),
     )
 
-    def __init__(
-        self, obj: Any, prompts: Sequence[str], color: drawing.Color, done: Callable[[Array], None]
-    ) -> None:
+    def __init__(self, obj: Any, prompts: Sequence[str], color: drawing.Color, done: Callable[[Array], None]) -> None:
         self._aim, self._prompts, self._color, self._done = _Aim(obj), prompts, color, done
         self._pixels: list[Array] = []
         self._pixel: Array | None = None
@@ -107,9 +105,7 @@ class Marking(Interaction):
                 self._pixels.pop()
         is_lost = pointer is not None and pointer.region.data.view_perspective != "CAMERA"
         self.header = (
-            "Look through the camera again (Numpad 0)"
-            if is_lost
-            else self._refusal or self._prompts[len(self._pixels)]
+            "Look through the camera again (Numpad 0)" if is_lost else self._refusal or self._prompts[len(self._pixels)]
         )
         return None
 
@@ -139,9 +135,7 @@ class Dragging(Interaction):
             if pixel is not None:
                 self._pixel, self._has_moved, photo = pixel, True, settings.photo(self._camera)
                 self._handle.drag(pixel)
-                fit = (
-                    photo.problem or f"Focal length {photo.solved_lens[0]:.0f} px    Error {photo.rms:.2f} px"
-                )
+                fit = photo.problem or f"Focal length {photo.solved_lens[0]:.0f} px    Error {photo.rms:.2f} px"
                 self.header = f"X {pixel[0]:.2f}   Y {pixel[1]:.2f}      {fit}"
         if not is_release(event):
             return None

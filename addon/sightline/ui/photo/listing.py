@@ -23,31 +23,47 @@ class SIGHTLINE_MT_photos(bpy.types.Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         for obj in photo_cameras(context):
-            layout.operator(
-                "sightline.use_photo", text=obj.name, icon="IMAGE_DATA", translate=False
-            ).camera = obj.name
+            layout.operator("sightline.use_photo", text=obj.name, icon="IMAGE_DATA", translate=False).camera = obj.name
 
 
 class SIGHTLINE_UL_marks(bpy.types.UIList):
     def draw_item(
-        self, context: Any, layout: Any, photo: Any, mark: Any, icon: Any, active: Any, name: Any, index: Any
-    ) -> None:  # type: ignore[override]
-        number = sum(other.kind == mark.kind for other in photo.marks[: index + 1])
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any,
+        flt_flag: Any,
+    ) -> None:
+        number = sum(other.kind == item.kind for other in data.marks[: index + 1])
         split = layout.split(factor=0.65)
-        split.label(text=mark_name(mark.kind, number), icon=_ICONS.get(mark.kind, "IPO_LINEAR"))
+        split.label(text=mark_name(item.kind, number), icon=_ICONS.get(item.kind, "IPO_LINEAR"))
         right = split.row()
         right.alignment = "RIGHT"
-        if photo.is_solved and not photo.problem and mark.kind != "LENGTH":
-            right.label(text=f"{mark.error:.1f} px")
+        if data.is_solved and not data.problem and item.kind != "LENGTH":
+            right.label(text=f"{item.error:.1f} px")
 
 
 class SIGHTLINE_UL_measurements(bpy.types.UIList):
     def draw_item(
-        self, context: Any, layout: Any, photo: Any, kept: Any, icon: Any, active: Any, name: Any, index: Any
-    ) -> None:  # type: ignore[override]
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any,
+        flt_flag: Any,
+    ) -> None:
         split = layout.split(factor=0.36)
-        split.prop(kept, "name", text="", emboss=False)
-        split.label(text=measurement_text(kept))
+        split.prop(item, "name", text="", emboss=False)
+        split.label(text=measurement_text(item))
 
 
 CLASSES = (SIGHTLINE_MT_photos, SIGHTLINE_UL_marks, SIGHTLINE_UL_measurements)

@@ -79,9 +79,7 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
     bl_options = {"UNDO"}
 
     kind: EnumProperty(name="Kind", items=MARK_KINDS)
-    pixels: FloatVectorProperty(
-        name="Pixels", description="x and y of each click", size=8, options={"SKIP_SAVE"}
-    )
+    pixels: FloatVectorProperty(name="Pixels", description="x and y of each click", size=8, options={"SKIP_SAVE"})
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -95,9 +93,7 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
                 "Click one end on the ground",
                 "Click the other end, and then type the length in the sidebar",
             ],
-        }.get(
-            self.kind, [f"Click {end} of an edge along {self.kind}" for end in ("one end", "the other end")]
-        )
+        }.get(self.kind, [f"Click {end} of an edge along {self.kind}" for end in ("one end", "the other end")])
 
         def done(pixels: Array) -> None:
             self._add(pixels)
@@ -109,9 +105,7 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
 
     def run(self, context: Any) -> None:
         self._add(
-            inputs.numbers(self.pixels[:], (8,), "The pixels", "eight numbers").reshape(4, 2)[
-                : CLICKS[self.kind]
-            ]
+            inputs.numbers(self.pixels[:], (8,), "The pixels", "eight numbers").reshape(4, 2)[: CLICKS[self.kind]]
         )
 
     def _add(self, pixels: Array) -> None:
@@ -144,7 +138,7 @@ class SIGHTLINE_OT_set_board_size(OnPhoto):
     @classmethod
     def unmet(cls, context: Any) -> str | None:
         return super().unmet(context) or (
-            None if marks_of(active_photo(), "CORNER") else "Mark the board's corners first"
+            None if marks_of(context.scene.camera, "CORNER") else "Mark the board's corners first"
         )
 
     def invoke(self, context: Any, event: Any) -> Any:
@@ -167,9 +161,7 @@ class SIGHTLINE_OT_remove_mark(OnPhoto):
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or (
-            None if settings.photo(active_photo()).marks else "The photo has no marks"
-        )
+        return super().unmet(context) or (None if settings.photo(active_photo()).marks else "The photo has no marks")
 
     def run(self, context: Any) -> None:
         remove_mark(self.camera, self.photo.active_mark)
@@ -195,7 +187,7 @@ class SIGHTLINE_OT_drag_mark(OnPhoto, Interactive):
 
     def begin(self, context: Any, event: Any) -> Interaction:
         pointer = pointer_at(context.window, event.mouse_prev_press_x, event.mouse_prev_press_y)
-        frame = pointer and frame_in(pointer.region)
+        frame = frame_in(pointer.region) if pointer else None
         if pointer is None or frame is None:
             raise SightlineError("Look through the photo's camera to drag its marks")
         places = grip_places(self.camera, frame)
@@ -231,11 +223,7 @@ class SIGHTLINE_OT_measure(OnPhoto, Interactive):
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        return (
-            "Click a foot on the ground, and its top"
-            if properties.vertical
-            else "Click two points on the ground"
-        )
+        return "Click a foot on the ground, and its top" if properties.vertical else "Click two points on the ground"
 
     def begin(self, context: Any, event: Any) -> Interaction:
         look_through(context, refit=False)
@@ -278,9 +266,7 @@ class SIGHTLINE_OT_set_up_composite(OnPhoto):
     bl_label = "Set Up Composite"
     needs_solve = True
 
-    board_only: BoolProperty(
-        name="Board Only", description="Catch shadows only on the board, as for a table top"
-    )
+    board_only: BoolProperty(name="Board Only", description="Catch shadows only on the board, as for a table top")
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
@@ -303,9 +289,7 @@ class SIGHTLINE_OT_project_photo(OnPhoto):
         return super().unmet(context) or needs_object_mode(context)
 
     def run(self, context: Any) -> None:
-        meshes = [
-            obj for obj in context.selected_objects if obj.type == "MESH" and settings.role(obj) == "NONE"
-        ]
+        meshes = [obj for obj in context.selected_objects if obj.type == "MESH" and settings.role(obj) == "NONE"]
         names = ", ".join(obj.name for obj in api.project_photo(self.camera, meshes))
         self.report({"INFO"}, f"Projected onto {names}: see it in Material Preview")
 

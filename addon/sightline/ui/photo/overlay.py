@@ -29,13 +29,9 @@ class Grip(NamedTuple):
 
 def grips(obj: Any) -> list[Grip]:
     photo = settings.photo(obj)
-    found = [
-        Grip("measurements", at, end) for at in range(len(photo.measurements)) for end in ("start", "end")
-    ]
+    found = [Grip("measurements", at, end) for at in range(len(photo.measurements)) for end in ("start", "end")]
     for at, mark in enumerate(photo.marks if photo.show_marks else ()):
-        found += [
-            Grip("marks", at, end) for end in ("start", "end")[: 1 if mark.kind in ("CORNER", "POINT") else 2]
-        ]
+        found += [Grip("marks", at, end) for end in ("start", "end")[: 1 if mark.kind in ("CORNER", "POINT") else 2]]
     return found
 
 

@@ -34,9 +34,7 @@ class SIGHTLINE_PT_photo(SidebarPanel):
             layout.prop(photo, "use_snap")
         elif not photo.is_solved:
             note(layout, context, "Mark a rectangle on the ground, or add lines and points under Marks")
-            layout.operator(
-                "sightline.add_mark", text="Mark Board Corners", icon="MESH_PLANE"
-            ).kind = "CORNER"
+            layout.operator("sightline.add_mark", text="Mark Board Corners", icon="MESH_PLANE").kind = "CORNER"
         if photo.problem and photo.marks:
             note(layout, context, photo.problem, "ERROR", alert=True)
         elif photo.is_solved:

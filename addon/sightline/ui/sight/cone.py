@@ -96,9 +96,7 @@ class _Dragging(Interaction):
             else:
                 value, step = 2 * float(cone.angle_to(point)), math.radians(5)
             setattr(self._stored, self._name, round(value / step) * step if event.ctrl else value)
-        self.header = (
-            f"Angle {math.degrees(self._stored.angle):.1f}°    Radius {length_text(self._stored.radius)}"
-        )
+        self.header = f"Angle {math.degrees(self._stored.angle):.1f}°    Radius {length_text(self._stored.radius)}"
         return None
 
     def cancel(self) -> None:

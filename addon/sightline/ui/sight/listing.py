@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty
+from bpy.props import CollectionProperty, EnumProperty, IntProperty
 
 from ...core.visibility.records import Record, frame_runs
 from ...core.visibility.survey import REASONS
@@ -62,15 +62,11 @@ class SightState(bpy.types.PropertyGroup):
     rows: CollectionProperty(type=SightRow)
     row: IntProperty(name="Target", description="Click to select it", default=-1, update=_select_row)
     frame_rows: CollectionProperty(type=SightRow)
-    frame_row: IntProperty(
-        name="Target", description="Click to select it", default=-1, update=_select_frame_row
-    )
+    frame_row: IntProperty(name="Target", description="Click to select it", default=-1, update=_select_frame_row)
 
 
 @lru_cache(maxsize=1)
-def _arranged(
-    answer: results.Answer, text: str, show: str, sort_by: str, flag: int
-) -> tuple[list[int], list[int]]:
+def _arranged(answer: results.Answer, text: str, show: str, sort_by: str, flag: int) -> tuple[list[int], list[int]]:
     listed = answer.records.records
     flags = [flag * (text in one.name.casefold() and show in ("ALL", one.reason.upper())) for one in listed]
     key: Any = _SORT_KEYS[sort_by]
@@ -85,8 +81,17 @@ class SIGHTLINE_UL_sightings(bpy.types.UIList):
     sort_by: EnumProperty(name="Sort By", items=[(key, f"By {key.title()}", "") for key in _SORT_KEYS])
 
     def draw_item(
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any, index: Any
-    ) -> None:  # type: ignore[override]
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any,
+        flt_flag: Any,
+    ) -> None:
         for record in records()[index : index + 1]:
             split = layout.split(factor=0.62)
             split.active = record.visible
@@ -114,15 +119,22 @@ class SIGHTLINE_UL_sightings(bpy.types.UIList):
         answer = results.current().answer
         if answer is None:
             return [], []
-        return _arranged(
-            answer, self.filter_name.casefold(), self.show, self.sort_by, self.bitflag_filter_item
-        )
+        return _arranged(answer, self.filter_name.casefold(), self.show, self.sort_by, self.bitflag_filter_item)
 
 
 class SIGHTLINE_UL_frames(bpy.types.UIList):
     def draw_item(
-        self, context: Any, layout: Any, data: Any, item: Any, icon: Any, active: Any, name: Any, index: Any
-    ) -> None:  # type: ignore[override]
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any,
+        flt_flag: Any,
+    ) -> None:
         timeline = results.current().timeline
         for target in _frame_names()[index : index + 1] if timeline else ():
             frames = timeline.seen.get(target) if timeline else None
@@ -144,7 +156,8 @@ CLASSES = (SightRow, SightState, SIGHTLINE_UL_sightings, SIGHTLINE_UL_frames)
 
 def register() -> None:
     manager: Any = bpy.types.WindowManager
-    manager.sightline = PointerProperty(type=SightState)
+    props: Any = bpy.props
+    manager.sightline = props.PointerProperty(type=SightState)
 
 
 def unregister() -> None:

@@ -60,8 +60,7 @@ class SIGHTLINE_OT_check_frames(Observing, Lengthy):
 
     def work(self, context: Any) -> Work[None]:
         first, last = (
-            getattr(self if self.given(name) else context.scene, name)
-            for name in ("frame_start", "frame_end")
+            getattr(self if self.given(name) else context.scene, name) for name in ("frame_start", "frame_end")
         )
         frames = checked_frames(range(first, last + 1, context.scene.frame_step))
         live.pause(True)
@@ -70,9 +69,7 @@ class SIGHTLINE_OT_check_frames(Observing, Lengthy):
         finally:
             live.pause(False)
         results.show_timeline(timeline)
-        self.report(
-            {"INFO"}, f"{len(timeline.seen):,} targets are seen, and {len(timeline.never_seen):,} never are"
-        )
+        self.report({"INFO"}, f"{len(timeline.seen):,} targets are seen, and {len(timeline.never_seen):,} never are")
 
 
 class SIGHTLINE_OT_toggle_live(Operation):
@@ -163,9 +160,7 @@ class SIGHTLINE_OT_export_visibility(Export):
 
     @classmethod
     def unmet(cls, context: Any) -> str | None:
-        return (
-            None if results.current().answer or results.current().timeline else "Run Check Visibility first"
-        )
+        return None if results.current().answer or results.current().timeline else "Run Check Visibility first"
 
     def suffix(self) -> str:
         return ".csv" if self.format == "CSV" else ".json"
@@ -180,9 +175,7 @@ class SIGHTLINE_OT_export_visibility(Export):
             raise SightlineError("The live results are still rough: wait a moment, or run Check Visibility")
         else:
             frames = (answer.records,)
-        write_report(
-            self.path, frames, format_of(self.path, self.format.lower() if self.given("format") else None)
-        )
+        write_report(self.path, frames, format_of(self.path, self.format.lower() if self.given("format") else None))
         self.report({"INFO"}, f"Saved {self.path.name}")
 
 

@@ -30,7 +30,7 @@ def draw_results(context: Any) -> None:
     if settings.scene().show_sight_lines:
         strength = 0.9 if len(answer.seen_lines) + len(answer.blocked_lines) < 60 else 0.4
         for depth_test, alpha in (("NONE", 0.25 * strength), ("LESS_EQUAL", strength)):
-            gpu.state.depth_test_set(depth_test)  # type: ignore[arg-type]
+            gpu.state.depth_test_set(depth_test)
             drawing.lines(answer.blocked_lines, (*_BLOCKED, alpha), 1.25)
             drawing.lines(answer.seen_lines, (*_SEEN, alpha), 1.25)
 

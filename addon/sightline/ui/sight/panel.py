@@ -15,9 +15,7 @@ class SIGHTLINE_PT_visibility(SidebarPanel):
 
     def fill(self, layout: Any, context: Any) -> None:
         row = big_button(layout, "sightline.check_visibility", "HIDE_OFF")
-        row.operator(
-            "sightline.toggle_live", text="", icon="PAUSE" if live.is_on() else "PLAY", depress=live.is_on()
-        )
+        row.operator("sightline.toggle_live", text="", icon="PAUSE" if live.is_on() else "PLAY", depress=live.is_on())
         row = layout.row(align=True)
         row.prop(settings.scene(), "observer", placeholder="Scene Camera")
         obj = scene_observer()
@@ -48,9 +46,7 @@ def _answer(layout: Any, context: Any, answer: results.Answer, is_stale: bool) -
     if is_stale:
         note(layout, context, "The scene has changed since: check again", "FILE_REFRESH")
     if not records():
-        note(
-            layout, context, "There are no targets: add objects that render, or change Targets under Options"
-        )
+        note(layout, context, "There are no targets: add objects that render, or change Targets under Options")
     layout.template_list("SIGHTLINE_UL_sightings", "", state, "rows", state, "row", rows=5)
     for record in records()[state.row : state.row + 1]:
         rows = [
@@ -125,9 +121,7 @@ class SIGHTLINE_PT_frames(_Subpanel):
         if timeline is not None:
             layout.label(text=f"{len(timeline.seen):,} seen, {len(timeline.never_seen):,} never")
             layout.template_list("SIGHTLINE_UL_frames", "", state, "frame_rows", state, "frame_row", rows=4)
-            layout.operator(
-                "sightline.export_visibility", text="Export Frames", icon="EXPORT"
-            ).source = "RANGE"
+            layout.operator("sightline.export_visibility", text="Export Frames", icon="EXPORT").source = "RANGE"
 
 
 CLASSES = (

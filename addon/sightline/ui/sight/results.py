@@ -54,9 +54,7 @@ def look_and_show(query: Query, cells: float | None = None, surfaces: Snapshot |
     seen = yield from look(query, cells, surfaces)
     lines = sight_lines(seen, _MOST_LINES)
     frustum = _frustum(seen.view, np.concatenate(lines)[:, 1])
-    latest.answer = Answer(
-        seen.report.records(), len(seen.report.visible), *lines, frustum, cells is not None
-    )
+    latest.answer = Answer(seen.report.records(), len(seen.report.visible), *lines, frustum, cells is not None)
     latest.problem, latest.is_stale = "", False
     _resize(_state().rows, len(seen.report.sightings))
     redraw()
@@ -117,9 +115,7 @@ def _frustum(view: View, ends: Array) -> Array:
     origins, directions = view.rays(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * view.size)
     depth = min(float(view.depth(ends).max(initial=0)) * 1.1 or 10.0, view.far)
     corners = origins + directions * (depth / (directions @ view.forward))[:, None]
-    return np.concatenate(
-        [np.stack([start, corners], axis=1) for start in (origins, np.roll(corners, 1, axis=0))]
-    )
+    return np.concatenate([np.stack([start, corners], axis=1) for start in (origins, np.roll(corners, 1, axis=0))])
 
 
 def _mark_stale(_scene: Any, depsgraph: Any) -> None:

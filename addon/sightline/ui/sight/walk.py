@@ -67,9 +67,7 @@ class _Walking(Interaction):
         now = time.perf_counter()
         seconds, self._last_step = min(now - self._last_step, _LONGEST_STEP_SECONDS), now
         if self._held:
-            self._walker.move(
-                self._direction() * settings.observer(self._query.observer).walk_speed * hurry * seconds
-            )
+            self._walker.move(self._direction() * settings.observer(self._query.observer).walk_speed * hurry * seconds)
         if self._held or self._has_moved:
             if self._ring.plane is not None:
                 self._walker.face(self._ring.plane.origin)
@@ -78,7 +76,9 @@ class _Walking(Interaction):
         area = results.latest.area
         self._follower.tick(lambda: self._query, self._surfaces)
         results.latest.area, answer = area, results.latest.answer
-        self.header = f"Sees {answer.seen_count if answer else 0:,} targets    View area {area_text(area.area if area else 0)}"
+        self.header = (
+            f"Sees {answer.seen_count if answer else 0:,} targets    View area {area_text(area.area if area else 0)}"
+        )
 
     def _direction(self) -> Array:
         right = unit(self._view.camera.pose[:2, 0])

@@ -1,0 +1,92 @@
+"""Match a photo with the mouse, drag its marks, and measure in it."""
+
+import bpy
+import numpy as np
+
+from .hands import installed, near
+
+SIZE = np.array([960, 540])
+
+
+def photograph(hands):
+    """The demo's room. Returns its true camera."""
+    demo = installed("cli.demo_set")
+    hands.empty_scene()
+    true = installed("scene.cameras").read_camera(demo.build_room())
+    bpy.context.scene.render.engine = "CYCLES"
+    if not (hands.shots / "table.png").exists():
+        demo.render_to(hands.shots / "table.png")
+    hands.empty_scene()
+    return true
+
+
+def on_photo(hands, pixel):
+    """By Blender's own drawing of the camera's frame."""
+    camera = bpy.context.scene.camera
+    corners = np.array([hands.spot(camera.matrix_world @ corner) for corner in camera.data.view_frame(scene=bpy.context.scene)])
+    (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
+    return np.array([left, top]) + pixel / SIZE * (right - left, bottom - top)
+
+
+def stored():
+    return bpy.context.scene.camera.sightline_photo
+
+
+def steps(hands):
+    true = photograph(hands)
+    corners = true.project(np.array([(0, 0, 0), (2.74, 0, 0), (2.74, 1.525, 0), (0, 1.525, 0)]))
+    yield from hands.open_sidebar()
+    yield from hands.shot("photo-empty")
+
+    yield from hands.search("Solve Camera from Photo")
+    yield from hands.until(lambda: any(area.type == "FILE_BROWSER" for area in hands.window.screen.areas))
+    browser = next(area for area in hands.window.screen.areas if area.type == "FILE_BROWSER")
+    browser.spaces.active.params.directory, browser.spaces.active.params.filename = bytes(hands.shots), "table.png"
+    yield from hands.move((800, 500))
+    yield from hands.press("RET")
+    yield from hands.until(lambda: installed("ui.interaction").running())
+    for corner in corners[:3]:
+        yield from hands.click(on_photo(hands, corner))
+    yield from hands.press("WHEELUPMOUSE")
+    yield from hands.move(on_photo(hands, corners[3]))
+    yield from hands.shot("photo-clicking")
+    yield from hands.press("LEFTMOUSE")
+    near([mark.start for mark in stored().marks], corners, 0.6)
+    yield from hands.shot("photo-size")
+    yield from hands.press("RET")
+    yield from hands.press("WHEELDOWNMOUSE")
+    stored().width, stored().length = 2.74, 1.525
+    hands.checkpoint()
+    near(bpy.context.scene.camera.location, true.eye, 0.08)
+    yield from hands.shot("photo-solved")
+
+    before, start = bpy.context.scene.camera.location[:], on_photo(hands, corners[1])
+    yield from hands.drag(start, start + np.array([-60, 20]), release=False)
+    assert bpy.context.scene.camera.location[:] != before
+    near(on_photo(hands, np.array(stored().marks[1].start)), start + np.array([-60, 20]), 1.5)
+    yield from hands.shot("photo-dragging")
+    yield from hands.press("ESC")
+    yield from hands.event("LEFTMOUSE", "RELEASE")
+    assert bpy.context.scene.camera.location[:] == before
+    yield from hands.drag(start, start + np.array([100, 0]), shift=True)
+    near(on_photo(hands, np.array(stored().marks[1].start)), start + np.array([10, 0]), 1.5)
+    yield from hands.undo()
+    assert bpy.context.scene.camera.location[:] == before
+
+    yield from hands.search("Add Z Line")
+    for end in true.project(np.array([(0.24, 0.1325, -0.76), (0.24, 0.1325, -0.3)])):
+        yield from hands.click(on_photo(hands, end))
+    assert stored().marks[4].kind == "Z" and stored().marks[4].error < 1
+    for name, ends, value in (
+        ("Measure Length", [(0, 0.7625, 0), (1.37, 0.7625, 0)], 1.37),
+        ("Measure Height", [(2.15, 0.25, 0), (2.15, 0.25, 0.22)], 0.22),
+    ):
+        yield from hands.search(name)
+        for end in true.project(np.array(ends)):
+            yield from hands.click(on_photo(hands, end))
+        near(stored().measurements[-1].value, value, 0.015)
+    yield from hands.shot("photo-measured")
+
+    yield from hands.search("Pick Ground")
+    yield from hands.click(on_photo(hands, true.project(np.array([1.0, 1, 0]))))
+    near(bpy.context.scene.cursor.location, (1, 1, 0), 0.015)
