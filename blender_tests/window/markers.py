@@ -23,6 +23,7 @@ def steps(hands):
     marker.sightline_marker.label, marker["size"] = "North Gate", 90.0
     marker.update_tag()
     yield from hands.shot("marker-added")
+    hands.space.overlay.show_floor = hands.space.overlay.show_cursor = False
     for perspective in ("PERSP", "ORTHO"):
         yield from overlay_depth(hands, perspective)
     yield from crowded_labels(hands)
@@ -54,7 +55,6 @@ def overlay_depth(hands, perspective):
 
 def crowded_labels(hands):
     hands.empty_scene()
-    hands.space.overlay.show_floor = hands.space.overlay.show_cursor = False
     yield from hands.look((0, -14, 0.01))
     api = installed("api")
 

@@ -1,7 +1,7 @@
 """A picture to draw smooth shapes and lettering on, with no window or graphics card."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,12 +19,12 @@ class Canvas:
         self.pixels = np.ones((height, width, 4), dtype=np.float32)
         self._lettering = lettering
 
-    def fill(self, triangles: Array, color: Color) -> None:
+    def fill(self, triangles: Array, color: Color, within: tuple[Array, Array] | None = None) -> None:
         if not len(triangles):
             return
-        size = self.pixels.shape[1::-1]
-        low = np.clip(np.floor(triangles.min(axis=(0, 1))), 0, size).astype(int)
-        width, height = np.clip(np.ceil(triangles.max(axis=(0, 1))), 0, size).astype(int) - low
+        bounds: Any = within or (0, self.pixels.shape[1::-1])
+        low = np.clip(np.floor(triangles.min(axis=(0, 1))), *bounds).astype(int)
+        width, height = np.clip(np.ceil(triangles.max(axis=(0, 1))), *bounds).astype(int) - low
         x, y = ((triangles - low) * _FINE - 0.5).T
         rows, ones = np.ceil(y).astype(int), np.ones_like(x)
         flat = Triangles(x, y, ones, ones, rows.min(axis=0), rows.max(axis=0), np.zeros(len(triangles), dtype=int))
@@ -33,6 +33,11 @@ class Canvas:
             covered.reshape(-1)[ranges(spans.row * width * _FINE + spans.start, spans.count)] = True
         patch = self.pixels[low[1] : low[1] + height, low[0] : low[0] + width, :3]
         patch += (color - patch) * covered.mean(axis=(1, 3))[..., None]
+
+    def lines(self, segments: Array, width: float, color: Color, within: tuple[Array, Array]) -> None:
+        across = unit(segments[:, 1] - segments[:, 0])[:, None, ::-1] * (width / 2, -width / 2)
+        corners = np.concatenate([segments + across, segments - across], axis=1)
+        self.fill(corners[:, [[0, 1, 3], [0, 3, 2]]].reshape(-1, 3, 2), color, within)
 
     def polygon(self, corners: Array, color: Color) -> None:
         """Convex only."""

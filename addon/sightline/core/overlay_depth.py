@@ -10,7 +10,8 @@ from .lenses import Orthographic
 from .plane import Plane
 
 FARTHEST_REFERENCE = 10  # times the camera's height above the ground
-_NEARER = 1e-3
+# Four steps of a 24-bit depth buffer. A fixed share of P would reach through walls when the eye is near the ground.
+_BIAS = -4 * 2 / 2**24
 
 
 def reference_depth(camera: Camera, ground: Plane) -> float:
@@ -33,14 +34,10 @@ class DepthLaw:
     @classmethod
     def of(cls, camera: Camera, ground: Plane) -> "DepthLaw":
         reference = reference_depth(camera, ground)
-        is_flat = isinstance(camera.lens, Orthographic)
-        # An orthographic view's depths count from an arbitrary place, so its bias goes by the view's width.
-        slack = _NEARER * (camera.size[0] / camera.lens.focal[0] if is_flat else reference)
-        one, two, nearer = (ndc_depth(camera, depth) for depth in (reference, 2 * reference, reference - slack))
-        bias = min(nearer - one, -2.4e-7)  # at least two steps of a 24-bit depth buffer
-        if is_flat:
-            return cls(reference, 2 * one - two + bias, 0.0, two - one)
-        return cls(reference, 2 * two - one + bias, 2 * (one - two), 0.0)
+        one, two = ndc_depth(camera, reference), ndc_depth(camera, 2 * reference)
+        if isinstance(camera.lens, Orthographic):
+            return cls(reference, 2 * one - two + _BIAS, 0.0, two - one)
+        return cls(reference, 2 * two - one + _BIAS, 2 * (one - two), 0.0)
 
     @property
     def near_limit(self) -> float:

@@ -50,7 +50,8 @@ class KnownLens:
         scale = size[0] / self.size[0]
         if abs(self.size[1] * scale - size[1]) > 1.5:
             raise SightlineError(
-                f"The lens is for photos of {self.size[0]:g} × {self.size[1]:g}, and this one is {size[0]} × {size[1]}: "
+                f"The lens is for photos of {self.size[0]:g} × {self.size[1]:g}, "
+                f"and this one is {size[0]} × {size[1]}: "
                 "use an uncropped photo, held the same way up"
             )
         focal, centre = np.multiply((self.lens.focal, self.lens.centre), scale)

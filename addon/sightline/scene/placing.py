@@ -114,6 +114,9 @@ def linked_copies(objects: Sequence[Object]) -> list[Object]:
             if settings.role(copy) == "MARKER":
                 settings.marker(copy).ground = copy.parent
     view_layer().update()
+    for copy in copies.values():
+        if copy.select_get():
+            copy.select_set(False)
     return list(copies.values())
 
 

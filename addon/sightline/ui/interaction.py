@@ -46,7 +46,7 @@ class Interaction:
         self._timer = self.tick_seconds and context.window_manager.event_timer_add(
             self.tick_seconds, window=context.window
         )
-        hints = (*self.hints, ("EVENT_ESC", "Cancel"))
+        hints = (*self.hints, ("EVENT_ESC", "  Cancel"))
 
         def draw_hints(header: Any, _context: Any) -> None:
             for icon, text in hints:

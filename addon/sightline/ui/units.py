@@ -3,8 +3,14 @@
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..scene.objects import current_scene, metres_per_unit
+
+_UNITS = {
+    **{"KILOMETERS": (1e3, "km"), "METERS": (1, "m"), "CENTIMETERS": (1e-2, "cm"), "MILLIMETERS": (1e-3, "mm")},
+    **{"MILES": (1609.344, "mi"), "FEET": (0.3048, "ft"), "INCHES": (0.0254, "in")},
+}
 
 
 def _text(value: float, category: Any, power: int, digits: int) -> str:
@@ -15,7 +21,12 @@ def _text(value: float, category: Any, power: int, digits: int) -> str:
 
 
 def length_text(value: float, digits: int = 4) -> str:
-    return _text(value, "LENGTH", 1, digits)
+    """Blender's own formatting knows only adaptive units, not the one that the scene has chosen."""
+    units = current_scene().unit_settings
+    if units.system == "NONE" or units.length_unit not in _UNITS:
+        return _text(value, "LENGTH", 1, digits)
+    metres, symbol = _UNITS[units.length_unit]
+    return f"{np.format_float_positional(value * metres_per_unit() / metres, digits, fractional=False, trim='-')} {symbol}"
 
 
 def area_text(value: float) -> str:

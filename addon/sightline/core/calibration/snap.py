@@ -121,7 +121,7 @@ def _likeliest_curve(strip: _Strip, reach: float, bow: float) -> tuple[Array, fl
 
 
 def _peaks(strip: _Strip, curve: Array, window: float) -> tuple[Array, Array]:
-    """The offset and signed strength of the strongest edge within `window` blurs of the curve; 0 where there is none."""
+    """The offset and signed strength of the strongest edge within `window` blurs of the curve, if any."""
     spacing, count = strip.blur / 2, round(2 * window) + 1
     gradients = strip.gradients(curve, spacing, count, taps=5)
     strengths = length(gradients)

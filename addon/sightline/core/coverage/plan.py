@@ -13,6 +13,7 @@ from .survey import Coverage
 
 _PLAN, _MARGIN, _HEADER, _COLUMN, _ROW = 1200, 60, 140, 560, 38
 _INK, _SOFT, _PAPER, _CAMERA = (0.1, 0.1, 0.12), (0.4, 0.4, 0.44), (1.0, 1.0, 1.0), (0.84, 0.25, 0.1)
+_WALL = (0.85, 0.85, 0.88)
 _LISTED_SPOTS = 5
 _LISTED_CAMERAS = 60
 
@@ -23,11 +24,12 @@ class _Frame:
     scale: float  # pixels per unit
     size: tuple[int, int]
 
-    def place(self, point: Sequence[float]) -> Array:
-        return np.asarray((point[:2] - self.top_left) * (self.scale, -self.scale) + (_MARGIN, _HEADER))
+    def place(self, point: Sequence[float] | Array) -> Array:
+        return np.asarray((np.asarray(point)[..., :2] - self.top_left) * (self.scale, -self.scale) + (_MARGIN, _HEADER))
 
 
-def draw_plan(coverage: Coverage, title: str, by: str, thresholds: Sequence[float], lettering: Lettering) -> Array:
+def draw_plan(coverage: Coverage, walls: Array, title: str, by: str, thresholds: Sequence[float], lettering: Lettering) -> Array:
+    """`walls` are segments in the world's x and y, drawn so that the reader can find their way."""
     frame = _frame(coverage)
     rows = 13 + min(len(coverage.cameras), _LISTED_CAMERAS) + min(len(coverage.blind_spots), _LISTED_SPOTS)
     height = _HEADER + max(frame.size[1] + 70, rows * _ROW) + _MARGIN
@@ -42,6 +44,9 @@ def draw_plan(coverage: Coverage, title: str, by: str, thresholds: Sequence[floa
     )
     canvas.text(summary, _MARGIN, 110, 26, _SOFT, room=room)
     _draw_cells(canvas, frame, coverage, by, thresholds)
+    outlines = frame.place(walls)
+    low, high = np.array([_MARGIN, _HEADER]), np.add(frame.size, (_MARGIN, _HEADER))
+    canvas.lines(outlines, 2, _WALL, within=(low, high))
     for letter, spot in zip("ABCDE", coverage.blind_spots):
         _draw_badge(canvas, frame.place(spot.location), letter, is_camera=False)
     for number, camera in enumerate(coverage.cameras, start=1):

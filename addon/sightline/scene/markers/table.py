@@ -30,7 +30,7 @@ def _under_pixels(rows: list[MarkerRow], ground: Ground, camera: Any) -> Array:
     locations = ground.plane.meet(*view.rays(np.array([(row.x, row.y) for row in rows])))
     for row in (rows[at] for at in np.flatnonzero(np.isnan(locations[:, 0]))):
         raise SightlineError(
-            f"Row {row.number}: the pixel ({row.x:g}, {row.y:g}) is above the horizon, and shows no ground. Nothing was added"
+            f"Row {row.number}: the pixel ({row.x:g}, {row.y:g}) is above the horizon. Nothing was added"
         )
     return locations
 

@@ -42,16 +42,22 @@ def make_backdrop(photo: Photo, lens: Perspective) -> Image | None:
     return image
 
 
+def background_of(obj: Any) -> Any:
+    """The camera's background image that shows the backdrop, if there is one."""
+    image = settings.photo(obj).backdrop
+    return next((one for one in obj.data.background_images if image is not None and one.image == image), None)
+
+
 def show_backdrop(obj: Any, image: Image | None, lens: Perspective) -> None:
     photo = settings.photo(obj)
-    old, photo.backdrop, photo.backdrop_lens = photo.backdrop, image, lens.terms
+    background = background_of(obj)
+    photo.backdrop, photo.backdrop_lens = image, lens.terms
     if image is None:
         return
-    backgrounds = obj.data.background_images
-    background = next((one for one in backgrounds if old is not None and one.image == old), None)
     if background is None:
-        background = backgrounds.new()
-        background.alpha, background.display_depth, background.frame_method = 1, "BACK", "FIT"
+        background = obj.data.background_images.new()
+        # In front until it is solved, since what the scene holds could only hide it.
+        background.alpha, background.display_depth, background.frame_method = 1, "FRONT", "FIT"
         obj.data.show_background_images = True
     background.image = image
 

@@ -165,6 +165,8 @@ def store_calibration(obj: Object, calibration: Calibration, notes: tuple[str, .
 def store_camera(obj: Any, camera: Camera, warnings: tuple[str, ...], pivot: Array) -> None:
     photo, lens = settings.photo(obj), _lens_of(camera)
     write_camera(obj, camera)
+    if not photo.is_solved and (background := backdrop.background_of(obj)):
+        background.display_depth = "BACK"
     distance = float(length(camera.eye - pivot)) or 1.0
     obj.data.clip_start, obj.data.clip_end, obj.data.display_size = (
         distance / 200,

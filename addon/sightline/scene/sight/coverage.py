@@ -32,7 +32,7 @@ def cover(cameras: Any, floor: Any, cell: Any, height: Any, obstacles: Any = Non
     )
     if not len(ground):
         raise SightlineError(
-            f'The floor "{getattr(floor, "name", "")}" has no faces in this scene: choose a mesh that is enabled in viewports'
+            f'The floor "{getattr(floor, "name", "")}" has no faces here: choose a mesh that is enabled in viewports'
         )
     blocking = surfaces.blocks & ~surfaces.is_marker
     if obstacles is not None:

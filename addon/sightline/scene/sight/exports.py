@@ -3,6 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from ...core.arrays import Array, length
+from ...core.section import section
+from ..surfaces.cache import snapshot
 from ...core.coverage.plan import draw_plan
 from ...core.coverage.survey import Coverage
 from ...formats.coverage_report import write_coverage_csv, write_coverage_json
@@ -11,11 +16,21 @@ from ..images import save_picture
 from ..lettering import lettering
 
 COVERAGE_SUFFIXES = (".png", ".json", ".csv")
+_CUT_METRES = 0.75
 
 
 def export_coverage(coverage: Coverage, path: Path, by: str, thresholds: Sequence[float], title: str) -> None:
     check_writable(path, COVERAGE_SUFFIXES)
     if path.suffix.lower() == ".png":
-        save_picture(path, draw_plan(coverage, title, by, thresholds, lettering))
+        save_picture(path, draw_plan(coverage, _walls(coverage), title, by, thresholds, lettering))
     else:
         (write_coverage_csv if path.suffix.lower() == ".csv" else write_coverage_json)(path, coverage, thresholds)
+
+
+def _walls(coverage: Coverage) -> Array:
+    """The scene, cut a little above most of the floor as in an architect's plan."""
+    centres, surfaces = coverage.cells.centres, snapshot()
+    middle = np.median(centres[:, :2], axis=0)
+    centre = np.append(middle, np.percentile(centres[:, 2], 30) + _CUT_METRES / coverage.metres_per_unit)
+    reach = float(length(centres[:, :2] - middle).max()) + coverage.cell
+    return np.asarray(section(surfaces.geometry, surfaces.blocks & ~surfaces.is_marker, centre, reach) + middle)

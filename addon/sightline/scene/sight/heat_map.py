@@ -20,7 +20,8 @@ from ..settings.changes import reacts_to
 _SUMMARY = "sightline_coverage"
 _LEGEND = "sightline_legend"
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], dtype=np.float32) / 2
-_FLOAT = 0.04  # of a cell above the floor, so that the two do not flicker
+# The map floats above the floor by this share of its extent, so that the two do not flicker when all is in view.
+_LIFT, _HIGHEST_LIFT_METRES = 0.0015, 0.25
 
 
 def add_heat_map(coverage: Coverage) -> Object:
@@ -28,8 +29,10 @@ def add_heat_map(coverage: Coverage) -> Object:
     check_editable(current_scene())
     cells = coverage.cells
     anchor = cells.centres[0].astype(np.float32)
+    extent = float(np.ptp(cells.centres[:, :2], axis=0).max()) + cells.size
+    lift = min(_LIFT * extent, _HIGHEST_LIFT_METRES / coverage.metres_per_unit)
     offsets = _SQUARE * cells.size
-    rises = -(cells.normals[:, :2] @ offsets.T) / cells.normals[:, 2:] + _FLOAT * cells.size
+    rises = -(cells.normals[:, :2] @ offsets.T) / cells.normals[:, 2:] + lift
     vertices = np.repeat((cells.centres - anchor).astype(np.float32)[:, None], 4, axis=1)
     vertices[..., :2] += offsets
     vertices[..., 2] += rises
@@ -42,6 +45,7 @@ def add_heat_map(coverage: Coverage) -> Object:
         {
             "version": 1,
             "anchor": anchor.tolist(),
+            "lift": lift,
             "cell": cells.size,
             **{
                 key: getattr(coverage, key) for key in ("area", "covered_area", "height", "metres_per_unit", "warnings")
@@ -101,7 +105,7 @@ def read_heat_map() -> Coverage:
         raise SightlineError("There is no coverage map, or it has been edited: run Map Coverage")
     mesh, facts = obj.data, summary(obj)
     corners = read_attribute(mesh, "position", np.float32, "vector", 3).reshape(-1, 4, 3)
-    centres = corners.mean(axis=1, dtype=np.float64) + facts["anchor"] - (0, 0, _FLOAT * facts["cell"])
+    centres = corners.mean(axis=1, dtype=np.float64) + facts["anchor"] - (0, 0, facts["lift"])
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 3] - corners[:, 0])
     indices = np.column_stack([read_attribute(mesh, name, np.int32) for name in ("column", "row", "storey")])
     return Coverage(

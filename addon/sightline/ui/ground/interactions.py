@@ -19,7 +19,7 @@ from ..units import length_text
 from ..viewport import Pointer, view_camera
 from .ring import Ring, shown_surfaces, snapped
 
-_SNAP_HINT = ("EVENT_CTRL", "Snap to Grid")
+_SNAP_HINT = ("EVENT_CTRL", "  Snap to Grid")
 
 
 class Clicking(Interaction):

@@ -97,7 +97,7 @@ class SIGHTLINE_OT_import_markers(_Styled, OnFile, Lengthy):
 
     def work(self, context: Any) -> Work[None]:
         markers = yield from import_markers(self.path, self.style(), read_ground(), None)
-        self.report({"INFO"}, f"Added {len(markers):,} markers")
+        self.report({"INFO"}, f"Added {len(markers):,} marker(s)")
 
 
 class SIGHTLINE_OT_export_markers(Export):
@@ -116,7 +116,7 @@ class SIGHTLINE_OT_export_markers(Export):
 
     def run(self, context: Any) -> None:
         count = api.export_markers(self.path, camera=scene_camera() if self.as_pixels else None)
-        self.report({"INFO"}, f"Saved {count:,} markers to {self.path.name}")
+        self.report({"INFO"}, f"Saved {count:,} marker(s) to {self.path.name}")
 
 
 class SIGHTLINE_FH_markers(DropInViewport):

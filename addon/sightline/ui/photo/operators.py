@@ -186,7 +186,7 @@ class SIGHTLINE_OT_drag_mark(OnPhoto, Interactive):
         return Handle(self.camera, group, item, end)
 
     def begin(self, context: Any, event: Any) -> Interaction:
-        pointer = pointer_at(context.window, event.mouse_prev_press_x, event.mouse_prev_press_y)
+        pointer = pointer_at(context.window, event.mouse_x, event.mouse_y)
         frame = frame_in(pointer.region) if pointer else None
         if pointer is None or frame is None:
             raise SightlineError("Look through the photo's camera to drag its marks")

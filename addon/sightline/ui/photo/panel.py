@@ -7,6 +7,7 @@ import bpy
 
 from ...core.calibration.field import perspective_field
 from ...scene import settings
+from ...scene.photos.backdrop import background_of
 from ...scene.photos.board import board_corner, is_solved, solved_camera
 from ...scene.photos.choosing import active_photo
 from ...scene.photos.marks import marks_of
@@ -27,6 +28,8 @@ class SIGHTLINE_PT_photo(SidebarPanel):
         if obj is None:
             return
         photo = settings.photo(obj)
+        if photo.is_solved and (background := background_of(obj)):
+            layout.row().prop(background, "display_depth", text="Photo", expand=True)
         if marks_of(obj, "CORNER"):
             column = layout.column(align=True)
             column.prop(photo, "width")

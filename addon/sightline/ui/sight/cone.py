@@ -73,7 +73,7 @@ class SIGHTLINE_GGT_cone(Handles):
 
 
 class _Dragging(Interaction):
-    hints = (("EVENT_CTRL", "Snap"),)
+    hints = (("EVENT_CTRL", "  Snap"),)
     cursor = "SCROLL_XY"
 
     def __init__(self, obj: Any, cone: PlacedCone, pointer: Pointer, name: str) -> None:
@@ -112,7 +112,7 @@ class SIGHTLINE_OT_drag_cone(Interactive):
 
     def begin(self, context: Any, event: Any) -> Interaction:
         pointer, cone = (
-            pointer_at(context.window, event.mouse_prev_press_x, event.mouse_prev_press_y),
+            pointer_at(context.window, event.mouse_x, event.mouse_y),
             _shown_cone(),
         )
         index = pointer and nearest_handle(_handle_pixels(pointer.region), pointer.pixel)

@@ -94,7 +94,6 @@ class SIGHTLINE_UL_sightings(bpy.types.UIList):
     ) -> None:
         for record in records()[index : index + 1]:
             split = layout.split(factor=0.62)
-            split.active = record.visible
             split.label(text=record.name, icon=_ICONS[record.reason], translate=False)
             values = {"DISTANCE": length_text(record.distance, 3), "PIXELS": f"{record.pixels:,} px"}
             usual = f"{record.fraction:.0%}" if record.visible else REASON_NAMES[record.reason]
@@ -139,7 +138,6 @@ class SIGHTLINE_UL_frames(bpy.types.UIList):
         for target in _frame_names()[index : index + 1] if timeline else ():
             frames = timeline.seen.get(target) if timeline else None
             split = layout.split(factor=0.55)
-            split.active = bool(frames)
             split.label(text=target, icon="HIDE_OFF" if frames else "HIDE_ON", translate=False)
             split.label(text=frame_runs(frames, context.scene.frame_step) if frames else "Never")
 

@@ -45,7 +45,7 @@ class SIGHTLINE_OT_check_visibility(Observing, Lengthy):
         yield from results.look_and_show(self.query())
         self.report(
             {"INFO"},
-            f"{sum(record.visible for record in records()):,} of {len(records()):,} targets are seen",
+            f"{sum(record.visible for record in records()):,} of {len(records()):,} target(s) seen",
         )
 
 
@@ -69,7 +69,7 @@ class SIGHTLINE_OT_check_frames(Observing, Lengthy):
         finally:
             live.pause(False)
         results.show_timeline(timeline)
-        self.report({"INFO"}, f"{len(timeline.seen):,} targets are seen, and {len(timeline.never_seen):,} never are")
+        self.report({"INFO"}, f"{len(timeline.seen):,} target(s) seen, {len(timeline.never_seen):,} never")
 
 
 class SIGHTLINE_OT_toggle_live(Operation):
@@ -107,7 +107,7 @@ class _Selecting(Operation):
     def run(self, context: Any) -> None:
         seen = objects_of((record for record in records() if record.visible), context)
         chosen = select_only(seen if self.is_seen else set(objects_of(records(), context)) - set(seen))
-        self.report({"INFO"}, f"Selected {len(chosen):,} objects")
+        self.report({"INFO"}, f"Selected {len(chosen):,} object(s)")
 
 
 class SIGHTLINE_OT_select_visible(_Selecting):

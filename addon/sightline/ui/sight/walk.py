@@ -77,7 +77,7 @@ class _Walking(Interaction):
         self._follower.tick(lambda: self._query, self._surfaces)
         results.latest.area, answer = area, results.latest.answer
         self.header = (
-            f"Sees {answer.seen_count if answer else 0:,} targets    View area {area_text(area.area if area else 0)}"
+            f"Targets seen: {answer.seen_count if answer else 0:,}    View area: {area_text(area.area if area else 0)}"
         )
 
     def _direction(self) -> Array:

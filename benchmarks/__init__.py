@@ -1,0 +1,1 @@
+"""Each figure beside a peer, measured in the same run."""

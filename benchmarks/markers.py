@@ -1,0 +1,68 @@
+"""importing markers, and following a camera move beside a Python loop that sets each one's scale"""
+
+import itertools
+import tempfile
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from blender_tests.truth.scenes import add, add_camera
+from sightline import api
+
+from .timing import compare, seconds, show
+
+
+def start():
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    return add_camera((0, -150, 110))
+
+
+def places(count):
+    return np.random.default_rng(0).uniform(-30, 30, (count, 2))
+
+
+def follow(camera, resize=None):
+    steps = itertools.cycle((0.5, -0.5))
+
+    def move():
+        camera.location.x += next(steps)
+        if resize:
+            resize()
+        bpy.context.view_layer.update()
+
+    move()
+    return seconds(move, 15)
+
+
+def by_hand(count):
+    camera, mesh = start(), bpy.data.meshes.new("Pin")
+    objects = [add(f"Pin {index:05}", mesh, (*place, 0)) for index, place in enumerate(places(count))]
+
+    def resize():
+        view = camera.matrix_basis.inverted()
+        for obj in objects:
+            scale = -(view @ obj.location).z * 32 / 2667
+            obj.scale = (scale, scale, scale)
+
+    return follow(camera, resize)
+
+
+def imported(count, path):
+    path.write_text("label,x,y\n" + "".join(f"Place {index},{x},{y}\n" for index, (x, y) in enumerate(places(count))))
+
+    def import_and_update():
+        api.import_markers(path)
+        bpy.context.view_layer.update()
+
+    return seconds(import_and_update, 3, before=start), follow(bpy.context.scene.camera)
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder:
+        costs = {count: imported(count, Path(folder) / "places.csv") for count in (1_000, 10_000)}
+    for count, (importing, following) in costs.items():
+        show(f"import and update {count:,}", f"{importing:.2f} s")
+        compare(f"camera move with {count:,}", following, by_hand(count), "Python loop")
+    growth = np.divide(costs[10_000], costs[1_000])
+    show("ten times the markers", f"import and update × {growth[0]:.1f}, camera move × {growth[1]:.1f}")
