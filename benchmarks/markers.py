@@ -55,7 +55,7 @@ def imported(count, path):
         api.import_markers(path)
         bpy.context.view_layer.update()
 
-    return seconds(import_and_update, 3, before=start), follow(bpy.context.scene.camera)
+    return seconds(import_and_update, 7, before=start), follow(bpy.context.scene.camera)
 
 
 def run():

@@ -1,7 +1,9 @@
 import bpy
 import pytest
 from hypothesis import HealthCheck, settings
+from PIL import Image
 
+import sightline
 from blender_tests.program import BLENDER, MISSING, Program
 from sightline.scene import lifetime
 
@@ -27,9 +29,16 @@ def scene():
 
 
 @pytest.fixture
+def extension(scene):
+    """The same, with the whole extension enabled."""
+    sightline.register()
+    yield scene
+    sightline.unregister()
+
+
+@pytest.fixture
 def photo(tmp_path):
     """Makes a plain photo of any size."""
-    from PIL import Image
 
     def make(size=(1920, 1080), name="photo.png", **options):
         Image.new("RGB", size, (90, 120, 150)).save(tmp_path / name, **options)

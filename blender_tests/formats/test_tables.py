@@ -27,7 +27,8 @@ def read(content):
         "\ufefflabel,x,y,z\r\nCafé,1.5,-2.25\r\nGate,1234.5,0.125,3",
         "label;x;y;z\rCafé;1,5;-2,25;\rGate;1.234,5;0,125;3",
         "sep=;\nLabel;X;Y;Z\nCafé;1.5;−2.25;\nGate;1 234.5;.125;+3",
-        "Survey of the yard, 3 May\n\n Z \tnote\tY\tX\tLABEL\n\told\t-2,25\t1,5\tCafé\n\t\t\t\t\n3\t\t0,125\t1234,5\tGate\n\n",
+        "Survey of the yard, 3 May\n\n Z \tnote\tY\tX\tLABEL\n"
+        "\told\t-2,25\t1,5\tCafé\n\t\t\t\t\n3\t\t0,125\t1234,5\tGate\n\n",
         'Name, x, y, z,\n"Café", 1.5, -2.25,,\nName,x,y,z,\nGate ,"1,234.5",1.25e-1,3.0,,,',
     ],
 )

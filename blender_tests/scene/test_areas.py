@@ -1,6 +1,7 @@
 """View areas, walking and coverage against shapely's exact geometry."""
 
 import csv
+import itertools
 import json
 import math
 
@@ -40,7 +41,7 @@ def shadows(eye, footprints):
     parts = list(footprints)
     for footprint in footprints:
         corners = np.array(footprint.exterior.coords)
-        for edge in zip(corners, corners[1:]):
+        for edge in itertools.pairwise(corners):
             offsets = np.array([*edge, np.mean(edge, axis=0)]) - eye
             far = eye + 1e4 * offsets / np.linalg.norm(offsets, axis=1, keepdims=True)
             parts.append(shapely.MultiPoint([*edge, *far]).convex_hull)

@@ -35,7 +35,7 @@ class View:
     def box_top(self):
         """The top of a box that stands on the middle of the board."""
         middle = self.corners_3d.mean(axis=0)
-        return middle + (self.corners_3d - middle) / 2 + (0, 0, min(self.board) / 2)
+        return middle + (self.corners_3d - middle) / 2 + np.array([0, 0, min(self.board) / 2])
 
     def project(self, points):
         points = np.asarray(points, dtype=float)
@@ -89,7 +89,7 @@ def cluttered_photo(view, rng, noise=0.02, cut=0.09, things=10):
     width, height = view.size
     fine = 4 if width < 2500 else 2
     mottle = cv2.resize(rng.normal(0, 10, (height // 24, width // 24, 3)), (width * fine, height * fine))
-    picture = np.clip(mottle + (110, 135, 160), 0, 255).astype(np.uint8)
+    picture = np.clip(mottle + np.array([110, 135, 160]), 0, 255).astype(np.uint8)
     board_x, board_y = view.board
     # Painted through the inverse projection, since OpenCV's polygons spill half a pixel over their outline.
     to_board = np.linalg.inv(view.matrix @ np.column_stack([view.rotation[:, :2], -view.rotation @ view.eye]))

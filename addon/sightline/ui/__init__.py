@@ -9,13 +9,13 @@ from . import coverage, ground, interaction, markers, menus, overlay, photo, sig
 
 # In the order of their panels in the sidebar.
 _FEATURES = (photo, ground, markers, sight, coverage)
-_CLASSES = (*(cls for feature in _FEATURES for cls in feature.CLASSES), *menus.CLASSES)
+CLASSES = (*(cls for feature in _FEATURES for cls in feature.CLASSES), *menus.CLASSES)
 _SERVICES = (interaction, ground.tool, markers.overlay, sight.listing, sight.results, sight.live, menus)
 
 
 def register() -> None:
     lifetime.register()
-    for cls in _CLASSES:
+    for cls in CLASSES:
         bpy.utils.register_class(cls)
     for service in _SERVICES:
         service.register()
@@ -28,6 +28,6 @@ def unregister() -> None:
     overlay.unregister()
     for service in reversed(_SERVICES):
         service.unregister()
-    for cls in reversed(_CLASSES):
+    for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)
     lifetime.unregister()

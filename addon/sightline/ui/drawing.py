@@ -79,7 +79,7 @@ def outlined(segments: Array, color: Color, width: float = 1.5) -> None:
 def path(points: Array, closed: bool = False) -> Array:
     """The segments that join points."""
     segments = np.stack([points, np.roll(points, -1, axis=0)], axis=1)
-    return segments if closed else segments[:-1]
+    return np.asarray(segments if closed else segments[:-1])
 
 
 def circle(steps: int = 32) -> Array:

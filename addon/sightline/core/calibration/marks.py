@@ -1,5 +1,7 @@
 """What the user marked on a photo and knows about its lens, checked."""
 
+import itertools
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -125,14 +127,11 @@ def checked_marks(
 
 def _checked_corners(value: Any) -> Array:
     corners = inputs.numbers(value, (4, 2), "The corners", "four pixels (x, y) in order around the board")
-    for first in range(4):
-        for second in range(first):
-            if length(corners[first] - corners[second]) < 0.5:
-                raise SightlineError(
-                    f"Corner {CORNERS[first]} repeats corner {CORNERS[second]}: mark four different corners"
-                )
-    sides = unit(np.roll(corners, -1, axis=0) - corners)
-    turns = cross_2d(np.roll(sides, 1, axis=0), sides)
+    for (first, one), (second, other) in itertools.combinations(zip(CORNERS, corners.tolist()), 2):
+        if math.dist(one, other) < 0.5:
+            raise SightlineError(f"Corner {second} repeats corner {first}: mark four different corners")
+    sides = unit(corners[[1, 2, 3, 0]] - corners)
+    turns = cross_2d(sides[[3, 0, 1, 2]], sides)
     if np.abs(turns).min() < 1e-3:
         middle = int(np.abs(turns).argmin())
         names = ", ".join(CORNERS[(middle + step) % 4] for step in (-1, 0, 1))

@@ -130,7 +130,7 @@ class Model:
 
     def places(self, values: Array) -> Array:
         """The corners and the points in the world."""
-        points = np.broadcast_to(self.marks.points, (len(values), *self.marks.points.shape))
+        points = self.marks.points[None].repeat(len(values), axis=0)
         if not len(self.board):
             return points
         corners = self.board * np.exp(values[:, None, (WIDTH, HEIGHT, HEIGHT)])
@@ -183,7 +183,7 @@ class Model:
         middles = (lens.straightened(first) + lens.straightened(second)) / 2
         axes = turn.transpose(0, 2, 1)[:, self.marks.axes]
         aims = unit(axes[..., :2] - middles * axes[..., 2:] / lens.focal)
-        return np.asarray(lens.off_line(second, middles, aims) - lens.off_line(first, middles, aims)) / math.sqrt(2)
+        return np.asarray((lens.off_line(second, middles, aims) - lens.off_line(first, middles, aims)) / 2**0.5)
 
     def _span_miss(self, states: States, lens: "_Lenses", pixels: Array, known: float) -> Array:
         ends = self.from_pixels(pixels)

@@ -1,7 +1,7 @@
 """Finds the best fit to the marks, and leans on priors only for what the marks leave open."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -109,7 +109,7 @@ def _is_loose(fit: Fit, limit: float, *unknowns: int) -> bool:
 def _minima(problem: Problem) -> list[Fit]:
     """The distinct minima reached from the most promising starts, best first."""
     model = problem.model
-    candidates = starts(model)
+    candidates = _corner_minima(problem) if model.marks.edges else starts(model)
     if not len(candidates.values):
         if model.optics.lens == "level" and len(model.board):
             raise SightlineError("The board is seen face on, which no level camera can do: use the centered lens")
@@ -133,6 +133,12 @@ def _minima(problem: Problem) -> list[Fit]:
         best,
         *(fit for fit in distinct[1:3] if robust_cost(fit.residuals) < robust_cost(best.residuals) + 40),
     ]
+
+
+def _corner_minima(problem: Problem) -> States:
+    """Hundreds of rows along the edges are dear to search with, and the clicked corners find the same valleys."""
+    clicked = Model(replace(problem.model.marks, edges=()), problem.model.optics)
+    return States(*map(np.concatenate, zip(*(fit.state for fit in _minima(replace(problem, model=clicked))))))
 
 
 def _rank(fit: Fit, is_robust: bool = False) -> float:

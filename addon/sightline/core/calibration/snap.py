@@ -77,23 +77,32 @@ def _trace(picture: Array, start: Array, end: Array, is_bent: bool) -> Edge:
     strip = _Strip(picture, np.linspace(line[0], line[-1], count), np.linspace(-1, 1, count), unit(end - start), blur)
 
     bow = span * min(span / diagonal, 1) * (0.12 if is_bent else 0.02)
-    curve, background = _likeliest_curve(strip, max(10.0, 0.012 * diagonal), bow)
+    straight, bowed, background = _likeliest_curves(strip, max(10.0, 0.012 * diagonal), bow)
+    support, edge = _measured(strip, bowed, background, terms=3)
+    if not is_bent:
+        # A free bow can bend to take in the outline of something lying there, so it must earn its place.
+        straight_support, straight_edge = _measured(strip, straight, background, terms=2)
+        support, edge = (straight_support, straight_edge) if straight_support > 0.85 * support else (support, edge)
+    return edge if edge is not None and support >= _LEAST_SUPPORT else clicks
+
+
+def _measured(strip: _Strip, curve: Array, background: float, terms: int) -> tuple[float, Edge | None]:
+    """The edge near a curve, and the share of the stations that lie closely on it."""
     for window in (3.0, 1.5):
         offsets, strengths = _peaks(strip, curve, window)
         found = np.abs(strengths) > max(2 * background, _FAINTEST)
-        if np.count_nonzero(found) < _LEAST_SUPPORT * count:
-            return clicks
+        if found.mean() < _LEAST_SUPPORT:
+            return 0.0, None
         offsets = offsets - _bleed(strip, offsets, strengths * found, curve)
-        curve, scatter, found = _robust_curve(strip, offsets, found, curve)
-    on_curve = found & (np.abs(offsets - np.polyval(curve, strip.along)) < 0.5 * blur)
-    if np.count_nonzero(on_curve) < _LEAST_SUPPORT * count:
-        return clicks
+        curve, scatter, found = _robust_curve(strip, offsets, found, curve[-terms:])
+    on_curve = found & (np.abs(offsets - np.polyval(curve, strip.along)) < 0.4 * strip.blur)
     pixels = (strip.stations + offsets[:, None] * strip.normal)[found]
-    return Edge(pixels, max(scatter, 0.15 * blur) * math.sqrt(max(len(pixels) / _INDEPENDENT, 1)))
+    sigma = max(scatter, 0.15 * strip.blur) * math.sqrt(max(len(pixels) / _INDEPENDENT, 1))
+    return float(on_curve.mean()), Edge(pixels, sigma)
 
 
-def _likeliest_curve(strip: _Strip, reach: float, bow: float) -> tuple[Array, float]:
-    """Vote over both ends' offsets and the bow. Also gives the strength that mere texture has here."""
+def _likeliest_curves(strip: _Strip, reach: float, bow: float) -> tuple[Array, Array, float]:
+    """Vote over both ends' offsets and the bow: the best line, the best curve, and the strength of mere texture."""
     step = strip.blur
     ends, bows = math.ceil(reach / step), math.ceil(bow / step / 2)
     middle = ends + 2 * bows
@@ -116,8 +125,13 @@ def _likeliest_curve(strip: _Strip, reach: float, bow: float) -> tuple[Array, fl
     totals = sliding_window_view(votes, len(shifts), axis=1)[voters, paths + middle].sum(axis=2)
     # Of two edges that are about as good, take the one nearer the clicks.
     strays = (tilts[:, None, None] ** 2 + shifts**2) / ends**2 + 0.2 * (sags[:, None] / max(2 * bows, ends)) ** 2
-    tilt, sag, shift = np.unravel_index((totals / (1 + strays)).argmax(), totals.shape)
-    return step * np.array([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]], dtype=float), background
+    scores = totals / (1 + strays)
+
+    def best(among: Array) -> Array:
+        tilt, sag, shift = np.unravel_index(among.argmax(), among.shape)
+        return step * np.array([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]], dtype=float)
+
+    return best(scores * (sags == 0)[:, None]), best(scores), background
 
 
 def _peaks(strip: _Strip, curve: Array, window: float) -> tuple[Array, Array]:
@@ -144,7 +158,7 @@ def _bleed(strip: _Strip, offsets: Array, strengths: Array, curve: Array) -> Arr
 
 def _robust_curve(strip: _Strip, offsets: Array, found: Array, curve: Array) -> tuple[Array, float, Array]:
     """Refit under Tukey's loss. Gives the curve, the scatter about it, and the stations that lie on it."""
-    basis = np.vander(strip.along, 3)
+    basis = np.vander(strip.along, len(curve))
     limit = 3 * strip.blur
     for _ in range(8):
         weights = found * np.maximum(1 - ((offsets - basis @ curve) / limit) ** 2, 0)

@@ -64,7 +64,7 @@ def follow(previous: Calibration, marks: Marks) -> Calibration:
     """Refit after one mark has moved a little. It is quick because it neither searches nor diagnoses."""
     problem = previous.fit.problem
     moved = replace(problem, model=Model(marks, problem.model.optics))
-    return replace(_result(refine(moved, previous.fit.state, tolerance=1e-4)), warnings=previous.warnings)
+    return replace(_result(refine(moved, previous.fit.state, tolerance=1e-2)), warnings=previous.warnings)
 
 
 def _shows_bending(marks: Marks) -> bool:
@@ -97,9 +97,6 @@ def _result(fit: Fit) -> Calibration:
         return np.column_stack([turn[:, (2, 0, 1), (1, 2, 0)], model.eyes(states), model.lens_terms(states.values)])
 
     jacobian = fit.problem.linearised(physical, state)[1]
-    noise = (_TRUST_IN_EXPECTED_NOISE + fit.misfit) / (_TRUST_IN_EXPECTED_NOISE + max(fit.redundancy, 0))
-    if model.marks.edges:
-        noise = max(noise, 1)  # an edge's many rows share their error, so they cannot vouch for each other
     camera, misses = model.camera(state), model.misses(state)[0]
     board = model.places(state.values)[0, : len(model.board)]
     corners = _where_edges_meet(model.marks, camera) if model.marks.edges else model.marks.corners
@@ -109,8 +106,19 @@ def _result(fit: Fit) -> Calibration:
     used = [misses[rows] for rows in model.edge_rows] or [corner_errors]
     used += [lines[kept[model.line_rows]], points[kept[model.point_rows[:, 0]]]]
     rms = math.sqrt(np.mean(np.concatenate(used) ** 2))
-    covariance = noise * jacobian @ fit.covariance @ jacobian.T
+    covariance = _noise(fit) * jacobian @ fit.covariance @ jacobian.T
     return Calibration(camera, board, corners, covariance, corner_errors, lines, points, rms, (), fit)
+
+
+def _noise(fit: Fit) -> float:
+    """The variance of the marks, as a multiple of what was expected of them."""
+    misfit, spare, edges = fit.misfit, fit.redundancy, fit.problem.model.edge_rows
+    # Only an edge's offset, tilt and bow bear on the camera. Its scatter would drown a misfit in those.
+    for misses in (fit.residuals[rows] for rows in edges if len(rows) > 3):
+        shapes = np.linalg.qr(np.vander(np.linspace(-1, 1, len(misses)), 3))[0]
+        misfit, spare = misfit - misses @ misses + ((misses @ shapes) ** 2).sum(), spare - len(misses) + 3
+    noise = (_TRUST_IN_EXPECTED_NOISE + misfit) / (_TRUST_IN_EXPECTED_NOISE + max(spare, 0))
+    return max(noise, 1.0) if edges else noise
 
 
 def _where_edges_meet(marks: Marks, camera: Camera) -> Array:

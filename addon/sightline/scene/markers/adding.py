@@ -1,6 +1,7 @@
 """Adds markers to the scene, and lists them."""
 
 import reprlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +19,7 @@ from ..objects import check_editable, checked_object, current_scene, world_matri
 from ..settings.changes import silently
 from ..settings.marker import DEFAULT_COLOR, MODEL_TYPES, ORIENTATIONS, SHAPES, SIZINGS
 from .models import marker_mesh
-from .styling import USUAL_PIXELS, on_ground, set_size, style_marker
+from .styling import USUAL_PIXELS, on_ground, set_size, style_like, style_marker
 
 _BETWEEN_PAUSES = 100
 
@@ -65,20 +66,24 @@ def add_markers(labels: Sequence[Any], locations: Array, style: Style, ground: G
     on_ground(ground.object, locations)
     mesh = marker_mesh(style.shape.upper(), style.model, "")
     parent = as_parent(ground)
-    # Copying a finished marker is far quicker than giving each its own driver.
-    template = _template(mesh, style, parent)
-    objects: list[Object] = []
+    places, names = on_ground(parent, locations).tolist(), _names(labels)
+    made: dict[int, Object] = {}
     try:
-        for label, location in zip(labels, on_ground(parent, locations).tolist()):
-            objects.append(_copy(template, label, location))
-            if len(objects) % _BETWEEN_PAUSES == 0:
-                yield len(objects) / len(labels)
+        # Blender keeps objects sorted by name, searching from the end: any other order takes quadratic time.
+        for index in sorted(range(len(labels)), key=lambda index: names[index].lower()):
+            first = next(iter(made.values()), None)
+            made[index] = obj = bpy.data.objects.new(names[index], mesh)
+            _set_up(obj, labels[index], places[index], style, parent)
+            if first is None or style.render_label:
+                style_marker(obj)
+            else:
+                style_like(obj, first)
+            if len(made) % _BETWEEN_PAUSES == 0:
+                yield len(made) / len(labels)
     except BaseException:
-        bpy.data.batch_remove(objects)
+        bpy.data.batch_remove(list(made.values()))
         raise
-    finally:
-        bpy.data.objects.remove(template)
-    collection = _collection()
+    collection, objects = _collection(), [made[index] for index in range(len(labels))]
     for obj in objects:
         collection.objects.link(obj)
     return [Marker(label, as_point(location), obj) for label, location, obj in zip(labels, locations, objects)]
@@ -92,30 +97,23 @@ def all_markers() -> list[Marker]:
     return [Marker(settings.marker(obj).label, as_point(world_matrix(obj)[:3, 3]), obj) for obj in marker_objects()]
 
 
+def _names(labels: Sequence[str]) -> list[str]:
+    """Repeats are numbered here, with equal widths, so that they sort in order too."""
+    stems = [" ".join(label.split())[:48] or "Marker" for label in labels]
+    counts, width = Counter(stems), len(str(len(stems)))
+    return [stem if counts[stem] == 1 else f"{stem} {number:0{width}}" for number, stem in enumerate(stems, start=1)]
+
+
 @silently()
-def _template(mesh: Any, style: Style, parent: Object | None) -> Object:
-    obj: Any = bpy.data.objects.new("Marker Template", mesh)
-    obj.sightline_role, obj.parent, obj.lock_scale = "MARKER", parent, (True,) * 3
+def _set_up(obj: Any, label: str, location: list[float], style: Style, parent: Object | None) -> None:
+    obj.sightline_role, obj.parent, obj.location, obj.lock_scale = "MARKER", parent, location, (True,) * 3
     stored = settings.marker(obj)
+    stored.label = label
     stored.sizing, stored.orientation = style.sizing.upper(), style.orientation.upper()
     stored.shape, stored.model = style.shape.upper() if style.model is None else "MODEL", style.model
     stored.color, stored.render_label, stored.ground = tuple(style.color), bool(style.render_label), parent
     stored.use_margin, stored.margin = style.margin is not None, float(style.margin or 0)
     set_size(obj, float(style.size))
-    style_marker(obj)
-    assert isinstance(obj, Object)
-    return obj
-
-
-@silently()
-def _copy(template: Object, label: str, location: list[float]) -> Object:
-    obj = template.copy()
-    obj.name, obj.location = " ".join(label.split())[:48] or "Marker", location
-    stored = settings.marker(obj)
-    stored.label = label
-    if stored.render_label:
-        style_marker(obj)
-    return obj
 
 
 def _collection() -> Collection:

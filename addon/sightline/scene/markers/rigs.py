@@ -90,6 +90,8 @@ def _drive_lens(rig: Object) -> None:
     size = render(x="resolution_x", y="resolution_y", p="resolution_percentage", a="pixel_aspect_x", b="pixel_aspect_y")
     drive_prop(rig, "half_x", "floor(x*p/100)/2", size)
     drive_prop(rig, "half_y", "floor(y*p/100)/2*b/a", size)
+    for axis in "xy":
+        drive_prop(rig, f"kept_{axis}", "half+margin", props(rig, "margin", half=f"half_{axis}"))
     # Enums read as numbers: the fits are auto, horizontal and vertical; the types perspective and orthographic.
     fit, kind = camera(fit=("sensor_fit", 0)), camera(kind=("type", -1))
     drive_prop(

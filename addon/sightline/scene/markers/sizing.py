@@ -27,15 +27,14 @@ def size_marker(obj: Any, rig: Object, sizing: str, radius: float, margin: float
     constraint.driver_remove("power")
     view: Any = rig.parent
     rows = dict(zip("abcdefghijkl", (f"{row}{index}" for row in "DXY" for index in range(4))))
-    variables = (
-        props(rig, **rows) | props(view, p="perspective", F="focal", u="half_x", v="half_y") | props(obj, s=SIZE)
-    )
-    variables |= props(view, m="margin") if margin is None else {}
+    # Reading variables is most of the cost, so the scene's margin comes already added to the picture's size.
+    extent = {"u": "kept_x", "v": "kept_y"} if margin is None else {"u": "half_x", "v": "half_y"}
+    variables = props(rig, **rows) | props(view, p="perspective", F="focal", **extent) | props(obj, s=SIZE)
     variables |= props(rig, P="reference") if sizing == "PERSPECTIVE" else {}
     driver = drive(
         constraint,
         "power",
-        _expression(sizing, radius, "m" if margin is None else f"{margin:.4g}"),
+        _expression(sizing, radius, f"{margin or 0:.4g}"),
         variables,
     )
     for name in "xyz":
@@ -69,6 +68,15 @@ def turn_marker(obj: Any, rig: Object, orientation: str) -> None:
         # Even with no limits, this takes out the shear that a stretched ground would pass on.
         limit = _constraint(obj, "LIMIT_ROTATION", _TURNER)
         limit.use_limit_x = limit.use_limit_y = orientation == "UPRIGHT"
+
+
+def copy_sizing(obj: Any, sized: Any) -> None:
+    obj.delta_rotation_euler = sized.delta_rotation_euler
+    for constraint in sized.constraints:
+        obj.constraints.copy(constraint)
+    variables = obj.animation_data_create().drivers.from_existing(src_driver=sized.animation_data.drivers[0]).driver.variables
+    for name in "sxyz":
+        variables[name].targets[0].id = obj
 
 
 def is_hidden(scale: Any) -> Any:

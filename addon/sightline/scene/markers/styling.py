@@ -14,7 +14,7 @@ from ..objects import world_matrix
 from ..settings.changes import reacts_to
 from .models import marker_mesh, reach
 from .rigs import ground_rig
-from .sizing import SIZE, size_marker, turn_marker
+from .sizing import SIZE, copy_sizing, size_marker, turn_marker
 
 USUAL_PIXELS = 32.0
 _USUAL_ORIENTATION = {
@@ -43,6 +43,15 @@ def style_marker(obj: Any) -> None:
     stored.rig = ground_rig(obj.parent)
     turn_marker(obj, stored.rig, _USUAL_ORIENTATION[shape] if stored.orientation == "AUTO" else stored.orientation)
     size_marker(obj, stored.rig, stored.sizing, reach(mesh), stored.margin if stored.use_margin else None)
+
+
+def style_like(obj: Any, styled: Any) -> None:
+    """Far quicker than `style_marker`. Copying the object would be too, but each renaming scans the whole file."""
+    slot, source = obj.material_slots[0], styled.material_slots[0]
+    if source.link == "OBJECT":
+        slot.link, slot.material = "OBJECT", source.material
+    obj.color, settings.marker(obj).rig = styled.color, settings.marker(styled).rig
+    copy_sizing(obj, styled)
 
 
 def set_size(obj: Any, size: float) -> None:

@@ -1,0 +1,130 @@
+import json
+import subprocess
+import sys
+
+import bpy
+import pytest
+from PIL import Image
+
+from blender_tests.truth.scenes import add, add_box, add_camera, add_floor, blender_pixels
+from blender_tests.truth.views import table_view
+from sightline.cli import main
+
+VIEW = table_view(size=(640, 360))
+
+
+def pixels(values):
+    return [f"{x},{y}" for x, y in values.reshape(-1, 2)]
+
+
+@pytest.fixture
+def run(scene, photo, tmp_path, monkeypatch, capfd):
+    """Runs a command in a folder with photo.png and yard.blend. Gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    photo(VIEW.size)
+    add_floor(8)
+    add_box("Box", (0, 0, 0.5))
+    add("Guard", location=(0, -3, 0.5))
+    add_camera((0, -9, 9))
+    text = bpy.data.texts.new("startup.py")
+    text.use_module = True
+    text.write("open('script-ran', 'w').close()")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "yard.blend"))
+    bpy.context.preferences.filepaths.use_scripts_auto_execute = True
+
+    def command(*words):
+        capfd.readouterr()
+        status = main([str(word) for word in words])
+        assert not (tmp_path / "script-ran").exists()
+        return status, *capfd.readouterr()
+
+    return command
+
+
+def test_solve_with_a_corner_off_the_photo_writes_only_what_it_is_asked_to(run, tmp_path):
+    view = VIEW.but(eye=VIEW.eye + VIEW.rotation[0] * 1.6)
+    assert view.corners.min() < 0
+    for _ in range(2):
+        words = "--size", 2.74, "unknown", "--out", "camera.json", "--save", "solved.blend"
+        status, out, _ = run("solve", "photo.png", "--corners", *pixels(view.corners), *words, "--measure", *pixels(view.corners[1:3]))
+    assert status == 0 and f"{view.focal:.1f}" in out and "1.5250" in out
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["camera.json", "photo.png", "solved.blend", "yard.blend"]
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "solved.blend"))
+    assert blender_pixels(bpy.context.scene.camera, view.corners_3d) == pytest.approx(view.corners, abs=0.01)
+
+
+def test_solve_from_lines_and_points(run):
+    lines = [word for axis in "xz" for line in VIEW.lines(axis, [(0, 0, 0), (1, 1.5, 0)]) for word in (f"--{axis}-line", *pixels(line))]
+    span = ",".join(pixels(VIEW.corners[:2])) + "=2.74"
+    by_origin = run("solve", "photo.png", *lines, "--origin", *pixels(VIEW.corners[0]), "--known-length", span)
+    points = [word for pixel, x in zip(pixels(VIEW.corners), (0, 2.74)) for word in ("--point", f"{pixel}={x},0,0")]
+    for status, out, _ in (by_origin, run("solve", "photo.png", *lines, *points, "--focal-px", VIEW.focal)):
+        assert status == 0 and "-1.6000, -2.4000, 2.0000" in out
+
+
+def test_pick(run):
+    assert "0.0000, 0.0000, 0.0000" in run("pick", "yard.blend", "--pixel", "320,180")[1]
+    assert "Box" in run("pick", "yard.blend", "--pixel", "320,180", "--surfaces")[1]
+    assert "No hit" in run("pick", "yard.blend", "--pixel", "320,-5000")[1]
+
+
+def test_visible_and_area(run, tmp_path):
+    assert "Camera sees 2 of 2" in run("visible", "yard.blend", "--out", "report.csv")[1]
+    assert "1-3" in run("visible", "yard.blend", "--frames", "1-3", "--out", "report.json")[1]
+    assert json.loads((tmp_path / "report.json").read_text())["seen"]["Box"] == [1, 2, 3]
+    assert "out_of_range" in run("visible", "yard.blend", "--camera", "Guard", "--cone", 90, 1, "--targets", "Box")[1]
+    assert "3.1416" in run("area", "yard.blend", "--observer", "Guard", "--cone", 360, 1)[1]
+
+
+def test_coverage(run, tmp_path):
+    status, out, _ = run("coverage", "yard.blend", "--floor", "Floor", "--out", "map.png", "--out", "map.json", "--save", "map.blend")
+    assert status == 0 and f"{json.loads((tmp_path / 'map.json').read_text())['covered_area']:.2f} of 64.00" in out
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "map.blend"), use_scripts=False)
+    assert len(bpy.data.objects["Coverage"].data.polygons) == 1024
+
+
+def test_markers(run, tmp_path):
+    (tmp_path / "points.csv").write_text("Label;X;Y\nGate;1,5;2\n")
+    assert run("markers", "yard.blend", "points.csv", "--save", "marked.blend")[0] == 0
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "marked.blend"), use_scripts=False)
+    assert bpy.data.objects["Gate"].location[:] == (1.5, 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("", "required"),
+        ("solve photo.png --corners 1,1 2,2 3 4,4", "X,Y"),
+        ("solve photo.png --corners 0,0 9,9 9,0 0,9 --save out.blend", "crossed"),
+        ("solve yard.blend --corners 0,9 9,9 8,0 1,0", "not an image"),
+        ("solve photo.png --corners 0,9 9,9 8,0 1,0 --out a.json --save no/out.blend", "does not exist"),
+        ("pick missing.blend --pixel 1,1", "does not exist"),
+        ("pick photo.png --pixel 1,1", "not a whole .blend"),
+        ("pick yard.blend --pixel nan,1", "NaN"),
+        ("visible yard.blend --camera Camrea", "did you mean Camera"),
+        ("visible yard.blend --frames 9-1", "empty"),
+        ("visible yard.blend --frames 1-99999999", "limit"),
+        ("visible yard.blend --out report.xml", "format"),
+        ("coverage yard.blend --floor Floor --cell 0.0001", "would fit"),
+        ("coverage yard.blend --floor Floor --thresholds 4 3 2 1", "rise"),
+        ("markers yard.blend photo.png --save out.blend", "UTF-8"),
+    ],
+)
+def test_bad_input_gives_one_line_and_no_file(run, tmp_path, words, cause):
+    status, out, errors = run(*words.split())
+    assert status != 0 and not out and len(errors.splitlines()) == 1 and cause in errors
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_the_demo(tmp_path):
+    done = subprocess.run([sys.executable, "-m", "sightline", "demo", "--out", tmp_path], capture_output=True, text=True)
+    assert done.returncode == 0 and "Camera position" in done.stdout, done.stderr
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "demo.blend"))
+    scene, ball = bpy.context.scene, bpy.data.objects["Ball"]
+    x, y, _ = ball.location
+    shadow = tuple(blender_pixels(scene.camera, (x + 0.45 * ball.location.z, y + 0.27 * ball.location.z, 0))[0].astype(int))
+    with Image.open(tmp_path / "photo.png") as photo, Image.open(tmp_path / "demo.png") as demo:
+        assert demo.getpixel(shadow)[2] < 0.9 * photo.getpixel(shadow)[2] and demo.getpixel((9, 9)) == photo.getpixel((9, 9))
+    for frame in range(1, scene.frame_end + 1):
+        scene.frame_set(frame)
+        assert 0 < ball.location.x < 2.74 and 0 < ball.location.y < 1.525 and ball.location.z > 0.03

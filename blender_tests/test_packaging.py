@@ -1,0 +1,51 @@
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+
+from blender_tests.truth.data import ROOT
+
+
+def test_importing_the_package_does_not_import_bpy():
+    subprocess.run([sys.executable, "-c", "import sys, sightline, sightline.cli; assert 'bpy' not in sys.modules"], check=True)
+
+
+def test_the_manifest_and_the_package_agree():
+    manifest = tomllib.loads((ROOT / "addon" / "sightline" / "blender_manifest.toml").read_text())
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert manifest["version"] == project["version"] and manifest["license"] == [f"SPDX:{project['license']}"]
+    assert all("==".join(wheel.split("/")[-1].split("-")[:2]) in project["dependencies"] for wheel in manifest["wheels"])
+
+
+def test_a_wheel_holds_every_module_the_command_and_type_information(tmp_path):
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, tmp_path)
+    shutil.copytree(ROOT / "addon", tmp_path / "addon")
+    subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, tmp_path], check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        names = set(wheel.namelist())
+        assert b"sightline.cli:main" in wheel.read(next(name for name in names if name.endswith("entry_points.txt")))
+    modules = {path.relative_to(ROOT / "addon").as_posix() for path in (ROOT / "addon" / "sightline").rglob("*.py")}
+    assert modules | {"sightline/py.typed", "sightline/blender_manifest.toml"} <= names
+
+
+@pytest.mark.program
+def test_the_installed_zip_in_the_background(program):
+    assert program.run("-c", "extension", "validate", program.zip).returncode == 0
+    script = ("--background", "--python", ROOT / "blender_tests" / "installed.py")
+    done = program.run(*script)
+    assert done.returncode == 0 and "works" in done.stdout, done.stdout + done.stderr
+    assert program.run("--factory-startup", *script).returncode == 1
+
+
+@pytest.mark.program
+def test_the_installed_zip_gives_the_command(program, photo, tmp_path):
+    corners = ("--corners", "500,900", "1500,800", "1200,400", "600,430")
+    done = program.run("-c", "sightline", "solve", photo(), *corners, "--save", tmp_path / "solved.blend")
+    assert done.returncode == 0 and "Focal length" in done.stdout, done.stdout + done.stderr
+    done = program.run("-c", "sightline", "pick", tmp_path / "solved.blend", "--pixel", "1500,800")
+    assert "1.0000, 0.0000, 0.0000" in done.stdout and "Traceback" not in done.stderr, done.stdout + done.stderr
+    assert program.run("-c", "sightline", "pick", tmp_path / "missing.blend", "--pixel", "1,1").returncode == 2

@@ -1,0 +1,181 @@
+"""Every operator's `execute`, with undo and redo around it."""
+
+import json
+
+import bpy
+import numpy as np
+import pytest
+
+import sightline
+from blender_tests.truth.fspy import project_bytes, project_state
+from blender_tests.truth.scenes import add_box, census
+from blender_tests.truth.workspace import VIEW, furnish
+from sightline import api, ui
+from sightline.ui import menus
+from sightline.ui.sight import live, results
+
+ops = bpy.ops.sightline
+OPERATORS = {cls.bl_idname.split(".")[1]: cls for cls in ui.CLASSES if issubclass(cls, bpy.types.Operator)}
+
+
+def named(name):
+    return bpy.data.objects[name]
+
+
+def photo_settings():
+    return bpy.context.scene.camera.sightline_photo
+
+
+def ground_normal():
+    bpy.context.view_layer.update()
+    return bpy.context.scene.sightline.ground.object.matrix_world.col[2][:3]
+
+
+def selection():
+    return sorted(obj.name for obj in bpy.context.selected_objects)
+
+
+# Each operator's properties, something to read afterwards, and what that must then be.
+CHANGES = {
+    "solve_camera": ({"filepath": "photo.png", "corners": VIEW.corners.ravel(), "size": (5.48, 0)}, lambda: bpy.context.scene.camera.location.z, 4),
+    "import_fspy": ({"filepath": "room.fspy"}, lambda: bpy.context.scene.camera.data.sensor_width, 23.5),
+    "import_lens": ({"filepath": "lens.json"}, lambda: photo_settings().solved_lens[0], 300),
+    "add_mark": ({"kind": "Z", "pixels": (*VIEW.lines("z", [(0, 0, 0)]).ravel(), 0, 0, 0, 0)}, lambda: len(photo_settings().marks), 5),
+    "remove_mark": ({}, lambda: len(photo_settings().marks), 0),
+    "drag_mark": ({"index": 2, "pixel": (130, 140)}, lambda: photo_settings().marks[0].start[:], (130, 140)),
+    "set_board_size": ({"width": 5.48, "length": 3.05}, lambda: photo_settings().measurements[0].value, 5.48),
+    "measure": ({"a": VIEW.corners[1], "b": VIEW.corners[2]}, lambda: photo_settings().measurements[-1].value, 1.525),
+    "remove_measurement": ({}, lambda: len(photo_settings().measurements), 0),
+    "set_up_composite": ({}, lambda: bpy.context.scene.render.film_transparent, True),
+    "project_photo": ({}, lambda: len(named("Box").material_slots), 1),
+    "pick_ground": ({"pixel": VIEW.corners[1]}, lambda: named("Box").location[:], (2.74, 0, 0.5)),
+    "slide_on_ground": ({"offset": (1, -2)}, lambda: named("Box").location[:], (2, -1, 0.5)),
+    "ground_from_face": ({"normal": (0, 3, 4)}, lambda: "Ground" in bpy.data.objects and ground_normal()[1], 0.6),
+    "ground_from_points": ({"points": (0, 0, 0, 1, 0, 0, 0, 4, 3)}, lambda: "Ground" in bpy.data.objects and ground_normal()[1], -0.6),
+    "add_marker": ({"location": (1, 2, 3), "label": "New"}, lambda: bpy.context.active_object.location[:], (1, 2, 3)),
+    "import_markers": ({"filepath": "points.csv"}, lambda: len(bpy.data.collections["Markers"].objects), 3),
+    "set_observer": ({}, lambda: bpy.context.scene.sightline.observer == named("Box"), True),
+    "select_visible": ({}, lambda: selection() == ["Box", "Floor", "Here"], True),
+    "select_unseen": ({}, lambda: selection() == ["Hidden"], True),
+    "view_area": ({"observer": "Guard"}, lambda: "Guard View Area" in bpy.data.objects, True),
+    "walk": ({"observer": "Guard", "offset": (0, 9)}, lambda: named("Guard").location.y, 0.2),
+    "go_to_blind_spot": ({}, lambda: bpy.context.scene.cursor.location.length > 1, True),
+}
+EXPORTS = {
+    "export_camera": ("out.json", b"camera_matrix"),
+    "export_measurements": ("out.csv", b"2.74"),
+    "rectify": ("out.png", b"PNG"),
+    "export_markers": ("out.csv", b"Here"),
+    "export_visibility": ("out.csv", b"blocked"),
+    "export_coverage": ("out.png", b"PNG"),
+}
+TESTED_BELOW = {"check_visibility", "check_frames", "coverage", "toggle_live", "clear_visibility", "use_photo", "solve_again"}
+MOUSE_ONLY = {"hover_ground", "drag_cone"}
+
+
+@pytest.fixture
+def furnished(extension, photo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "room.fspy").write_bytes(project_bytes(project_state(VIEW), VIEW.size))
+    (tmp_path / "points.csv").write_text("label,x,y\nA,0,0\nB,1,1\n")
+    (tmp_path / "lens.json").write_text(json.dumps({"image_size": VIEW.size, "camera_matrix": VIEW.but(focal=300).matrix.tolist()}))
+    return furnish(photo(VIEW.size))
+
+
+def test_no_operator_is_left_out():
+    assert set(OPERATORS) == {*CHANGES, *EXPORTS, *TESTED_BELOW, *MOUSE_ONLY}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_an_operator_does_its_job_in_one_undo_step(furnished, name):
+    properties, read, expected = CHANGES[name]
+    bpy.ops.ed.undo_push()
+    before = read(), census()[0]
+    assert before[0] != pytest.approx(expected, abs=1e-3) and "UNDO" in OPERATORS[name].bl_options
+    assert getattr(ops, name)(**properties) == {"FINISHED"}
+    bpy.ops.ed.undo_push()
+    assert read() == pytest.approx(expected, abs=1e-3)
+    bpy.ops.ed.undo()
+    assert (read(), census()[0]) == before
+    bpy.ops.ed.redo()
+    assert read() == pytest.approx(expected, abs=1e-3) and ops.check_visibility() == {"FINISHED"}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_an_export_writes_its_file_or_says_why_not(furnished, tmp_path, name):
+    file, expected = EXPORTS[name]
+    assert getattr(ops, name)(filepath=file) == {"FINISHED"} and expected in (tmp_path / file).read_bytes()
+    with pytest.raises(RuntimeError, match="does not exist"):
+        getattr(ops, name)(filepath=f"nowhere/{file}")
+
+
+def test_the_remaining_operators(furnished, tmp_path):
+    ops.check_frames(frame_start=3, frame_end=5)
+    assert results.current().timeline.seen["Box"] == [3, 4, 5]
+    ops.export_visibility(filepath="boxes.json", format="COCO", source="RANGE")
+    assert len(json.loads((tmp_path / "boxes.json").read_text())["images"]) == 3
+    ops.toggle_live()
+    assert live.is_on()
+    ops.clear_visibility()
+    assert not live.is_on() and results.current().answer is None
+    furnished.location, bpy.context.scene.render.resolution_x = (9, 9, 9), 77
+    ops.solve_again()
+    ops.use_photo()
+    assert furnished.location[:] == pytest.approx(VIEW.eye, abs=1e-4) and bpy.context.scene.render.resolution_x == 320
+
+
+def test_clicking_a_row_selects_its_object(furnished):
+    names = [record.name for record in results.current().answer.records.records]
+    bpy.context.window_manager.sightline.row = names.index("Hidden")
+    assert selection() == ["Hidden"]
+    bpy.data.objects.remove(named("Box"))
+    bpy.context.window_manager.sightline.row = names.index("Box")
+    assert selection() == []
+
+
+@pytest.mark.parametrize("state", ["empty", "edit mode", "deleted", "renamed"])
+@pytest.mark.parametrize("name", sorted(set(OPERATORS) - MOUSE_ONLY))
+def test_in_an_awkward_file_an_operator_works_or_says_why_not(extension, request, name, state):
+    if state != "empty":
+        request.getfixturevalue("furnished")
+        extension.sightline.observer = named("Guard")
+        extension.sightline.ground.source, extension.sightline.ground.object = "OBJECT", named("Floor")
+    if state == "edit mode":
+        bpy.ops.object.mode_set(mode="EDIT")
+    for obj in list(bpy.data.objects) if state in ("deleted", "renamed") else ():
+        bpy.data.objects.remove(obj) if state == "deleted" else setattr(obj, "name", f"{obj.name} 2")
+    before = census()
+    try:
+        assert getattr(ops, name)(**CHANGES[name][0] if name in CHANGES else {}) == {"FINISHED"}
+    except RuntimeError as error:
+        assert "Traceback" not in str(error) and "context is incorrect" not in str(error)
+        assert census() == before
+
+
+def test_every_operator_is_in_a_menu_and_described_in_blenders_style():
+    listed = {entry if isinstance(entry, str) else entry[0] for menu in menus.CLASSES for entry in menu.entries if entry}
+    assert listed == {name for name, cls in OPERATORS.items() if "INTERNAL" not in cls.bl_options}
+    assert all(cls.__doc__ and not cls.__doc__.strip().endswith(".") for cls in OPERATORS.values())
+
+
+def hooks():
+    lists = {name: list(value) for name in dir(bpy.app.handlers) if isinstance(value := getattr(bpy.app.handlers, name), list)}
+    classes = [name for name in dir(bpy.types) if "SIGHTLINE" in name]
+    return lists, classes, hasattr(bpy.types.Scene, "sightline"), bpy.app.timers.is_registered(live.tick)
+
+
+def test_enabling_and_disabling_20_times_leaves_nothing_behind(scene, photo):
+    sightline.register()
+    sightline.unregister()
+    clean = hooks()
+    assert clean[1:] == ([], False, False)
+    assert not [one for found in clean[0].values() for one in found if "sightline" in one.__module__]
+    camera = api.solve_camera(photo(VIEW.size), VIEW.corners, VIEW.board).camera
+    add_box("Box", (1, 1, 0))
+    for _ in range(20):
+        sightline.register()
+        ops.toggle_live()
+        ops.check_visibility()
+        assert np.allclose([mark.start for mark in camera.sightline_photo.marks], VIEW.corners)
+        sightline.unregister()
+        assert hooks() == clean and results.latest.answer is None
