@@ -24,7 +24,9 @@ def count_by_ray_cast(scene, cameras, points):
             x, y, depth = world_to_camera_view(scene, camera, point)
             if 0 <= x <= 1 and 0 <= y <= 1 and 0 < depth < camera.data.clip_end:
                 sight = point - camera.location
-                counts[-1] += not scene.ray_cast(depsgraph, camera.location, sight.normalized(), distance=sight.length - 0.05)[0]
+                counts[-1] += not scene.ray_cast(
+                    depsgraph, camera.location, sight.normalized(), distance=sight.length - 0.05
+                )[0]
     return counts
 
 
@@ -39,7 +41,11 @@ def run():
 
     whole, found = cost(4, 500), api.coverage(cameras, floor, cell=half / 250)
     sample, counts = np.random.default_rng(0).choice(len(found.points), SAMPLE), []
-    loop = seconds(lambda: counts.extend(count_by_ray_cast(scene, cameras, found.points[sample]))) * len(found.points) / SAMPLE
+    loop = (
+        seconds(lambda: counts.extend(count_by_ray_cast(scene, cameras, found.points[sample])))
+        * len(found.points)
+        / SAMPLE
+    )
     compare(f"4 cameras, {len(found.points):,} cells, nothing cached", whole, loop, "ray_cast loop")
     show("  sampled cells with the same count", f"{np.mean(found.count[sample] == counts):.1%}")
     show("four times the cells", f"time × {whole / cost(4, 250):.2f}")

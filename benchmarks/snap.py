@@ -30,6 +30,14 @@ def run():
                 cv2.imwrite(str(path), cluttered_photo(view, rng))
                 solution = api.solve_camera(path, rough(view.corners, 3, rng), view.board, snap=True)
                 errors += list(np.linalg.norm(solution.corners - view.corners, axis=1))
-            show(f"corner error, {photos} photos of {size[0]} × {size[1]}", f"median {np.median(errors):.3f} px, worst {max(errors):.3f} px")
+            show(
+                f"corner error, {photos} photos of {size[0]} × {size[1]}",
+                f"median {np.median(errors):.3f} px, worst {max(errors):.3f} px",
+            )
         ours = seconds(lambda: api.solve_camera(path, rough(view.corners, 3, rng), view.board, snap=True), 5)
-        compare("12 megapixels: load, snap and solve", ours, seconds(lambda: read_pixels(path), 5), "Blender reading the pixels")
+        compare(
+            "12 megapixels: load, snap and solve",
+            ours,
+            seconds(lambda: read_pixels(path), 5),
+            "Blender reading the pixels",
+        )

@@ -38,9 +38,17 @@ def accuracy(end_on):
         view = random_view(rng, end_on)
         corners = view.corners + rng.normal(size=(4, 2))
         ours = calibrate(checked_marks(corners, view.board), Optics(view.size))
-        cameras = ours.camera, opencv_camera(view.corners_3d, corners, view.size)[0], from_vanishing_points(view, corners)
+        cameras = (
+            ours.camera,
+            opencv_camera(view.corners_3d, corners, view.size)[0],
+            from_vanishing_points(view, corners),
+        )
         for found, camera in zip(errors.values(), cameras):
-            found += [np.linalg.norm(camera.project(view.box_top) - view.project(view.box_top), axis=1).mean()] if camera else []
+            found += (
+                [np.linalg.norm(camera.project(view.box_top) - view.project(view.box_top), axis=1).mean()]
+                if camera
+                else []
+            )
         held.append(abs(ours.camera.lens.focal[0] - view.focal) < 1.96 * ours.focal_sigma_px)
         foot, other = rng.uniform((0, 0, 0), (0.9, 1.5, 0)), rng.uniform((1.8, 0, 0), (2.7, 1.5, 0))
         for vertical, end in ((False, other), (True, foot + np.array([0, 0, rng.uniform(0.5, 1)]))):
@@ -54,13 +62,18 @@ def accuracy(end_on):
         show(f"{kind}: box error, {name}", f"median {median:.3f} px, 95th {high:.3f} px, {VIEWS - len(found)} failures")
     show(f"{kind}: 95% bars that hold the focal length", f"{np.mean(held):.1%}")
     for vertical, name in ((False, "lengths"), (True, "heights")):
-        show(f"{kind}: {name}", f"median error {np.median(misses[vertical]):.2%}, bars hold {np.mean(measured[vertical]):.1%}")
+        show(
+            f"{kind}: {name}",
+            f"median error {np.median(misses[vertical]):.2%}, bars hold {np.mean(measured[vertical]):.1%}",
+        )
 
 
 def dragging():
     bpy.ops.wm.read_factory_settings(use_empty=True)
     view = table_view()
-    handle = Handle(api.solve_camera(bpy.data.images.new("Photo", *view.size), view.corners, view.board).camera, "marks", 1, "start")
+    handle = Handle(
+        api.solve_camera(bpy.data.images.new("Photo", *view.size), view.corners, view.board).camera, "marks", 1, "start"
+    )
     wobble = np.random.default_rng(0).normal(0, 3, (300, 2))
     ours, theirs = (itertools.cycle(wobble) for _ in range(2))
     corners, points = view.corners, view.corners_3d

@@ -19,7 +19,10 @@ def show_agreement(name, scene):
     scene.render.resolution_percentage = 200
     found, absent, error = agreement(reported, rendered, rendered_pixels(scene))
     scene.render.resolution_percentage = 100
-    show(f"{name}: {len(rendered):,} objects rendered", f"found {found:.2%}, absent {absent:.2%}, median pixel error {error:.2%}")
+    show(
+        f"{name}: {len(rendered):,} objects rendered",
+        f"found {found:.2%}, absent {absent:.2%}, median pixel error {error:.2%}",
+    )
 
 
 def ray_cast_loop(scene, objects):

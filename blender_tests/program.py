@@ -26,7 +26,9 @@ class Program:
     def run(self, *arguments):
         profile = {"BLENDER_USER_RESOURCES": str(self.folder / "profile")}
         (self.folder / "profile").mkdir(exist_ok=True)
-        inherited = {key: value for key, value in os.environ.items() if not key.startswith(("PYTHON", "BLENDER_SYSTEM"))}
+        inherited = {
+            key: value for key, value in os.environ.items() if not key.startswith(("PYTHON", "BLENDER_SYSTEM"))
+        }
         command = [BLENDER, *map(str, arguments)]
         return subprocess.run(command, env=inherited | profile, capture_output=True, text=True, timeout=400, cwd=ROOT)
 

@@ -46,15 +46,27 @@ def test_solve_with_a_corner_off_the_photo_writes_only_what_it_is_asked_to(run, 
     assert view.corners.min() < 0
     for _ in range(2):
         words = "--size", 2.74, "unknown", "--out", "camera.json", "--save", "solved.blend"
-        status, out, _ = run("solve", "photo.png", "--corners", *pixels(view.corners), *words, "--measure", *pixels(view.corners[1:3]))
+        status, out, _ = run(
+            "solve", "photo.png", "--corners", *pixels(view.corners), *words, "--measure", *pixels(view.corners[1:3])
+        )
     assert status == 0 and f"{view.focal:.1f}" in out and "1.5250" in out
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["camera.json", "photo.png", "solved.blend", "yard.blend"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "camera.json",
+        "photo.png",
+        "solved.blend",
+        "yard.blend",
+    ]
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "solved.blend"))
     assert blender_pixels(bpy.context.scene.camera, view.corners_3d) == pytest.approx(view.corners, abs=0.01)
 
 
 def test_solve_from_lines_and_points(run):
-    lines = [word for axis in "xz" for line in VIEW.lines(axis, [(0, 0, 0), (1, 1.5, 0)]) for word in (f"--{axis}-line", *pixels(line))]
+    lines = [
+        word
+        for axis in "xz"
+        for line in VIEW.lines(axis, [(0, 0, 0), (2.5, 1.5, 0)])
+        for word in (f"--{axis}-line", *pixels(line))
+    ]
     span = ",".join(pixels(VIEW.corners[:2])) + "=2.74"
     by_origin = run("solve", "photo.png", *lines, "--origin", *pixels(VIEW.corners[0]), "--known-length", span)
     points = [word for pixel, x in zip(pixels(VIEW.corners), (0, 2.74)) for word in ("--point", f"{pixel}={x},0,0")]
@@ -77,7 +89,9 @@ def test_visible_and_area(run, tmp_path):
 
 
 def test_coverage(run, tmp_path):
-    status, out, _ = run("coverage", "yard.blend", "--floor", "Floor", "--out", "map.png", "--out", "map.json", "--save", "map.blend")
+    status, out, _ = run(
+        "coverage", "yard.blend", "--floor", "Floor", "--out", "map.png", "--out", "map.json", "--save", "map.blend"
+    )
     assert status == 0 and f"{json.loads((tmp_path / 'map.json').read_text())['covered_area']:.2f} of 64.00" in out
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "map.blend"), use_scripts=False)
     assert len(bpy.data.objects["Coverage"].data.polygons) == 1024
@@ -117,14 +131,20 @@ def test_bad_input_gives_one_line_and_no_file(run, tmp_path, words, cause):
 
 
 def test_the_demo(tmp_path):
-    done = subprocess.run([sys.executable, "-m", "sightline", "demo", "--out", tmp_path], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "sightline", "demo", "--out", tmp_path], capture_output=True, text=True
+    )
     assert done.returncode == 0 and "Camera position" in done.stdout, done.stderr
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "demo.blend"))
     scene, ball = bpy.context.scene, bpy.data.objects["Ball"]
     x, y, _ = ball.location
-    shadow = tuple(blender_pixels(scene.camera, (x + 0.45 * ball.location.z, y + 0.27 * ball.location.z, 0))[0].astype(int))
+    shadow = tuple(
+        blender_pixels(scene.camera, (x + 0.45 * ball.location.z, y + 0.27 * ball.location.z, 0))[0].astype(int)
+    )
     with Image.open(tmp_path / "photo.png") as photo, Image.open(tmp_path / "demo.png") as demo:
-        assert demo.getpixel(shadow)[2] < 0.9 * photo.getpixel(shadow)[2] and demo.getpixel((9, 9)) == photo.getpixel((9, 9))
+        assert demo.getpixel(shadow)[2] < 0.9 * photo.getpixel(shadow)[2] and demo.getpixel((9, 9)) == photo.getpixel(
+            (9, 9)
+        )
     for frame in range(1, scene.frame_end + 1):
         scene.frame_set(frame)
         assert 0 < ball.location.x < 2.74 and 0 < ball.location.y < 1.525 and ball.location.z > 0.03

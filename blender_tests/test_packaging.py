@@ -10,14 +10,18 @@ from blender_tests.truth.data import ROOT
 
 
 def test_importing_the_package_does_not_import_bpy():
-    subprocess.run([sys.executable, "-c", "import sys, sightline, sightline.cli; assert 'bpy' not in sys.modules"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", "import sys, sightline, sightline.cli; assert 'bpy' not in sys.modules"], check=True
+    )
 
 
 def test_the_manifest_and_the_package_agree():
     manifest = tomllib.loads((ROOT / "addon" / "sightline" / "blender_manifest.toml").read_text())
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert manifest["version"] == project["version"] and manifest["license"] == [f"SPDX:{project['license']}"]
-    assert all("==".join(wheel.split("/")[-1].split("-")[:2]) in project["dependencies"] for wheel in manifest["wheels"])
+    assert all(
+        "==".join(wheel.split("/")[-1].split("-")[:2]) in project["dependencies"] for wheel in manifest["wheels"]
+    )
 
 
 def test_a_wheel_holds_every_module_the_command_and_type_information(tmp_path):

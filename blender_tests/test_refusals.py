@@ -40,7 +40,10 @@ REFUSALS = {
         lambda: api.export_camera(named("photo"), "missing/camera.json"),
     ],
     "folder": [lambda: api.solve_camera(".", CORNERS, SIZE)],
-    "cut short": [lambda: api.solve_camera("cut.png", CORNERS, SIZE), lambda: api.solve_camera("cut.jpg", CORNERS, SIZE)],
+    "cut short": [
+        lambda: api.solve_camera("cut.png", CORNERS, SIZE),
+        lambda: api.solve_camera("cut.jpg", CORNERS, SIZE),
+    ],
     "not an image": [lambda: api.solve_camera("notes.jpg", CORNERS, SIZE)],
     "not an fSpy project": [lambda: api.import_fspy("photo.png")],
     "not valid JSON": [lambda: api.solve_camera("photo.png", CORNERS, SIZE, known_lens="notes.jpg")],
@@ -77,7 +80,11 @@ REFUSALS = {
         lambda: api.measure(named("Box"), (1, 1), (2, 2)),
         lambda: api.use_photo(named("Box")),
     ],
-    "no camera|no observer": [lambda: api.pick(None, (1, 1)), lambda: api.visible(None), lambda: api.coverage([], named("Floor"))],
+    "no camera|no observer": [
+        lambda: api.pick(None, (1, 1)),
+        lambda: api.visible(None),
+        lambda: api.coverage([], named("Floor")),
+    ],
     "must be an object": [lambda: api.pick("Camera", (1, 1)), lambda: api.visible(named("Camera"), targets=["Box"])],
     "has been deleted": [lambda: api.visible(deleted()), lambda: api.add_marker((0, 0, 0), ground=deleted())],
     "no surface|no faces": [

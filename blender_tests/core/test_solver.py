@@ -134,7 +134,8 @@ def test_a_line_that_disagrees_is_named_and_left_out(noise, with_board):
     lines["z"][3] = cv2.transform(lines["z"][3][None], turn)[0]
     found = solve(view, **marks, lines=lines)
     assert said(found, "Z line 4 disagrees") and not said(clean, "disagrees")
-    assert found.camera.lens.focal[0] == pytest.approx(clean.camera.lens.focal[0], abs=0.3 * clean.focal_sigma_px)
+    without = solve(view, **marks, lines=lines | {"z": np.delete(lines["z"], 3, axis=0)})
+    assert found.camera.lens.focal[0] == pytest.approx(without.camera.lens.focal[0], rel=1e-5)
 
 
 def test_a_long_lens_is_right_the_first_time_and_the_same_the_second():

@@ -198,7 +198,7 @@ def test_keyframed_duplicated_and_regrounded_markers_keep_their_size(scene):
     twin = api.Marker("", (), marker.object.copy())
     scene.collection.objects.link(twin.object)
     twin.object.location.y = 4
-    for frame, marker.object.location.y, marker.object["size"] in ((1, -2, 20.0), (9, 12, 40.0)):
+    for frame, marker.object.location.y, marker.object["size"] in ((1, -2, 20.0), (9, 4.5, 40.0)):
         marker.object.keyframe_insert("location", frame=frame)
         marker.object.keyframe_insert('["size"]', frame=frame)
     ground.name = "Renamed"
@@ -222,6 +222,7 @@ def test_built_in_shapes_are_as_tall_as_their_size_and_labels_render_above_them(
 def test_changing_the_look_leaves_nothing_unused_behind(scene):
     add_camera()
     stored = api.add_marker((0, 0, 0), render_label=True, label="A").object.sightline_marker
+    stored.label = "B"
     before = {kind: len(names) for kind, names in census()[0].items()}
     for step in range(1, 6):
         stored.color, stored.label = (0, step / 6, 1), f"Step {step}"

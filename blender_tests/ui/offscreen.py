@@ -33,7 +33,9 @@ def context_for(camera, perspective):
     """The wheel cannot update a region, so this stands in for one with the camera's own matrices."""
     bpy.context.view_layer.update()
     projection = camera.calc_matrix_camera(bpy.context.evaluated_depsgraph_get(), x=SIZE[0], y=SIZE[1])
-    view = SimpleNamespace(view_matrix=camera.matrix_world.inverted(), window_matrix=projection, view_perspective=perspective)
+    view = SimpleNamespace(
+        view_matrix=camera.matrix_world.inverted(), window_matrix=projection, view_perspective=perspective
+    )
     area = next(area for area in bpy.context.screen.areas if area.type == "VIEW_3D")
     area.spaces.active.camera = camera
     region = SimpleNamespace(data=view, width=SIZE[0], height=SIZE[1], as_pointer=lambda: 1)

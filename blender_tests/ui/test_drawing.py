@@ -9,7 +9,9 @@ from blender_tests.truth.data import ROOT
 
 
 def test_every_overlay_draws(tmp_path):
-    done = subprocess.run([sys.executable, "-m", "blender_tests.ui.offscreen", tmp_path], capture_output=True, text=True, cwd=ROOT)
+    done = subprocess.run(
+        [sys.executable, "-m", "blender_tests.ui.offscreen", tmp_path], capture_output=True, text=True, cwd=ROOT
+    )
     if "CAN DRAW" not in done.stdout:
         pytest.skip("this wheel cannot draw without a window on this machine")
     assert "ALL DRAWN" in done.stdout, done.stdout + done.stderr

@@ -37,10 +37,18 @@ def selection():
 
 # Each operator's properties, something to read afterwards, and what that must then be.
 CHANGES = {
-    "solve_camera": ({"filepath": "photo.png", "corners": VIEW.corners.ravel(), "size": (5.48, 0)}, lambda: bpy.context.scene.camera.location.z, 4),
+    "solve_camera": (
+        {"filepath": "photo.png", "corners": VIEW.corners.ravel(), "size": (5.48, 0)},
+        lambda: bpy.context.scene.camera.location.z,
+        4,
+    ),
     "import_fspy": ({"filepath": "room.fspy"}, lambda: bpy.context.scene.camera.data.sensor_width, 23.5),
     "import_lens": ({"filepath": "lens.json"}, lambda: photo_settings().solved_lens[0], 300),
-    "add_mark": ({"kind": "Z", "pixels": (*VIEW.lines("z", [(0, 0, 0)]).ravel(), 0, 0, 0, 0)}, lambda: len(photo_settings().marks), 5),
+    "add_mark": (
+        {"kind": "Z", "pixels": (*VIEW.lines("z", [(0, 0, 0)]).ravel(), 0, 0, 0, 0)},
+        lambda: len(photo_settings().marks),
+        5,
+    ),
     "remove_mark": ({}, lambda: len(photo_settings().marks), 0),
     "drag_mark": ({"index": 2, "pixel": (130, 140)}, lambda: photo_settings().marks[0].start[:], (130, 140)),
     "set_board_size": ({"width": 5.48, "length": 3.05}, lambda: photo_settings().measurements[0].value, 5.48),
@@ -51,7 +59,11 @@ CHANGES = {
     "pick_ground": ({"pixel": VIEW.corners[1]}, lambda: named("Box").location[:], (2.74, 0, 0.5)),
     "slide_on_ground": ({"offset": (1, -2)}, lambda: named("Box").location[:], (2, -1, 0.5)),
     "ground_from_face": ({"normal": (0, 3, 4)}, lambda: "Ground" in bpy.data.objects and ground_normal()[1], 0.6),
-    "ground_from_points": ({"points": (0, 0, 0, 1, 0, 0, 0, 4, 3)}, lambda: "Ground" in bpy.data.objects and ground_normal()[1], -0.6),
+    "ground_from_points": (
+        {"points": (0, 0, 0, 1, 0, 0, 0, 4, 3)},
+        lambda: "Ground" in bpy.data.objects and ground_normal()[1],
+        -0.6,
+    ),
     "add_marker": ({"location": (1, 2, 3), "label": "New"}, lambda: bpy.context.active_object.location[:], (1, 2, 3)),
     "import_markers": ({"filepath": "points.csv"}, lambda: len(bpy.data.collections["Markers"].objects), 3),
     "set_observer": ({}, lambda: bpy.context.scene.sightline.observer == named("Box"), True),
@@ -59,7 +71,6 @@ CHANGES = {
     "select_unseen": ({}, lambda: selection() == ["Hidden"], True),
     "view_area": ({"observer": "Guard"}, lambda: "Guard View Area" in bpy.data.objects, True),
     "walk": ({"observer": "Guard", "offset": (0, 9)}, lambda: named("Guard").location.y, 0.2),
-    "go_to_blind_spot": ({}, lambda: bpy.context.scene.cursor.location.length > 1, True),
 }
 EXPORTS = {
     "export_camera": ("out.json", b"camera_matrix"),
@@ -69,7 +80,16 @@ EXPORTS = {
     "export_visibility": ("out.csv", b"blocked"),
     "export_coverage": ("out.png", b"PNG"),
 }
-TESTED_BELOW = {"check_visibility", "check_frames", "coverage", "toggle_live", "clear_visibility", "use_photo", "solve_again"}
+TESTED_BELOW = {
+    "check_visibility",
+    "check_frames",
+    "coverage",
+    "toggle_live",
+    "clear_visibility",
+    "use_photo",
+    "solve_again",
+    "go_to_blind_spot",
+}
 MOUSE_ONLY = {"hover_ground", "drag_cone"}
 
 
@@ -78,7 +98,9 @@ def furnished(extension, photo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "room.fspy").write_bytes(project_bytes(project_state(VIEW), VIEW.size))
     (tmp_path / "points.csv").write_text("label,x,y\nA,0,0\nB,1,1\n")
-    (tmp_path / "lens.json").write_text(json.dumps({"image_size": VIEW.size, "camera_matrix": VIEW.but(focal=300).matrix.tolist()}))
+    (tmp_path / "lens.json").write_text(
+        json.dumps({"image_size": VIEW.size, "camera_matrix": VIEW.but(focal=300).matrix.tolist()})
+    )
     return furnish(photo(VIEW.size))
 
 
@@ -114,6 +136,8 @@ def test_the_remaining_operators(furnished, tmp_path):
     assert results.current().timeline.seen["Box"] == [3, 4, 5]
     ops.export_visibility(filepath="boxes.json", format="COCO", source="RANGE")
     assert len(json.loads((tmp_path / "boxes.json").read_text())["images"]) == 3
+    ops.go_to_blind_spot()
+    assert bpy.context.scene.cursor.location.length > 1
     ops.toggle_live()
     assert live.is_on()
     ops.clear_visibility()
@@ -153,13 +177,19 @@ def test_in_an_awkward_file_an_operator_works_or_says_why_not(extension, request
 
 
 def test_every_operator_is_in_a_menu_and_described_in_blenders_style():
-    listed = {entry if isinstance(entry, str) else entry[0] for menu in menus.CLASSES for entry in menu.entries if entry}
+    listed = {
+        entry if isinstance(entry, str) else entry[0] for menu in menus.CLASSES for entry in menu.entries if entry
+    }
     assert listed == {name for name, cls in OPERATORS.items() if "INTERNAL" not in cls.bl_options}
     assert all(cls.__doc__ and not cls.__doc__.strip().endswith(".") for cls in OPERATORS.values())
 
 
 def hooks():
-    lists = {name: list(value) for name in dir(bpy.app.handlers) if isinstance(value := getattr(bpy.app.handlers, name), list)}
+    lists = {
+        name: list(value)
+        for name in dir(bpy.app.handlers)
+        if isinstance(value := getattr(bpy.app.handlers, name), list)
+    }
     classes = [name for name in dir(bpy.types) if "SIGHTLINE" in name]
     return lists, classes, hasattr(bpy.types.Scene, "sightline"), bpy.app.timers.is_registered(live.tick)
 

@@ -108,7 +108,9 @@ class Hands:
 
     def type(self, text):
         for letter in text:
-            self.window.event_simulate("SPACE" if letter == " " else "A", "PRESS", unicode=letter, x=self.at[0], y=self.at[1])
+            self.window.event_simulate(
+                "SPACE" if letter == " " else "A", "PRESS", unicode=letter, x=self.at[0], y=self.at[1]
+            )
         yield from self.event("A", "RELEASE")
 
     def search(self, text):

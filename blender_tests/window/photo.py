@@ -23,7 +23,9 @@ def photograph(hands):
 def on_photo(hands, pixel):
     """By Blender's own drawing of the camera's frame."""
     camera = bpy.context.scene.camera
-    corners = np.array([hands.spot(camera.matrix_world @ corner) for corner in camera.data.view_frame(scene=bpy.context.scene)])
+    corners = np.array(
+        [hands.spot(camera.matrix_world @ corner) for corner in camera.data.view_frame(scene=bpy.context.scene)]
+    )
     (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
     return np.array([left, top]) + pixel / SIZE * (right - left, bottom - top)
 

@@ -13,7 +13,12 @@ from .hands import installed, near
 def yard(hands):
     hands.empty_scene()
     add_floor(24, 16, "Yard", (0, 0, -0.01))
-    for name, place, size in (("Shed", (3, 3), (3, 2)), ("Wall", (-3, 2), (4, 0.3)), ("Store", (-7, -3), (2, 4)), ("Kiosk", (6, -3), (1.5, 1.5))):
+    for name, place, size in (
+        ("Shed", (3, 3), (3, 2)),
+        ("Wall", (-3, 2), (4, 0.3)),
+        ("Store", (-7, -3), (2, 4)),
+        ("Kiosk", (6, -3), (1.5, 1.5)),
+    ):
         add_box(name, (*place, 1.25), (*size, 2.5))
     pole = primitive("cone", segments=12, radius1=0.12, radius2=0.12, depth=3, cap_ends=True)
     for x in (-1, 0.2, 1.4):

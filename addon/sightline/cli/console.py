@@ -4,7 +4,8 @@ import ctypes
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, redirect_stdout
+from pathlib import Path
 from typing import cast
 
 from ..api import Report
@@ -53,7 +54,7 @@ def with_progress(work: Work[Result]) -> Result:
 
 @contextmanager
 def hushed() -> Iterator[None]:
-    """Drop what Blender prints as it reads, saves and renders. That bypasses Python's streams."""
+    """Drop what Blender prints as it reads, saves and renders. Most of that bypasses Python's streams."""
 
     def flush() -> None:
         sys.stdout.flush()
@@ -63,7 +64,7 @@ def hushed() -> Iterator[None]:
     flush()
     kept = {stream: os.dup(stream) for stream in (1, 2)}
     try:
-        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+        with Path(os.devnull).open("w", encoding="utf-8") as nowhere, redirect_stdout(nowhere):
             for stream in kept:
                 os.dup2(nowhere.fileno(), stream)
             yield

@@ -11,8 +11,8 @@ _LEAST_SLOPE = 0.1
 
 def fold(k1: float, k2: float) -> float:
     """The r² at which the polynomial is about to turn back; past it, the stretch is held constant."""
-    roots = np.roots([5 * k2, 3 * k1, 1 - _LEAST_SLOPE])
-    return min((float(root.real) for root in roots if root.imag == 0 and root.real > 0), default=math.inf)
+    inverses = np.roots([1 - _LEAST_SLOPE, 3 * k1, 5 * k2])  # in 1 / r², which stays finite as k2 vanishes
+    return min((1 / float(root.real) for root in inverses if root.imag == 0 and root.real > 1e-30), default=math.inf)
 
 
 def stretch(r2: Array, k1: Array | float, k2: Array | float, limit: float = math.inf) -> Array:

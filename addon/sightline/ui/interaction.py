@@ -161,7 +161,7 @@ class Lengthy(Interactive):
         return _Progress(self.bl_label, self.work(context))
 
     def run(self, context: Any) -> Any:
-        is_by_user = self.options.is_invoke and not self.options.is_repeat and not bpy.app.background
+        is_by_user = self.options.is_invoke and not self.options.is_repeat
         return self.start(context, None) if is_by_user and main_view(context) else finish(self.work(context))
 
     def invoke(self, context: Any, event: Any) -> Any:

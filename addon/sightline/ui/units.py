@@ -26,7 +26,9 @@ def length_text(value: float, digits: int = 4) -> str:
     if units.system == "NONE" or units.length_unit not in _UNITS:
         return _text(value, "LENGTH", 1, digits)
     metres, symbol = _UNITS[units.length_unit]
-    return f"{np.format_float_positional(value * metres_per_unit() / metres, digits, fractional=False, trim='-')} {symbol}"
+    return (
+        f"{np.format_float_positional(value * metres_per_unit() / metres, digits, fractional=False, trim='-')} {symbol}"
+    )
 
 
 def area_text(value: float) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.arrays import Array
@@ -55,12 +56,10 @@ def pointer_at(window: Any, x: int, y: int) -> Pointer | None:
 def main_view(context: Any) -> Pointer | None:
     """The 3D View in use, or else the largest."""
     areas = [area for area in context.window.screen.areas if area.type == "VIEW_3D"] if context.window else []
-    if not areas:
+    if not areas or bpy.app.background:
         return None
     area = context.area if context.area in areas else max(areas, key=lambda area: area.width * area.height)
-    region = next(
-        region for region in area.regions if region.data == area.spaces.active.region_3d and region.type == "WINDOW"
-    )
+    region = [region for region in area.regions if region.type == "WINDOW"][-1]  # the free quarter of a quad view
     return Pointer(area, region, np.zeros(2))
 
 

@@ -28,7 +28,9 @@ class _Frame:
         return np.asarray((np.asarray(point)[..., :2] - self.top_left) * (self.scale, -self.scale) + (_MARGIN, _HEADER))
 
 
-def draw_plan(coverage: Coverage, walls: Array, title: str, by: str, thresholds: Sequence[float], lettering: Lettering) -> Array:
+def draw_plan(
+    coverage: Coverage, walls: Array, title: str, by: str, thresholds: Sequence[float], lettering: Lettering
+) -> Array:
     """`walls` are segments in the world's x and y, drawn so that the reader can find their way."""
     frame = _frame(coverage)
     rows = 13 + min(len(coverage.cameras), _LISTED_CAMERAS) + min(len(coverage.blind_spots), _LISTED_SPOTS)

@@ -74,7 +74,9 @@ def copy_sizing(obj: Any, sized: Any) -> None:
     obj.delta_rotation_euler = sized.delta_rotation_euler
     for constraint in sized.constraints:
         obj.constraints.copy(constraint)
-    variables = obj.animation_data_create().drivers.from_existing(src_driver=sized.animation_data.drivers[0]).driver.variables
+    variables = (
+        obj.animation_data_create().drivers.from_existing(src_driver=sized.animation_data.drivers[0]).driver.variables
+    )
     for name in "sxyz":
         variables[name].targets[0].id = obj
 

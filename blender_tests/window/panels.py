@@ -1,0 +1,40 @@
+"""Every panel wide open, at the usual and at double interface scale. A fault in drawing prints a traceback."""
+
+from pathlib import Path
+
+import bpy
+
+from .hands import installed
+
+
+def steps(hands):
+    with hands.in_view():
+        bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "stored" / "first.blend"), load_ui=False)
+    yield from hands.settle(5)
+    panels = [cls for cls in installed("ui").CLASSES if issubclass(cls, bpy.types.Panel)]
+    for cls in reversed(panels):
+        bpy.utils.unregister_class(cls)
+    scene = bpy.context.scene
+    photo = scene.camera.sightline_photo
+    photo.show_marks = photo.show_guides = True
+    photo.use_known_lens = photo.use_principal_point = False
+    photo.width, photo.length = 1.525, 2.74
+    bpy.context.view_layer.objects.active, scene.frame_end = bpy.data.objects["M"], 3
+    with hands.in_view():
+        bpy.ops.sightline.check_frames()
+        bpy.ops.sightline.check_visibility()
+        bpy.ops.sightline.use_photo()
+    bpy.context.window_manager.sightline.row = 0
+    for top in (cls for cls in panels if not getattr(cls, "bl_parent_id", "")):
+        section = [cls for cls in panels if top.__name__ in (cls.__name__, getattr(cls, "bl_parent_id", ""))]
+        for cls in section:
+            cls.bl_options = set()
+            bpy.utils.register_class(cls)
+        if top is panels[0]:
+            yield from hands.open_sidebar()
+        for scale in (1, 2):
+            bpy.context.preferences.view.ui_scale = scale
+            yield from hands.shot(f"panel-{top.bl_label.lower()}-{scale}")
+            assert hands.regions("UI")[0].active_panel_category == "Sightline"
+        for cls in reversed(section):
+            bpy.utils.unregister_class(cls)
