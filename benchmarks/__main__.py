@@ -10,9 +10,7 @@ NAMES = ("solver", "snap", "chessboard", "visibility", "scaling", "markers", "co
 chosen = sys.argv[1:] or NAMES
 if unknown := set(chosen) - set(NAMES):
     sys.exit(f"There is no benchmark called {', '.join(unknown)}: choose from {', '.join(NAMES)}")
-print(
-    f"Blender {bpy.app.version_string}, Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}"
-)
+print(f"Blender {bpy.app.version_string}, Python {platform.python_version()}, {os.cpu_count()} cores")
 for name in chosen:
     module = importlib.import_module(f"benchmarks.{name}")
     print(f"\n{name}: {module.__doc__}", flush=True)

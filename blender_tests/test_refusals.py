@@ -151,7 +151,7 @@ scene.render.resolution_x = scene.render.resolution_y = 60_000
 in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (in_use + 300_000_000,) * 2)
 for call in (
-    *(lambda name=name: api.solve_camera(name, VIEW.corners, VIEW.board) for name in ("huge.png", "huge.jpg", "huge.bmp")),
+    *(lambda end=end: api.solve_camera(f"huge.{end}", VIEW.corners, VIEW.board) for end in ("png", "jpg", "bmp")),
     lambda: api.import_fspy("huge.fspy"),
     lambda: api.import_markers("huge.csv"),
     lambda: api.visible(camera, exact=True),

@@ -162,12 +162,7 @@ def view_area(observer: Object, *, cone: Cone | None = None, obstacles: Objects 
 
 @_public
 def coverage(
-    cameras: Objects,
-    floor: Objects,
-    *,
-    cell: float = 0.25,
-    height: float = 0.0,
-    obstacles: Objects | None = None,
+    cameras: Objects, floor: Objects, *, cell: float = 0.25, height: float = 0.0, obstacles: Objects | None = None
 ) -> Coverage:
     """How many cameras see each cell of a floor at `height` above it, and at how many pixels per metre."""
     return finish(cover(cameras, floor, cell, height, obstacles))

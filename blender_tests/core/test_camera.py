@@ -18,9 +18,7 @@ lenses = st.one_of(
     st.builds(lambda focal, centre: Orthographic((focal, focal / 2), centre), focals, centres),
     st.builds(lambda focal, centre: Equirectangular((focal, focal), centre), focals, centres),
     st.builds(
-        lambda focal, centre: Fisheye((2 * focal, 2 * focal), centre, 2 * np.sin(ANGLES / 2), ANGLES),
-        focals,
-        centres,
+        lambda focal, centre: Fisheye((2 * focal, 2 * focal), centre, 2 * np.sin(ANGLES / 2), ANGLES), focals, centres
     ),
 )
 

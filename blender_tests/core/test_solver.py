@@ -30,11 +30,7 @@ def said(found, words):
 
 
 def all_lines(view, count=2):
-    starts = {
-        "x": [(0, 0, 0), (0, 1.5, 0), (0, 1, 0.8)],
-        "y": [(0, 0, 0), (2.5, 0, 0), (1, 0, 0.8)],
-        "z": FEET,
-    }
+    starts = {"x": [(0, 0, 0), (0, 1.5, 0), (0, 1, 0.8)], "y": [(0, 0, 0), (2.5, 0, 0), (1, 0, 0.8)], "z": FEET}
     return {axis: view.lines(axis, starts[axis][:count], 1.2) for axis in "xyz"}
 
 

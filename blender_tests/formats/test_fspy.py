@@ -55,8 +55,7 @@ def test_any_damaged_value_is_refused_or_gives_a_usable_camera(path, value):
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"),
-    [(b"\x89PNG" + bytes(40), "not an fSpy project"), (b"fspy\x02" + WHOLE[5:], "version 2")],
+    ("data", "cause"), [(b"\x89PNG" + bytes(40), "not an fSpy project"), (b"fspy\x02" + WHOLE[5:], "version 2")]
 )
 def test_other_files_are_refused_by_name(data, cause):
     with pytest.raises(SightlineError, match=cause):

@@ -28,10 +28,7 @@ def test_json_and_coco_over_frames(report, tmp_path):
     plain, coco = (json.loads((tmp_path / name).read_text()) for name in ("report.json", "boxes.coco.json"))
     assert (plain["seen"], plain["never_seen"]) == ({"=HYPERLINK(1)": [3, 4]}, ["Hidden"])
     left, top, right, bottom = report.visible[0].box
-    assert [(image["file_name"], image["width"]) for image in coco["images"]] == [
-        ("0003.png", 640),
-        ("0004.png", 640),
-    ]
+    assert [(image["file_name"], image["width"]) for image in coco["images"]] == [("0003.png", 640), ("0004.png", 640)]
     assert [(box["image_id"], box["bbox"]) for box in coco["annotations"]] == [
         (number, [left, top, right - left, bottom - top]) for number in (1, 2)
     ]

@@ -200,10 +200,7 @@ def test_exports(half_covered, tmp_path):
     content = json.loads((tmp_path / "map.json").read_text())
     assert (content["area"], content["covered_area"], len(content["cells"]["x"])) == (32, 16, 512)
     rows = list(csv.DictReader((tmp_path / "map.csv").read_text().splitlines()))
-    assert {(float(row["x"]) > 0, row["band"]) for row in rows} == {
-        (True, "Observe 62.5 px/m"),
-        (False, "Not seen"),
-    }
+    assert {(float(row["x"]) > 0, row["band"]) for row in rows} == {(True, "Observe 62.5 px/m"), (False, "Not seen")}
     with Image.open(tmp_path / "map.png") as plan:
         colors = np.array(plan)[..., :3] / 255
     assert colors[200, 200] == pytest.approx(COLORS[0], abs=0.01) and colors[200, 1100] == pytest.approx(
@@ -213,9 +210,5 @@ def test_exports(half_covered, tmp_path):
 
 
 def test_the_maps_colors_differ_in_lightness_alone():
-    luminance = np.where(COLORS > 0.04045, ((COLORS + 0.055) / 1.055) ** 2.4, COLORS / 12.92) @ (
-        0.2126,
-        0.7152,
-        0.0722,
-    )
+    luminance = np.where(COLORS > 0.04045, ((COLORS + 0.055) / 1.055) ** 2.4, COLORS / 12.92) @ (0.2126, 0.7152, 0.0722)
     assert np.diff(116 * np.cbrt(luminance)).min() > 12

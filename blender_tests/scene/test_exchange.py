@@ -37,10 +37,7 @@ def test_reversed_axes_and_one_vanishing_point(scene, tmp_path):
     view = looking((5, 0.3, 1.8), (1.3, 0.3, 0), size=(800, 500))
     state = project_state(view, with_camera=False)
     state["globalSettings"]["calibrationMode"] = "OneVanishingPoint"
-    state["calibrationSettingsBase"] |= {
-        "firstVanishingPointAxis": "xNegative",
-        "referenceDistanceAxis": None,
-    }
+    state["calibrationSettingsBase"] |= {"firstVanishingPointAxis": "xNegative", "referenceDistanceAxis": None}
     camera = imported(tmp_path, state, view.size).camera
     assert np.array(camera.matrix_world)[:3, 2] == pytest.approx(-view.rotation[2], abs=1e-4)
 

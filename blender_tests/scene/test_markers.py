@@ -60,10 +60,7 @@ def test_sizes_in_renders_without_sightline_as_the_camera_moves_zooms_and_switch
     ground = add("Map", rotation_euler=(0.3, 0, 0))
     bpy.context.view_layer.update()
     places = [ground.matrix_world @ Vector(local) for local in ((-1.5, -2, 0), (2, 4, 0))]
-    flying, flat = (
-        add_camera(name="Flying"),
-        add_camera((0, -9, 7), name="Flat", type="ORTHO", ortho_scale=14),
-    )
+    flying, flat = (add_camera(name="Flying"), add_camera((0, -9, 7), name="Flat", type="ORTHO", ortho_scale=14))
     for frame, eye, flying.data.lens in ((1, (0, -30, 9), 50), (2, (0, -12, 7), 35), (3, (0, -20, 15), 60)):
         aim(flying, eye, (0, 0, 0))
         for owner, path in ((flying, "location"), (flying, "rotation_euler"), (flying.data, "lens")):
@@ -80,10 +77,7 @@ def test_sizes_in_renders_without_sightline_as_the_camera_moves_zooms_and_switch
         centre = depth_of(scene.camera, (0, 0, 0))
         expected.append([24 * (centre / depth_of(scene.camera, at) if sizing == "perspective" else 1) for at in places])
     done = subprocess.run(
-        [sys.executable, "-c", RENDER_ALONE, tmp_path / "farm.blend"],
-        capture_output=True,
-        text=True,
-        cwd=ROOT,
+        [sys.executable, "-c", RENDER_ALONE, tmp_path / "farm.blend"], capture_output=True, text=True, cwd=ROOT
     )
     assert "SIDES" in done.stdout and "cycle" not in done.stdout, done.stderr
     assert np.array(json.loads(done.stdout.split("SIDES")[1].splitlines()[0])) == pytest.approx(
@@ -93,19 +87,14 @@ def test_sizes_in_renders_without_sightline_as_the_camera_moves_zooms_and_switch
 
 @pytest.mark.parametrize(("size", "percentage"), [((640, 360), 100), ((1080, 1920), 50)])
 @pytest.mark.parametrize(
-    "lens",
-    [{}, {"sensor_fit": "VERTICAL", "shift_y": 0.1}, {"sensor_fit": "HORIZONTAL"}, {"type": "ORTHO"}],
-    ids=str,
+    "lens", [{}, {"sensor_fit": "VERTICAL", "shift_y": 0.1}, {"sensor_fit": "HORIZONTAL"}, {"type": "ORTHO"}], ids=str
 )
 def test_24_px_at_5_m_and_50_m_at_two_render_sizes(scene, size, percentage, lens):
     markers = [api.add_marker((0, y, 0), size=24) for y in (5, 50)]
     camera = add_camera((0, 0, 0.5), (0, 9, 0.5), **lens)
     camera.scale = (1, 2, 3)
     camera.rotation_euler.rotate_axis("Z", math.pi / 2)
-    scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = (
-        *size,
-        percentage,
-    )
+    scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = (*size, percentage)
     assert [height_px(marker) for marker in markers] == pytest.approx([24, 24], abs=0.01)
     drivers = [curve.driver for obj in bpy.data.objects if obj.animation_data for curve in obj.animation_data.drivers]
     assert all(driver.is_valid and driver.is_simple_expression for driver in drivers)
@@ -261,17 +250,7 @@ def test_import_lands_rows_on_the_ground_and_under_pixels(scene, tmp_path):
 @pytest.mark.parametrize("as_pixels", [False, True])
 def test_export_and_import_give_the_same_markers(scene, tmp_path, as_pixels):
     camera = add_camera((0, -10, 5))
-    labels = [
-        "=SUM(A1)",
-        "'quoted",
-        " padded ",
-        'a,"b";c\nd',
-        "Café 東京",
-        "",
-        "-1",
-        "x" * 300,
-        "__import__('os')",
-    ]
+    labels = ["=SUM(A1)", "'quoted", " padded ", 'a,"b";c\nd', "Café 東京", "", "-1", "x" * 300, "__import__('os')"]
     made = [api.add_marker((index / 3, 1.234, 0), label=label) for index, label in enumerate(labels)]
     assert api.export_markers(tmp_path / "out.csv", camera=camera if as_pixels else None) == len(labels)
     back = api.import_markers(tmp_path / "out.csv")

@@ -96,8 +96,7 @@ def test_real_phone_photos_give_the_same_camera_in_every_orientation(scene):
 
 @needs_data
 @pytest.mark.parametrize(
-    ("name", "source"),
-    [("Canon_40D.jpg", "assumed"), ("Nikon_D70.jpg", "EXIF"), ("PaintTool_sample.jpg", "assumed")],
+    ("name", "source"), [("Canon_40D.jpg", "assumed"), ("Nikon_D70.jpg", "EXIF"), ("PaintTool_sample.jpg", "assumed")]
 )
 def test_a_thumbnails_focal_plane_resolution_is_not_believed(scene, name, source):
     solution = api.solve_camera(DATA / "exif" / name, [(20, 50), (80, 50), (80, 10), (20, 10)], (3, 2))

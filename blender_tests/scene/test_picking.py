@@ -19,8 +19,7 @@ UP = np.array([0.0, 0, 1])
 
 @pytest.mark.parametrize("lens", CAMERAS)
 @pytest.mark.parametrize(
-    ("size", "aspect"),
-    [((640, 360), (1, 1)), ((360, 640), (1, 1)), ((500, 400), (1, 2)), ((400, 500), (2, 1))],
+    ("size", "aspect"), [((640, 360), (1, 1)), ((360, 640), (1, 1)), ((500, 400), (1, 2)), ((400, 500), (2, 1))]
 )
 def test_picks_agree_with_blenders_projection(scene, lens, size, aspect):
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = *size, 50

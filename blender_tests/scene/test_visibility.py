@@ -9,15 +9,7 @@ import pytest
 from blender_tests.skips import needs_data
 from blender_tests.truth.data import load_delft, load_truck_town
 from blender_tests.truth.render import agreement, index_image, rendered_pixels, reported_pixels
-from blender_tests.truth.scenes import (
-    add,
-    add_box,
-    add_camera,
-    add_collection,
-    add_floor,
-    add_mesh,
-    primitive,
-)
+from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, add_mesh, primitive
 from blender_tests.truth.town import build_town
 from sightline import api
 
@@ -37,10 +29,7 @@ def assert_as_rendered(scene, tolerance=0.03, **options):
 
 def add_square(name, left, right, y, height=1.0, **values):
     return add_mesh(
-        name,
-        [(left, y, -height), (right, y, -height), (right, y, height), (left, y, height)],
-        [range(4)],
-        **values,
+        name, [(left, y, -height), (right, y, -height), (right, y, height), (left, y, height)], [range(4)], **values
     )
 
 
@@ -149,12 +138,7 @@ def test_the_box_is_that_of_the_visible_part(scene):
 @pytest.mark.parametrize("test", ["surface", "origin"])
 def test_reasons_come_in_the_order_range_angle_line_of_sight(scene, test):
     guard = add_box("Guard", (0, 0, 0))
-    places = {
-        "visible": (2, 5, 0),
-        "out_of_range": (0, -30, 0),
-        "out_of_view": (5, -1, 0),
-        "blocked": (-3, 8, 0),
-    }
+    places = {"visible": (2, 5, 0), "out_of_range": (0, -30, 0), "out_of_view": (5, -1, 0), "blocked": (-3, 8, 0)}
     targets = [add_box(reason, place, (0.4,) * 3) for reason, place in places.items()]
     wall = add_square("Wall", -4, 0, 4)
     found = by_name(api.visible(guard, cone=api.Cone(90, 10), targets=targets, test=test))
@@ -188,10 +172,7 @@ def test_empties_and_lights_are_targets_only_when_asked_for(scene):
     add_square("Wall", 1, 3, -1)
     camera = add_camera()
     assert list(by_name(api.visible(camera))) == ["Wall"]
-    assert [one.reason for one in api.visible(camera, targets=[empty, lamp]).sightings] == [
-        "visible",
-        "blocked",
-    ]
+    assert [one.reason for one in api.visible(camera, targets=[empty, lamp]).sightings] == ["visible", "blocked"]
 
 
 def layer_of(obj):
@@ -262,10 +243,7 @@ def test_an_armature_moves_its_mesh(scene):
 
 
 def test_collection_instances_of_an_excluded_source(scene):
-    crate, unrendered = (
-        add_box("Crate", (0, 0, 0)),
-        add_box("Proxy", (0, -1, 0), (2, 0.1, 2), hide_render=True),
-    )
+    crate, unrendered = (add_box("Crate", (0, 0, 0)), add_box("Proxy", (0, -1, 0), (2, 0.1, 2), hide_render=True))
     kit = add_collection("Kit", crate, unrendered)
     bpy.context.view_layer.layer_collection.children["Kit"].exclude = True
     placers = [

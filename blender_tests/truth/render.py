@@ -29,11 +29,7 @@ def index_image(scene):
 
 def render(scene, samples=1, file_format="OPEN_EXR"):
     scene.render.engine = "CYCLES"
-    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.use_adaptive_sampling = (
-        samples,
-        False,
-        False,
-    )
+    scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.use_adaptive_sampling = (samples, False, False)
     scene.render.image_settings.file_format = file_format
     scene.render.image_settings.color_depth = "32" if file_format == "OPEN_EXR" else "8"
     with tempfile.TemporaryDirectory() as folder:

@@ -76,8 +76,4 @@ def census():
     """What the file holds, to show that a refusal left nothing behind."""
     kinds = ("objects", "meshes", "cameras", "images", "materials", "collections", "curves", "node_groups")
     scene = bpy.context.scene
-    return (
-        {kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds},
-        scene.camera,
-        scene.render.resolution_x,
-    )
+    return ({kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}, scene.camera, scene.render.resolution_x)

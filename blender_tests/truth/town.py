@@ -20,13 +20,7 @@ def build_town(count=5000, seed=0):
     house = primitive("cube", size=1, matrix=Matrix.Translation((0, 0, 0.5)))
     tree = primitive("icosphere", subdivisions=4, radius=1, matrix=Matrix.Translation((0, 0, 1)))
     pole = primitive(
-        "cone",
-        segments=8,
-        radius1=0.08,
-        radius2=0.08,
-        depth=5,
-        cap_ends=True,
-        matrix=Matrix.Translation((0, 0, 2.5)),
+        "cone", segments=8, radius1=0.08, radius2=0.08, depth=5, cap_ends=True, matrix=Matrix.Translation((0, 0, 2.5))
     )
     add("Ground", primitive("grid", x_segments=1, y_segments=1, size=half * 1.1))
     for index in range(count - 1):

@@ -57,11 +57,7 @@ def looking(eye, target, lens_mm=35, roll=0.0, size=(1920, 1080), **options):
     forward = np.subtract(target, eye) / math.dist(target, eye)
     right = np.cross(forward, (0, 0, 1)) if abs(forward[2]) < 1 - 1e-12 else np.array([1.0, 0, 0])
     right /= np.linalg.norm(right)
-    rotation = cv2.Rodrigues(np.array([0, 0, roll], dtype=float))[0] @ [
-        right,
-        np.cross(forward, right),
-        forward,
-    ]
+    rotation = cv2.Rodrigues(np.array([0, 0, roll], dtype=float))[0] @ [right, np.cross(forward, right), forward]
     return View(rotation, eye, lens_mm / 36 * max(size), size, **options)
 
 
@@ -77,7 +73,7 @@ def random_view(rng, end_on=False, size=(1920, 1080), **options):
         rise = math.radians(rng.uniform(15, 55))
         away = np.array([math.cos(heading) * math.cos(rise), math.sin(heading) * math.cos(rise), math.sin(rise)])
         middle = np.array([1.37, 0.7625, 0])
-        aim = middle + (*rng.normal(0, (0.15, 0.01 if end_on else 0.15)), 0)
+        aim = middle + np.append(rng.normal(0, (0.15, 0.01 if end_on else 0.15)), 0)
         eye = middle + away * (1.2 + lens / 36 * rng.uniform(3, 5.5))
         view = looking(eye, aim, lens, rng.normal(0, 0.005 if end_on else 0.04), size, **options)
         if ((view.corners > 12) & (view.corners < np.subtract(size, 12))).all():
@@ -98,11 +94,7 @@ def cluttered_photo(view, rng, noise=0.02, cut=0.09, things=10):
         rows = (np.arange(top, min(top + 256, height * fine))[:, None] + 0.5) / fine
         x, y, w = (a * columns + b * rows + c for a, b, c in to_board)
         inset_x, inset_y = np.minimum(x / w, board_x - x / w), np.minimum(y / w, board_y - y / w)
-        picture[top : top + 256][(w > 0) & (inset_x > 0) & (inset_y > 0) & (inset_x + inset_y > cut)] = (
-            90,
-            70,
-            25,
-        )
+        picture[top : top + 256][(w > 0) & (inset_x > 0) & (inset_y > 0) & (inset_x + inset_y > cut)] = (90, 70, 25)
     corners = view.corners
     for index in range(things):
         start, end = corners[index % 4], corners[(index + 1) % 4]

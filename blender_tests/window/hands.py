@@ -79,7 +79,7 @@ class Hands:
     def spot(self, point, region=None):
         """Where Blender shows a point of the scene."""
         region = region or self.regions()[-1]
-        return np.array(location_3d_to_region_2d(region, region.data, Vector(point))) + (region.x, region.y) - 0.5
+        return np.add(location_3d_to_region_2d(region, region.data, Vector(point)), (region.x, region.y)) - 0.5
 
     def event(self, kind, value, at=None, **keys):
         self.at = self.at if at is None else tuple(round(part) for part in at)

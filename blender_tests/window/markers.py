@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from blender_tests.truth.scenes import add, add_box, add_camera, add_floor
+from blender_tests.truth.scenes import add_box, add_camera, add_floor
 
 from .hands import installed, near
 

@@ -34,10 +34,7 @@ def save_blend(name: str) -> None:
     preferences: Any = bpy.context.preferences
     paths = preferences.filepaths
     before = paths.save_version, paths.file_preview_type
-    paths.save_version, paths.file_preview_type = (
-        0,
-        "NONE",
-    )  # no backups or thumbnails that were not asked for
+    paths.save_version, paths.file_preview_type = (0, "NONE")  # no backups or thumbnails that were not asked for
     try:
         with hushed():
             bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)

@@ -63,15 +63,7 @@ def _solve(options: Namespace) -> None:
             known_length=span and (span[:2], span[2:4], span[4]),
             **{
                 name: getattr(options, name)
-                for name in (
-                    "lens",
-                    "focal_px",
-                    "distortion",
-                    "snap",
-                    "origin",
-                    "principal_point",
-                    "known_lens",
-                )
+                for name in ("lens", "focal_px", "distortion", "snap", "origin", "principal_point", "known_lens")
             },
         )
     _finish_photo(solution, options)
@@ -197,12 +189,7 @@ def _coverage(options: Namespace) -> None:
     _save(options)
     print(f"Covered: {found.covered_area:.2f} of {found.area:.2f} ({found.covered_area / found.area:.1%})\n")
     bands = found.bands(options.color_by, thresholds)
-    table(
-        [
-            ("Band", "Area", "Share"),
-            *((band.name, f"{band.area:.2f}", f"{band.share:.1%}") for band in bands[::-1]),
-        ]
-    )
+    table([("Band", "Area", "Share"), *((band.name, f"{band.area:.2f}", f"{band.share:.1%}") for band in bands[::-1])])
     print()
     table(
         [
@@ -213,10 +200,7 @@ def _coverage(options: Namespace) -> None:
     if found.blind_spots:
         print()
         table(
-            [
-                ("Blind spot", "Area"),
-                *((numbers(spot.location, 2), f"{spot.area:.2f}") for spot in found.blind_spots),
-            ]
+            [("Blind spot", "Area"), *((numbers(spot.location, 2), f"{spot.area:.2f}") for spot in found.blind_spots)]
         )
     warn(found.warnings)
 

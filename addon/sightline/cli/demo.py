@@ -50,10 +50,7 @@ def run_demo(folder: Path) -> None:
                 "Camera direction",
                 f"error {math.degrees(true.angle_to(true.eye + read_camera(camera).forward)):.3f} degrees",
             ),
-            (
-                "Picked point",
-                f"{numbers(hit.location, 3)}, error {1000 * math.dist(hit.location, _SERVE):.1f} mm",
-            ),
+            ("Picked point", f"{numbers(hit.location, 3)}, error {1000 * math.dist(hit.location, _SERVE):.1f} mm"),
             ("Parcel's height", f"{height.value:.3f} +/- {height.error_bar:.3f} m, truly {PARCEL[1][2]:.3f}"),
         ]
     )

@@ -46,14 +46,8 @@ class BoxTree:
             enter, leave = np.zeros(1), limits.take(rays)
             for axis in range(3):
                 start, rate = starts[axis].take(rays), rates[axis].take(rays)
-                near, far = (
-                    (low[axis].take(children) - start) * rate,
-                    (high[axis].take(children) - start) * rate,
-                )
-                enter, leave = (
-                    np.maximum(enter, np.minimum(near, far)),
-                    np.minimum(leave, np.maximum(near, far)),
-                )
+                near, far = ((low[axis].take(children) - start) * rate, (high[axis].take(children) - start) * rate)
+                enter, leave = (np.maximum(enter, np.minimum(near, far)), np.minimum(leave, np.maximum(near, far)))
             parent, child = np.divmod(np.flatnonzero((enter <= leave).T), 1 << descent)
             rays, nodes, enter = rays[parent], children[child, parent], enter[child, parent]
         return rays, self._leaves[nodes], enter

@@ -1,7 +1,7 @@
 """Traces the pixel rays of a linear camera all at once, by scan conversion.
 
 The rays of such a camera form a grid, so the ones that meet a triangle can be listed instead of searched
-for. That gives the same hits as casting each ray, some thirty times sooner.
+for. That gives the same hits as casting each ray, with no Python call for each.
 
 Depths are compared as keys that grow with distance and are linear across the picture: -1/z under
 perspective, and z in an orthographic view.

@@ -10,18 +10,7 @@ from .files import check_writable, write_json
 from .tables import write_table
 
 FORMATS = ("json", "csv", "coco")
-_PLAIN = (
-    "name",
-    "object",
-    "instancer",
-    "visible",
-    "reason",
-    "blocker",
-    "distance",
-    "angle_deg",
-    "fraction",
-    "pixels",
-)
+_PLAIN = ("name", "object", "instancer", "visible", "reason", "blocker", "distance", "angle_deg", "fraction", "pixels")
 
 
 def format_of(path: Path, chosen: str | None) -> str:
@@ -39,11 +28,7 @@ def write_report(path: Path, frames: Sequence[FrameRecords], kind: str) -> None:
 
 def _row(frame: FrameRecords, record: Record) -> list[object]:
     values = [getattr(record, name) for name in _PLAIN] + [*(record.box or [None] * 4), record.cropped]
-    return [
-        frame.frame,
-        frame.observer,
-        *(round(value, 6) if isinstance(value, float) else value for value in values),
-    ]
+    return [frame.frame, frame.observer, *(round(value, 6) if isinstance(value, float) else value for value in values)]
 
 
 def _json(frames: Sequence[FrameRecords]) -> dict[str, Any]:
@@ -75,12 +60,7 @@ def _coco(frames: Sequence[FrameRecords]) -> dict[str, Any]:
         if frame.size is None:
             raise SightlineError("COCO boxes need a camera's picture and the surface test: export JSON or CSV instead")
         images.append(
-            {
-                "id": number,
-                "file_name": f"{frame.frame:04d}.png",
-                "width": frame.size[0],
-                "height": frame.size[1],
-            }
+            {"id": number, "file_name": f"{frame.frame:04d}.png", "width": frame.size[0], "height": frame.size[1]}
         )
         for record in frame.records:
             if record.box is not None:
@@ -93,11 +73,7 @@ def _coco(frames: Sequence[FrameRecords]) -> dict[str, Any]:
                         "bbox": [left, top, right - left, bottom - top],
                         "area": record.pixels,
                         "iscrowd": 0,
-                        "attributes": {
-                            "name": record.name,
-                            "fraction": record.fraction,
-                            "cropped": record.cropped,
-                        },
+                        "attributes": {"name": record.name, "fraction": record.fraction, "cropped": record.cropped},
                     }
                 )
     return {

@@ -55,11 +55,7 @@ class Surfaces:
                 distance = float((a - origin) @ normal / rate if abs(rate) > 1e-4 else near + found.distances[at])
                 facing = -normal if rate > 0 else normal
                 return Hit(
-                    as_point(origin + direction * distance),
-                    as_point(facing),
-                    distance,
-                    entry.object,
-                    entry.instancer,
+                    as_point(origin + direction * distance), as_point(facing), distance, entry.object, entry.instancer
                 )
         return None
 

@@ -114,9 +114,7 @@ def picture(image: Any, low: Array, high: Array, source_low: Array, source_high:
     shader.uniform_sampler("image", gpu.texture.from_image(image))
     sources = rectangle(source_low, source_high)[order] * (1, -1) + (0, 1)
     _draw(
-        shader,
-        "TRIS",
-        {"pos": rectangle(low, high)[order].astype(np.float32), "texCoord": sources.astype(np.float32)},
+        shader, "TRIS", {"pos": rectangle(low, high)[order].astype(np.float32), "texCoord": sources.astype(np.float32)}
     )
 
 

@@ -40,55 +40,50 @@ class SIGHTLINE_MT_add_mark(_Menu):
 class SIGHTLINE_MT_photo(_Menu):
     bl_label = "Photo"
     entries = (
-        *(
-            "use_photo",
-            None,
-            *SIGHTLINE_MT_add_mark.entries,
-            "remove_mark",
-            "set_board_size",
-            "solve_again",
-            None,
-        ),
+        "use_photo",
+        None,
+        *SIGHTLINE_MT_add_mark.entries,
+        "remove_mark",
+        "set_board_size",
+        "solve_again",
+        None,
         ("measure", "Measure Length", {"vertical": False}),
         ("measure", "Measure Height", {"vertical": True}),
-        *(
-            "remove_measurement",
-            "export_measurements",
-            None,
-            "set_up_composite",
-            "project_photo",
-            "rectify",
-            None,
-        ),
-        *("import_fspy", "import_lens", "export_camera"),
+        "remove_measurement",
+        "export_measurements",
+        None,
+        "set_up_composite",
+        "project_photo",
+        "rectify",
+        None,
+        "import_fspy",
+        "import_lens",
+        "export_camera",
     )
 
 
 class SIGHTLINE_MT_ground(_Menu):
     bl_label = "Ground and Markers"
-    entries = (
-        "slide_on_ground",
-        "ground_from_face",
-        "ground_from_points",
-        None,
-        "import_markers",
-        "export_markers",
-    )
+    entries = ("slide_on_ground", "ground_from_face", "ground_from_points", None, "import_markers", "export_markers")
 
 
 class SIGHTLINE_MT_sight(_Menu):
     bl_label = "Visibility"
     entries = (
-        *(
-            "set_observer",
-            "toggle_live",
-            "select_visible",
-            "select_unseen",
-            None,
-            "check_frames",
-            "export_visibility",
-        ),
-        *("clear_visibility", None, "view_area", "walk", None, "go_to_blind_spot", "export_coverage"),
+        "set_observer",
+        "toggle_live",
+        "select_visible",
+        "select_unseen",
+        None,
+        "check_frames",
+        "export_visibility",
+        "clear_visibility",
+        None,
+        "view_area",
+        "walk",
+        None,
+        "go_to_blind_spot",
+        "export_coverage",
     )
 
 
@@ -103,13 +98,7 @@ class SIGHTLINE_MT_main(_Menu):
             layout.menu(menu.__name__)
 
 
-CLASSES = (
-    SIGHTLINE_MT_add_mark,
-    SIGHTLINE_MT_photo,
-    SIGHTLINE_MT_ground,
-    SIGHTLINE_MT_sight,
-    SIGHTLINE_MT_main,
-)
+CLASSES = (SIGHTLINE_MT_add_mark, SIGHTLINE_MT_photo, SIGHTLINE_MT_ground, SIGHTLINE_MT_sight, SIGHTLINE_MT_main)
 
 
 def _in_view_menu(menu: Any, _context: Any) -> None:

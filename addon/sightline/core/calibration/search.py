@@ -129,10 +129,7 @@ def _minima(problem: Problem) -> list[Fit]:
         fit for at, fit in enumerate(fits) if all(_turn_between(fit.state, other.state) > 0.05 for other in fits[:at])
     ]
     best = without_gross_errors(distinct[0]) if is_robust else distinct[0]
-    return [
-        best,
-        *(fit for fit in distinct[1:3] if robust_cost(fit.residuals) < robust_cost(best.residuals) + 40),
-    ]
+    return [best, *(fit for fit in distinct[1:3] if robust_cost(fit.residuals) < robust_cost(best.residuals) + 40)]
 
 
 def _corner_minima(problem: Problem) -> States:

@@ -116,11 +116,7 @@ def _likeliest_curves(strip: _Strip, reach: float, bow: float) -> tuple[Array, A
 
     voters = np.arange(0, len(strip.along), max(len(strip.along) // 50, 1))
     along = strip.along[voters]
-    tilts, sags, shifts = (
-        np.arange(-ends, ends + 1),
-        2 * np.arange(-bows, bows + 1),
-        np.arange(-ends, ends + 1),
-    )
+    tilts, sags, shifts = (np.arange(-ends, ends + 1), 2 * np.arange(-bows, bows + 1), np.arange(-ends, ends + 1))
     paths = np.rint(tilts[:, None, None] * along + sags[:, None] * (1 - along**2)).astype(int)
     totals = sliding_window_view(votes, len(shifts), axis=1)[voters, paths + middle].sum(axis=2)
     # Of two edges that are about as good, take the one nearer the clicks.
@@ -129,7 +125,7 @@ def _likeliest_curves(strip: _Strip, reach: float, bow: float) -> tuple[Array, A
 
     def best(among: Array) -> Array:
         tilt, sag, shift = np.unravel_index(among.argmax(), among.shape)
-        return step * np.array([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]], dtype=float)
+        return np.array([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]], dtype=float) * float(step)
 
     return best(scores * (sags == 0)[:, None]), best(scores), background
 

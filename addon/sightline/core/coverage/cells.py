@@ -52,10 +52,7 @@ def lay_cells(geometry: Geometry, floor: Array, size: float, headroom: float) ->
     order = np.lexsort((-heights, places))
     order = order[(np.diff(places[order], prepend=-1) > 0) | (np.diff(heights[order], prepend=0) < -headroom)]
     limits.check(
-        len(order),
-        limits.CELLS,
-        "cells",
-        f"use cells of {_rounded_up(size * math.sqrt(len(order) / limits.CELLS)):g}",
+        len(order), limits.CELLS, "cells", f"use cells of {_rounded_up(size * math.sqrt(len(order) / limits.CELLS)):g}"
     )
     places = places[order]
     rows, columns = np.divmod(places, width)

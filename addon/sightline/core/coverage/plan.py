@@ -135,8 +135,5 @@ def _draw_legend(canvas: Canvas, left: int, coverage: Coverage, by: str, thresho
     for letter, spot in zip("ABCDE", coverage.blind_spots):
         x, y_metres = np.multiply(spot.location[:2], coverage.metres_per_unit)
         _draw_badge(
-            canvas,
-            row(f"x {x:,.1f} m, y {y_metres:,.1f} m", _area(coverage, spot.area)),
-            letter,
-            is_camera=False,
+            canvas, row(f"x {x:,.1f} m, y {y_metres:,.1f} m", _area(coverage, spot.area)), letter, is_camera=False
         )

@@ -50,12 +50,7 @@ class Coverage:
 
 
 def survey_cells(
-    cameras: Mapping[str, Camera],
-    cells: Cells,
-    height: float,
-    caster: Caster,
-    obstacles: Array,
-    metres_per_unit: float,
+    cameras: Mapping[str, Camera], cells: Cells, height: float, caster: Caster, obstacles: Array, metres_per_unit: float
 ) -> Work[Coverage]:
     points = cells.centres + np.array([0, 0, height])
     # Sight lines end a hair above the floor, as its coordinates are only so exact.

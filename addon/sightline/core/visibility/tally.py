@@ -65,12 +65,7 @@ class Tally:
     def _widen(self, instance: int, box: Box | None) -> None:
         if box is not None:
             old = self.boxes.get(instance, box)
-            self.boxes[instance] = (
-                min(old[0], box[0]),
-                min(old[1], box[1]),
-                max(old[2], box[2]),
-                max(old[3], box[3]),
-            )
+            self.boxes[instance] = (min(old[0], box[0]), min(old[1], box[1]), max(old[2], box[2]), max(old[3], box[3]))
 
     def _blame(self, instance: int, owners: Array, weights: Array | None, amount: float) -> None:
         if len(owners):

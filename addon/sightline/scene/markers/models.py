@@ -105,10 +105,7 @@ def _ball(radius: float, start: float = -math.pi / 2) -> Array:
 
 def _pin(built: Any) -> None:
     head, middle = 0.32, 0.68
-    _grid(
-        built,
-        _turned([(0, 0), *(_ball(head, -math.asin(head / middle)) + np.array([0, middle]))]) * (1, 0.55, 1),
-    )
+    _grid(built, _turned([(0, 0), *(_ball(head, -math.asin(head / middle)) + np.array([0, middle]))]) * (1, 0.55, 1))
     _grid(built, _turned(_ball(1))[..., (0, 2, 1)] * (0.2, 0.205, 0.2) + (0, 0, middle), material=1)
 
 
@@ -123,12 +120,7 @@ def _flag(built: Any) -> None:
 def _disc(built: Any) -> None:
     facing = np.array([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
     _grid(built, _turned([(0.4, 0.04), (0, 0.04)]) @ facing, smooth=False)
-    _grid(
-        built,
-        _turned([(0, 0.005), (0.5, 0.005), (0.5, 0.04), (0.4, 0.04)]) @ facing,
-        material=1,
-        smooth=False,
-    )
+    _grid(built, _turned([(0, 0.005), (0.5, 0.005), (0.5, 0.04), (0.4, 0.04)]) @ facing, material=1, smooth=False)
 
 
 def _ring(built: Any) -> None:

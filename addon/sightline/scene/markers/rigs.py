@@ -94,12 +94,7 @@ def _drive_lens(rig: Object) -> None:
         drive_prop(rig, f"kept_{axis}", "half+margin", props(rig, "margin", half=f"half_{axis}"))
     # Enums read as numbers: the fits are auto, horizontal and vertical; the types perspective and orthographic.
     fit, kind = camera(fit=("sensor_fit", 0)), camera(kind=("type", -1))
-    drive_prop(
-        rig,
-        "span",
-        "2*(max(x,y) if fit==0 else x if fit==1 else y)",
-        props(rig, x="half_x", y="half_y") | fit,
-    )
+    drive_prop(rig, "span", "2*(max(x,y) if fit==0 else x if fit==1 else y)", props(rig, x="half_x", y="half_y") | fit)
     drive_prop(rig, "has_camera", "kind>=0", kind)
     drive_prop(rig, "perspective", "kind!=1", kind)
     lens = camera(f=("lens", 50), w=("sensor_width", 36), h=("sensor_height", 24), o=("ortho_scale", 1))

@@ -31,22 +31,13 @@ def size_marker(obj: Any, rig: Object, sizing: str, radius: float, margin: float
     extent = {"u": "kept_x", "v": "kept_y"} if margin is None else {"u": "half_x", "v": "half_y"}
     variables = props(rig, **rows) | props(view, p="perspective", F="focal", **extent) | props(obj, s=SIZE)
     variables |= props(rig, P="reference") if sizing == "PERSPECTIVE" else {}
-    driver = drive(
-        constraint,
-        "power",
-        _expression(sizing, radius, f"{margin or 0:.4g}"),
-        variables,
-    )
+    driver = drive(constraint, "power", _expression(sizing, radius, f"{margin or 0:.4g}"), variables)
     for name in "xyz":
         variable = driver.variables.new()
         variable.name, variable.type = name, "TRANSFORMS"
         target = variable.targets[0]
         # Read before constraints, or the marker would depend on itself.
-        target.id, target.transform_type, target.transform_space = (
-            obj,
-            f"LOC_{name.upper()}",
-            "TRANSFORM_SPACE",
-        )
+        target.id, target.transform_type, target.transform_space = (obj, f"LOC_{name.upper()}", "TRANSFORM_SPACE")
 
 
 def _expression(sizing: str, radius: float, margin: str) -> str:

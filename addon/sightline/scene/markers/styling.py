@@ -17,13 +17,7 @@ from .rigs import ground_rig
 from .sizing import SIZE, copy_sizing, size_marker, turn_marker
 
 USUAL_PIXELS = 32.0
-_USUAL_ORIENTATION = {
-    "PIN": "CAMERA",
-    "FLAG": "CAMERA",
-    "OVERLAY": "CAMERA",
-    "DISC": "FLAT",
-    "MODEL": "UPRIGHT",
-}
+_USUAL_ORIENTATION = {"PIN": "CAMERA", "FLAG": "CAMERA", "OVERLAY": "CAMERA", "DISC": "FLAT", "MODEL": "UPRIGHT"}
 
 
 def style_marker(obj: Any) -> None:

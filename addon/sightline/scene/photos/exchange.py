@@ -87,11 +87,7 @@ def export_camera(obj: Object, path: Path) -> None:
     turn = as_array(Matrix(camera.view[:3, :3].tolist()).to_quaternion())
     rotation_vector = unit(turn[1:]) * 2 * np.arctan2(length(turn[1:]), turn[0])
     write_camera(
-        path,
-        camera,
-        rotation_vector,
-        board_frame(obj) if is_solved(obj) else read_ground().plane.frame,
-        facts,
+        path, camera, rotation_vector, board_frame(obj) if is_solved(obj) else read_ground().plane.frame, facts
     )
 
 

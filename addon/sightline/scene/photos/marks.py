@@ -26,11 +26,7 @@ def marks_of(obj: Object, *kinds: str) -> list[Any]:
 
 def mark_name(kind: str, number: int) -> str:
     """As the solver's warnings name it."""
-    names = {
-        "CORNER": f"Corner {CORNERS[(number - 1) % 4]}",
-        "POINT": f"Point {number}",
-        "LENGTH": "Known length",
-    }
+    names = {"CORNER": f"Corner {CORNERS[(number - 1) % 4]}", "POINT": f"Point {number}", "LENGTH": "Known length"}
     return names.get(kind, f"{kind} line {number}")
 
 

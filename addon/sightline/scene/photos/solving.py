@@ -168,11 +168,7 @@ def store_camera(obj: Any, camera: Camera, warnings: tuple[str, ...], pivot: Arr
     if not photo.is_solved and (background := backdrop.background_of(obj)):
         background.display_depth = "BACK"
     distance = float(length(camera.eye - pivot)) or 1.0
-    obj.data.clip_start, obj.data.clip_end, obj.data.display_size = (
-        distance / 200,
-        distance * 500,
-        distance / 8,
-    )
+    obj.data.clip_start, obj.data.clip_end, obj.data.display_size = (distance / 200, distance * 500, distance / 8)
     photo.pose, photo.solved_lens = camera.pose.tolist(), lens.terms
     photo.is_solved, photo.problem, photo.warnings = True, "", "\n".join(warnings)
     if not photo.use_focal:

@@ -15,8 +15,15 @@ from .photo import PhotoMark, PhotoMeasurement, PhotoSettings
 from .world import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
 
 _CLASSES = (
-    *(PhotoMark, PhotoMeasurement, PhotoSettings, MarkerSettings, ObserverSettings),
-    *(GroundSettings, CoverageSettings, MarkerRig, SceneSettings),
+    PhotoMark,
+    PhotoMeasurement,
+    PhotoSettings,
+    MarkerSettings,
+    ObserverSettings,
+    GroundSettings,
+    CoverageSettings,
+    MarkerRig,
+    SceneSettings,
 )
 _ROLES = (
     ("NONE", "None", "", 0),

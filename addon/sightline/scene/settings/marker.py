@@ -2,14 +2,7 @@
 
 from typing import Any
 
-from bpy.props import (
-    BoolProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    PointerProperty,
-    StringProperty,
-)
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
 from bpy.types import Object, PropertyGroup
 
 from .changes import announce
@@ -95,10 +88,7 @@ class MarkerSettings(PropertyGroup):
         options=set(),
     )
     use_margin: BoolProperty(
-        name="Own Margin",
-        description="Override the scene's off-screen margin",
-        update=_restyle,
-        options=set(),
+        name="Own Margin", description="Override the scene's off-screen margin", update=_restyle, options=set()
     )
     margin: FloatProperty(
         name="Margin",

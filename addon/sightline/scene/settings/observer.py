@@ -30,12 +30,7 @@ class ObserverSettings(PropertyGroup):
         update=_look_again,
     )
     radius: FloatProperty(
-        name="Radius",
-        description="How far the cone reaches",
-        default=10,
-        min=1e-4,
-        unit="LENGTH",
-        update=_look_again,
+        name="Radius", description="How far the cone reaches", default=10, min=1e-4, unit="LENGTH", update=_look_again
     )
     flat: BoolProperty(name="Flat", description="Ignore height, as on a map", update=_look_again)
     axis: EnumProperty(
@@ -65,10 +60,7 @@ class ObserverSettings(PropertyGroup):
         options=set(),
     )
     show_area: BoolProperty(
-        name="View Area",
-        description="Draw the area seen at eye level",
-        update=announce("view area"),
-        options=set(),
+        name="View Area", description="Draw the area seen at eye level", update=announce("view area"), options=set()
     )
     walk_speed: FloatProperty(
         name="Speed", description="How fast it walks", default=3, min=0, unit="VELOCITY", options=set()
@@ -82,9 +74,7 @@ class ObserverSettings(PropertyGroup):
         options=set(),
     )
     use_resolution: BoolProperty(
-        name="Own Resolution",
-        description="In coverage, use this resolution instead of the render's",
-        options=set(),
+        name="Own Resolution", description="In coverage, use this resolution instead of the render's", options=set()
     )
     resolution: IntVectorProperty(
         name="Resolution",

@@ -26,12 +26,7 @@ MARK_KINDS = (
 LENSES = (
     ("CENTERED", "Centered", "An uncropped photo", 0),
     ("LEVEL", "Level", "A level camera with a shifted lens, so that verticals stay vertical", 1),
-    (
-        "FREE",
-        "Free",
-        "A cropped or shifted photo. Needs vertical lines, more points or a locked focal length",
-        2,
-    ),
+    ("FREE", "Free", "A cropped or shifted photo. Needs vertical lines, more points or a locked focal length", 2),
 )
 _solve = announce("photo")
 _measure = announce("measurement")
@@ -45,13 +40,7 @@ class PhotoMark(PropertyGroup):
         name="Location", description="Where this spot is", subtype="TRANSLATION", update=_solve, options=set()
     )
     length: FloatProperty(
-        name="Length",
-        description="The true length",
-        default=1,
-        min=1e-6,
-        unit="LENGTH",
-        update=_solve,
-        options=set(),
+        name="Length", description="The true length", default=1, min=1e-6, unit="LENGTH", update=_solve, options=set()
     )
     error: FloatProperty(name="Error")
 
@@ -120,10 +109,7 @@ class PhotoSettings(PropertyGroup):
         options=set(),
     )
     use_principal_point: BoolProperty(
-        name="Lock Principal Point",
-        description="Keep the principal point fixed",
-        update=_solve,
-        options=set(),
+        name="Lock Principal Point", description="Keep the principal point fixed", update=_solve, options=set()
     )
     principal_point: FloatVectorProperty(
         name="Principal Point",
@@ -152,10 +138,7 @@ class PhotoSettings(PropertyGroup):
     active_measurement: IntProperty(name="Measurement", options=set())
     show_marks: BoolProperty(name="Marks", description="Show the marks and their handles", default=True, options=set())
     show_guides: BoolProperty(
-        name="Guides",
-        description="Show the ground grid, the horizon and a test box",
-        default=True,
-        options=set(),
+        name="Guides", description="Show the ground grid, the horizon and a test box", default=True, options=set()
     )
     anchor: PointerProperty(type=Object)
     catcher: PointerProperty(type=Object)

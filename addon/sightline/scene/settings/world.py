@@ -40,21 +40,14 @@ class GroundSettings(PropertyGroup):
         poll=lambda _group, obj: obj.sightline_role == "PHOTO",
     )
     use_surfaces: BoolProperty(
-        name="Surfaces",
-        description="Land on visible surfaces, and on the plane where there are none",
-        options=set(),
+        name="Surfaces", description="Land on visible surfaces, and on the plane where there are none", options=set()
     )
     move: EnumProperty(name="Move", items=MOVES, options=set())
     rest_on: EnumProperty(name="Rest On", items=RESTS, options=set())
     align: BoolProperty(name="Align to Normal", description="Turn objects to stand square on the ground", options=set())
     copy: BoolProperty(name="Linked Copies", description="Place linked copies, and leave the selection", options=set())
     grid: FloatProperty(
-        name="Grid",
-        description="The spacing that Ctrl snaps to",
-        default=1,
-        min=1e-6,
-        unit="LENGTH",
-        options=set(),
+        name="Grid", description="The spacing that Ctrl snaps to", default=1, min=1e-6, unit="LENGTH", options=set()
     )
 
 
@@ -70,12 +63,7 @@ class CoverageSettings(PropertyGroup):
         name="Obstacles", description="What blocks the view, or none for all that renders", type=Collection
     )
     cell: FloatProperty(
-        name="Cell Size",
-        description="The side of one cell",
-        default=0.25,
-        min=1e-6,
-        unit="LENGTH",
-        options=set(),
+        name="Cell Size", description="The side of one cell", default=0.25, min=1e-6, unit="LENGTH", options=set()
     )
     height: FloatProperty(
         name="Height",

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from ...core.arrays import Array, length
-from ...core.section import section
-from ..surfaces.cache import snapshot
 from ...core.coverage.plan import draw_plan
 from ...core.coverage.survey import Coverage
+from ...core.section import section
 from ...formats.coverage_report import write_coverage_csv, write_coverage_json
 from ...formats.files import check_writable
 from ..images import save_picture
 from ..lettering import lettering
+from ..surfaces.cache import snapshot
 
 COVERAGE_SUFFIXES = (".png", ".json", ".csv")
 _CUT_METRES = 0.75

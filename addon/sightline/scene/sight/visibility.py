@@ -81,10 +81,7 @@ def look(query: Query, cells: float | None = None, surfaces: Snapshot | None = N
     traces_picture = isinstance(view, Camera) and query.test == "surface"
     if isinstance(view, Camera) and traces_picture and query.exact:
         limits.check(
-            math.prod(view.size),
-            limits.PICTURE_PIXELS,
-            "pixels to trace",
-            "lower the resolution, or turn off exact",
+            math.prod(view.size), limits.PICTURE_PIXELS, "pixels to trace", "lower the resolution, or turn off exact"
         )
     surfaces = surfaces or snapshot()
     frame, observer = current_scene().frame_current, query.observer.name

@@ -116,10 +116,7 @@ class Caster:
         enter, directions = passes.enter[which], passes.directions[which]
         stretch = length(directions)
         starts = (passes.starts[which] + directions * enter[:, None]).tolist()
-        aims, reaches = (
-            (directions / stretch[:, None]).tolist(),
-            ((passes.leave[which] - enter) * stretch).tolist(),
-        )
+        aims, reaches = ((directions / stretch[:, None]).tolist(), ((passes.leave[which] - enter) * stretch).tolist())
         hits = []
         for run in runs(shapes):
             cast = tree_of(self.geometry.shapes[shapes[run.start]]).ray_cast

@@ -118,15 +118,9 @@ class RenderRules:
     def _sort_members(
         self, collection: Any, renders: bool, is_enabled: bool, shown: set[Any], unshown: set[Any]
     ) -> None:
-        renders, is_enabled = (
-            renders and not collection.hide_render,
-            is_enabled and not collection.hide_viewport,
-        )
+        renders, is_enabled = (renders and not collection.hide_render, is_enabled and not collection.hide_viewport)
         for obj in collection.objects:
-            obj_renders, obj_is_enabled = (
-                renders and not obj.hide_render,
-                is_enabled and not obj.hide_viewport,
-            )
+            obj_renders, obj_is_enabled = (renders and not obj.hide_render, is_enabled and not obj.hide_viewport)
             (shown if obj_renders else unshown).add(obj)
             if obj_renders and not obj_is_enabled:
                 self._doubts.add(DISABLED, obj)

@@ -29,11 +29,7 @@ class SIGHTLINE_PT_coverage(SidebarPanel):
             facts = summary(obj)
             layout.prop(stored, "color_by")
             figures(
-                layout,
-                (
-                    "Covered",
-                    f"{area_text(facts['covered_area'])}, {facts['covered_area'] / facts['area']:.0%}",
-                ),
+                layout, ("Covered", f"{area_text(facts['covered_area'])}, {facts['covered_area'] / facts['area']:.0%}")
             )
             layout.operator("sightline.export_coverage", icon="EXPORT")
 

@@ -73,9 +73,7 @@ class SIGHTLINE_OT_pick_ground(AtLocation):
         is_pressed = is_click(event) and pointer_at(context.window, event.mouse_x, event.mouse_y)
         moving = [] if settings.scene().ground.copy else with_descendants(self._moving(context) or [])
         return Picking(
-            lambda hit: self.run_at(context, hit),
-            (event.mouse_x, event.mouse_y) if is_pressed else None,
-            moving,
+            lambda hit: self.run_at(context, hit), (event.mouse_x, event.mouse_y) if is_pressed else None, moving
         )
 
     def run(self, context: Any) -> None:

@@ -42,29 +42,13 @@ class _Styled(Operation):
         # The pin stands in while a model has yet to be chosen in the redo panel.
         shape = "pin" if self.shape == "MODEL" else self.shape.lower()
         return Style(
-            self.size,
-            self.sizing.lower(),
-            shape,
-            model,
-            self.orientation.lower(),
-            self.color[:],
-            self.render_label,
+            self.size, self.sizing.lower(), shape, model, self.orientation.lower(), self.color[:], self.render_label
         )
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        for name in (
-            "label",
-            "location",
-            "shape",
-            "model",
-            "sizing",
-            "size",
-            "orientation",
-            "color",
-            "render_label",
-        ):
+        for name in ("label", "location", "shape", "model", "sizing", "size", "orientation", "color", "render_label"):
             if name == "model" and self.shape == "MODEL":
                 layout.prop_search(self, name, bpy.data, "objects")
             elif name != "model" and hasattr(self.properties, name):
@@ -125,9 +109,4 @@ class SIGHTLINE_FH_markers(DropInViewport):
     bl_file_extensions = ".csv;.tsv"
 
 
-CLASSES = (
-    SIGHTLINE_OT_add_marker,
-    SIGHTLINE_OT_import_markers,
-    SIGHTLINE_OT_export_markers,
-    SIGHTLINE_FH_markers,
-)
+CLASSES = (SIGHTLINE_OT_add_marker, SIGHTLINE_OT_import_markers, SIGHTLINE_OT_export_markers, SIGHTLINE_FH_markers)

@@ -96,8 +96,7 @@ def _in_view(group: _Group, camera: Camera, space: Any) -> tuple[Array, Array, A
         np.abs(pixels - np.divide(camera.size, 2)) < np.divide(camera.size, 2) + _MARGIN
     ).all(axis=1)
     shown = np.array(
-        [at for at in np.flatnonzero(inside).tolist() if group.objects[at].visible_get(viewport=space)],
-        dtype=int,
+        [at for at in np.flatnonzero(inside).tolist() if group.objects[at].visible_get(viewport=space)], dtype=int
     )
     shown = shown[np.argsort(-w[shown])]
     w, sizings = w[shown], group.sizings[shown]
@@ -116,8 +115,7 @@ def _draw_pins(places: Array, heights: Array, colors: Array) -> None:
     shape = np.pad(np.concatenate([body, eye]), ((0, 0), (0, 0), (0, 1)))
     is_eye = (np.arange(len(shape)) >= len(body))[:, None, None]
     drawing.fill(
-        places[:, None, None] + heights[:, None, None, None] * shape,
-        np.where(is_eye, 1, colors[:, None, None]),
+        places[:, None, None] + heights[:, None, None, None] * shape, np.where(is_eye, 1, colors[:, None, None])
     )
 
 
@@ -134,11 +132,7 @@ def _forget(*_: Any) -> None:
 
 
 _handlers = Handlers(
-    depsgraph_update_post=_forget,
-    frame_change_post=_forget,
-    undo_post=_forget,
-    redo_post=_forget,
-    load_pre=_forget,
+    depsgraph_update_post=_forget, frame_change_post=_forget, undo_post=_forget, redo_post=_forget, load_pre=_forget
 )
 register = _handlers.install
 

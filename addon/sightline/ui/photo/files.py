@@ -161,11 +161,12 @@ class SIGHTLINE_FH_fspy(DropInViewport):
 
 
 CLASSES = (
-    *(
-        SIGHTLINE_OT_solve_camera,
-        SIGHTLINE_OT_import_fspy,
-        SIGHTLINE_OT_import_lens,
-        SIGHTLINE_OT_export_camera,
-    ),
-    *(SIGHTLINE_OT_export_measurements, SIGHTLINE_OT_rectify, SIGHTLINE_FH_photo, SIGHTLINE_FH_fspy),
+    SIGHTLINE_OT_solve_camera,
+    SIGHTLINE_OT_import_fspy,
+    SIGHTLINE_OT_import_lens,
+    SIGHTLINE_OT_export_camera,
+    SIGHTLINE_OT_export_measurements,
+    SIGHTLINE_OT_rectify,
+    SIGHTLINE_FH_photo,
+    SIGHTLINE_FH_fspy,
 )

@@ -56,12 +56,7 @@ def look_through(context: Any, refit: bool = True) -> None:
     if view is None or obj is None or (not refit and frame_in(view.region)):
         return
     shown, space, region = view.region.data, view.space, view.region
-    space.camera, shown.view_perspective, space.overlay.show_overlays, space.lock_camera = (
-        obj,
-        "CAMERA",
-        True,
-        False,
-    )
+    space.camera, shown.view_perspective, space.overlay.show_overlays, space.lock_camera = (obj, "CAMERA", True, False)
     (left, right), size = side_widths(context, view.area), np.array(settings.photo(obj).size)
     room = np.maximum([region.width - left - right, region.height - 110], 50)
     # Blender draws the frame's long side at `fit` times the region's, where fit = (√2 + zoom / 50)² / 4.

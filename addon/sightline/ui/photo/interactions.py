@@ -59,9 +59,7 @@ class _Aim:
             high / photo.size,
         )
         drawing.outlined(
-            drawing.path(drawing.rectangle(middle - size / 2, middle + size / 2), closed=True),
-            drawing.WHITE,
-            1,
+            drawing.path(drawing.rectangle(middle - size / 2, middle + size / 2), closed=True), drawing.WHITE, 1
         )
         _draw_cross(middle, size / 5)
 
@@ -74,12 +72,7 @@ def _draw_cross(centre: Array, reach: float) -> None:
 class Marking(Interaction):
     """Gathers one pixel for each prompt. If they are refused, the last can be clicked again."""
 
-    hints = (
-        ("MOUSE_LMB", "Place"),
-        _PRECISION_HINT,
-        ("BACK", "Backspace: Undo Click"),
-        ("MOUSE_MMB", "Pan and Zoom"),
-    )
+    hints = (("MOUSE_LMB", "Place"), _PRECISION_HINT, ("BACK", "Backspace: Undo Click"), ("MOUSE_MMB", "Pan and Zoom"))
 
     def __init__(self, obj: Any, prompts: Sequence[str], color: drawing.Color, done: Callable[[Array], None]) -> None:
         self._aim, self._prompts, self._color, self._done = _Aim(obj), prompts, color, done

@@ -3,14 +3,7 @@
 from typing import Any
 
 import numpy as np
-from bpy.props import (
-    BoolProperty,
-    EnumProperty,
-    FloatProperty,
-    FloatVectorProperty,
-    IntProperty,
-    StringProperty,
-)
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
 from ... import api
 from ...core import inputs
@@ -89,10 +82,7 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
         prompts = {
             "CORNER": [f"Click corner {name}, going around a rectangle on the ground" for name in CORNERS],
             "POINT": ["Click a spot, and then type its location in the sidebar"],
-            "LENGTH": [
-                "Click one end on the ground",
-                "Click the other end, and then type the length in the sidebar",
-            ],
+            "LENGTH": ["Click one end on the ground", "Click the other end, and then type the length in the sidebar"],
         }.get(self.kind, [f"Click {end} of an edge along {self.kind}" for end in ("one end", "the other end")])
 
         def done(pixels: Array) -> None:
@@ -120,18 +110,10 @@ class SIGHTLINE_OT_set_board_size(OnPhoto):
     bl_label = "Set Board Size"
 
     width: FloatProperty(
-        name="Width AB",
-        description="From corner A to corner B, or 0 if unknown",
-        min=0,
-        unit="LENGTH",
-        precision=4,
+        name="Width AB", description="From corner A to corner B, or 0 if unknown", min=0, unit="LENGTH", precision=4
     )
     length: FloatProperty(
-        name="Length BC",
-        description="From corner B to corner C, or 0 if unknown",
-        min=0,
-        unit="LENGTH",
-        precision=4,
+        name="Length BC", description="From corner B to corner C, or 0 if unknown", min=0, unit="LENGTH", precision=4
     )
     snap: BoolProperty(name="Snap to Edges", description="Trace the board's sides in the photo")
 
@@ -295,12 +277,14 @@ class SIGHTLINE_OT_project_photo(OnPhoto):
 
 
 CLASSES = (
-    *(SIGHTLINE_OT_use_photo, SIGHTLINE_OT_add_mark, SIGHTLINE_OT_set_board_size, SIGHTLINE_OT_remove_mark),
-    *(
-        SIGHTLINE_OT_drag_mark,
-        SIGHTLINE_OT_solve_again,
-        SIGHTLINE_OT_measure,
-        SIGHTLINE_OT_remove_measurement,
-    ),
-    *(SIGHTLINE_OT_set_up_composite, SIGHTLINE_OT_project_photo),
+    SIGHTLINE_OT_use_photo,
+    SIGHTLINE_OT_add_mark,
+    SIGHTLINE_OT_set_board_size,
+    SIGHTLINE_OT_remove_mark,
+    SIGHTLINE_OT_drag_mark,
+    SIGHTLINE_OT_solve_again,
+    SIGHTLINE_OT_measure,
+    SIGHTLINE_OT_remove_measurement,
+    SIGHTLINE_OT_set_up_composite,
+    SIGHTLINE_OT_project_photo,
 )

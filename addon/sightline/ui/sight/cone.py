@@ -111,10 +111,7 @@ class SIGHTLINE_OT_drag_cone(Interactive):
     bl_options = {"UNDO", "INTERNAL"}
 
     def begin(self, context: Any, event: Any) -> Interaction:
-        pointer, cone = (
-            pointer_at(context.window, event.mouse_x, event.mouse_y),
-            _shown_cone(),
-        )
+        pointer, cone = (pointer_at(context.window, event.mouse_x, event.mouse_y), _shown_cone())
         index = pointer and nearest_handle(_handle_pixels(pointer.region), pointer.pixel)
         if pointer is None or cone is None or index is None:
             raise SightlineError("Start the drag on one of the cone's handles")

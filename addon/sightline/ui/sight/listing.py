@@ -75,8 +75,7 @@ def _arranged(answer: results.Answer, text: str, show: str, sort_by: str, flag: 
 
 class SIGHTLINE_UL_sightings(bpy.types.UIList):
     show: EnumProperty(
-        name="Show",
-        items=[("ALL", "All", ""), *((reason.upper(), name, "") for reason, name in REASON_NAMES.items())],
+        name="Show", items=[("ALL", "All", ""), *((reason.upper(), name, "") for reason, name in REASON_NAMES.items())]
     )
     sort_by: EnumProperty(name="Sort By", items=[(key, f"By {key.title()}", "") for key in _SORT_KEYS])
 
@@ -108,10 +107,7 @@ class SIGHTLINE_UL_sightings(bpy.types.UIList):
         row.prop(self, "show", text="")
         row.prop(self, "sort_by", text="")
         row.prop(
-            self,
-            "use_filter_sort_reverse",
-            text="",
-            icon="SORT_DESC" if self.use_filter_sort_reverse else "SORT_ASC",
+            self, "use_filter_sort_reverse", text="", icon="SORT_DESC" if self.use_filter_sort_reverse else "SORT_ASC"
         )
 
     def filter_items(self, context: Any, data: Any, property: Any) -> Any:

@@ -43,10 +43,7 @@ class SIGHTLINE_OT_check_visibility(Observing, Lengthy):
 
     def work(self, context: Any) -> Work[None]:
         yield from results.look_and_show(self.query())
-        self.report(
-            {"INFO"},
-            f"{sum(record.visible for record in records()):,} of {len(records()):,} target(s) seen",
-        )
+        self.report({"INFO"}, f"{sum(record.visible for record in records()):,} of {len(records()):,} target(s) seen")
 
 
 class SIGHTLINE_OT_check_frames(Observing, Lengthy):
@@ -146,15 +143,11 @@ class SIGHTLINE_OT_export_visibility(Export):
 
     filter_glob: only("*.json", "*.csv")
     format: EnumProperty(
-        name="Format",
-        items=(("JSON", "JSON", ""), ("CSV", "CSV", ""), ("COCO", "COCO", "Boxes of the visible parts")),
+        name="Format", items=(("JSON", "JSON", ""), ("CSV", "CSV", ""), ("COCO", "COCO", "Boxes of the visible parts"))
     )
     source: EnumProperty(
         name="Results",
-        items=(
-            ("FRAME", "This Frame", "From Check Visibility"),
-            ("RANGE", "Frame Range", "From Check Frame Range"),
-        ),
+        items=(("FRAME", "This Frame", "From Check Visibility"), ("RANGE", "Frame Range", "From Check Frame Range")),
         options={"SKIP_SAVE"},
     )
 
@@ -193,12 +186,13 @@ class SIGHTLINE_OT_view_area(Observing):
 
 
 CLASSES = (
-    *(
-        SIGHTLINE_OT_check_visibility,
-        SIGHTLINE_OT_check_frames,
-        SIGHTLINE_OT_toggle_live,
-        SIGHTLINE_OT_set_observer,
-    ),
-    *(SIGHTLINE_OT_select_visible, SIGHTLINE_OT_select_unseen, SIGHTLINE_OT_clear_visibility),
-    *(SIGHTLINE_OT_export_visibility, SIGHTLINE_OT_view_area),
+    SIGHTLINE_OT_check_visibility,
+    SIGHTLINE_OT_check_frames,
+    SIGHTLINE_OT_toggle_live,
+    SIGHTLINE_OT_set_observer,
+    SIGHTLINE_OT_select_visible,
+    SIGHTLINE_OT_select_unseen,
+    SIGHTLINE_OT_clear_visibility,
+    SIGHTLINE_OT_export_visibility,
+    SIGHTLINE_OT_view_area,
 )

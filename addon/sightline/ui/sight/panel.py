@@ -96,11 +96,7 @@ class SIGHTLINE_PT_view_area(_Subpanel):
             lines = ("Shortest", length_text(area.shortest)), ("Longest", length_text(area.longest))
             figures(layout, *sizes, ("Compactness", f"{area.compactness:.2f}"), *lines)
         elif stored.show_area:
-            note(
-                layout,
-                context,
-                "Check visibility to see it. An orthographic or vertical view needs a 360° cone",
-            )
+            note(layout, context, "Check visibility to see it. An orthographic or vertical view needs a 360° cone")
         layout.operator("sightline.view_area", icon="MESH_DATA")
         layout.operator("sightline.walk", icon="ARMATURE_DATA")
         column = layout.column()
@@ -114,9 +110,7 @@ class SIGHTLINE_PT_frames(_Subpanel):
     def fill(self, layout: Any, context: Any) -> None:
         state, timeline, scene = context.window_manager.sightline, results.current().timeline, context.scene
         layout.operator(
-            "sightline.check_frames",
-            text=f"Check Frames {scene.frame_start} to {scene.frame_end}",
-            icon="TIME",
+            "sightline.check_frames", text=f"Check Frames {scene.frame_start} to {scene.frame_end}", icon="TIME"
         )
         if timeline is not None:
             layout.label(text=f"{len(timeline.seen):,} seen, {len(timeline.never_seen):,} never")
@@ -124,9 +118,4 @@ class SIGHTLINE_PT_frames(_Subpanel):
             layout.operator("sightline.export_visibility", text="Export Frames", icon="EXPORT").source = "RANGE"
 
 
-CLASSES = (
-    SIGHTLINE_PT_visibility,
-    SIGHTLINE_PT_visibility_options,
-    SIGHTLINE_PT_view_area,
-    SIGHTLINE_PT_frames,
-)
+CLASSES = (SIGHTLINE_PT_visibility, SIGHTLINE_PT_visibility_options, SIGHTLINE_PT_view_area, SIGHTLINE_PT_frames)
