@@ -15,6 +15,11 @@ def test_importing_the_package_does_not_import_bpy():
     )
 
 
+@pytest.mark.parametrize("use", ["from sightline import api; api.add_marker((0, 0, 0))", "sightline.register()"])
+def test_a_script_on_the_wheel_exits_cleanly(use):
+    subprocess.run([sys.executable, "-c", f"import bpy, sightline; {use}"], check=True, timeout=120)
+
+
 def test_the_manifest_and_the_package_agree():
     manifest = tomllib.loads((ROOT / "addon" / "sightline" / "blender_manifest.toml").read_text())
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

@@ -1,5 +1,6 @@
 """Lets features react to their settings, without the settings importing the features."""
 
+import atexit
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,9 @@ _Reacting = TypeVar("_Reacting", bound=Reaction)
 
 _reactions: defaultdict[str, list[Reaction]] = defaultdict(list)
 _is_silent = ContextVar("is_silent", default=False)
+
+# Blender never lets go of a property's callbacks. If they lead to the bpy module, the 4.2 wheel crashes at exit.
+atexit.register(_reactions.clear)
 
 
 def announce(topic: str) -> Callable[[Any, Any], None]:

@@ -11,6 +11,7 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty
 from ...core.visibility.records import Record, frame_runs
 from ...core.visibility.survey import REASONS
 from ...scene.objects import select_only
+from ...scene.settings.changes import announce, reacts_to
 from ..units import length_text
 from . import results
 
@@ -42,12 +43,16 @@ def _frame_names() -> list[str]:
     return [] if timeline is None else [*timeline.seen, *timeline.never_seen]
 
 
-def _select_row(state: Any, context: Any) -> None:
+@reacts_to("row")
+def _select_row(manager: Any) -> None:
+    context, state = bpy.context, manager.sightline
     if context.mode == "OBJECT":
         select_only(objects_of(records()[state.row : state.row + 1], context))
 
 
-def _select_frame_row(state: Any, context: Any) -> None:
+@reacts_to("frame row")
+def _select_frame_row(manager: Any) -> None:
+    context, state = bpy.context, manager.sightline
     timeline, names = results.current().timeline, _frame_names()[state.frame_row : state.frame_row + 1]
     if timeline is not None and context.mode == "OBJECT":
         found = next((one for frame in timeline.frames for one in frame.records if one.name in names), None)
@@ -60,9 +65,9 @@ class SightRow(bpy.types.PropertyGroup):
 
 class SightState(bpy.types.PropertyGroup):
     rows: CollectionProperty(type=SightRow)
-    row: IntProperty(name="Target", description="Click to select it", default=-1, update=_select_row)
+    row: IntProperty(name="Target", description="Click to select it", default=-1, update=announce("row"))
     frame_rows: CollectionProperty(type=SightRow)
-    frame_row: IntProperty(name="Target", description="Click to select it", default=-1, update=_select_frame_row)
+    frame_row: IntProperty(name="Target", description="Click to select it", default=-1, update=announce("frame row"))
 
 
 @lru_cache(maxsize=1)
