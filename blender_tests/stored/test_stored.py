@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 import pytest
 
-from blender_tests.stored.values import groups, stored_values
+from blender_tests.stored.values import groups, properties, stored_values
 from blender_tests.truth.views import table_view
 from sightline import api
 from sightline.scene.sight.heat_map import read_heat_map
@@ -51,8 +51,8 @@ def test_no_stored_setting_is_missing_from_the_files(extension):
     settings = {
         kind(f"{path}.{name}")
         for path, group in groups()
-        for name in group.bl_rna.properties.keys()  # noqa: SIM118
-        if name not in ("rna_type", "name", "altitude")
+        for name in properties(group)
+        if name != "name"
         and not isinstance(getattr(group, name), bpy.types.PropertyGroup | bpy.types.bpy_prop_collection)
     }
     assert len(settings) > 80 and not settings - saved
