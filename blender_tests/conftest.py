@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import bpy
 import pytest
 from hypothesis import HealthCheck, settings
@@ -40,6 +43,15 @@ def photo(tmp_path):
         return tmp_path / name
 
     return make
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder that the demo leaves."""
+    folder = tmp_path_factory.mktemp("demo")
+    done = subprocess.run([sys.executable, "-m", "sightline", "demo", "--out", folder], capture_output=True, text=True)
+    assert done.returncode == 0 and "Camera position" in done.stdout, done.stderr
+    return folder
 
 
 def pytest_unconfigure():

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import bpy
 import pytest
@@ -130,21 +128,14 @@ def test_bad_input_gives_one_line_and_no_file(run, tmp_path, words, cause):
     assert len(list(tmp_path.iterdir())) == 2
 
 
-def test_the_demo(tmp_path):
-    done = subprocess.run(
-        [sys.executable, "-m", "sightline", "demo", "--out", tmp_path], capture_output=True, text=True
-    )
-    assert done.returncode == 0 and "Camera position" in done.stdout, done.stderr
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "demo.blend"))
+def test_the_demo(demo):
+    bpy.ops.wm.open_mainfile(filepath=str(demo / "demo.blend"))
     scene, ball = bpy.context.scene, bpy.data.objects["Ball"]
-    x, y, _ = ball.location
-    shadow = tuple(
-        blender_pixels(scene.camera, (x + 0.45 * ball.location.z, y + 0.27 * ball.location.z, 0))[0].astype(int)
-    )
-    with Image.open(tmp_path / "photo.png") as photo, Image.open(tmp_path / "demo.png") as demo:
-        assert demo.getpixel(shadow)[2] < 0.9 * photo.getpixel(shadow)[2] and demo.getpixel((9, 9)) == photo.getpixel(
-            (9, 9)
-        )
+    x, y, z = ball.location
+    shadow = tuple(blender_pixels(scene.camera, (x + 0.45 * z, y + 0.27 * z, 0))[0].astype(int))
+    with Image.open(demo / "photo.png") as photo, Image.open(demo / "demo.png") as render:
+        assert render.getpixel(shadow)[2] < 0.9 * photo.getpixel(shadow)[2]
+        assert render.getpixel((9, 9)) == photo.getpixel((9, 9))
     for frame in range(1, scene.frame_end + 1):
         scene.frame_set(frame)
         assert 0 < ball.location.x < 2.74 and 0 < ball.location.y < 1.525 and ball.location.z > 0.03

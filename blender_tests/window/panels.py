@@ -19,12 +19,13 @@ def steps(hands):
     photo.show_marks = photo.show_guides = True
     photo.use_known_lens = photo.use_principal_point = False
     photo.width, photo.length = 1.525, 2.74
-    bpy.context.view_layer.objects.active, scene.frame_end = bpy.data.objects["M"], 3
+    scene.frame_end = 3
     with hands.in_view():
         bpy.ops.sightline.check_frames()
         bpy.ops.sightline.check_visibility()
         bpy.ops.sightline.use_photo()
     bpy.context.window_manager.sightline.row = 0
+    bpy.context.view_layer.objects.active = bpy.data.objects["M"]
     for top in (cls for cls in panels if not getattr(cls, "bl_parent_id", "")):
         section = [cls for cls in panels if top.__name__ in (cls.__name__, getattr(cls, "bl_parent_id", ""))]
         for cls in section:

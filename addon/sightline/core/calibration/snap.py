@@ -125,7 +125,7 @@ def _likeliest_curves(strip: _Strip, reach: float, bow: float) -> tuple[Array, A
 
     def best(among: Array) -> Array:
         tilt, sag, shift = np.unravel_index(among.argmax(), among.shape)
-        return np.array([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]], dtype=float) * float(step)
+        return np.asarray(np.array([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]]) * step, dtype=float)
 
     return best(scores * (sags == 0)[:, None]), best(scores), background
 

@@ -44,15 +44,8 @@ class SIGHTLINE_PT_coverage_results(SidebarPanel):
 
     def fill(self, layout: Any, context: Any) -> None:
         facts = summary(heat_map())
-        bands = [
-            (band["name"].split(" ")[0] if "px/m" in band["name"] else band["name"], band)
-            for band in facts["legend"][::-1]
-        ]
-        _table(
-            layout,
-            ("Band", "Area", "Share"),
-            [(name, area_text(band["area"]), f"{band['share']:.0%}") for name, band in bands],
-        )
+        bands = [(_short(band["name"]), area_text(band["area"]), f"{band['share']:.0%}") for band in facts["legend"]]
+        _table(layout, ("Band", "Area", "Share"), bands[::-1])
         shares = [(one["camera"], area_text(one["area"]), area_text(one["alone_area"])) for one in facts["cameras"]]
         _table(layout, ("Camera", "Sees", "Alone"), shares)
         column = layout.column(align=True)
@@ -61,6 +54,11 @@ class SIGHTLINE_PT_coverage_results(SidebarPanel):
             column.operator("sightline.go_to_blind_spot", text=area_text(spot["area"]), icon="VIEWZOOM").index = index
         for warning in facts["warnings"]:
             note(layout, context, warning, "ERROR")
+
+
+def _short(band: str) -> str:
+    """The legend gives the thresholds, for which a row has no room."""
+    return next((name for name in DORI_NAMES if band.startswith(name)), band.removesuffix(" px/m"))
 
 
 def _table(layout: Any, header: tuple[str, ...], rows: list[Any]) -> None:

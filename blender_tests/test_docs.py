@@ -1,0 +1,44 @@
+import inspect
+import json
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from blender_tests.truth.data import ROOT
+from sightline import api
+from sightline.cli import main
+
+REFERENCE = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+
+
+def examples(language):
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", REFERENCE, re.DOTALL))
+
+
+def test_the_examples_run(demo, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(demo, tmp_path / "demo"))
+    subprocess.run([sys.executable, "-c", examples("python")], check=True, timeout=200)
+    for line in examples("sh").splitlines():
+        assert main(shlex.split(line)[1:]) == 0, line
+    assert json.loads((tmp_path / "demo" / "camera.json").read_text())["warnings"] == []
+    assert "There" in json.loads((tmp_path / "demo" / "seen.json").read_text())["seen"]
+
+
+def test_the_reference_lists_every_function_with_its_arguments():
+    functions = [name for name in api.__all__ if name.islower()]
+    actual = {name: list(inspect.signature(getattr(api, name)).parameters) for name in functions}
+    listed = re.findall(r"^\| `(\w+)\((.*?)\)`", REFERENCE, re.MULTILINE)
+    assert {name: re.findall(r"\w+", arguments) for name, arguments in listed} == actual
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / path if path else page
+        assert target.is_file(), path
+        if heading:
+            assert f"# {heading.replace('-', ' ')}\n" in target.read_text(encoding="utf-8").lower(), heading
