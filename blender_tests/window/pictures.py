@@ -42,7 +42,7 @@ def matching(hands):
 
 def placing(hands):
     hands.empty_scene()
-    hands.space.overlay.show_cursor = False
+    hands.space.overlay.show_cursor = hands.space.overlay.show_relationship_lines = False
     hands.space.shading.color_type = "OBJECT"
     slope = add_floor(13, 8, "Slope", (0, 0, 1.3), rotation_euler=(0.3, 0, 0), color=(0.2, 0.3, 0.2, 1))
     ground = bpy.context.scene.sightline.ground
@@ -61,6 +61,7 @@ def placing(hands):
     bpy.data.objects.remove(bpy.data.objects["Crate"])
     bpy.data.objects.remove(bpy.data.objects["Tilt"])
     hands.space.shading.color_type = "MATERIAL"
+    slope.data.materials.append(installed("scene.meshes").color_material(slope.color[:3]))
     add_camera((3, -11, 6), (0, 0, 1), lens=35)
     for label, (x, y), shape, color in (
         ("Harbor", (-3, -2.5), "pin", (0.9, 0.08, 0.04)),
@@ -85,8 +86,7 @@ def watching(hands):
     bpy.data.objects["Yard"].color = (0.15, 0.15, 0.17, 1)
     sight.guard().sightline_observer.show_area = True
     yield from hands.look((2, -12, 19), (2, 0.5, 0))
-    yield from hands.search("Check Visibility")
-    yield from hands.until(sight.seen)
+    yield from hands.until(lambda: not bpy.app.timers.is_registered(installed("ui.sight.live").tick))
     bpy.context.window_manager.sightline.row = 2
     yield from hands.shot("visibility")
 
@@ -102,8 +102,8 @@ def main():
         shots, program, pictures = Path(folder), Program(folder), ROOT / "docs" / "pictures"
         for scenario in ("pictures:matching", "pictures:placing", "pictures:watching", "sight:coverage"):
             program.drive(scenario, shots)
-        program.run("-c", "sightline", "demo", "--out", shots)
-        Image.open(shots / "demo.png").save(pictures / "composite.jpg", quality=85)
+        program.run("-c", "sightline", "demo", "--out", shots / "demo")
+        Image.open(shots / "demo" / "demo.png").save(pictures / "composite.jpg", quality=85)
         for name in ("photo", "dragging", "ground", "markers", "visibility", "coverage", "plan"):
             picture = Image.open(shots / f"{name}.png").convert("RGB")
             picture = picture if name == "plan" else picture.crop(_BELOW_THE_TOP_BAR)
