@@ -44,6 +44,7 @@ class _Strip:
     along: Array  # -1 to 1 over the stations
     tangent: Array
     blur: float
+    reach: float  # how far from the clicks an edge may lie
 
     @property
     def normal(self) -> Array:
@@ -74,10 +75,11 @@ def _trace(picture: Array, start: Array, end: Array, is_bent: bool) -> Edge:
     if span < 16 * blur:
         return clicks
     count = int(min(_STATIONS, span / blur))
-    strip = _Strip(picture, np.linspace(line[0], line[-1], count), np.linspace(-1, 1, count), unit(end - start), blur)
+    stations, reach = np.linspace(line[0], line[-1], count), max(10.0, 0.012 * diagonal)
+    strip = _Strip(picture, stations, np.linspace(-1, 1, count), unit(end - start), blur, reach)
 
     bow = span * min(span / diagonal, 1) * (0.12 if is_bent else 0.02)
-    straight, bowed, background = _likeliest_curves(strip, max(10.0, 0.012 * diagonal), bow)
+    straight, bowed, background = _likeliest_curves(strip, bow)
     support, edge = _measured(strip, bowed, background, terms=3)
     if not is_bent:
         # A free bow can bend to take in the outline of something lying there, so it must earn its place.
@@ -95,16 +97,18 @@ def _measured(strip: _Strip, curve: Array, background: float, terms: int) -> tup
             return 0.0, None
         offsets = offsets - _bleed(strip, offsets, strengths * found, curve)
         curve, scatter, found = _robust_curve(strip, offsets, found, curve[-terms:])
+    if abs(np.polyval(curve, (-1, 1)).mean()) > strip.reach + 2 * strip.blur:
+        return 0.0, None  # it has slid over to the outline of something else
     on_curve = found & (np.abs(offsets - np.polyval(curve, strip.along)) < 0.4 * strip.blur)
     pixels = (strip.stations + offsets[:, None] * strip.normal)[found]
     sigma = max(scatter, 0.15 * strip.blur) * math.sqrt(max(len(pixels) / _INDEPENDENT, 1))
     return float(on_curve.mean()), Edge(pixels, sigma)
 
 
-def _likeliest_curves(strip: _Strip, reach: float, bow: float) -> tuple[Array, Array, float]:
+def _likeliest_curves(strip: _Strip, bow: float) -> tuple[Array, Array, float]:
     """Vote over both ends' offsets and the bow: the best line, the best curve, and the strength of mere texture."""
     step = strip.blur
-    ends, bows = math.ceil(reach / step), math.ceil(bow / step / 2)
+    ends, bows = math.ceil(strip.reach / step), math.ceil(bow / step / 2)
     middle = ends + 2 * bows
     strengths = length(strip.gradients(np.zeros(1), step, middle + 1, taps=3))
     background = float(np.median(strengths))
@@ -121,7 +125,7 @@ def _likeliest_curves(strip: _Strip, reach: float, bow: float) -> tuple[Array, A
     totals = sliding_window_view(votes, len(shifts), axis=1)[voters, paths + middle].sum(axis=2)
     # Of two edges that are about as good, take the one nearer the clicks.
     strays = (tilts[:, None, None] ** 2 + shifts**2) / ends**2 + 0.2 * (sags[:, None] / max(2 * bows, ends)) ** 2
-    scores = totals / (1 + strays)
+    scores = (totals + 1e-3) / (1 + strays)
 
     def best(among: Array) -> Array:
         tilt, sag, shift = np.unravel_index(among.argmax(), among.shape)
