@@ -5,6 +5,8 @@ import sys
 
 import bpy
 
+from sightline.cli.console import hushed
+
 NAMES = ("solver", "snap", "chessboard", "visibility", "scaling", "markers", "coverage")
 
 chosen = sys.argv[1:] or NAMES
@@ -14,4 +16,5 @@ print(f"Blender {bpy.app.version_string}, Python {platform.python_version()}, {o
 for name in chosen:
     module = importlib.import_module(f"benchmarks.{name}")
     print(f"\n{name}: {module.__doc__}", flush=True)
-    module.run()
+    with hushed():
+        module.run()

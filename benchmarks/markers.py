@@ -32,7 +32,7 @@ def follow(camera, resize=None):
         bpy.context.view_layer.update()
 
     move()
-    return seconds(move, 15)
+    return seconds(move, 200_000 // len(bpy.data.objects))  # a few seconds, at either count
 
 
 def by_hand(count):

@@ -1,5 +1,9 @@
+import os
 import statistics
 import time
+
+# Figures get through while what Blender prints is hushed.
+_REPORT = os.fdopen(os.dup(1), "w", encoding="utf-8")
 
 
 def seconds(action, repeats=1, before=None):
@@ -15,7 +19,7 @@ def seconds(action, repeats=1, before=None):
 
 
 def show(name, figure):
-    print(f"  {name:<52}{figure}", flush=True)
+    print(f"  {name:<52}{figure}", file=_REPORT, flush=True)
 
 
 def compare(name, ours, theirs, peer):

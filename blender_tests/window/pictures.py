@@ -61,7 +61,7 @@ def placing(hands):
     bpy.data.objects.remove(bpy.data.objects["Crate"])
     bpy.data.objects.remove(bpy.data.objects["Tilt"])
     hands.space.shading.color_type = "MATERIAL"
-    slope.data.materials.append(installed("scene.meshes").color_material(slope.color[:3]))
+    slope.data.materials.append(installed("scene.meshes").color_material(slope.color[:3], glow=0))
     add_camera((3, -11, 6), (0, 0, 1), lens=35)
     for label, (x, y), shape, color in (
         ("Harbor", (-3, -2.5), "pin", (0.9, 0.08, 0.04)),
