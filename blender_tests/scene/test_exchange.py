@@ -9,7 +9,7 @@ import pytest
 from blender_tests.skips import needs_data
 from blender_tests.truth.data import DATA
 from blender_tests.truth.fspy import project_bytes, project_state, stored_pixels
-from blender_tests.truth.scenes import add_camera, blender_pixels, census
+from blender_tests.truth.scenes import add_camera, blender_pixels
 from blender_tests.truth.views import looking, rough, table_view
 from sightline import api
 from sightline.scene.photos.solving import solve_again
@@ -68,15 +68,16 @@ def test_real_projects_from_edit_mode_and_their_marks_solve_to_the_same_camera(s
 
 
 @needs_data
-@pytest.mark.parametrize("name", ["no_camera_parameters", "quad-problem-3"])
-def test_real_projects_without_a_camera_are_solved_or_say_why(scene, name):
-    before = census()
-    try:
-        solution = api.import_fspy(DATA / "fspy" / f"{name}.fspy")
-    except api.SightlineError as error:
-        assert "has no camera" in str(error) and census() == before
-    else:
-        assert solution.rms_px < 1 or any("do not fit" in warning for warning in solution.warnings)
+def test_a_real_project_without_a_camera_is_solved_from_its_control_points(scene):
+    solution = api.import_fspy(DATA / "fspy" / "quad-problem-3.fspy")
+    assert solution.rms_px < 0.01 and not solution.warnings
+
+
+@needs_data
+def test_a_real_project_whose_lines_fit_no_camera_says_so_and_blames_nothing_else(scene):
+    first, *others = api.import_fspy(DATA / "fspy" / "no_camera_parameters.fspy").warnings
+    assert "do not fit one camera" in first
+    assert not any("assumed" in warning for warning in others)
 
 
 def exported(camera, tmp_path):

@@ -20,14 +20,13 @@ _NAMED = 5
 
 def warnings(found: Search, camera: Camera) -> Iterator[str]:
     model = found.fit.problem.model
-    yield from _misfit(found.fit)
+    misfit = list(_misfit(found.fit))
+    yield from misfit
     yield from _dropped(found.fit)
     yield from _untraced(model)
-    yield from _lens(found, camera)
-    if found.rivals:
-        yield "A camera tilted the other way fits as well: add a vertical line, or mark a larger board"
-    elif found.fit.sigma(PITCH, PAN) > math.radians(5) and not found.focal_is_loose:
-        yield "The camera's tilt is uncertain by over 5°: mark a larger board, or add long lines"
+    if not misfit:  # a misfit widens every error bar, which would bury its own mend under false ones
+        yield from _loose(found)
+    yield from _odd_lens(found, camera)
     if model.optics.lens == "level" and not model.marks.has_heights:
         yield (
             "This assumes a level camera. If it was pitched, the board is right but heights are wrong: "
@@ -119,25 +118,34 @@ def _untraced(model: Model) -> Iterator[str]:
         yield f"Snap found no edge along {', '.join(sides)}, so the clicks were kept there"
 
 
-def _lens(found: Search, camera: Camera) -> Iterator[str]:
-    model = found.fit.problem.model
-    exif = model.optics.exif_focal_px
-    millimetres = camera.lens.focal[0] / model.radius * FILM_DIAGONAL_MM / 2
+def _loose(found: Search) -> Iterator[str]:
+    optics = found.fit.problem.model.optics
     mend = "lock the focal length, add lines that run into the distance, or take the photo more from the side"
     if found.focal_is_loose:
-        source = "is taken from the photo's EXIF" if exif else f"is assumed to be near {ASSUMED_MM:g} mm"
+        source = (
+            "is taken from the photo's EXIF" if optics.exif_focal_px else f"is assumed to be near {ASSUMED_MM:g} mm"
+        )
         yield f"The view is too face-on to tell the lens, so the focal length {source}: {mend}"
     elif found.fit.sigma(FOCAL) > LOOSE_FOCAL / 2:
         yield f"The marks say little about the focal length: {mend}"
-    if found.exif_is_wrong:
-        yield (
-            f"The photo's EXIF gives a focal length of {exif:.0f} px, which the marks contradict, so it was not used: "
-            "check the board's size, and whether the photo was cropped"
-        )
-    if FOCAL in model.free and not 9 < millimetres < 800:
-        yield f"A {millimetres:.0f} mm lens is unlikely: check the marks and the board's size"
     if found.centre_is_loose:
         yield (
             "The marks do not fix the principal point, so it is assumed to be near the middle: "
-            + ("give both of the board's sides" if model.optics.lens == "level" else "add long vertical lines")
+            + ("give both of the board's sides" if optics.lens == "level" else "add long vertical lines")
         )
+    if found.rivals:
+        yield "A camera tilted the other way fits as well: add a vertical line, or mark a larger board"
+    elif found.fit.sigma(PITCH, PAN) > math.radians(5) and not found.focal_is_loose:
+        yield "The camera's tilt is uncertain by over 5°: mark a larger board, or add long lines"
+
+
+def _odd_lens(found: Search, camera: Camera) -> Iterator[str]:
+    model = found.fit.problem.model
+    if found.exif_is_wrong:
+        yield (
+            f"The photo's EXIF gives a focal length of {model.optics.exif_focal_px:.0f} px, which the marks "
+            "contradict, so it was not used: check the board's size, and whether the photo was cropped"
+        )
+    millimetres = camera.lens.focal[0] / model.radius * FILM_DIAGONAL_MM / 2
+    if FOCAL in model.free and not 9 < millimetres < 800:
+        yield f"A {millimetres:.0f} mm lens is unlikely: check the marks and the board's size"
