@@ -1,4 +1,6 @@
+import io
 import json
+from contextlib import redirect_stdout
 
 import bpy
 import pytest
@@ -100,6 +102,15 @@ def test_markers(run, tmp_path):
     assert run("markers", "yard.blend", "points.csv", "--save", "marked.blend")[0] == 0
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "marked.blend"), use_scripts=False)
     assert bpy.data.objects["Gate"].location[:] == (1.5, 2, 0)
+
+
+def test_a_name_that_the_output_cannot_show_is_escaped(run, tmp_path):
+    (tmp_path / "points.csv").write_text("label,x,y\n門,1,2\n", encoding="utf-8")
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding="cp1252")) as output:
+        assert run("markers", "yard.blend", "points.csv", "--save", "marked.blend")[0] == 0
+    assert rb"\u9580" in output.buffer.getvalue()
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "marked.blend"), use_scripts=False)
+    assert "門" in bpy.data.objects
 
 
 @pytest.mark.parametrize(

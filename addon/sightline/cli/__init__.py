@@ -1,5 +1,6 @@
 """The command line: `sightline …` from pip, and `blender -c sightline …` from the extension."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,9 @@ _registered: list[Any] = []
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Names can hold any letter, and output that Windows redirects cannot.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = parse(sys.argv[1:] if argv is None else argv)
         # Imported late, so that --help and a mistyped option do not wait for Blender to start.
