@@ -123,7 +123,7 @@ def _likeliest_curves(strip: _Strip, bow: float) -> tuple[Array, Array, float]:
     tilts, sags, shifts = (np.arange(-ends, ends + 1), 2 * np.arange(-bows, bows + 1), np.arange(-ends, ends + 1))
     paths = np.rint(tilts[:, None, None] * along + sags[:, None] * (1 - along**2)).astype(int)
     totals = sliding_window_view(votes, len(shifts), axis=1)[voters, paths + middle].sum(axis=2)
-    # Of two edges that are about as good, take the one nearer the clicks.
+    # Of two edges that are about as good, take the one nearer the clicks. The 1e-3 keeps that so with no votes.
     strays = (tilts[:, None, None] ** 2 + shifts**2) / ends**2 + 0.2 * (sags[:, None] / max(2 * bows, ends)) ** 2
     scores = (totals + 1e-3) / (1 + strays)
 
