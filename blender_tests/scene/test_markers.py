@@ -256,3 +256,13 @@ def test_export_and_import_give_the_same_markers(scene, tmp_path, as_pixels):
     back = api.import_markers(tmp_path / "out.csv")
     assert [one.label for one in back] == labels == [one.object.sightline_marker.label for one in back]
     assert np.array([one.location for one in back]) == pytest.approx(np.array([one.location for one in made]), abs=1e-5)
+
+
+@pytest.mark.parametrize("with_model", [False, True])
+def test_rendered_labels_import_into_a_new_file(scene, tmp_path, with_model):
+    (tmp_path / "map.csv").write_text("label,x,y\nGate,-2,0\n,0,0\nLong Tower,2,0\n")
+    markers = api.import_markers(tmp_path / "map.csv", render_label=True, model=square() if with_model else None)
+    assert [marker.label for marker in markers] == ["Gate", "", "Long Tower"]
+    boxes = {one.object: one.box for one in api.visible(add_camera()).visible}
+    gate, bare, tower = (boxes[marker.object][2] - boxes[marker.object][0] for marker in markers)
+    assert bare < gate < tower

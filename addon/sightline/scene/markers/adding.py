@@ -72,6 +72,9 @@ def add_markers(labels: Sequence[Any], locations: Array, style: Style, ground: G
         # Blender keeps objects sorted by name, searching from the end: any other order takes quadratic time.
         for index in sorted(range(len(labels)), key=lambda index: names[index].lower()):
             first = next(iter(made.values()), None)
+            if style.render_label:
+                # Styling deletes a mesh that it leaves unused, so no marker may pass through another's.
+                mesh = marker_mesh(style.shape.upper(), style.model, labels[index].strip())
             made[index] = obj = bpy.data.objects.new(names[index], mesh)
             _set_up(obj, labels[index], places[index], style, parent)
             if first is None or style.render_label:
