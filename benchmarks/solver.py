@@ -11,7 +11,7 @@ from sightline import api
 from sightline.core.calibration.marks import Optics, checked_marks
 from sightline.core.calibration.measure import measure
 from sightline.core.calibration.solve import calibrate
-from sightline.core.plane import Plane
+from sightline.core.rays.plane import Plane
 from sightline.scene.photos.dragging import Handle
 
 from .timing import compare, seconds, show

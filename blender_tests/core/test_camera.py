@@ -4,21 +4,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blender_tests.truth.views import table_view
-from sightline.core.camera import Camera
-from sightline.core.lenses import Equirectangular, Fisheye, Orthographic, Perspective
-from sightline.core.overlay_depth import DepthLaw, reference_depth, uncrowded
-from sightline.core.plane import Plane
+from sightline.core.camera.lenses import Equirectangular, Fisheye, Orthographic, Perspective
+from sightline.core.camera.model import Camera
+from sightline.core.camera.overlay_depth import DepthLaw, reference_depth, uncrowded
+from sightline.core.rays.plane import Plane
 
 ANGLES = np.linspace(0, 2.2, 500)
-focals, centres = st.floats(700, 9000), st.tuples(st.floats(300, 1600), st.floats(100, 900))
+focals, centers = st.floats(700, 9000), st.tuples(st.floats(300, 1600), st.floats(100, 900))
 terms = st.tuples(st.floats(-0.3, 0.3), st.floats(-0.1, 0.1))
 pixels = st.tuples(st.floats(0, 1920), st.floats(0, 1080))
 lenses = st.one_of(
-    st.builds(lambda focal, centre, bend: Perspective((focal, focal), centre, bend), focals, centres, terms),
-    st.builds(lambda focal, centre: Orthographic((focal, focal / 2), centre), focals, centres),
-    st.builds(lambda focal, centre: Equirectangular((focal, focal), centre), focals, centres),
+    st.builds(lambda focal, center, bend: Perspective((focal, focal), center, bend), focals, centers, terms),
+    st.builds(lambda focal, center: Orthographic((focal, focal / 2), center), focals, centers),
+    st.builds(lambda focal, center: Equirectangular((focal, focal), center), focals, centers),
     st.builds(
-        lambda focal, centre: Fisheye((2 * focal, 2 * focal), centre, 2 * np.sin(ANGLES / 2), ANGLES), focals, centres
+        lambda focal, center: Fisheye((2 * focal, 2 * focal), center, 2 * np.sin(ANGLES / 2), ANGLES), focals, centers
     ),
 )
 
@@ -36,10 +36,10 @@ def test_every_point_on_a_pixels_ray_projects_to_that_pixel(lens, pixel, distanc
     assert camera.project(origin + distance * direction) == pytest.approx(pixel, abs=1e-3)
 
 
-@given(focals, centres, terms, st.tuples(st.floats(0, 2.7), st.floats(0, 1.5), st.floats(0, 0.5)))
-def test_perspective_agrees_with_opencv(focal, centre, bend, point):
-    view = table_view().but(focal=focal, centre=centre, distortion=bend)
-    camera = posed(view, Perspective((focal, focal), centre, bend))
+@given(focals, centers, terms, st.tuples(st.floats(0, 2.7), st.floats(0, 1.5), st.floats(0, 0.5)))
+def test_perspective_agrees_with_opencv(focal, center, bend, point):
+    view = table_view().but(focal=focal, center=center, distortion=bend)
+    camera = posed(view, Perspective((focal, focal), center, bend))
     assert camera.project(np.array(point)) == pytest.approx(view.project(point), abs=1e-6)
 
 
@@ -56,7 +56,7 @@ def test_the_overlay_depth_law_is_opengls_depth_but_wins_ties(kind):
     assert law.near_limit * law.reference == pytest.approx(near, rel=0.02)
 
 
-def test_the_reference_depth_is_capped_where_the_centre_misses_the_ground():
+def test_the_reference_depth_is_capped_where_the_center_misses_the_ground():
     camera = posed(table_view(), Perspective((500, 500), (960, 1000)))
     assert reference_depth(camera, Plane.level()) == pytest.approx(10 * table_view().eye[2])
 

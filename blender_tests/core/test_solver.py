@@ -11,8 +11,8 @@ from sightline.core.calibration.marks import Optics, checked_marks
 from sightline.core.calibration.measure import measure
 from sightline.core.calibration.snap import calibrate_to_edges, trace_sides
 from sightline.core.calibration.solve import calibrate, follow
-from sightline.core.errors import SightlineError
-from sightline.core.plane import Plane
+from sightline.core.jobs.errors import SightlineError
+from sightline.core.rays.plane import Plane
 
 FEET = [(0, 0, 0), (2.74, 0, 0), (2.74, 1.5, 0), (0, 1.5, 0), (1.4, -0.4, 0), (1.2, 2, 0)]
 
@@ -108,12 +108,12 @@ def test_a_corner_may_lie_outside_the_photo():
 
 
 def test_a_cropped_photo_is_doubted_and_then_solved_by_the_free_lens():
-    view = table_view().but(size=(1344, 1080), centre=(384, 540))
+    view = table_view().but(size=(1344, 1080), center=(384, 540))
     assert said(solve(view, view.corners, view.board), "cropped")
     with pytest.raises(SightlineError, match="vertical lines"):
         solve(view, view.corners, view.board, lens="free")
     found = solve(view, view.corners, view.board, lens="free", lines={"z": view.lines("z", FEET[:3])})
-    assert found.camera.lens.centre == pytest.approx(view.centre, abs=0.01)
+    assert found.camera.lens.center == pytest.approx(view.center, abs=0.01)
     assert not found.warnings
     locked = solve(view, view.corners, view.board, lens="free", optics={"focal_px": view.focal})
     assert box_error(locked, view) < 0.01
@@ -235,17 +235,17 @@ def test_wrong_points_are_left_out():
 
 
 def test_points_reach_the_minimum_that_opencv_does():
-    rng, view = np.random.default_rng(8), table_view(distortion=(-0.2, 0.05), centre=(940, 570))
+    rng, view = np.random.default_rng(8), table_view(distortion=(-0.2, 0.05), center=(940, 570))
     points = rng.uniform(0, (2.74, 1.5, 0.8), (60, 3))
     pixels = view.project(points) + rng.normal(0, 0.3, (60, 2))
     found = solve(view, points=list(zip(pixels, points)), lens="free", optics={"distortion": True})
     peer, rms = opencv_camera(points, pixels, view.size, flags=0)
     assert found.rms_px == pytest.approx(rms, rel=1e-3)
-    assert found.camera.lens.terms == pytest.approx((peer.focal, *peer.centre, *peer.distortion), rel=0.01)
+    assert found.camera.lens.terms == pytest.approx((peer.focal, *peer.center, *peer.distortion), rel=0.01)
 
 
 def test_the_level_lens_fits_four_corners_exactly_and_says_what_it_assumes():
-    level = looking((-2, -3, 1.5), (1.3, 0.7, 1.5), roll=0.04, centre=(900, 120))
+    level = looking((-2, -3, 1.5), (1.3, 0.7, 1.5), roll=0.04, center=(900, 120))
     found = solve(level, level.corners, level.board, lens="level")
     assert box_error(found, level) < 1e-3 and said(found, "assumes a level camera")
     assert not solve(level, level.corners, level.board, lens="level", lines={"z": level.lines("z", FEET[:2])}).warnings

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from blender_tests.truth.fspy import project_bytes, project_state
 from blender_tests.truth.views import table_view
-from sightline.core.errors import SightlineError
+from sightline.core.jobs.errors import SightlineError
 from sightline.formats.fspy import read_fspy
 from sightline.formats.fspy_marks import marks_and_optics
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sightline.core.errors import SightlineError
+from sightline.core.jobs.errors import SightlineError
 from sightline.formats.files import replacing
 from sightline.formats.marker_table import read_markers, write_markers
 

@@ -144,7 +144,7 @@ def test_covered_areas_are_within_1_percent_of_exact_geometry(scene, height):
     assert found.count.sum() * 0.01 == pytest.approx(sum(part.area for part in seen), rel=0.01)
 
 
-def test_density_is_focal_length_over_depth_in_each_cameras_own_pixels_and_in_metres(scene):
+def test_density_is_focal_length_over_depth_in_each_cameras_own_pixels_and_in_meters(scene):
     floor, camera = add_floor(2), add_camera((0, 0, 10), (0, 0, 0), lens=36)
     assert api.coverage([camera], floor, height=2).density == pytest.approx(640 / 8)
     sharp = add_camera((0, 0, 20), (0, 0, 0), lens=36)

@@ -43,7 +43,7 @@ def test_reversed_axes_and_one_vanishing_point(scene, tmp_path):
 
 
 def test_the_json_export_is_a_camera_without_an_image(scene, tmp_path):
-    view = table_view(centre=(700, 600))
+    view = table_view(center=(700, 600))
     (tmp_path / "room.json").write_text(json.dumps(project_state(view)["cameraParameters"]))
     camera = api.import_fspy(tmp_path / "room.json").camera
     assert blender_pixels(camera, POINTS * 100) == pytest.approx(view.project(POINTS), abs=0.05)
@@ -100,11 +100,11 @@ def test_any_perspective_camera_exports_for_opencv(scene, tmp_path):
 
 
 def test_an_exported_lens_is_held_fixed_for_another_photo_of_half_the_size(scene, photo, tmp_path):
-    view = table_view(size=(960, 540), centre=(470, 280), distortion=(-0.2, 0.05))
+    view = table_view(size=(960, 540), center=(470, 280), distortion=(-0.2, 0.05))
     points = np.random.default_rng(1).uniform(0, (2.7, 1.5, 1), (30, 3))
     first = api.solve_camera(photo(view.size), points=zip(view.project(points), points), lens="free", distortion=True)
     assert opencv_pixels(exported(first.camera, tmp_path), points) == pytest.approx(view.project(points), abs=0.01)
-    other = looking((4, -2, 2), (1.3, 0.7, 0), size=(480, 270), centre=(235, 140), distortion=view.distortion)
+    other = looking((4, -2, 2), (1.3, 0.7, 0), size=(480, 270), center=(235, 140), distortion=view.distortion)
     corners = rough(other.corners, 0.3, np.random.default_rng(2))
     second = api.solve_camera(photo(other.size, "small.png"), corners, other.board, known_lens=tmp_path / "camera.json")
     assert (second.focal_px, *second.principal_point, *second.distortion) == pytest.approx(
@@ -120,8 +120,8 @@ def test_a_2d_game_plots_the_bouncing_ball_with_the_perspective_field(scene, pho
     view = table_view(roll=roll)
     camera = api.solve_camera(photo(), view.corners, view.board, lens="level").camera
     field = exported(camera, tmp_path)["perspective_field"]
-    centre = np.array([field["x_infinity"], field["y_infinity"]])
-    unroll = cv2.getRotationMatrix2D(tuple(centre), math.degrees(field["roll"]), 1)
+    center = np.array([field["x_infinity"], field["y_infinity"]])
+    unroll = cv2.getRotationMatrix2D(tuple(center), math.degrees(field["roll"]), 1)
     cos, sin = math.cos(field["rotation"]), math.sin(field["rotation"])
     for time in np.linspace(0, 1, 20):
         ball = np.array([2.7 * time, 0.2 + time, 0.4 * abs(math.sin(9 * time))])

@@ -11,7 +11,7 @@ from mathutils import Vector
 from blender_tests.truth.data import ROOT
 from blender_tests.truth.scenes import add, add_box, add_camera, add_mesh, aim, blender_pixels, census
 from sightline import api
-from sightline.core.overlay_depth import reference_depth
+from sightline.core.camera.overlay_depth import reference_depth
 from sightline.scene.cameras import read_camera
 from sightline.scene.ground import read_ground
 
@@ -74,8 +74,8 @@ def test_sizes_in_renders_without_sightline_as_the_camera_moves_zooms_and_switch
     expected = []
     for frame in (2, 3, 4):
         scene.frame_set(frame)
-        centre = depth_of(scene.camera, (0, 0, 0))
-        expected.append([24 * (centre / depth_of(scene.camera, at) if sizing == "perspective" else 1) for at in places])
+        center = depth_of(scene.camera, (0, 0, 0))
+        expected.append([24 * (center / depth_of(scene.camera, at) if sizing == "perspective" else 1) for at in places])
     done = subprocess.run(
         [sys.executable, "-c", RENDER_ALONE, tmp_path / "farm.blend"], capture_output=True, text=True, cwd=ROOT
     )
@@ -102,7 +102,7 @@ def test_24_px_at_5_m_and_50_m_at_two_render_sizes(scene, size, percentage, lens
 
 @pytest.mark.parametrize("lens", [{"shift_x": 0.2, "shift_y": -0.1}, {"type": "ORTHO", "shift_y": 0.2}], ids=str)
 @pytest.mark.parametrize("target", [(0, 0, 0), (0, 0, 7)])
-def test_a_perspective_marker_follows_the_capped_depth_of_the_ground_at_the_centre(scene, lens, target):
+def test_a_perspective_marker_follows_the_capped_depth_of_the_ground_at_the_center(scene, lens, target):
     camera, ground = (
         add_camera((1, -9, 5), target, **lens),
         add("Map", location=(0, 0, 1), rotation_euler=(0, 0.2, 0.4)),

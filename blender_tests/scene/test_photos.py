@@ -43,7 +43,7 @@ def test_blender_draws_the_board_on_its_corners_at_any_shape(scene, photo, size)
 
 
 def test_a_shifted_lens_becomes_blenders_shift(scene, photo):
-    view = looking((-2, -3, 1.5), (1.3, 0.7, 1.5), size=(900, 1400), centre=(380, 300))
+    view = looking((-2, -3, 1.5), (1.3, 0.7, 1.5), size=(900, 1400), center=(380, 300))
     assert_lines_up(solved(photo, view, lens="level").camera, view)
 
 

@@ -95,7 +95,7 @@ def test_other_cameras_are_refused_by_name(scene):
         api.visible(add_camera(type="PANO", panorama_type="MIRRORBALL"))
 
 
-def test_a_screw_at_two_metres_and_a_sofa_through_a_doorway(scene):
+def test_a_screw_at_two_meters_and_a_sofa_through_a_doorway(scene):
     add("Screw", primitive("cone", segments=8, radius1=0.002, radius2=0.002, depth=0.03), (0.05, -8, 0.1))
     add_square("Left", -9, 0.3, 0, 5)
     add_square("Right", 1.1, 9, 0, 5)

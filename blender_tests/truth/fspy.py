@@ -17,7 +17,7 @@ def segments(pairs, size):
 
 
 def project_state(view, with_camera=True):
-    """The board's sides as two vanishing points, and AB as a reference distance in centimetres."""
+    """The board's sides as two vanishing points, and AB as a reference distance in centimeters."""
     a, b, c, d = view.corners
     size, half = view.size, max(view.size) / 2
     matrix = np.eye(4)

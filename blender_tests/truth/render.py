@@ -10,7 +10,7 @@ import numpy as np
 def rendered_pixels(scene):
     """The pixels that each object fills; an instance counts for the object that it copies.
 
-    Every surface is opaque, and each pixel is sampled at its centre. It changes the scene's render settings.
+    Every surface is opaque, and each pixel is sampled at its center. It changes the scene's render settings.
     """
     objects = list(bpy.data.objects)
     for index, obj in enumerate(objects, start=1):

@@ -14,12 +14,12 @@ class View:
     focal: float
     size: tuple = (1920, 1080)
     board: tuple = (2.74, 1.525)
-    centre: tuple | None = None
+    center: tuple | None = None
     distortion: tuple = (0.0, 0.0)
 
     @property
     def matrix(self):
-        x, y = self.centre or np.divide(self.size, 2)
+        x, y = self.center or np.divide(self.size, 2)
         return np.array([[self.focal, 0, x], [0, self.focal, y], [0, 0, 1]])
 
     @property
@@ -124,5 +124,5 @@ def opencv_camera(points, pixels, size, flags=None):
     )
     rotation = cv2.Rodrigues(turns[0])[0]
     eye = -rotation.T @ shifts[0].ravel()
-    view = View(rotation, eye, matrix[0, 0], tuple(size), centre=tuple(matrix[:2, 2]), distortion=terms.ravel()[:2])
+    view = View(rotation, eye, matrix[0, 0], tuple(size), center=tuple(matrix[:2, 2]), distortion=terms.ravel()[:2])
     return view, rms

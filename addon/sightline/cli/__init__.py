@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from ..core.errors import SightlineError
+from ..core.jobs.errors import SightlineError
 from .arguments import parse
 
 _registered: list[Any] = []

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from ..core.calibration.marks import AXES, LENSES
 from ..core.coverage.bands import COLOR_BY, DORI
-from ..core.errors import SightlineError
+from ..core.jobs.errors import SightlineError
 
 
 class _Parser(argparse.ArgumentParser):

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import SightlineError
+from ..core.jobs.errors import SightlineError
 from ..formats.files import check_writable
 from ..scene.objects import current_scene, file_path
 from .console import hushed
@@ -42,6 +42,16 @@ def save_blend(name: str) -> None:
         raise SightlineError(f'Cannot write "{path}". {error}') from None
     finally:
         paths.save_version, paths.file_preview_type = before
+
+
+def save_if_asked(name: str | None) -> None:
+    if name is not None:
+        save_blend(name)
+
+
+def check_output(name: str | None, *suffixes: str) -> None:
+    if name is not None:
+        check_writable(file_path(name), suffixes)
 
 
 def named(name: str | None, or_collection: bool = False) -> Any:

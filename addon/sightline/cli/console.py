@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from ..api import Report
-from ..core.work import Result, Work
+from ..core.jobs.work import Result, Work
 
 
 def table(rows: Iterable[Sequence[object]]) -> None:

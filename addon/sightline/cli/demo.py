@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import api
-from ..core.errors import SightlineError
+from ..core.jobs.errors import SightlineError
 from ..scene.cameras import read_camera
 from ..scene.objects import current_scene
 from .blends import save_blend, start_empty

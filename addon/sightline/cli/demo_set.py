@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ..core.errors import SightlineError
+from ..core.jobs.errors import SightlineError
 from ..formats.files import replacing
 from ..scene.meshes import color_material
 from ..scene.objects import add_object, current_scene
@@ -24,7 +24,7 @@ _LINE = 0.02
 _WHITE, _BLUE, _DARK = (0.8, 0.8, 0.8), (0.015, 0.09, 0.32), (0.02, 0.02, 0.025)
 
 
-def add_solid(name: str, kind: str, centre: Sequence[float], size: Sequence[float], color: Sequence[float]) -> Object:
+def add_solid(name: str, kind: str, center: Sequence[float], size: Sequence[float], color: Sequence[float]) -> Object:
     """A "box", a "ball" or an upright "rod"."""
     built, mesh, stretch = bmesh.new(), bpy.data.meshes.new(name), Matrix.Diagonal((*size, 1))
     if kind == "box":
@@ -39,7 +39,7 @@ def add_solid(name: str, kind: str, centre: Sequence[float], size: Sequence[floa
     built.free()
     mesh.materials.append(color_material(color, glow=0))
     obj = add_object(name, mesh)
-    obj.location = centre
+    obj.location = center
     return obj
 
 

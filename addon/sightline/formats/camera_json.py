@@ -1,4 +1,4 @@
-"""A camera in OpenCV's terms. OpenCV puts the first pixel's centre at (0, 0), half a pixel from ours."""
+"""A camera in OpenCV's terms. OpenCV puts the first pixel's center at (0, 0), half a pixel from ours."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core import inputs
-from ..core.arrays import Array, as_pixel, length
 from ..core.calibration.field import perspective_field
-from ..core.camera import Camera
-from ..core.errors import SightlineError
-from ..core.lenses import Perspective
+from ..core.camera.lenses import Perspective
+from ..core.camera.model import Camera
+from ..core.jobs import inputs
+from ..core.jobs.errors import SightlineError
+from ..core.numerics.arrays import Array, as_pixel, length
 from .files import parse_json, read_text, write_json
 
 FORMAT_VERSION = 1
@@ -21,7 +21,7 @@ def write_camera(path: Path, camera: Camera, rotation_vector: Array, board: Arra
     """`board` is the matrix from the board's coordinates to the world."""
     lens = camera.lens
     assert isinstance(lens, Perspective)
-    matrix = np.array([[lens.focal[0], 0, lens.centre[0] - 0.5], [0, lens.focal[1], lens.centre[1] - 0.5], [0, 0, 1]])
+    matrix = np.array([[lens.focal[0], 0, lens.center[0] - 0.5], [0, lens.focal[1], lens.center[1] - 0.5], [0, 0, 1]])
     homography = matrix @ (camera.view @ board)[:3, (0, 1, 3)]
     field = perspective_field(Camera(np.linalg.inv(board) @ camera.pose, lens, camera.size))
     content = {
@@ -54,8 +54,8 @@ class KnownLens:
                 f"and this one is {size[0]} × {size[1]}: "
                 "use an uncropped photo, held the same way up"
             )
-        focal, centre = np.multiply((self.lens.focal, self.lens.centre), scale)
-        return Perspective(as_pixel(focal), as_pixel(centre), self.lens.distortion)
+        focal, center = np.multiply((self.lens.focal, self.lens.center), scale)
+        return Perspective(as_pixel(focal), as_pixel(center), self.lens.distortion)
 
 
 def read_lens(path: Path) -> KnownLens:
@@ -73,11 +73,11 @@ def read_lens(path: Path) -> KnownLens:
     listed = inputs.items(content.get("dist_coeffs", []), "dist_coeffs")
     listed = listed[0] if len(listed) == 1 and isinstance(listed[0], list) else listed  # as OpenCV returns them
     terms = inputs.numbers(listed, (len(listed),), "dist_coeffs", "a list of numbers")
-    focal, centre = float(focals.mean()), matrix[:2, 2] + 0.5
+    focal, center = float(focals.mean()), matrix[:2, 2] + 0.5
     radial, miss = _radial_terms(np.pad(terms, (0, 8)), float(length(np.array([width, height]))) / 2 / focal)
     miss = miss * focal + abs(focals[0] - focal) / focal * max(width, height) / 2
     warning = f"The lens has terms beyond one focal length, k1 and k2, which are matched only to about {miss:.1f} px"
-    lens = Perspective((focal, focal), as_pixel(centre), radial)
+    lens = Perspective((focal, focal), as_pixel(center), radial)
     return KnownLens(lens, (width, height), (warning,) if miss > 0.5 else ())
 
 

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from ..core import limits
-from ..core.errors import SightlineError
+from ..core.jobs import limits
+from ..core.jobs.errors import SightlineError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 

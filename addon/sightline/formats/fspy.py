@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..core import inputs
-from ..core.arrays import Array, as_pixel
-from ..core.camera import FLIP, Camera
-from ..core.errors import SightlineError
-from ..core.lenses import Perspective
+from ..core.camera.lenses import Perspective
+from ..core.camera.model import FLIP, Camera
+from ..core.jobs import inputs
+from ..core.jobs.errors import SightlineError
+from ..core.numerics.arrays import Array, as_pixel
 from .files import parse_json, read_bytes
 from .photo import check_size
 
 _HEADER = struct.Struct("<4sIII")
-_METRES = {
+_METERS = {
     "Millimeters": 0.001,
     "Centimeters": 0.01,
     "Meters": 1.0,
@@ -44,7 +44,7 @@ class Controls:
 @dataclass(frozen=True, eq=False)
 class Project:
     camera: Camera | None  # in the project's own unit
-    metres_per_unit: float | None
+    meters_per_unit: float | None
     sensor_mm: float | None  # along the picture's longer side
     image: bytes
     controls: Controls
@@ -79,9 +79,9 @@ def _unpacked(data: bytes, name: str) -> tuple[dict[str, Any], bytes]:
 def _project(state: dict[str, Any], image: bytes, name: str) -> Project:
     settings = state.get("calibrationSettingsBase") or {}
     camera = _camera(state["cameraParameters"], name) if state.get("cameraParameters") else None
-    metres = _METRES.get(settings.get("referenceDistanceUnit", "")) if settings.get("referenceDistanceAxis") else None
+    meters = _METERS.get(settings.get("referenceDistanceUnit", "")) if settings.get("referenceDistanceAxis") else None
     controls = _controls(state, settings) if state.get("controlPointsStateBase") else Controls({})
-    return Project(camera, metres, _sensor_mm(settings.get("cameraData") or {}), image, controls)
+    return Project(camera, meters, _sensor_mm(settings.get("cameraData") or {}), image, controls)
 
 
 def _camera(parameters: dict[str, Any], name: str) -> Camera:
@@ -89,12 +89,12 @@ def _camera(parameters: dict[str, Any], name: str) -> Camera:
     check_size(tuple(size), name)
     half = max(size) / 2
     focal = inputs.positive(parameters["relativeFocalLength"], "fSpy's focal length") * half
-    centre = np.divide(size, 2) + _point(parameters["principalPoint"]) * (half, -half)
+    center = np.divide(size, 2) + _point(parameters["principalPoint"]) * (half, -half)
     matrix = inputs.numbers(parameters["cameraTransform"]["rows"], (4, 4), "fSpy's camera transform", "4 × 4 numbers")
     turn, matrix[3] = matrix[:3, :3], (0, 0, 0, 1)
     if min(size) < 1 or not np.allclose(turn @ turn.T, np.eye(3), atol=1e-3) or np.linalg.det(turn) < 0:
         raise SightlineError(f'The camera in "{name}" is damaged: open the project in fSpy and save it again')
-    return Camera(matrix @ FLIP, Perspective((focal, focal), as_pixel(centre)), (round(size[0]), round(size[1])))
+    return Camera(matrix @ FLIP, Perspective((focal, focal), as_pixel(center)), (round(size[0]), round(size[1])))
 
 
 def _sensor_mm(camera_data: dict[str, Any]) -> float | None:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import Array, as_pixel, homogeneous, length, unit
 from ..core.calibration.marks import AXES, Marks, Optics, checked_marks
 from ..core.calibration.solve import calibrate
-from ..core.camera import Camera
-from ..core.errors import SightlineError
-from ..core.plane import Plane
+from ..core.camera.model import Camera
+from ..core.jobs.errors import SightlineError
+from ..core.numerics.arrays import Array, as_pixel, homogeneous, length, unit
+from ..core.rays.plane import Plane
 from .fspy import Project
 
 
@@ -24,8 +24,8 @@ def marks_and_optics(project: Project, size: tuple[int, int]) -> tuple[Marks, Op
         lines[second] = [_through_vanishing_point(np.array(lines[first]), controls.horizon * size)]
         typed = controls.focal_mm / (project.sensor_mm or 36.0) * max(size)
         focal = typed if project.camera is None else project.camera.lens.focal[0]
-    centre = None if controls.principal_point is None else as_pixel(controls.principal_point * size)
-    optics = Optics(size, "free" if len(lines) == 3 else "centered", focal, principal_point=centre)
+    center = None if controls.principal_point is None else as_pixel(controls.principal_point * size)
+    optics = Optics(size, "free" if len(lines) == 3 else "centered", focal, principal_point=center)
     return checked_marks(lines=lines, origin=controls.origin * size), optics
 
 

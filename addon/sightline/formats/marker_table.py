@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.errors import SightlineError
-from ..core.limits import COORDINATE
+from ..core.jobs.errors import SightlineError
+from ..core.jobs.limits import COORDINATE
 from .decimals import Decimals
 from .tables import cell_text, read_table, write_table
 

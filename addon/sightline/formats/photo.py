@@ -10,9 +10,9 @@ from typing import Any
 
 import exifread
 
-from ..core import limits
 from ..core.calibration.search import FILM_DIAGONAL_MM
-from ..core.errors import SightlineError
+from ..core.jobs import limits
+from ..core.jobs.errors import SightlineError
 
 _MM_PER_RESOLUTION_UNIT = {2: 25.4, 3: 10.0, 4: 1.0, 5: 0.001}
 _SENSOR_WIDTHS_MM = (4.0, 60.0)
@@ -43,7 +43,7 @@ class Exif:
 
 
 def inspect_photo(data: bytes, name: str) -> Exif:
-    """Also refuses a file that is cut short, which Blender would pad with grey, or that claims too many pixels."""
+    """Also refuses a file that is cut short, which Blender would pad with gray, or that claims too many pixels."""
     tags: dict[str, Any] = {}
     with contextlib.suppress(Exception):  # exifread raises all sorts on damaged tags, which are only a hint
         tags = exifread.process_file(io.BytesIO(data), details=False, extract_thumbnail=False)

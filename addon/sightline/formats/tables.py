@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core import limits
-from ..core.errors import SightlineError
+from ..core.jobs import limits
+from ..core.jobs.errors import SightlineError
 from .files import read_text, replacing
 
 _SEPARATORS = ",;\t|"

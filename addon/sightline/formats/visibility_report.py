@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import SightlineError
+from ..core.jobs.errors import SightlineError
 from ..core.visibility.records import FrameRecords, Record, frames_seen
 from .files import check_writable, write_json
 from .tables import write_table

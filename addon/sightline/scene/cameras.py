@@ -8,20 +8,20 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..core.arrays import Array, Pixel, as_pixel, length
-from ..core.camera import FLIP, Camera, without_scale
-from ..core.errors import SightlineError
-from ..core.lenses import Equirectangular, Fisheye, Lens, Orthographic, Perspective
+from ..core.camera.lenses import Equirectangular, Fisheye, Lens, Orthographic, Perspective
+from ..core.camera.model import FLIP, Camera, without_scale
+from ..core.jobs.errors import SightlineError
+from ..core.numerics.arrays import Array, Pixel, as_pixel, length
 from . import settings
 from .objects import checked_object, current_scene, depsgraph, if_in_scene, world_matrix
 
 _FISHEYE_STEPS = 2048
 
 
-def checked_camera(value: Any) -> Object:
+def checked_camera(value: Any, label: str = "The camera") -> Object:
     if value is None:
         raise SightlineError("There is no camera: add one to the scene, or choose one")
-    obj = checked_object(value, "The camera")
+    obj = checked_object(value, label)
     if obj.type != "CAMERA":
         raise SightlineError(f'"{obj.name}" is not a camera but {obj.type.lower()}: choose a camera object')
     return obj
@@ -66,11 +66,11 @@ def _lens(name: str, data: Any, size: tuple[int, int], pixel_height: float) -> L
     # How many pixels the sensor's fitted side spans, across and down.
     span = np.array([1, 1 / pixel_height]) * (width if fits_width else height * pixel_height)
     sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
-    centre = as_pixel(np.divide(size, 2) + span * (-data.shift_x, data.shift_y))
+    center = as_pixel(np.divide(size, 2) + span * (-data.shift_x, data.shift_y))
     if data.type == "PERSP":
-        return Perspective(as_pixel(span * data.lens / sensor), centre)
+        return Perspective(as_pixel(span * data.lens / sensor), center)
     if data.type == "ORTHO":
-        return Orthographic(as_pixel(span / max(data.ortho_scale, 1e-9)), centre)
+        return Orthographic(as_pixel(span / max(data.ortho_scale, 1e-9)), center)
     kind = data.panorama_type if data.type == "PANO" else data.type
     if kind != "EQUIRECTANGULAR" and not kind.startswith("FISHEYE"):
         raise SightlineError(
@@ -81,7 +81,7 @@ def _lens(name: str, data: Any, size: tuple[int, int], pixel_height: float) -> L
         raise SightlineError(f'The camera "{name}" is a shifted panorama, which is not supported: set its shift to 0')
     if kind == "EQUIRECTANGULAR":
         return _equirectangular(name, data, size)
-    return _fisheye(data, size, centre, span / sensor)
+    return _fisheye(data, size, center, span / sensor)
 
 
 def _equirectangular(name: str, data: Any, size: tuple[int, int]) -> Equirectangular:
@@ -92,29 +92,29 @@ def _equirectangular(name: str, data: Any, size: tuple[int, int]) -> Equirectang
     return Equirectangular(as_pixel(focal), as_pixel(focal * (-data.longitude_min, data.latitude_max)))
 
 
-def _fisheye(data: Any, size: tuple[int, int], centre: Pixel, pixels_per_mm: Array) -> Fisheye:
+def _fisheye(data: Any, size: tuple[int, int], center: Pixel, pixels_per_mm: Array) -> Fisheye:
     half = min(data.fisheye_fov / 2, math.pi)
     angles = np.linspace(0, half, _FISHEYE_STEPS)
     if data.panorama_type == "FISHEYE_EQUIDISTANT":
-        return Fisheye(centre, centre, angles / (data.fisheye_fov / 2), angles)
+        return Fisheye(center, center, angles / (data.fisheye_fov / 2), angles)
     if data.panorama_type == "FISHEYE_EQUISOLID":
-        return Fisheye(as_pixel(pixels_per_mm), centre, 2 * data.fisheye_lens * np.sin(angles / 2), angles)
+        return Fisheye(as_pixel(pixels_per_mm), center, 2 * data.fisheye_lens * np.sin(angles / 2), angles)
     radii = np.linspace(0, length(size / pixels_per_mm) / 2, _FISHEYE_STEPS)
     angles = -np.polyval([getattr(data, f"fisheye_polynomial_k{power}") for power in range(4, -1, -1)], radii)
     rising = np.logical_and.accumulate((np.diff(angles, prepend=-np.inf) > 0) & (angles <= half))
     if np.count_nonzero(rising) < 2:
-        raise SightlineError("The fisheye's polynomial does not widen from the centre: make k1 negative")
-    return Fisheye(as_pixel(pixels_per_mm), centre, radii[rising], angles[rising])
+        raise SightlineError("The fisheye's polynomial does not widen from the center: make k1 negative")
+    return Fisheye(as_pixel(pixels_per_mm), center, radii[rising], angles[rising])
 
 
 def write_camera(obj: Object, camera: Camera) -> None:
     """Give a Blender camera a perspective camera's pose and ideal lens. Its sensor keeps its size."""
     data: Any = obj.data
-    (width, height), (centre_x, centre_y) = camera.size, camera.lens.centre
+    (width, height), (center_x, center_y) = camera.size, camera.lens.center
     span = max(width, height)
     ratio = camera.lens.focal[0] / span
     data.type, data.sensor_fit = "PERSP", "AUTO"
     data.sensor_width = max(data.sensor_width, 1 / ratio)  # Blender allows no lens under 1 mm
     data.lens = ratio * data.sensor_width
-    data.shift_x, data.shift_y = (width / 2 - centre_x) / span, (centre_y - height / 2) / span
+    data.shift_x, data.shift_y = (width / 2 - center_x) / span, (center_y - height / 2) / span
     obj.matrix_basis = Matrix((camera.pose @ FLIP).tolist())

@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ..core.plane import Plane
+from ..core.rays.plane import Plane
 from . import settings
 from .objects import add_object, check_editable, checked_object, current_scene, if_in_scene, world_matrix
 from .photos.board import board_frame

@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
-from ..core.arrays import Array
-from ..core.errors import SightlineError
+from ..core.jobs.errors import SightlineError
+from ..core.numerics.arrays import Array
 from ..formats.files import check_writable, replacing
 
 FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".tif": "TIFF", ".tiff": "TIFF"}

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.numerics.arrays import Array
 from .meshes import read_triangles
 
 

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object
 
-from ..core.arrays import Array
+from ..core.numerics.arrays import Array
 
 
 def new_mesh(name: str, vertices: Array, faces: Array) -> Mesh:

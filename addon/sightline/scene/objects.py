@@ -9,9 +9,10 @@ import bpy
 import numpy as np
 from bpy.types import ID, Collection, Depsgraph, Object, Scene, ViewLayer
 
-from ..core import inputs
-from ..core.arrays import Array
-from ..core.errors import SightlineError
+from ..core.jobs import inputs
+from ..core.jobs.errors import SightlineError
+from ..core.numerics.arrays import Array
+from . import settings
 
 Objects: TypeAlias = Collection | Object | Iterable[Object]
 
@@ -32,7 +33,7 @@ def depsgraph() -> Depsgraph:
     return bpy.context.evaluated_depsgraph_get()
 
 
-def metres_per_unit() -> float:
+def meters_per_unit() -> float:
     units = current_scene().unit_settings
     return 1.0 if units.system == "NONE" else units.scale_length
 
@@ -41,7 +42,7 @@ def as_array(values: Any) -> Array:
     return np.array(values, dtype=np.float64)
 
 
-def file_path(path: Any) -> Path:
+def file_path(path: Any, _label: str = "") -> Path:
     """Also takes Blender's // paths."""
     text = str(path) if isinstance(path, Path) else path
     if not isinstance(text, str) or not text or "\0" in text:
@@ -108,9 +109,9 @@ def parent_matrix(obj: Object) -> Array:
     return np.asarray(world_matrix(obj.parent) @ as_array(obj.matrix_parent_inverse))
 
 
-def add_object(name: str, data: ID | None, role: str = "NONE") -> Object:
+def add_object(name: str, data: ID | None, role: settings.Role = "NONE") -> Object:
     obj = bpy.data.objects.new(name, data)
-    setattr(obj, "sightline_role", role)  # noqa: B010
+    settings.set_role(obj, role)
     current_scene().collection.objects.link(obj)
     return obj
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ..core.arrays import Array, Point, as_point, unit
-from ..core.camera import Camera
+from ..core.camera.model import Camera
+from ..core.numerics.arrays import Array, Point, as_point, unit
 from .ground import Ground
 from .surfaces.snapshot import Snapshot
 

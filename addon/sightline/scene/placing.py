@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ..core.arrays import Array, unit
-from ..core.errors import SightlineError
+from ..core.jobs.errors import SightlineError
+from ..core.numerics.arrays import Array, unit
 from . import settings
 from .objects import as_array, check_editable, current_scene, parent_matrix, view_layer, world_matrix
 from .surfaces.cache import snapshot

@@ -11,7 +11,7 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
-from ..core.arrays import Array
+from ..core.numerics.arrays import Array
 
 gpu: Any = _gpu  # its stubs say that every function returns None
 Color: TypeAlias = Sequence[float]
@@ -87,9 +87,9 @@ def circle(steps: int = 32) -> Array:
     return np.asarray(np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
-def fan(centre: Array, rim: Array) -> Array:
-    """The triangles between a centre and a closed outline."""
-    return np.concatenate([np.broadcast_to(centre, (len(rim), 1, len(centre))), path(rim, closed=True)], axis=1)
+def fan(center: Array, rim: Array) -> Array:
+    """The triangles between a center and a closed outline."""
+    return np.concatenate([np.broadcast_to(center, (len(rim), 1, len(center))), path(rim, closed=True)], axis=1)
 
 
 def fill(triangles: Array, colors: Color | Array) -> None:
@@ -118,9 +118,9 @@ def picture(image: Any, low: Array, high: Array, source_low: Array, source_high:
     )
 
 
-def handle(centre: Array, color: Color, radius: float = 6.0) -> None:
+def handle(center: Array, color: Color, radius: float = 6.0) -> None:
     """A ring, so that the spot itself stays in sight."""
-    outlined(path(centre + circle(20) * radius * ui_scale(), closed=True), color)
+    outlined(path(center + circle(20) * radius * ui_scale(), closed=True), color)
 
 
 def label_size(text: str) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Array, length
+from ..core.numerics.arrays import Array, length
 from . import drawing
 from .viewport import region_pixel
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import SightlineError
-from ..core.work import Work, advance, finish
+from ..core.jobs.errors import SightlineError
+from ..core.jobs.work import Work, advance, finish
 from ..scene.handlers import Handlers
 from .operating import Operation, redraw
 from .viewport import Pointer, main_view, pointer_at

@@ -1,14 +1,15 @@
-"""What every operator shares: errors become reports, and a grey button says why."""
+"""What every operator shares: errors become reports, and a gray button says why."""
 
 from collections.abc import Callable
 from typing import Any
 
 import bpy
 
-from ..core.errors import SightlineError
+from ..core.jobs.errors import SightlineError
+from ..scene.settings.properties import Declares
 
 
-class Operation(bpy.types.Operator):
+class Operation(Declares, bpy.types.Operator):
     """Subclasses give `run`, and `unmet` if they need something first. Contexts are typed loosely throughout
     the interface, because Blender's stubs mark every one of their members as optional."""
 

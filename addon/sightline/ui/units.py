@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..scene.objects import current_scene, metres_per_unit
+from ..scene.objects import current_scene, meters_per_unit
 
 _UNITS = {
     **{"KILOMETERS": (1e3, "km"), "METERS": (1, "m"), "CENTIMETERS": (1e-2, "cm"), "MILLIMETERS": (1e-3, "mm")},
@@ -17,7 +17,7 @@ def _text(value: float, category: Any, power: int, digits: int) -> str:
     system: Any = current_scene().unit_settings.system
     if system == "NONE":
         return f"{value:.{digits}g}"
-    return bpy.utils.units.to_string(system, category, value * metres_per_unit() ** power, precision=digits)
+    return bpy.utils.units.to_string(system, category, value * meters_per_unit() ** power, precision=digits)
 
 
 def length_text(value: float, digits: int = 4) -> str:
@@ -25,16 +25,16 @@ def length_text(value: float, digits: int = 4) -> str:
     units = current_scene().unit_settings
     if units.system == "NONE" or units.length_unit not in _UNITS:
         return _text(value, "LENGTH", 1, digits)
-    metres, symbol = _UNITS[units.length_unit]
+    meters, symbol = _UNITS[units.length_unit]
     return (
-        f"{np.format_float_positional(value * metres_per_unit() / metres, digits, fractional=False, trim='-')} {symbol}"
+        f"{np.format_float_positional(value * meters_per_unit() / meters, digits, fractional=False, trim='-')} {symbol}"
     )
 
 
 def area_text(value: float) -> str:
     if current_scene().unit_settings.system == "METRIC":  # Blender would switch to ares and hectares
-        square_metres = value * metres_per_unit() ** 2
-        return f"{square_metres:,.0f} m²" if square_metres >= 100 else f"{square_metres:.3g} m²"
+        square_meters = value * meters_per_unit() ** 2
+        return f"{square_meters:,.0f} m²" if square_meters >= 100 else f"{square_meters:.3g} m²"
     return _text(value, "AREA", 2, 4)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.arrays import Array
-from ..core.camera import Camera, from_projection
+from ..core.camera.model import Camera, from_projection
+from ..core.numerics.arrays import Array
 from ..scene.objects import as_array
 
 

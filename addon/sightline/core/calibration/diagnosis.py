@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import length
-from ..camera import Camera
-from ..errors import SightlineError
+from ..camera.model import Camera
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import length
 from .marks import CORNERS
 from .model import FOCAL, PAN, PITCH, Model
 from .refine import Fit
@@ -128,7 +128,7 @@ def _loose(found: Search) -> Iterator[str]:
         yield f"The view is too face-on to tell the lens, so the focal length {source}: {mend}"
     elif found.fit.sigma(FOCAL) > LOOSE_FOCAL / 2:
         yield f"The marks say little about the focal length: {mend}"
-    if found.centre_is_loose:
+    if found.center_is_loose:
         yield (
             "The marks do not fix the principal point, so it is assumed to be near the middle: "
             + ("give both of the board's sides" if optics.lens == "level" else "add long vertical lines")
@@ -146,6 +146,6 @@ def _odd_lens(found: Search, camera: Camera) -> Iterator[str]:
             f"The photo's EXIF gives a focal length of {model.optics.exif_focal_px:.0f} px, which the marks "
             "contradict, so it was not used: check the board's size, and whether the photo was cropped"
         )
-    millimetres = camera.lens.focal[0] / model.radius * FILM_DIAGONAL_MM / 2
-    if FOCAL in model.free and not 9 < millimetres < 800:
-        yield f"A {millimetres:.0f} mm lens is unlikely: check the marks and the board's size"
+    millimeters = camera.lens.focal[0] / model.radius * FILM_DIAGONAL_MM / 2
+    if FOCAL in model.free and not 9 < millimeters < 800:
+        yield f"A {millimeters:.0f} mm lens is unlikely: check the marks and the board's size"

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..camera import Camera
+from ..camera.model import Camera
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class PerspectiveField:
         plot_x = (x + shift_x) · scale + x_infinity
         plot_y = (y + shift_y) · scale + y_infinity
 
-    over the photo turned anticlockwise by `roll` about (x_infinity, y_infinity).
+    over the photo turned counterclockwise by `roll` about (x_infinity, y_infinity).
     """
 
     focus: float
@@ -43,8 +43,8 @@ def perspective_field(camera: Camera) -> PerspectiveField | None:
         zoom=camera.lens.focal[0] / focus,
         shift_x=eye_y * forward_x - eye_x * forward_y,
         shift_y=eye_z,
-        x_infinity=camera.lens.centre[0],
-        y_infinity=camera.lens.centre[1],
+        x_infinity=camera.lens.center[0],
+        y_infinity=camera.lens.center[1],
         rotation=math.atan2(forward_x, forward_y),
         roll=math.atan2(right_rises, -down_rises),
     )

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .. import inputs, limits
-from ..arrays import Array, Pixel, as_pixel, cross_2d, length, unit
-from ..errors import SightlineError
-from ..lenses import Perspective
+from ..camera.lenses import Perspective
+from ..jobs import inputs, limits
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import Array, Pixel, as_pixel, cross_2d, length, unit
 
 AXES = ("x", "y", "z")
 CORNERS = "ABCD"
@@ -80,8 +80,8 @@ class Optics:
         if self.focal_px is not None:
             object.__setattr__(self, "focal_px", inputs.positive(self.focal_px, "The focal length"))
         if self.principal_point is not None:
-            centre = inputs.pixel(self.principal_point, "The principal point")
-            object.__setattr__(self, "principal_point", as_pixel(centre))
+            center = inputs.pixel(self.principal_point, "The principal point")
+            object.__setattr__(self, "principal_point", as_pixel(center))
         if self.known is not None and (self.focal_px or self.principal_point):
             raise SightlineError("A known lens has its own focal length and principal point: give it alone")
 
@@ -94,8 +94,8 @@ class Optics:
         return self.focal_px if self.known is None else self.known.focal[0]
 
     @property
-    def fixed_centre(self) -> Pixel | None:
-        return self.principal_point if self.known is None else self.known.centre
+    def fixed_center(self) -> Pixel | None:
+        return self.principal_point if self.known is None else self.known.center
 
 
 def checked_marks(

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, length, unit
-from ..camera import Camera
-from ..errors import SightlineError
-from ..lenses import Perspective
-from ..plane import Plane
+from ..camera.lenses import Perspective
+from ..camera.model import Camera
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import Array, length, unit
+from ..rays.plane import Plane
 from .model import rotations
 
 CLICK_SIGMA_PX = 1.0

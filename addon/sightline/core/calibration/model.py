@@ -1,6 +1,6 @@
 """The unknowns of a solve, and how far each mark lies from where they put it.
 
-Picture coordinates here run from the photo's centre, in half diagonals. The camera's position is held as
+Picture coordinates here run from the photo's center, in half diagonals. The camera's position is held as
 the place in the picture of a pivot among the marks, and the magnification there. A change of focal length
 then leaves the marks nearly where they were, so long lenses converge as fast as short ones.
 
@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import distortion
-from ..arrays import Array, cross_2d, homogeneous, length, unit
-from ..camera import Camera
-from ..lenses import Perspective
+from ..camera import distortion
+from ..camera.lenses import Perspective
+from ..camera.model import Camera
+from ..numerics.arrays import Array, cross_2d, homogeneous, length, unit
 from .marks import Marks, Optics
 
 # ZOOM, FOCAL, WIDTH and HEIGHT are logarithms. A1 and A2 are k1 and k2 with the radius in half diagonals.
@@ -99,7 +99,7 @@ class Model:
             free += [HEIGHT] if marks.size[1] is None else []
         if optics.fixed_focal is None:
             free.append(FOCAL)
-        if optics.fixed_centre is None and (optics.lens != "centered" or optics.distortion):
+        if optics.fixed_center is None and (optics.lens != "centered" or optics.distortion):
             free += [CX, CY]
         if optics.known is None and optics.distortion:
             free += [A1, A2]
@@ -165,7 +165,7 @@ class Model:
             places = self.places(values)
             view = (places - self.pivots(places)) @ turn.transpose(0, 2, 1) * np.exp(values[:, None, ZOOM:FOCAL])
             depth = np.maximum(1 + view[..., 2:] / lens.focal, 1e-6)
-            ideal = (view[..., :2] + values[:, None, U:ZOOM] - lens.centre) / depth
+            ideal = (view[..., :2] + values[:, None, U:ZOOM] - lens.center) / depth
             first = 4 if self.marks.edges else 0
             rows.append((lens.bent(ideal[:, first:]) - self.seen[first:]).reshape(len(values), -1))
         if len(self.marks.lines):
@@ -210,16 +210,16 @@ class _Lenses:
     """A batch of lenses. Ideal places are measured from the principal point."""
 
     def __init__(self, values: Array) -> None:
-        self.focal, self.centre = np.exp(values[:, None, FOCAL:CX]), values[:, None, CX:A1]
+        self.focal, self.center = np.exp(values[:, None, FOCAL:CX]), values[:, None, CX:A1]
         self._terms = (values[:, A1:A2], values[:, A2:WIDTH]) if values[:, A1:WIDTH].any() else None
 
     def bent(self, ideal: Array) -> Array:
         if self._terms:
             ideal = ideal * distortion.stretch(length(ideal) ** 2, *self._terms, 1e6)[..., None]
-        return np.asarray(ideal + self.centre)
+        return np.asarray(ideal + self.center)
 
     def straightened(self, seen: Array) -> Array:
-        offsets = seen - self.centre
+        offsets = seen - self.center
         if self._terms:
             offsets *= distortion.unstretch(length(offsets) ** 2, *self._terms, 1e6)[..., None]
         return np.asarray(offsets)

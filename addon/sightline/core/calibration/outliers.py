@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, length
+from ..numerics.arrays import Array, length
 from .refine import Fit, refine
 
 # The χ² that one row, or two together, pass once in a thousand times.

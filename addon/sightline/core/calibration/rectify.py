@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Array, Pixel, as_pixel
-from ..camera import Camera
-from ..pictures import warp
-from ..work import Work
+from ..camera.model import Camera
+from ..images.sampling import warp
+from ..jobs import limits
+from ..jobs.work import Work
+from ..numerics.arrays import Array, Pixel, as_pixel
 
 _USUAL_LONG_SIDE = (512, 4096)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array
+from ..numerics.arrays import Array
 from .model import STEPS, Model, Prior, States, prior_misses
 
 _PROBE = 1e-5
@@ -36,7 +36,7 @@ class Problem:
         marks = self.model.misses(states) * self.weights
         return np.concatenate([marks, *prior_misses(states, self.priors)], axis=1) if self.priors else marks
 
-    def linearised(self, function: Callable[[States], Array], state: States) -> tuple[Array, Array]:
+    def linearized(self, function: Callable[[States], Array], state: States) -> tuple[Array, Array]:
         """A function's value, and its Jacobian in the free unknowns."""
         found, count = function(state.stepped(self._probes)), len(self.model.free)
         return found[0], (found[1 : count + 1] - found[count + 1 :]).T / (2 * _PROBE)
@@ -87,7 +87,7 @@ def refine(problem: Problem, state: States, robust: bool = False, tolerance: flo
     """Stop once a step would gain less than `tolerance` of the cost."""
     free = problem.model.free
     cost_of = robust_cost if robust else lambda residuals: residuals @ residuals
-    residuals, jacobian = problem.linearised(problem.residuals, state)
+    residuals, jacobian = problem.linearized(problem.residuals, state)
     cost, damping = cost_of(residuals), 1e-9
     for _ in range(_ROUNDS):
         pull = jacobian.T / (1 + (residuals / _ROBUST_PX) ** 2) if robust else jacobian.T
@@ -98,7 +98,7 @@ def refine(problem: Problem, state: States, robust: bool = False, tolerance: flo
         steps = np.zeros((1, STEPS))
         steps[0, free] = step / max(np.abs(step).max() / _LONGEST_STEP, 1)
         tried = state.stepped(steps)
-        found = problem.linearised(problem.residuals, tried)
+        found = problem.linearized(problem.residuals, tried)
         if (tried_cost := cost_of(found[0])) < cost:
             state, (residuals, jacobian), cost, damping = tried, found, tried_cost, max(damping / 20, 1e-15)
         else:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array
-from ..errors import SightlineError
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import Array
 from .model import A1, A2, ALONG_HORIZON, CX, CY, FOCAL, Model, Prior, States
 from .outliers import without_gross_errors, without_outliers
 from .refine import Fit, Problem, refine, robust_cost
@@ -18,7 +18,7 @@ LOOSE_FOCAL = 0.25  # as a standard deviation of its logarithm
 UNDETERMINED = 10.0
 EXIF_SIGMA = 0.12
 _ASSUMED_SIGMA = 0.5
-_LOOSE_CENTRE = 0.2  # in half diagonals
+_LOOSE_CENTER = 0.2  # in half diagonals
 _TRIES = 4
 _EXACT_PX = 1e-3
 _POINTS_FOR_DISTORTION = 20
@@ -33,23 +33,23 @@ class Search:
     fit: Fit
     rivals: list[Fit]  # other minima that fit nearly as well
     focal_is_loose: bool = False
-    centre_is_loose: bool = False
+    center_is_loose: bool = False
     exif_is_wrong: bool = False
 
 
 def search(model: Model) -> Search:
     standing = _standing_priors(model)
-    focal, centre = _focal_priors(model, _ASSUMED_SIGMA), _centre_priors(model)
-    guided, *others = _minima(Problem(model, (*standing, *focal, *centre)))
+    focal, center = _focal_priors(model, _ASSUMED_SIGMA), _center_priors(model)
+    guided, *others = _minima(Problem(model, (*standing, *focal, *center)))
 
     def best_with(*priors: Prior) -> Fit:
         problem = guided.problem.with_priors(*standing, *priors)
         return min((refine(problem, fit.state) for fit in (guided, *others)), key=_rank)
 
     fit = best_with()
-    centre_is_loose = bool(centre) and _is_loose(fit, _LOOSE_CENTRE, CX, CY)
-    held = centre if centre_is_loose else ()
-    if centre_is_loose:
+    center_is_loose = bool(center) and _is_loose(fit, _LOOSE_CENTER, CX, CY)
+    held = center if center_is_loose else ()
+    if center_is_loose:
         fit = best_with(*held)
     focal_is_loose = _is_loose(fit, LOOSE_FOCAL, FOCAL)
     exif_is_wrong = False
@@ -65,7 +65,7 @@ def search(model: Model) -> Search:
     fit = without_outliers(fit)
     rivals = [refine(fit.problem, other.state) for other in (guided, *others)] if len(model.seen) >= 3 else []
     rivals = [rival for rival in rivals if rival.cost < fit.cost + 4 and _turn_between(rival.state, fit.state) > 0.2]
-    return Search(fit, [] if _is_exact(fit) else rivals, focal_is_loose, centre_is_loose, exif_is_wrong)
+    return Search(fit, [] if _is_exact(fit) else rivals, focal_is_loose, center_is_loose, exif_is_wrong)
 
 
 def expected_focal(model: Model) -> float:
@@ -78,12 +78,12 @@ def _focal_priors(model: Model, sigma: float) -> tuple[Prior, ...]:
     return (Prior(FOCAL, expected_focal(model), sigma),) if FOCAL in model.free else ()
 
 
-def _centre_priors(model: Model) -> tuple[Prior, ...]:
+def _center_priors(model: Model) -> tuple[Prior, ...]:
     if CX not in model.free or model.optics.lens == "centered":
         return ()
     if model.optics.lens == "level":
-        return (Prior(ALONG_HORIZON, 0, _LOOSE_CENTRE),)
-    return Prior(CX, 0, _LOOSE_CENTRE), Prior(CY, 0, _LOOSE_CENTRE)
+        return (Prior(ALONG_HORIZON, 0, _LOOSE_CENTER),)
+    return Prior(CX, 0, _LOOSE_CENTER), Prior(CY, 0, _LOOSE_CENTER)
 
 
 def _standing_priors(model: Model) -> list[Prior]:

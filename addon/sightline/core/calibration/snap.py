@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Array, length, unit
-from ..pictures import sample
+from ..images.sampling import sample
+from ..numerics.arrays import Array, length, unit
 from .marks import Edge, Marks, Optics
 from .solve import Calibration, calibrate
 
@@ -19,7 +19,7 @@ _STATIONS = 160
 _LEAST_SUPPORT = 0.3
 _FAINTEST = 0.004  # change of brightness per blur radius
 _CLICK_SIGMA = 1.5
-# Neighbouring stations share their errors: a whole side is worth about this many independent ones.
+# Neighboring stations share their errors: a whole side is worth about this many independent ones.
 _INDEPENDENT = 12
 NO_EDGES = "Snap found no edge near the board's sides, so the clicks were kept: click closer to the corners"
 
@@ -57,8 +57,8 @@ class _Strip:
         gap = float(length(self.stations[1] - self.stations[0]))
         shifts = np.linspace(-1, 1, taps) * max(gap / 2 * (1 - 1 / taps), self.blur)
         offsets = np.polyval(curve, self.along[:, None] + shifts / gap * (self.along[1] - self.along[0]))
-        centres = self.stations[:, None] + shifts[:, None] * self.tangent + offsets[..., None] * self.normal
-        colors = sample(self.picture, centres[:, :, None] + across[:, None] * self.normal)[..., :3].mean(axis=1)
+        centers = self.stations[:, None] + shifts[:, None] * self.tangent + offsets[..., None] * self.normal
+        colors = sample(self.picture, centers[:, :, None] + across[:, None] * self.normal)[..., :3].mean(axis=1)
         places = np.arange(-half, half + 1) * spacing / self.blur
         kernel = places * np.exp(-(places**2) / 2)
         return np.asarray(sliding_window_view(colors, len(kernel), axis=1) @ kernel / (kernel @ places * math.sqrt(3)))

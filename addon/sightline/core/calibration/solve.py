@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, homogeneous, length, unit
-from ..camera import Camera
-from ..errors import SightlineError
-from ..lenses import Perspective
+from ..camera.lenses import Perspective
+from ..camera.model import Camera
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import Array, homogeneous, length, unit
 from . import diagnosis
 from .marks import Marks, Optics
 from .model import FOCAL, HEIGHT, PAN, PITCH, ROLL, WIDTH, YAW, ZOOM, Model, States, U, V
@@ -73,7 +73,7 @@ def _shows_bending(marks: Marks) -> bool:
 
 def _check_enough(model: Model) -> None:
     marks, optics = model.marks, model.optics
-    has_lens = optics.fixed_focal is not None or optics.fixed_centre is not None
+    has_lens = optics.fixed_focal is not None or optics.fixed_center is not None
     if optics.lens == "free" and not (has_lens or optics.distortion or len(marks.lines) or len(model.seen) > 4):
         raise SightlineError(
             "Four corners are too few for the free lens: add vertical lines or more points, or give the focal length"
@@ -96,7 +96,7 @@ def _result(fit: Fit) -> Calibration:
         turn = states.rotations @ state.rotations[0].T
         return np.column_stack([turn[:, (2, 0, 1), (1, 2, 0)], model.eyes(states), model.lens_terms(states.values)])
 
-    jacobian = fit.problem.linearised(physical, state)[1]
+    jacobian = fit.problem.linearized(physical, state)[1]
     camera, misses = model.camera(state), model.misses(state)[0]
     board = model.places(state.values)[0, : len(model.board)]
     corners = _where_edges_meet(model.marks, camera) if model.marks.edges else model.marks.corners

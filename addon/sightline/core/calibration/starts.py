@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, homogeneous, length, unit
+from ..numerics.arrays import Array, homogeneous, length, unit
 from .model import A1, CX, FOCAL, HEIGHT, WIDTH, ZOOM, Model, States, U, rotations
 
 UNSCALED_DEPTH = 10.0  # how far away the origin is put when nothing gives the scale
@@ -17,32 +17,32 @@ AXIS_SIGNS = np.array([(1, 1, 1), (-1, -1, 1), (1, -1, -1), (-1, 1, -1)])
 class Guess(NamedTuple):
     rotation: Array
     focal: float
-    centre: Array
+    center: Array
 
 
 def starts(model: Model) -> States:
     optics = model.optics
-    centre = np.zeros(2) if optics.fixed_centre is None else model.from_pixels(np.array(optics.fixed_centre))
+    center = np.zeros(2) if optics.fixed_center is None else model.from_pixels(np.array(optics.fixed_center))
     locked = optics.fixed_focal
     planes = list(_planes(model))
     focals = [*_FOCALS, *_solved_focals(model, planes)] if locked is None else [locked / model.radius]
-    guesses = [guess for focal in focals for plane in planes for guess in plane.poses(focal, centre)]
-    guesses += [guess for focal in focals for guess in _from_vanishing_points(model, focal, centre)]
+    guesses = [guess for focal in focals for plane in planes for guess in plane.poses(focal, center)]
+    guesses += [guess for focal in focals for guess in _from_vanishing_points(model, focal, center)]
     if not len(model.board) and len(model.seen) >= 3:
         # Too few points, or one wrong one, defeat the closed forms; some orientation is always near enough.
         spread = rotations(np.random.default_rng(0).uniform(-np.pi, np.pi, (150, 3)))
-        guesses += [Guess(turn, focal, centre) for focal in focals[1:4] or focals for turn in spread]
+        guesses += [Guess(turn, focal, center) for focal in focals[1:4] or focals for turn in spread]
         guesses += _from_projection(model)
     if optics.lens == "level":
         axes = [_intrinsics(focal, at) @ turn[:, :2] for turn, focal, at in guesses]
         axes += [plane.homography[:, :2] for plane in planes if abs(plane.axes[2, 2]) > 0.999]
-        guesses = [guess for ground in axes for guess in _levelled(ground)]
+        guesses = [guess for ground in axes for guess in _leveled(ground)]
     if not guesses:
         return States(np.empty((0, 3, 3)), np.empty((0, 10)))
 
     values = np.zeros((len(guesses), 10))
     values[:, FOCAL] = np.log([guess.focal if locked is None else focals[0] for guess in guesses])
-    values[:, CX:A1] = [guess.centre if CX in model.free else centre for guess in guesses]
+    values[:, CX:A1] = [guess.center if CX in model.free else center for guess in guesses]
     if optics.known is not None:
         values[:, A1:WIDTH] = np.divide(optics.known.distortion, (focals[0] ** 2, focals[0] ** 4))
     values[:, WIDTH:] = np.log([side or 1.0 for side in model.marks.size])
@@ -69,8 +69,8 @@ def _nearest_rotation(matrix: Array) -> Array:
     return np.asarray(left * (1, 1, np.linalg.det(left @ right)) @ right)
 
 
-def _intrinsics(focal: float, centre: Array) -> Array:
-    return np.array([[focal, 0, centre[0]], [0, focal, centre[1]], [0, 0, 1]])
+def _intrinsics(focal: float, center: Array) -> Array:
+    return np.array([[focal, 0, center[0]], [0, focal, center[1]], [0, 0, 1]])
 
 
 class _Plane(NamedTuple):
@@ -78,12 +78,12 @@ class _Plane(NamedTuple):
     axes: Array  # as rows, in the world
     is_to_scale: bool
 
-    def poses(self, focal: float, centre: Array) -> list[Guess]:
+    def poses(self, focal: float, center: Array) -> list[Guess]:
         """A small or distant plane looks the same tilted toward the eye or away from it, so give both."""
-        x, y, sight = unit(np.linalg.solve(_intrinsics(focal, centre), self.homography).T)
+        x, y, sight = unit(np.linalg.solve(_intrinsics(focal, center), self.homography).T)
         turn = _nearest_rotation(np.column_stack([x, y, np.cross(x, y)]))
         mirrored = (np.eye(3) - 2 * np.outer(sight, sight)) @ turn * (1, 1, -1)
-        return [Guess(pose @ self.axes, focal, centre) for pose in (turn, mirrored)]
+        return [Guess(pose @ self.axes, focal, center) for pose in (turn, mirrored)]
 
 
 def _planes(model: Model) -> Iterator[_Plane]:
@@ -122,10 +122,10 @@ def _solved_focals(model: Model, planes: list[_Plane]) -> list[float]:
     return [float(np.sqrt(square)) for square in squares if 0.01 < square < 1e5]
 
 
-def _from_vanishing_points(model: Model, focal: float, centre: Array) -> Iterator[Guess]:
+def _from_vanishing_points(model: Model, focal: float, center: Array) -> Iterator[Guess]:
     if not len(model.marks.lines):
         return
-    normals = [lines @ _intrinsics(focal, centre) for lines in _lines_by_axis(model)]
+    normals = [lines @ _intrinsics(focal, center) for lines in _lines_by_axis(model)]
     for first, second in itertools.permutations(range(3), 2):
         if len(normals[first]) >= 2 and len(normals[second]) >= 1:
             axes = np.zeros((3, 3))
@@ -134,7 +134,7 @@ def _from_vanishing_points(model: Model, focal: float, centre: Array) -> Iterato
             axes[second] = _null_vector(normals[second] @ across.T) @ across
             third = 3 - first - second
             axes[third] = np.cross(axes[third - 2], axes[third - 1])
-            yield from (Guess(axes.T * signs, focal, centre) for signs in AXIS_SIGNS)
+            yield from (Guess(axes.T * signs, focal, center) for signs in AXIS_SIGNS)
 
 
 def _from_projection(model: Model) -> list[Guess]:
@@ -145,12 +145,12 @@ def _from_projection(model: Model) -> list[Guess]:
     if length(rows[2]) < 1e-12 * length(rows[0]):
         return []
     rows = rows / length(rows[2])
-    centre = rows[:2] @ rows[2]
-    rows[:2] -= np.outer(centre, rows[2])
-    return [Guess(_nearest_rotation(unit(rows)), max(float(length(rows[:2]).mean()), 0.02), centre)]
+    center = rows[:2] @ rows[2]
+    rows[:2] -= np.outer(center, rows[2])
+    return [Guess(_nearest_rotation(unit(rows)), max(float(length(rows[:2]).mean()), 0.02), center)]
 
 
-def _levelled(ground: Array) -> list[Guess]:
+def _leveled(ground: Array) -> list[Guess]:
     """The level camera that shows the ground's X and Y at the given homogeneous vanishing points.
 
     X + i·Y is a circular point, which such a camera sees at: principal point ± i · focal · (along the horizon).
@@ -196,7 +196,7 @@ def _placed(model: Model, states: States) -> States:
 
 
 def _ground_in_view(model: Model, states: States) -> Array:
-    """A place for an origin that was not marked: the picture's centre, or lower if that is not ground."""
+    """A place for an origin that was not marked: the picture's center, or lower if that is not ground."""
     width, height = model.optics.size
     choices = model.from_pixels(np.array([(width / 2, height * share) for share in (0.5, 0.75, 0.95)]))
     slopes = (choices - states.values[:, None, CX:A1]) / np.exp(states.values[:, None, FOCAL:CX])

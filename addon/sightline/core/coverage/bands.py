@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import inputs
-from ..arrays import Array
-from ..errors import SightlineError
+from ..jobs import inputs
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import Array
 
-# Pixels per metre, from IEC 62676-4.
+# Pixels per meter, from IEC 62676-4.
 DORI = (25.0, 62.5, 125.0, 250.0)
 DORI_NAMES = ("Detect", "Observe", "Recognize", "Identify")
 COLOR_BY = ("density", "count")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Point, as_point, length
+from ..numerics.arrays import Array, Point, as_point, length
 from .cells import Cells
 
 _LISTED = 10
@@ -17,12 +17,12 @@ class BlindSpot:
 
 
 def largest_blind_spots(cells: Cells, is_blind: Array) -> tuple[BlindSpot, ...]:
-    centres = cells.centres[is_blind]
-    patches = _patches(cells.indices[is_blind], centres[:, 2], cells.size)
+    centers = cells.centres[is_blind]
+    patches = _patches(cells.indices[is_blind], centers[:, 2], cells.size)
     sizes = np.bincount(patches)
     spots = []
     for patch in np.argsort(-sizes, kind="stable")[: min(_LISTED, np.count_nonzero(sizes))]:
-        members = centres[patches == patch]
+        members = centers[patches == patch]
         middle = members[length(members - members.mean(axis=0)).argmin()]
         spots.append(BlindSpot(as_point(middle), len(members) * cells.size**2))
     return tuple(spots)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Array, unit
-from ..errors import SightlineError
-from ..geometry import Geometry
-from ..raster import Triangles, scan
-from ..work import Work
+from ..jobs import limits
+from ..jobs.errors import SightlineError
+from ..jobs.work import Work
+from ..numerics.arrays import Array, unit
+from ..rays.geometry import Geometry
+from ..rays.rasterizer import Triangles, scan
 
 _STEEPEST = math.cos(math.radians(75))
 _TRIANGLES_AT_ONCE = 50_000
@@ -21,7 +21,7 @@ _TRIANGLES_AT_ONCE = 50_000
 class Cells:
     size: float
     indices: Array  # column, row, and storey counted from the top
-    centres: Array
+    centres: Array  # spelled as it was released
     normals: Array
 
 
@@ -79,7 +79,7 @@ def _rounded_up(value: float) -> float:
 def _surface_points(
     triangles: Array, first: Array, size: float, width: int, height: int
 ) -> Iterator[tuple[Array, Array, Array]]:
-    """The cell, height and normal wherever an upward triangle lies over a cell's centre."""
+    """The cell, height and normal wherever an upward triangle lies over a cell's center."""
     normals = unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
     triangles, normals = triangles[normals[:, 2] > _STEEPEST], normals[normals[:, 2] > _STEEPEST]
     x, y = ((triangles[..., :2] - first) / size).T

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, length
-from ..canvas import Canvas, Lettering
+from ..images.canvas import Canvas, Lettering
+from ..numerics.arrays import Array, length
 from .bands import classify
 from .survey import Coverage
 
@@ -36,13 +36,13 @@ def draw_plan(
     rows = 13 + min(len(coverage.cameras), _LISTED_CAMERAS) + min(len(coverage.blind_spots), _LISTED_SPOTS)
     height = _HEADER + max(frame.size[1] + 70, rows * _ROW) + _MARGIN
     canvas = Canvas(frame.size[0] + _COLUMN + 3 * _MARGIN, height, lettering)
-    metres = coverage.metres_per_unit
+    meters = coverage.metres_per_unit
     room = canvas.pixels.shape[1] - 2 * _MARGIN
     canvas.text(title, _MARGIN, 70, 44, _INK, room=room)
     summary = (
         f"{coverage.covered_area / coverage.area:.1%} covered: {_area(coverage, coverage.covered_area)} "
-        f"of {_area(coverage, coverage.area)}, at {coverage.height * metres:g} m above the floor, "
-        f"in cells of {coverage.cell * metres:g} m"
+        f"of {_area(coverage, coverage.area)}, at {coverage.height * meters:g} m above the floor, "
+        f"in cells of {coverage.cell * meters:g} m"
     )
     canvas.text(summary, _MARGIN, 110, 26, _SOFT, room=room)
     _draw_cells(canvas, frame, coverage, by, thresholds)
@@ -57,14 +57,14 @@ def draw_plan(
             canvas.arrow(place, heading, 43, _PAPER)
             canvas.arrow(place, heading, 37, _CAMERA)
         _draw_badge(canvas, place, str(number), is_camera=True)
-    _draw_scale_bar(canvas, frame, metres)
+    _draw_scale_bar(canvas, frame, meters)
     _draw_legend(canvas, frame.size[0] + 2 * _MARGIN, coverage, by, thresholds)
     return canvas.pixels
 
 
 def _area(coverage: Coverage, area: float) -> str:
-    square_metres = area * coverage.metres_per_unit**2
-    return f"{square_metres:,.0f} m²" if square_metres >= 100 else f"{square_metres:.3g} m²"
+    square_meters = area * coverage.metres_per_unit**2
+    return f"{square_meters:,.0f} m²" if square_meters >= 100 else f"{square_meters:.3g} m²"
 
 
 def _frame(coverage: Coverage) -> _Frame:
@@ -96,14 +96,14 @@ def _draw_badge(canvas: Canvas, place: Array, text: str, is_camera: bool) -> Non
     canvas.text(text, place[0], place[1] + 7.5, 22, _PAPER if is_camera else _INK, align=0.5, room=24)
 
 
-def _draw_scale_bar(canvas: Canvas, frame: _Frame, metres_per_unit: float) -> None:
-    per_metre = frame.scale / metres_per_unit
-    decade = 10.0 ** math.floor(math.log10(300 / per_metre))
-    metres = max(step * decade for step in (1, 2, 5) if step * decade * per_metre <= 300.001)
-    top, width = _HEADER + frame.size[1] + 50, metres * per_metre
+def _draw_scale_bar(canvas: Canvas, frame: _Frame, meters_per_unit: float) -> None:
+    per_meter = frame.scale / meters_per_unit
+    decade = 10.0 ** math.floor(math.log10(300 / per_meter))
+    meters = max(step * decade for step in (1, 2, 5) if step * decade * per_meter <= 300.001)
+    top, width = _HEADER + frame.size[1] + 50, meters * per_meter
     canvas.box(_MARGIN, top, width, 12, _INK)
     canvas.box(_MARGIN + width / 2, top + 2, width / 2 - 2, 8, _PAPER)
-    canvas.text(f"{metres:g} m", _MARGIN + width + 14, top + 14, 26, _INK)
+    canvas.text(f"{meters:g} m", _MARGIN + width + 14, top + 14, 26, _INK)
 
 
 def _draw_legend(canvas: Canvas, left: int, coverage: Coverage, by: str, thresholds: Sequence[float]) -> None:
@@ -133,7 +133,7 @@ def _draw_legend(canvas: Canvas, left: int, coverage: Coverage, by: str, thresho
     if coverage.blind_spots:
         row("Largest blind spots", "Area", is_heading=True)
     for letter, spot in zip("ABCDE", coverage.blind_spots):
-        x, y_metres = np.multiply(spot.location[:2], coverage.metres_per_unit)
+        x, y_meters = np.multiply(spot.location[:2], coverage.metres_per_unit)
         _draw_badge(
-            canvas, row(f"x {x:,.1f} m, y {y_metres:,.1f} m", _area(coverage, spot.area)), letter, is_camera=False
+            canvas, row(f"x {x:,.1f} m, y {y_meters:,.1f} m", _area(coverage, spot.area)), letter, is_camera=False
         )

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Point, as_point
-from ..camera import Camera
+from ..camera.model import Camera
+from ..jobs.work import Work
+from ..numerics.arrays import Array, Point, as_point
 from ..visibility.sheets import Caster
-from ..work import Work
 from .bands import DORI, Band, bands, classify
 from .blind_spots import BlindSpot, largest_blind_spots
 from .cells import Cells
@@ -38,7 +38,7 @@ class Coverage:
     blind_spots: tuple[BlindSpot, ...]
     height: float
     cells: Cells
-    metres_per_unit: float
+    metres_per_unit: float  # spelled as it was released
     warnings: tuple[str, ...] = ()
 
     @property
@@ -50,7 +50,7 @@ class Coverage:
 
 
 def survey_cells(
-    cameras: Mapping[str, Camera], cells: Cells, height: float, caster: Caster, obstacles: Array, metres_per_unit: float
+    cameras: Mapping[str, Camera], cells: Cells, height: float, caster: Caster, obstacles: Array, meters_per_unit: float
 ) -> Work[Coverage]:
     points = cells.centres + np.array([0, 0, height])
     # Sight lines end a hair above the floor, as its coordinates are only so exact.
@@ -63,7 +63,7 @@ def survey_cells(
             part = in_view[start : start + _CELLS_AT_ONCE]
             seen = part[caster.blockers(camera.sight_starts(aims[part]), aims[part], obstacles) < 0]
             count[seen] += 1
-            density[seen] = np.maximum(density[seen], camera.density(points[seen]) / metres_per_unit)
+            density[seen] = np.maximum(density[seen], camera.density(points[seen]) / meters_per_unit)
             last_seen_by[seen] = index
             seen_cells[index] += len(seen)
             yield (index + start / len(in_view)) / len(cameras)
@@ -76,4 +76,4 @@ def survey_cells(
     )
     area, covered = len(points) * cell_area, int(np.count_nonzero(count)) * cell_area
     spots = largest_blind_spots(cells, count == 0)
-    return Coverage(points, count, density, area, covered, contributions, spots, height, cells, metres_per_unit)
+    return Coverage(points, count, density, area, covered, contributions, spots, height, cells, meters_per_unit)

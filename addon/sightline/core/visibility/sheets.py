@@ -8,12 +8,12 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, homogeneous, length, pixel_centres, runs
-from ..camera import Camera
-from ..cone import PlacedCone
-from ..geometry import Geometry
-from ..lenses import Perspective
-from ..raster import Patch, Raster, depth_key
+from ..camera.lenses import Perspective
+from ..camera.model import Camera
+from ..numerics.arrays import Array, homogeneous, length, pixel_centers, runs
+from ..rays.geometry import Geometry
+from ..rays.rasterizer import Patch, Raster, depth_key
+from .cone import PlacedCone
 
 View: TypeAlias = Camera | PlacedCone
 Box: TypeAlias = tuple[float, float, float, float]
@@ -114,8 +114,8 @@ def _face_camera(pose: Array, axes: Array, low: Array, high: Array, focal: float
 
 
 def _cell_slopes(face: Camera) -> Array:
-    centres = pixel_centres(face.size[0], range(face.size[1]))
-    return homogeneous((centres - face.lens.centre) / face.lens.focal)
+    centers = pixel_centers(face.size[0], range(face.size[1]))
+    return homogeneous((centers - face.lens.center) / face.lens.focal)
 
 
 def _cone_faces(cone: PlacedCone, cells: float) -> Iterator[Camera]:
@@ -146,10 +146,10 @@ def _cone_sheet(cone: PlacedCone, face: Camera, geometry: Geometry, instances: A
 def _bent_sheets(camera: Camera, cells: float, geometry: Geometry, instances: Array) -> list[Callable[[], Sheet]]:
     """Estimate a panorama or a distorted photo: each of its rays borrows the nearest cell of a cube face."""
     grid = camera.within(min(cells, 2.1e6))
-    centres = pixel_centres(grid.size[0], range(grid.size[1])).reshape(-1, 2)
-    directions = grid.lens.rays(centres)[1]
+    centers = pixel_centers(grid.size[0], range(grid.size[1])).reshape(-1, 2)
+    directions = grid.lens.rays(centers)[1]
     valid = np.isfinite(directions[:, 2])
-    directions, centres = directions[valid], centres[valid] * np.divide(camera.size, grid.size)
+    directions, centers = directions[valid], centers[valid] * np.divide(camera.size, grid.size)
     face_of = (directions @ np.array([axes[:, 2] for axes in _FACES]).T).argmax(axis=1)
     weight = math.prod(camera.size) / math.prod(grid.size)
 
@@ -159,11 +159,11 @@ def _bent_sheets(camera: Camera, cells: float, geometry: Geometry, instances: Ar
         low, high = slopes.min(axis=0) - 1e-6, slopes.max(axis=0) + 1e-6
         focal = 1.5 * math.sqrt(len(slopes) / (high - low).prod())
         face = _face_camera(camera.pose, _FACES[index], low, high, min(focal, 4000 / max(high - low)), camera.near)
-        column, row = (slopes * face.lens.focal + face.lens.centre).astype(int).T
+        column, row = (slopes * face.lens.focal + face.lens.center).astype(int).T
         shape = face.size[::-1]
         weights = weight * np.bincount(row * shape[1] + column, minlength=math.prod(shape)).reshape(shape)
         pixels, limits = np.zeros((*shape, 2), np.float32), np.full(shape, -np.inf, np.float32)
-        pixels[row, column] = centres[face_of == index]
+        pixels[row, column] = centers[face_of == index]
         limits[row, column] = -grid.lens.depth(directions[face_of == index]) / local[:, 2] / camera.far
         return Sheet(_batches(geometry, instances, face), limits, weights, pixels)
 
@@ -172,8 +172,8 @@ def _bent_sheets(camera: Camera, cells: float, geometry: Geometry, instances: Ar
 
 def _cast_sheet(camera: Camera, rows: range, caster: Caster, instances: Array) -> Sheet:
     """A band of a picture whose rays form no grid, cast one by one."""
-    centres = pixel_centres(camera.size[0], rows)
-    origins, directions = camera.rays(centres.reshape(-1, 2))
+    centers = pixel_centers(camera.size[0], rows)
+    origins, directions = camera.rays(centers.reshape(-1, 2))
     valid = np.flatnonzero(np.isfinite(directions[:, 2]))
     near, far = camera.clip_along(directions[valid])
     among = np.zeros(len(caster.geometry), dtype=bool)
@@ -193,4 +193,4 @@ def _cast_sheet(camera: Camera, rows: range, caster: Caster, instances: Array) -
             found.append(Patch(int(instance[order[run.start]]), where, keys))
         return found
 
-    return Sheet([patches], np.broadcast_to(np.float32(np.inf), centres.shape[:2]), 1.0, centres)
+    return Sheet([patches], np.broadcast_to(np.float32(np.inf), centers.shape[:2]), 1.0, centers)

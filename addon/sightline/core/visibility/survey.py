@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, length
-from ..camera import Camera
-from ..cone import PlacedCone
-from ..geometry import Geometry
-from ..work import Work, step
+from ..camera.model import Camera
+from ..jobs.work import Work, step
+from ..numerics.arrays import Array, length
+from ..rays.geometry import Geometry
+from .cone import PlacedCone
 from .sheets import Box, Caster, View, sheets
 from .tally import Tally
 
@@ -59,7 +59,7 @@ def survey_surfaces(view: View, caster: Caster, targets: Array, obstacles: Array
 
     missed = np.flatnonzero((whole == 0) & within_reach[chosen])
     for index, reason, blocker, fraction in _probe(view, caster, chosen, missed, obstacles):
-        # A camera's picture lacks what covers no pixel centre, but a cone has no pixels.
+        # A camera's picture lacks what covers no pixel center, but a cone has no pixels.
         if reason != VISIBLE or isinstance(view, PlacedCone):
             reasons[index], blockers[index], fractions[index] = reason, blocker, fraction
 

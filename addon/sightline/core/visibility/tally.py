@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..arrays import Array
-from ..raster import Patch
-from ..work import Work
+from ..jobs.work import Work
+from ..numerics.arrays import Array
+from ..rays.rasterizer import Patch
 from .sheets import Box, Sheet
 
 # Patches are needed twice. Past this many cells they are traced again instead of kept.

@@ -9,10 +9,10 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
-from ...core import inputs
-from ...core.arrays import Array, Point, as_point
-from ...core.errors import SightlineError
-from ...core.work import Work
+from ...core.jobs import inputs
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work
+from ...core.numerics.arrays import Array, Point, as_point
 from .. import settings
 from ..ground import Ground, as_parent
 from ..objects import check_editable, checked_object, current_scene, world_matrix

@@ -11,8 +11,8 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...core.arrays import Array, length
-from ...core.errors import SightlineError
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array, length
 from ..lettering import lettering
 from ..meshes import color_material, read_attribute, read_triangles
 from ..objects import depsgraph
@@ -26,7 +26,7 @@ def marker_mesh(shape: str, model: Object | None, label: str) -> Mesh:
     """Shared by all markers that look alike. Its first material slot is empty where it takes the marker's color."""
     mesh = _copy_of(model) if model is not None else _shared(shape.title(), lambda name: _built_in(name, shape))
     return (
-        _shared(f"Label {_digest(mesh.name.encode(), label.encode())}", lambda name: _labelled(name, mesh, label))
+        _shared(f"Label {_digest(mesh.name.encode(), label.encode())}", lambda name: _labeled(name, mesh, label))
         if label
         else mesh
     )
@@ -130,7 +130,7 @@ def _ring(built: Any) -> None:
         built.edges.new((first, second))
 
 
-def _labelled(name: str, base: Mesh, label: str) -> Mesh:
+def _labeled(name: str, base: Mesh, label: str) -> Mesh:
     """The label on a dark plate above the model."""
     vertices = read_attribute(base, "position", np.float32, "vector", 3)
     letters = lettering(label) * (_TEXT, -_TEXT)

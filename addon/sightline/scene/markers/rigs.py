@@ -1,7 +1,7 @@
 """The hidden objects that work out, once for all markers, how the scene's camera sees each ground.
 
 Their properties are three rows of four numbers, which take a point (x, y, z, 1) to its depth D and to X and Y,
-its offset in pixels from the picture's centre times w. Here w is D under perspective, and 1 otherwise.
+its offset in pixels from the picture's center times w. Here w is D under perspective, and 1 otherwise.
 """
 
 import math
@@ -9,9 +9,9 @@ import math
 import bpy
 from bpy.types import Object, Scene
 
-from ...core.overlay_depth import FARTHEST_REFERENCE
+from ...core.camera.overlay_depth import FARTHEST_REFERENCE
 from .. import settings
-from ..settings.changes import reacts_to
+from ..settings.changes import Topic, reacts_to
 from .drivers import Source, drive, drive_prop, props
 
 _AXES = ("right", "up", "back")
@@ -34,7 +34,7 @@ def ground_rig(ground: Object | None) -> Object:
     return rig
 
 
-@reacts_to("marker margin")
+@reacts_to(Topic.MARKER_MARGIN)
 def _copy_margin(scene: Scene) -> None:
     stored = settings.scene(scene)
     if stored.view_rig is not None:
@@ -144,7 +144,7 @@ def _new_ground_rig(ground: Object | None, view: Object) -> Object:
 
 
 def _drive_reference(rig: Object, view: Object, origin: dict[str, Source]) -> None:
-    """P: the depth of the ground at the picture's centre, whose ray the lens shift turns or moves."""
+    """P: the depth of the ground at the picture's center, whose ray the lens shift turns or moves."""
     normal, lens = (
         _vector(rig, "normal", "abc"),
         props(view, "focal", "perspective", "shift_x", "shift_y", "has_camera"),

@@ -6,12 +6,12 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Array, transform
-from ...core.errors import SightlineError
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array, transform
 from .. import settings
 from ..meshes import color_material, replace_mesh
 from ..objects import world_matrix
-from ..settings.changes import reacts_to
+from ..settings.changes import Topic, reacts_to
 from .models import marker_mesh, reach
 from .rigs import ground_rig
 from .sizing import SIZE, copy_sizing, size_marker, turn_marker
@@ -73,7 +73,7 @@ def on_ground(ground: Object | None, locations: Array) -> Array:
     return np.asarray(local)
 
 
-@reacts_to("marker")
+@reacts_to(Topic.MARKER_LOOK)
 def _restyle(obj: Object) -> None:
     if settings.role(obj) == "MARKER":
         try:
@@ -83,9 +83,9 @@ def _restyle(obj: Object) -> None:
             settings.marker(obj).problem = str(error)
 
 
-@reacts_to("marker sizing")
+@reacts_to(Topic.MARKER_SIZING)
 def _change_sizing(obj: Any) -> None:
-    """32 pixels must not turn into 32 metres."""
+    """32 pixels must not turn into 32 meters."""
     if settings.role(obj) == "MARKER" and SIZE in obj:
         was_length = obj.id_properties_ui(SIZE).as_dict()["subtype"] == "DISTANCE"
         is_length = settings.marker(obj).sizing == "WORLD"
@@ -93,7 +93,7 @@ def _change_sizing(obj: Any) -> None:
         _restyle(obj)
 
 
-@reacts_to("marker ground")
+@reacts_to(Topic.MARKER_GROUND)
 def _change_ground(obj: Any) -> None:
     """The marker stays where it is."""
     stored = settings.marker(obj)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array
-from ...core.errors import SightlineError
-from ...core.work import Work
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work
+from ...core.numerics.arrays import Array
 from ...formats.marker_table import MarkerRow, read_markers, write_markers
 from ..cameras import read_camera, scene_camera
 from ..ground import Ground

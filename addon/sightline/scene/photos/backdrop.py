@@ -6,10 +6,10 @@ import bpy
 import numpy as np
 from bpy.types import Image, Object
 
-from ...core.arrays import length
-from ...core.lenses import Perspective
-from ...core.pictures import warp
-from ...core.work import finish
+from ...core.camera.lenses import Perspective
+from ...core.images.sampling import warp
+from ...core.jobs.work import finish
+from ...core.numerics.arrays import length
 from .. import settings
 from ..images import new_image
 from .source import Photo

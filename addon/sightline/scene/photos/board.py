@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Array
-from ...core.camera import FLIP, Camera, without_scale
-from ...core.errors import SightlineError
-from ...core.lenses import Perspective
+from ...core.camera.lenses import Perspective
+from ...core.camera.model import FLIP, Camera, without_scale
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
 from .. import settings
 from ..cameras import checked_camera
 from ..objects import as_array, world_matrix

@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import length
-from ...core.errors import SightlineError
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import length
 from .. import settings
 from ..objects import add_object, check_editable, current_scene, if_in_scene
 from .board import board_corner, solved_camera

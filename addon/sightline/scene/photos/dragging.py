@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Array
 from ...core.calibration.solve import Calibration, calibrate, follow
-from ...core.errors import SightlineError
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
 from .. import settings
 from ..objects import as_array, check_editable
 from ..settings.changes import silently

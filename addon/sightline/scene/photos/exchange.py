@@ -9,17 +9,17 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
-from ...core.arrays import length, unit
 from ...core.calibration.solve import calibrate
-from ...core.errors import SightlineError
-from ...core.lenses import Perspective
+from ...core.camera.lenses import Perspective
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import length, unit
 from ...formats.camera_json import read_lens, write_camera
 from ...formats.fspy import Project, read_fspy
 from ...formats.fspy_marks import marks_and_optics, pinned_to, scaled, solve_project
 from .. import settings
 from ..cameras import read_camera
 from ..ground import read_ground
-from ..objects import as_array, check_editable, metres_per_unit
+from ..objects import as_array, check_editable, meters_per_unit
 from ..settings.changes import silently
 from .board import board_frame, is_solved
 from .marks import write_marks
@@ -57,8 +57,8 @@ def _add_camera(project: Project, photo: Photo, name: str) -> Object:
             camera, warnings = solve_project(project, marks, optics)
         except SightlineError as error:
             raise SightlineError(f'"{name}" has no camera, and its control points give none. {error}') from None
-    if project.metres_per_unit is not None:
-        camera = scaled(camera, project.metres_per_unit / metres_per_unit())
+    if project.meters_per_unit is not None:
+        camera = scaled(camera, project.meters_per_unit / meters_per_unit())
     elif project.controls.reference is None and len(marks.lines):
         warnings += (_NO_SCALE,)
     marks = pinned_to(marks, camera)

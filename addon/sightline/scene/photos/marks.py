@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core import limits
-from ...core.arrays import Array
 from ...core.calibration.marks import AXES, CORNERS, Marks, Optics, checked_marks
-from ...core.errors import SightlineError
-from ...core.lenses import Perspective
+from ...core.camera.lenses import Perspective
+from ...core.jobs import limits
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
 from .. import settings
 from ..settings.changes import silently
 from .board import solved_camera
@@ -57,8 +57,8 @@ def read_optics(obj: Object) -> Optics:
     photo, source = settings.photo(obj), stored_photo(obj)
     known = Perspective.of_terms(photo.known_lens) if photo.use_known_lens and photo.known_lens[0] else None
     focal = photo.focal if photo.use_focal and known is None else None
-    centre = photo.principal_point[:] if photo.use_principal_point and known is None else None
-    return Optics(source.size, photo.lens.lower(), focal, photo.use_distortion, source.exif_focal_px, known, centre)
+    center = photo.principal_point[:] if photo.use_principal_point and known is None else None
+    return Optics(source.size, photo.lens.lower(), focal, photo.use_distortion, source.exif_focal_px, known, center)
 
 
 @silently()

@@ -6,16 +6,16 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.arrays import Array
 from ...core.calibration.measure import Measurement, measure
-from ...core.errors import SightlineError
-from ...core.plane import Plane
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
+from ...core.rays.plane import Plane
 from ...formats.tables import write_table
 from .. import settings
 from ..cameras import read_camera
 from ..ground import read_ground
-from ..objects import as_array, check_editable, metres_per_unit
-from ..settings.changes import reacts_to, silently
+from ..objects import as_array, check_editable, meters_per_unit
+from ..settings.changes import Topic, reacts_to, silently
 from .board import is_solved, solved_camera
 
 
@@ -38,7 +38,7 @@ def keep_measurement(obj: Object, ends: Array, vertical: bool, name: str = "") -
     return kept
 
 
-@reacts_to("measurement")
+@reacts_to(Topic.MEASUREMENT)
 def update_measurements(obj: Object) -> None:
     for kept in settings.photo(obj).measurements:
         try:
@@ -49,12 +49,12 @@ def update_measurements(obj: Object) -> None:
 
 
 def export_measurements(obj: Object, path: Path) -> None:
-    measurements, metres = settings.photo(obj).measurements, metres_per_unit()
+    measurements, meters = settings.photo(obj).measurements, meters_per_unit()
     if not measurements:
         raise SightlineError(f'The photo "{obj.name}" has no measurements: use Measure Length or Measure Height')
     rows = []
     for kept in measurements:
-        found = Measurement(kept.value * metres, kept.sigma * metres)
+        found = Measurement(kept.value * meters, kept.sigma * meters)
         numbers = (found.value, found.sigma, found.error_bar, *kept.start, *kept.end)
         kind = "height" if kept.vertical else "length"
         rows.append((kept.name, kind, *(None if math.isnan(value) else float(f"{value:.7g}") for value in numbers)))

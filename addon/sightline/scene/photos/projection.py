@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Material, Object
 from mathutils import Matrix
 
-from ...core.arrays import Array
-from ...core.errors import SightlineError
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
 from .. import settings
 from ..meshes import new_material, new_mesh, replace_mesh
 from ..objects import add_object, check_editable, current_scene, if_in_scene
@@ -50,7 +50,7 @@ def update_projection(obj: Object) -> None:
     photo = settings.photo(obj)
     if photo.material is not None and _is_projection(photo.material, obj):
         nodes, camera = photo.material.node_tree.nodes, solved_camera(obj)
-        (width, height), focal, (x, y) = camera.size, camera.lens.focal[0], camera.lens.centre
+        (width, height), focal, (x, y) = camera.size, camera.lens.focal[0], camera.lens.center
         nodes[_PHOTO].image = photo.backdrop
         # The camera looks along -Z, so dividing by z has turned both axes round.
         nodes[_LENS].inputs["Scale"].default_value = (-focal / width, -focal / height, 0)

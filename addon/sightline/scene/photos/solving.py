@@ -9,19 +9,19 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import Array, Pixel, as_pixel, length
 from ...core.calibration.field import PerspectiveField, perspective_field
 from ...core.calibration.marks import Edge, Marks, Optics
 from ...core.calibration.snap import calibrate_to_edges, trace_sides
 from ...core.calibration.solve import Calibration, calibrate
-from ...core.camera import Camera
-from ...core.errors import SightlineError
-from ...core.lenses import Perspective
+from ...core.camera.lenses import Perspective
+from ...core.camera.model import Camera
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array, Pixel, as_pixel, length
 from .. import settings
 from ..cameras import write_camera
 from ..images import as_displayed
 from ..objects import add_object, check_editable, current_scene
-from ..settings.changes import reacts_to, silently
+from ..settings.changes import Topic, reacts_to, silently
 from . import backdrop
 from .board import board_corner, solved_camera
 from .choosing import use_photo
@@ -54,12 +54,12 @@ class Solution:
 
 def solution_of(obj: Object) -> Solution:
     photo, camera, corner = settings.photo(obj), solved_camera(obj), board_corner(obj)
-    focal, centre_x, centre_y, k1, k2 = photo.solved_lens
+    focal, center_x, center_y, k1, k2 = photo.solved_lens
     return Solution(
         obj,
         focal,
         math.sqrt(max(photo.covariance[6][6], 0)),
-        (centre_x, centre_y),
+        (center_x, center_y),
         (k1, k2),
         tuple(as_pixel(mark.start) for mark in marks_of(obj, "CORNER")) or None,
         None if corner is None else as_pixel(np.abs(corner)),
@@ -116,7 +116,7 @@ def solve_again(obj: Object) -> Calibration:
     return calibration
 
 
-@reacts_to("photo")
+@reacts_to(Topic.MATCH)
 def solve_if_possible(obj: Object) -> None:
     """While marks are being edited, a set that cannot be solved is no error: the panel says what it lacks."""
     try:
@@ -174,6 +174,6 @@ def store_camera(obj: Any, camera: Camera, warnings: tuple[str, ...], pivot: Arr
     if not photo.use_focal:
         photo.focal = lens.focal[0]
     if not photo.use_principal_point:
-        photo.principal_point = lens.centre
+        photo.principal_point = lens.center
     update_measurements(obj)
     update_projection(obj)

@@ -10,9 +10,9 @@ from typing import Any
 import bpy
 from bpy.types import Image, Object
 
-from ...core.arrays import Array
-from ...core.errors import SightlineError
-from ...core.pictures import upright
+from ...core.images.sampling import upright
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
 from ...formats.files import read_bytes
 from ...formats.photo import Exif, check_size, inspect_photo
 from .. import settings

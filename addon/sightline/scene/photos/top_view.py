@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core import inputs
 from ...core.calibration.rectify import TopView, rectify, top_view
-from ...core.errors import SightlineError
-from ...core.work import Work
+from ...core.jobs import inputs
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work
 from ...formats.files import check_writable
 from ..images import FORMATS, as_displayed, save_picture
 from .board import board_corner, solved_camera

@@ -4,15 +4,18 @@ Saved files hold each property's name, and each enum item's number, and leave ou
 So none of those may change, and neither may a default.
 """
 
-from typing import Any
+# ruff: noqa: B009 (the stubs know only Blender's own properties, so ours are reached by name)
+
+from typing import Any, cast
 
 import bpy
 from bpy.types import Object, Scene
 
 from .marker import MarkerSettings
 from .observer import ObserverSettings
+from .per_scene import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
 from .photo import PhotoMark, PhotoMeasurement, PhotoSettings
-from .world import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
+from .roles import ROLE, ROLES, Role, role, set_role
 
 _CLASSES = (
     PhotoMark,
@@ -25,19 +28,13 @@ _CLASSES = (
     MarkerRig,
     SceneSettings,
 )
-_ROLES = (
-    ("NONE", "None", "", 0),
-    ("PHOTO", "Photo", "A camera with a photo", 1),
-    ("MARKER", "Marker", "", 2),
-    ("RESULT", "Result", "A map or a helper, which no query sees", 3),
-)
+__all__ = ["Role", "marker", "observer", "photo", "role", "scene", "set_role"]
 
 
 def _properties() -> list[tuple[type, str, Any]]:
     props: Any = bpy.props
-    # The role stands apart, because reading a group would create it on every object that is looked at.
     return [
-        (Object, "sightline_role", props.EnumProperty(name="Role", items=_ROLES, options={"HIDDEN"})),
+        (Object, ROLE, props.EnumProperty(name="Role", items=ROLES, options={"HIDDEN"})),
         (Object, "sightline_photo", props.PointerProperty(type=PhotoSettings)),
         (Object, "sightline_marker", props.PointerProperty(type=MarkerSettings)),
         (Object, "sightline_observer", props.PointerProperty(type=ObserverSettings)),
@@ -63,22 +60,18 @@ def unregister() -> None:
         bpy.utils.unregister_class(cls)
 
 
-def role(obj: Any) -> str:
-    return str(obj.sightline_role)
+def photo(obj: Object) -> PhotoSettings:
+    return cast(PhotoSettings, getattr(obj, "sightline_photo"))
 
 
-def photo(obj: Any) -> Any:
-    return obj.sightline_photo
+def marker(obj: Object) -> MarkerSettings:
+    return cast(MarkerSettings, getattr(obj, "sightline_marker"))
 
 
-def marker(obj: Any) -> Any:
-    return obj.sightline_marker
+def observer(obj: Object) -> ObserverSettings:
+    return cast(ObserverSettings, getattr(obj, "sightline_observer"))
 
 
-def observer(obj: Any) -> Any:
-    return obj.sightline_observer
-
-
-def scene(owner: Any = None) -> Any:
-    owner = owner or bpy.context.scene
-    return owner.sightline
+def scene(owner: Scene | None = None) -> SceneSettings:
+    """The current scene's, by default."""
+    return cast(SceneSettings, getattr(owner or bpy.context.scene, "sightline"))

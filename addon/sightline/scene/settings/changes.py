@@ -5,22 +5,42 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from enum import Enum, auto
 from typing import Any, TypeAlias, TypeVar
+
+from bpy.types import Context, bpy_struct
+
+
+class Topic(Enum):
+    """What a setting bears on."""
+
+    MATCH = auto()
+    MEASUREMENT = auto()
+    MARKER_LOOK = auto()
+    MARKER_SIZING = auto()
+    MARKER_GROUND = auto()
+    MARKER_MARGIN = auto()
+    OBSERVER = auto()
+    VIEW_AREA = auto()
+    HEAT_MAP = auto()
+    SIGHTING_ROW = auto()
+    FRAME_ROW = auto()
+
 
 Reaction: TypeAlias = Callable[[Any], None]
 _Reacting = TypeVar("_Reacting", bound=Reaction)
 
-_reactions: defaultdict[str, list[Reaction]] = defaultdict(list)
+_reactions: defaultdict[Topic, list[Reaction]] = defaultdict(list)
 _is_silent = ContextVar("is_silent", default=False)
 
 # Blender never lets go of a property's callbacks. If they lead to the bpy module, the 4.2 wheel crashes at exit.
 atexit.register(_reactions.clear)
 
 
-def announce(topic: str) -> Callable[[Any, Any], None]:
+def announce(topic: Topic) -> Callable[[bpy_struct, Context], None]:
     """An `update` callback that passes the property's owner to the topic's reactions."""
 
-    def update(group: Any, _context: Any) -> None:
+    def update(group: bpy_struct, _context: Context) -> None:
         if not _is_silent.get():
             with silently():
                 for reaction in _reactions[topic]:
@@ -29,7 +49,7 @@ def announce(topic: str) -> Callable[[Any, Any], None]:
     return update
 
 
-def reacts_to(topic: str) -> Callable[[_Reacting], _Reacting]:
+def reacts_to(topic: Topic) -> Callable[[_Reacting], _Reacting]:
     def subscribe(reaction: _Reacting) -> _Reacting:
         _reactions[topic].append(reaction)
         return reaction

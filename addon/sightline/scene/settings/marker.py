@@ -1,11 +1,13 @@
 """A marker's look. Its size is a plain custom property instead, so that drivers find it without Sightline."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Literal
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
-from bpy.types import Object, PropertyGroup
+from bpy.types import Object, PropertyGroup, bpy_struct
 
-from .changes import announce
+from . import properties as props
+from .changes import Topic, announce
+from .roles import role
 
 SIZINGS = (
     ("SCREEN", "Screen", "The same number of pixels everywhere in the picture", 0),
@@ -28,11 +30,15 @@ ORIENTATIONS = (
 )
 MODEL_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 DEFAULT_COLOR = (0.9, 0.08, 0.04)
-_restyle = announce("marker")
+_restyle = announce(Topic.MARKER_LOOK)
 
 
-def can_be_model(_group: Any, obj: Any) -> bool:
-    return obj.type in MODEL_TYPES and obj.sightline_role != "MARKER"
+def _can_be_model(_group: bpy_struct, obj: Object) -> bool:
+    return obj.type in MODEL_TYPES and role(obj) != "MARKER"
+
+
+def _can_be_ground(_group: bpy_struct, obj: Object) -> bool:
+    return role(obj) != "MARKER"
 
 
 def _ground_height(group: Any) -> float:
@@ -48,21 +54,27 @@ def _set_altitude(group: Any, altitude: float) -> None:
     group.id_data.location.z = altitude / _ground_height(group)
 
 
-class MarkerSettings(PropertyGroup):
-    label: StringProperty(name="Label", description="The text beside the marker", update=_restyle)
-    render_label: BoolProperty(
+class MarkerSettings(props.Declares, PropertyGroup):
+    label: str = props.String(name="Label", description="The text beside the marker", update=_restyle)
+    render_label: bool = props.Bool(
         name="Render Label",
         description="Make the label part of the marker, so that it renders",
         update=_restyle,
         options=set(),
     )
-    sizing: EnumProperty(name="Sizing", items=SIZINGS, update=announce("marker sizing"), options=set())
-    shape: EnumProperty(name="Shape", items=SHAPES, update=_restyle, options=set())
-    model: PointerProperty(
-        name="Model", description="The object to copy", type=Object, poll=can_be_model, update=_restyle
+    sizing: Literal["SCREEN", "PERSPECTIVE", "WORLD"] = props.Enum(
+        name="Sizing", items=SIZINGS, update=announce(Topic.MARKER_SIZING), options=set()
     )
-    orientation: EnumProperty(name="Orientation", items=ORIENTATIONS, update=_restyle, options=set())
-    color: FloatVectorProperty(
+    shape: Literal["PIN", "FLAG", "DISC", "OVERLAY", "MODEL"] = props.Enum(
+        name="Shape", items=SHAPES, update=_restyle, options=set()
+    )
+    model: Object | None = props.Pointer(
+        name="Model", description="The object to copy", type=Object, poll=_can_be_model, update=_restyle
+    )
+    orientation: Literal["AUTO", "UPRIGHT", "NORMAL", "FLAT", "CAMERA"] = props.Enum(
+        name="Orientation", items=ORIENTATIONS, update=_restyle, options=set()
+    )
+    color: Sequence[float] = props.FloatVector(
         name="Color",
         description="The marker's color, unless its model has materials of its own",
         subtype="COLOR",
@@ -72,14 +84,14 @@ class MarkerSettings(PropertyGroup):
         update=_restyle,
         options=set(),
     )
-    ground: PointerProperty(
+    ground: Object | None = props.Pointer(
         name="Ground",
         description="The object that the marker rides on, or none for the world floor",
         type=Object,
-        poll=lambda _group, obj: obj.sightline_role != "MARKER",
-        update=announce("marker ground"),
+        poll=_can_be_ground,
+        update=announce(Topic.MARKER_GROUND),
     )
-    altitude: FloatProperty(
+    altitude: float = props.Float(
         name="Altitude",
         description="Height above the ground. To animate it, keyframe the Z location",
         unit="LENGTH",
@@ -87,10 +99,10 @@ class MarkerSettings(PropertyGroup):
         set=_set_altitude,
         options=set(),
     )
-    use_margin: BoolProperty(
+    use_margin: bool = props.Bool(
         name="Own Margin", description="Override the scene's off-screen margin", update=_restyle, options=set()
     )
-    margin: FloatProperty(
+    margin: float = props.Float(
         name="Margin",
         description="How far outside the picture the marker is kept",
         min=0,
@@ -99,5 +111,5 @@ class MarkerSettings(PropertyGroup):
         update=_restyle,
         options=set(),
     )
-    rig: PointerProperty(type=Object)
-    problem: StringProperty()  # why the last change could not be made
+    rig: Object | None = props.Pointer(type=Object)
+    problem: str = props.String()  # why the last change could not be made

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from bpy.types import Object
 
-from ...core.arrays import length
-from ...core.camera import Camera
-from ...core.errors import SightlineError
-from ...core.lenses import Orthographic
-from ...core.view_area import Sector, ViewArea, view_area
+from ...core.camera.lenses import Orthographic
+from ...core.camera.model import Camera
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import length
 from ...core.visibility.sheets import View
+from ...core.visibility.view_area import Sector, ViewArea, view_area
 from ..meshes import color_material, new_mesh
 from ..objects import add_object, check_editable, current_scene
 from ..surfaces.cache import snapshot
@@ -33,7 +33,7 @@ def _sector(view: View, name: str) -> Sector:
     elif isinstance(view.lens, Orthographic):
         raise SightlineError(f'The camera "{name}" is orthographic and has no view angle: give it a cone')
     else:
-        row = np.column_stack([np.linspace(0, view.size[0], 2049), np.full(2049, view.lens.centre[1])])
+        row = np.column_stack([np.linspace(0, view.size[0], 2049), np.full(2049, view.lens.center[1])])
         x, _, z = view.lens.rays(row)[1].T
         turns = np.unwrap(np.arctan2(x, z)[np.isfinite(z)])
         turns -= math.tau * round(turns[len(turns) // 2] / math.tau)

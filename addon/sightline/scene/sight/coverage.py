@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 from bpy.types import Collection, Object
 
-from ...core import inputs
-from ...core.camera import Camera
+from ...core.camera.model import Camera
 from ...core.coverage.cells import lay_cells
 from ...core.coverage.survey import Coverage, survey_cells
-from ...core.errors import SightlineError
-from ...core.work import Work, step
+from ...core.jobs import inputs
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work, step
 from .. import settings
 from ..cameras import read_camera
-from ..objects import checked_objects, current_scene, if_in_scene, metres_per_unit
+from ..objects import checked_objects, current_scene, if_in_scene, meters_per_unit
 from ..surfaces.cache import snapshot
 
-_HEADROOM_METRES = 1.0
+_HEADROOM_METERS = 1.0
 
 
 def cover(cameras: Any, floor: Any, cell: Any, height: Any, obstacles: Any = None) -> Work[Coverage]:
@@ -37,9 +37,9 @@ def cover(cameras: Any, floor: Any, cell: Any, height: Any, obstacles: Any = Non
     blocking = surfaces.blocks & ~surfaces.is_marker
     if obstacles is not None:
         blocking &= surfaces.of([*checked_objects(obstacles, "The obstacles"), *floors])
-    metres = metres_per_unit()
-    cells = yield from step(lay_cells(surfaces.geometry, ground, size, _HEADROOM_METRES / metres), 0, 10)
-    coverage = yield from step(survey_cells(views, cells, lift, surfaces.caster, blocking, metres), 1 / 9, 10 / 9)
+    meters = meters_per_unit()
+    cells = yield from step(lay_cells(surfaces.geometry, ground, size, _HEADROOM_METERS / meters), 0, 10)
+    coverage = yield from step(survey_cells(views, cells, lift, surfaces.caster, blocking, meters), 1 / 9, 10 / 9)
     return replace(coverage, warnings=surfaces.warnings)
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...core.arrays import Array, length
 from ...core.coverage.plan import draw_plan
 from ...core.coverage.survey import Coverage
-from ...core.section import section
+from ...core.numerics.arrays import Array, length
+from ...core.rays.section import section
 from ...formats.coverage_report import write_coverage_csv, write_coverage_json
 from ...formats.files import check_writable
 from ..images import save_picture
@@ -16,7 +16,7 @@ from ..lettering import lettering
 from ..surfaces.cache import snapshot
 
 COVERAGE_SUFFIXES = (".png", ".json", ".csv")
-_CUT_METRES = 0.75
+_CUT_METERS = 0.75
 
 
 def export_coverage(coverage: Coverage, path: Path, by: str, thresholds: Sequence[float], title: str) -> None:
@@ -29,8 +29,8 @@ def export_coverage(coverage: Coverage, path: Path, by: str, thresholds: Sequenc
 
 def _walls(coverage: Coverage) -> Array:
     """The scene, cut a little above most of the floor as in an architect's plan."""
-    centres, surfaces = coverage.cells.centres, snapshot()
-    middle = np.median(centres[:, :2], axis=0)
-    centre = np.append(middle, np.percentile(centres[:, 2], 30) + _CUT_METRES / coverage.metres_per_unit)
-    reach = float(length(centres[:, :2] - middle).max()) + coverage.cell
-    return np.asarray(section(surfaces.geometry, surfaces.blocks & ~surfaces.is_marker, centre, reach) + middle)
+    centers, surfaces = coverage.cells.centres, snapshot()
+    middle = np.median(centers[:, :2], axis=0)
+    center = np.append(middle, np.percentile(centers[:, 2], 30) + _CUT_METERS / coverage.metres_per_unit)
+    reach = float(length(centers[:, :2] - middle).max()) + coverage.cell
+    return np.asarray(section(surfaces.geometry, surfaces.blocks & ~surfaces.is_marker, center, reach) + middle)

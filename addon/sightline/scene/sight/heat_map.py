@@ -11,17 +11,17 @@ from ...core.coverage.bands import bands, classify
 from ...core.coverage.blind_spots import BlindSpot
 from ...core.coverage.cells import Cells
 from ...core.coverage.survey import Contribution, Coverage
-from ...core.errors import SightlineError
+from ...core.jobs.errors import SightlineError
 from .. import settings
 from ..meshes import color_material, new_mesh, read_attribute, replace_mesh, write_face_attribute
 from ..objects import add_object, check_editable, current_scene, if_in_scene
-from ..settings.changes import reacts_to
+from ..settings.changes import Topic, reacts_to
 
 _SUMMARY = "sightline_coverage"
 _LEGEND = "sightline_legend"
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], dtype=np.float32) / 2
 # The map floats above the floor by this share of its extent, so that the two do not flicker when all is in view.
-_LIFT, _HIGHEST_LIFT_METRES = 0.0015, 0.25
+_LIFT, _HIGHEST_LIFT_METERS = 0.0015, 0.25
 
 
 def add_heat_map(coverage: Coverage) -> Object:
@@ -30,7 +30,7 @@ def add_heat_map(coverage: Coverage) -> Object:
     cells = coverage.cells
     anchor = cells.centres[0].astype(np.float32)
     extent = float(np.ptp(cells.centres[:, :2], axis=0).max()) + cells.size
-    lift = min(_LIFT * extent, _HIGHEST_LIFT_METRES / coverage.metres_per_unit)
+    lift = min(_LIFT * extent, _HIGHEST_LIFT_METERS / coverage.metres_per_unit)
     offsets = _SQUARE * cells.size
     rises = -(cells.normals[:, :2] @ offsets.T) / cells.normals[:, 2:] + lift
     vertices = np.repeat((cells.centres - anchor).astype(np.float32)[:, None], 4, axis=1)
@@ -80,7 +80,7 @@ def stored_style() -> tuple[str, list[float]]:
     return stored.color_by.lower(), sorted(stored.thresholds)
 
 
-@reacts_to("heat map")
+@reacts_to(Topic.HEAT_MAP)
 def recolor(_scene: Scene) -> None:
     obj = heat_map()
     if obj is None or not _is_whole(obj):
@@ -105,11 +105,11 @@ def read_heat_map() -> Coverage:
         raise SightlineError("There is no coverage map, or it has been edited: run Map Coverage")
     mesh, facts = obj.data, summary(obj)
     corners = read_attribute(mesh, "position", np.float32, "vector", 3).reshape(-1, 4, 3)
-    centres = corners.mean(axis=1, dtype=np.float64) + facts["anchor"] - (0, 0, facts["lift"])
+    centers = corners.mean(axis=1, dtype=np.float64) + facts["anchor"] - (0, 0, facts["lift"])
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 3] - corners[:, 0])
     indices = np.column_stack([read_attribute(mesh, name, np.int32) for name in ("column", "row", "storey")])
     return Coverage(
-        centres + np.array([0, 0, facts["height"]]),
+        centers + np.array([0, 0, facts["height"]]),
         read_attribute(mesh, "count", np.int32),
         read_attribute(mesh, "density", np.float32).astype(float),
         facts["area"],
@@ -117,7 +117,7 @@ def read_heat_map() -> Coverage:
         tuple(Contribution(**camera) for camera in facts["cameras"]),
         tuple(BlindSpot(**spot) for spot in facts["blind_spots"]),
         facts["height"],
-        Cells(facts["cell"], indices, centres, normals / np.linalg.norm(normals, axis=1, keepdims=True)),
+        Cells(facts["cell"], indices, centers, normals / np.linalg.norm(normals, axis=1, keepdims=True)),
         facts["metres_per_unit"],
         tuple(facts["warnings"]),
     )

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core import inputs
-from ...core.arrays import Array, length
-from ...core.cone import AXES, Cone, PlacedCone
-from ...core.errors import SightlineError
+from ...core.jobs import inputs
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array, length
+from ...core.visibility.cone import AXES, Cone, PlacedCone
 from ...core.visibility.sheets import View
 from .. import settings
 from ..cameras import read_camera

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ...core import limits
-from ...core.errors import SightlineError
+from ...core.jobs import limits
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work, step
 from ...core.visibility.records import FrameRecords, frames_seen
-from ...core.work import Work, step
 from ..objects import current_scene
 from .observers import Query
 from .visibility import look

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from bpy.types import Object
 
-from ...core import limits
-from ...core.arrays import Array, length
-from ...core.camera import Camera
+from ...core.camera.model import Camera
+from ...core.jobs import limits
+from ...core.jobs.work import Work
+from ...core.numerics.arrays import Array, length
 from ...core.visibility.records import FrameRecords, Record
 from ...core.visibility.sheets import Box, View
 from ...core.visibility.survey import REASONS, Survey, survey_points, survey_surfaces
-from ...core.work import Work
 from ..objects import current_scene, world_matrix
 from ..surfaces.cache import snapshot
 from ..surfaces.render_rules import SURFACE_TYPES, some_of

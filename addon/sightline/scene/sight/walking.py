@@ -5,18 +5,18 @@ import math
 import numpy as np
 from mathutils import Matrix
 
-from ...core.arrays import Array, length
-from ...core.plane import UP
-from ...core.section import section, slide
+from ...core.numerics.arrays import Array, length
+from ...core.rays.plane import UP
+from ...core.rays.section import section, slide
 from .. import settings
 from ..ground import Ground
-from ..objects import as_array, metres_per_unit
+from ..objects import as_array, meters_per_unit
 from ..picking import Surfaces
 from ..placing import Held, with_descendants
 from ..surfaces.cache import snapshot
 from .observers import Query, forward_axis
 
-_STEP_METRES = 0.35  # lower things are stepped over
+_STEP_METERS = 0.35  # lower things are stepped over
 
 
 class Walker:
@@ -28,7 +28,7 @@ class Walker:
         self._obstacles = query.others(self._surfaces, query.obstacles) & solid
         self._terrain = Surfaces(self._surfaces, solid) if use_surfaces else None
         self._radius = settings.observer(query.observer).body_radius
-        self._step = _STEP_METRES / metres_per_unit()
+        self._step = _STEP_METERS / meters_per_unit()
         self._forward = self._held.matrix[:3, :3] @ forward_axis(query.observer)
         self._turn = np.eye(3)
         self.place: Array = self._held.origin.copy()

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...core.geometry import Shape
+from ...core.rays.geometry import Shape
 from ..handlers import Handlers
 from ..objects import depsgraph
 from .snapshot import Snapshot, take_snapshot

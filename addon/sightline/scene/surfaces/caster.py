@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ...core.arrays import Array, length, runs
-from ...core.box_tree import BoxTree, reciprocal
-from ...core.geometry import Geometry, Shape
+from ...core.numerics.arrays import Array, length, runs
+from ...core.rays.box_tree import BoxTree, reciprocal
+from ...core.rays.geometry import Geometry, Shape
 
 _RAYS_AT_ONCE = 8_000
 _STOP_SHORT = 1e-4  # of a sight line, so that it does not meet the surface that its end lies on

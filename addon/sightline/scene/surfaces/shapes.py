@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ...core.geometry import Shape
+from ...core.rays.geometry import Shape
 from ..meshes import read_triangles
 
 _by_content: WeakValueDictionary[bytes, Shape] = WeakValueDictionary()

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Depsgraph, Object
 
-from ...core.arrays import Array, length
-from ...core.geometry import Geometry, Shape
+from ...core.numerics.arrays import Array, length
+from ...core.rays.geometry import Geometry, Shape
 from .caster import Caster
 from .render_rules import DISABLED, HIDDEN_INSTANCES, SURFACE_TYPES, Doubts, RenderRules
 from .shapes import shape_of_mesh, shape_of_object

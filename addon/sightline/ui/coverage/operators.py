@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from ...core.errors import SightlineError
-from ...core.work import Work
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work
 from ...scene import settings
 from ...scene.objects import if_in_scene
 from ...scene.sight.coverage import cover_as_set

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Array, length
+from ...core.numerics.arrays import Array, length
 from ...scene import settings
 from ...scene.ground import read_ground
 from ...scene.objects import select_only

@@ -6,15 +6,15 @@ import numpy as np
 from bpy.props import EnumProperty, FloatVectorProperty, IntVectorProperty
 
 from ... import api
-from ...core import inputs
-from ...core.errors import SightlineError
-from ...core.plane import Plane
+from ...core.jobs import inputs
+from ...core.jobs.errors import SightlineError
+from ...core.rays.plane import Plane
 from ...scene import settings
 from ...scene.cameras import scene_camera
 from ...scene.ground import read_ground, set_ground
 from ...scene.picking import Hit
 from ...scene.placing import Load, send, with_descendants
-from ...scene.settings.world import MOVES
+from ...scene.settings.per_scene import MOVES
 from ..interaction import Interaction, Interactive, is_click
 from ..operating import needs_object_mode
 from ..viewport import main_view, pointer_at

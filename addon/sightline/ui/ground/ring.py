@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array, as_point
-from ...core.plane import Plane
+from ...core.numerics.arrays import Array, as_point
+from ...core.rays.plane import Plane
 from ...scene import settings
 from ...scene.ground import Ground, read_ground
 from ...scene.picking import Hit, Surfaces, pick

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ...core.errors import SightlineError
+from ...core.jobs.errors import SightlineError
 from ...scene import settings
 from ..interaction import running
 from ..viewport import pointer_at

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 
 from ... import api
-from ...core.work import Work, finish
+from ...core.jobs.work import Work, finish
 from ...scene import settings
 from ...scene.cameras import scene_camera
 from ...scene.ground import read_ground

@@ -8,11 +8,11 @@ import gpu
 import numpy as np
 from mathutils import Color
 
-from ...core.arrays import Array
-from ...core.camera import Camera
-from ...core.errors import SightlineError
-from ...core.overlay_depth import DepthLaw, uncrowded
-from ...core.plane import Plane
+from ...core.camera.model import Camera
+from ...core.camera.overlay_depth import DepthLaw, uncrowded
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
+from ...core.rays.plane import Plane
 from ...scene import settings
 from ...scene.handlers import Handlers
 from ...scene.markers.adding import marker_objects

@@ -7,8 +7,8 @@ import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
 
 from ... import api
-from ...core.errors import SightlineError
-from ...core.work import Work
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work
 from ...scene import settings
 from ...scene.cameras import scene_camera
 from ...scene.photos.choosing import active_photo

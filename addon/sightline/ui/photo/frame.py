@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array
-from ...core.lenses import Perspective
+from ...core.camera.lenses import Perspective
+from ...core.numerics.arrays import Array
 from ...scene import settings
 from ...scene.photos.backdrop import backdrop_lens
 from ...scene.photos.choosing import active_photo

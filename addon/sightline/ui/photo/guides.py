@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array, length, transform
-from ...core.camera import FLIP
-from ...core.geometry import BOX_CORNERS, BOX_EDGES
+from ...core.camera.model import FLIP
+from ...core.numerics.arrays import Array, length, transform
+from ...core.rays.geometry import BOX_CORNERS, BOX_EDGES
 from ...scene import settings
 from ...scene.objects import as_array
 from ...scene.photos.board import board_corner, is_solved, solved_camera

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array
-from ...core.errors import SightlineError
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
 from ...scene import settings
 from ...scene.photos.dragging import Handle
 from .. import drawing
@@ -48,13 +48,13 @@ class _Aim:
         room = context.region.width - side_widths(context, context.area)[1]
         away = np.array([1 if spot[0] + 1.3 * size < room else -1, -1 if spot[1] > 1.7 * size else 1])
         middle, zoom = spot + away * 0.75 * size, max(_LOUPE_ZOOM * frame.scale, 2 * scale)
-        centre = frame.to_backdrop(spot)
-        low, high = (np.clip(centre + side * size / 2 / zoom, 0, photo.size) for side in (-1, 1))
+        center = frame.to_backdrop(spot)
+        low, high = (np.clip(center + side * size / 2 / zoom, 0, photo.size) for side in (-1, 1))
         drawing.fill_box(middle - size / 2, middle + size / 2, (0, 0, 0, 1))
         drawing.picture(
             photo.backdrop,
-            middle + (low - centre) * zoom,
-            middle + (high - centre) * zoom,
+            middle + (low - center) * zoom,
+            middle + (high - center) * zoom,
             low / photo.size,
             high / photo.size,
         )
@@ -64,9 +64,9 @@ class _Aim:
         _draw_cross(middle, size / 5)
 
 
-def _draw_cross(centre: Array, reach: float) -> None:
+def _draw_cross(center: Array, reach: float) -> None:
     arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
-    drawing.outlined(centre + arms[:, None] * np.array([[0.25 * reach], [reach]]), drawing.WHITE, 1)
+    drawing.outlined(center + arms[:, None] * np.array([[0.25 * reach], [reach]]), drawing.WHITE, 1)
 
 
 class Marking(Interaction):

@@ -6,10 +6,10 @@ import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
 
 from ... import api
-from ...core import inputs
-from ...core.arrays import Array
 from ...core.calibration.marks import CORNERS
-from ...core.errors import SightlineError
+from ...core.jobs import inputs
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
 from ...scene import settings
 from ...scene.photos.board import is_solved
 from ...scene.photos.choosing import active_photo

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Array
 from ...core.calibration.marks import CORNERS
 from ...core.calibration.measure import Measurement
+from ...core.numerics.arrays import Array
 from ...scene import settings
 from ...scene.objects import as_array
 from ...scene.photos.choosing import active_photo

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array, length
-from ...core.cone import PlacedCone
-from ...core.errors import SightlineError
-from ...core.plane import Plane
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array, length
+from ...core.rays.plane import Plane
+from ...core.visibility.cone import PlacedCone
 from ...scene import settings
 from ...scene.objects import as_array, check_editable
 from ...scene.sight.observers import forward_axis, scene_observer, stored_cone

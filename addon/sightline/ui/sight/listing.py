@@ -11,7 +11,7 @@ from bpy.props import CollectionProperty, EnumProperty, IntProperty
 from ...core.visibility.records import Record, frame_runs
 from ...core.visibility.survey import REASONS
 from ...scene.objects import select_only
-from ...scene.settings.changes import announce, reacts_to
+from ...scene.settings.changes import Topic, announce, reacts_to
 from ..units import length_text
 from . import results
 
@@ -43,14 +43,14 @@ def _frame_names() -> list[str]:
     return [] if timeline is None else [*timeline.seen, *timeline.never_seen]
 
 
-@reacts_to("row")
+@reacts_to(Topic.SIGHTING_ROW)
 def _select_row(manager: Any) -> None:
     context, state = bpy.context, manager.sightline
     if context.mode == "OBJECT":
         select_only(objects_of(records()[state.row : state.row + 1], context))
 
 
-@reacts_to("frame row")
+@reacts_to(Topic.FRAME_ROW)
 def _select_frame_row(manager: Any) -> None:
     context, state = bpy.context, manager.sightline
     timeline, names = results.current().timeline, _frame_names()[state.frame_row : state.frame_row + 1]
@@ -65,9 +65,11 @@ class SightRow(bpy.types.PropertyGroup):
 
 class SightState(bpy.types.PropertyGroup):
     rows: CollectionProperty(type=SightRow)
-    row: IntProperty(name="Target", description="Click to select it", default=-1, update=announce("row"))
+    row: IntProperty(name="Target", description="Click to select it", default=-1, update=announce(Topic.SIGHTING_ROW))
     frame_rows: CollectionProperty(type=SightRow)
-    frame_row: IntProperty(name="Target", description="Click to select it", default=-1, update=announce("frame row"))
+    frame_row: IntProperty(
+        name="Target", description="Click to select it", default=-1, update=announce(Topic.FRAME_ROW)
+    )
 
 
 @lru_cache(maxsize=1)

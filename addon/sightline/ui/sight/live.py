@@ -6,11 +6,11 @@ from typing import Any
 
 import bpy
 
-from ...core.errors import SightlineError
-from ...core.work import Work, advance
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work, advance
 from ...scene import settings
 from ...scene.handlers import Handlers
-from ...scene.settings.changes import reacts_to
+from ...scene.settings.changes import Topic, reacts_to
 from ...scene.sight.observers import Query, scene_observer, stored_query
 from ...scene.surfaces.snapshot import Snapshot
 from ..operating import redraw
@@ -116,7 +116,7 @@ def tick() -> float | None:
         return None
 
 
-@reacts_to("observer")
+@reacts_to(Topic.OBSERVER)
 def _ask(*_: Any) -> None:
     if _live.follower is not None and not _live.is_paused:
         _live.follower.is_wanted = True
@@ -151,7 +151,7 @@ def unregister() -> None:
     _loading.remove()
 
 
-@reacts_to("view area")
+@reacts_to(Topic.VIEW_AREA)
 def _follow_view_area(obj: Any) -> None:
     """The view area is drawn live, so asking for it starts live mode."""
     if settings.observer(obj).show_area and not is_on() and not bpy.app.background:

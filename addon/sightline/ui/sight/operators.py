@@ -4,8 +4,8 @@ from typing import Any
 
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
-from ...core.errors import SightlineError
-from ...core.work import Work
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work
 from ...formats.visibility_report import format_of, write_report
 from ...scene import settings
 from ...scene.objects import select_only

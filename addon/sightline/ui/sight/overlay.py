@@ -5,7 +5,7 @@ from typing import Any
 import gpu
 import numpy as np
 
-from ...core.view_area import ViewArea
+from ...core.visibility.view_area import ViewArea
 from ...scene import settings
 from .. import drawing
 from ..interaction import running

@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Array
-from ...core.camera import Camera
-from ...core.errors import SightlineError
-from ...core.view_area import ViewArea
+from ...core.camera.model import Camera
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.work import Work
+from ...core.numerics.arrays import Array
 from ...core.visibility.records import FrameRecords
 from ...core.visibility.sheets import View
-from ...core.work import Work
+from ...core.visibility.view_area import ViewArea
 from ...scene import settings
 from ...scene.handlers import Handlers
 from ...scene.sight.area import area_seen

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from bpy.props import FloatVectorProperty
 
-from ...core import inputs
-from ...core.arrays import Array, unit
+from ...core.jobs import inputs
+from ...core.numerics.arrays import Array, unit
 from ...scene import settings
 from ...scene.ground import read_ground
 from ...scene.sight.observers import Query

@@ -1,7 +1,7 @@
 """The region that an eye sees in a level plane, exactly, from the obstacles' section.
 
 The ends of the segments cut the view into wedges. Within a wedge the nearest segment can change only where
-two segments cross, and the wedge is then cut again there. Bearings run anticlockwise from the view's start.
+two segments cross, and the wedge is then cut again there. Bearings run counterclockwise from the view's start.
 """
 
 import math
@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array, Point, as_point, cross_2d, length, ranges
-from .geometry import Geometry
-from .section import nearest_points, section
+from ..numerics.arrays import Array, Point, as_point, cross_2d, length, ranges
+from ..rays.geometry import Geometry
+from ..rays.section import nearest_points, section
 
 _ARC_STEP = math.radians(0.5)
 _CULL_BINS = 2048
@@ -20,7 +20,7 @@ _SAME_BEARING = 1e-10
 
 @dataclass(frozen=True)
 class ViewArea:
-    """`polygon` runs anticlockwise, and starts at the eye unless the view is a full circle."""
+    """`polygon` runs counterclockwise, and starts at the eye unless the view is a full circle."""
 
     polygon: tuple[Point, ...]
     area: float
@@ -34,7 +34,7 @@ class ViewArea:
 @dataclass(frozen=True, eq=False)
 class Sector:
     eye: Array
-    start: float  # anticlockwise from +X
+    start: float  # counterclockwise from +X
     sweep: float
     radius: float
 

@@ -9,18 +9,18 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ..numerics.arrays import Array, Pixel, homogeneous, length, unit
 from . import distortion
-from .arrays import Array, Pixel, homogeneous, length, unit
 
 
 @dataclass(frozen=True)
 class Perspective:
     focal: Pixel
-    centre: Pixel
+    center: Pixel
     distortion: tuple[float, float] = (0.0, 0.0)
 
     def rays(self, pixels: Array) -> tuple[Array, Array]:
-        slopes = (pixels - self.centre) / self.focal
+        slopes = (pixels - self.center) / self.focal
         if any(self.distortion):
             limit = distortion.fold(*self.distortion)
             slopes *= distortion.unstretch(length(slopes) ** 2, *self.distortion, limit)[..., None]
@@ -32,7 +32,7 @@ class Perspective:
         if any(self.distortion):
             limit = distortion.fold(*self.distortion)
             slopes *= distortion.stretch(length(slopes) ** 2, *self.distortion, limit)[..., None]
-        return np.asarray(slopes * self.focal + self.centre)
+        return np.asarray(slopes * self.focal + self.center)
 
     def depth(self, points: Array) -> Array:
         return points[..., 2]
@@ -42,20 +42,20 @@ class Perspective:
 
     @classmethod
     def of_terms(cls, terms: Sequence[float]) -> "Perspective":
-        focal, centre_x, centre_y, k1, k2 = map(float, terms)
-        return cls((focal, focal), (centre_x, centre_y), (k1, k2))
+        focal, center_x, center_y, k1, k2 = map(float, terms)
+        return cls((focal, focal), (center_x, center_y), (k1, k2))
 
     @property
     def terms(self) -> tuple[float, ...]:
         """Focal length, principal point, k1 and k2 of a lens with square pixels."""
-        return (self.focal[0], *self.centre, *self.distortion)
+        return (self.focal[0], *self.center, *self.distortion)
 
     def straightened(self, pixels: Array) -> Array:
         """Where the same lens without its distortion would put what this one puts at `pixels`."""
         return self.ideal().project(self.rays(pixels)[1])
 
     def bent(self, pixels: Array) -> Array:
-        return self.project(homogeneous((pixels - self.centre) / self.focal))
+        return self.project(homogeneous((pixels - self.center) / self.focal))
 
     def ideal(self) -> "Perspective":
         return replace(self, distortion=(0.0, 0.0))
@@ -64,14 +64,14 @@ class Perspective:
 @dataclass(frozen=True)
 class Orthographic:
     focal: Pixel  # pixels per unit of length
-    centre: Pixel
+    center: Pixel
 
     def rays(self, pixels: Array) -> tuple[Array, Array]:
-        starts = homogeneous((pixels - self.centre) / self.focal)
+        starts = homogeneous((pixels - self.center) / self.focal)
         return starts * (1, 1, 0), starts * (0, 0, 1)
 
     def project(self, points: Array) -> Array:
-        return np.where(points[..., 2:] >= 0, points[..., :2] * self.focal + self.centre, np.nan)
+        return np.where(points[..., 2:] >= 0, points[..., :2] * self.focal + self.center, np.nan)
 
     def depth(self, points: Array) -> Array:
         return points[..., 2]
@@ -83,17 +83,17 @@ class Orthographic:
 @dataclass(frozen=True)
 class Equirectangular:
     focal: Pixel  # pixels per radian of longitude and of latitude
-    centre: Pixel
+    center: Pixel
 
     def rays(self, pixels: Array) -> tuple[Array, Array]:
-        across, down = np.moveaxis((pixels - self.centre) / self.focal, -1, 0)
+        across, down = np.moveaxis((pixels - self.center) / self.focal, -1, 0)
         directions = np.stack([np.sin(across) * np.cos(down), np.sin(down), np.cos(across) * np.cos(down)], -1)
         return np.zeros_like(directions), directions
 
     def project(self, points: Array) -> Array:
         x, y, z = np.moveaxis(points, -1, 0)
         angles = np.stack([np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))], -1)
-        return np.asarray(angles * self.focal + self.centre)
+        return np.asarray(angles * self.focal + self.center)
 
     def depth(self, points: Array) -> Array:
         return length(points)
@@ -107,19 +107,19 @@ class Fisheye:
     """Any lens that is symmetric about its axis, as a table of radii on the sensor and their angles."""
 
     focal: Pixel  # pixels per unit of radius
-    centre: Pixel
+    center: Pixel
     radii: Array
     angles: Array
 
     def rays(self, pixels: Array) -> tuple[Array, Array]:
-        offsets = (pixels - self.centre) / self.focal
+        offsets = (pixels - self.center) / self.focal
         angle = np.interp(length(offsets), self.radii, self.angles, right=np.nan)[..., None]
         directions = np.concatenate([unit(offsets) * np.sin(angle), np.cos(angle)], -1)
         return np.zeros_like(directions), directions
 
     def project(self, points: Array) -> Array:
         radius = np.interp(self._angle(points), self.angles, self.radii, right=np.nan)
-        return np.asarray(unit(points[..., :2]) * radius[..., None] * self.focal + self.centre)
+        return np.asarray(unit(points[..., :2]) * radius[..., None] * self.focal + self.center)
 
     def depth(self, points: Array) -> Array:
         return length(points)

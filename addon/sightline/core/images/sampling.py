@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .arrays import Array, pixel_centres
-from .work import Work
+from ..jobs.work import Work
+from ..numerics.arrays import Array, pixel_centers
 
 _BAND_PIXELS = 100_000
 
@@ -36,7 +36,7 @@ def warp(picture: Array, size: tuple[int, int], source_of: Callable[[Array], Arr
     result = np.empty((height, width, picture.shape[2]), dtype=np.float32)
     stride = max(_BAND_PIXELS // width, 1)
     for top in range(0, height, stride):
-        sources = source_of(pixel_centres(width, range(top, min(top + stride, height))))
+        sources = source_of(pixel_centers(width, range(top, min(top + stride, height))))
         x, y = sources[..., 0], sources[..., 1]
         inside = (x >= 0) & (y >= 0) & (x <= picture.shape[1]) & (y <= picture.shape[0])
         result[top : top + stride] = sample(picture, np.nan_to_num(sources)) * inside[..., None]

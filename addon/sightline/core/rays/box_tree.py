@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Array
+from ..numerics.arrays import Array
 
 # Each step of a search has a fixed cost, so a few rays go down in wide steps and many in narrow ones.
 _PAIRS_PER_STEP = 2048

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import inputs
-from .arrays import Array, length, unit
-from .camera import angle_between
-from .errors import SightlineError
-from .plane import UP
+from ..camera.model import angle_between
+from ..jobs import inputs
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import Array, length, unit
+from ..rays.plane import UP
 
 AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1), "-X": (-1, 0, 0), "-Y": (0, -1, 0), "-Z": (0, 0, -1)}
 

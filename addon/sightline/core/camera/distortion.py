@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .arrays import Array
+from ..numerics.arrays import Array
 
 _LEAST_SLOPE = 0.1
 

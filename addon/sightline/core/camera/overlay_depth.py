@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
-from .camera import Camera
+from ..numerics.arrays import Array
+from ..rays.plane import Plane
 from .lenses import Orthographic
-from .plane import Plane
+from .model import Camera
 
 FARTHEST_REFERENCE = 10  # times the camera's height above the ground
 # Four steps of a 24-bit depth buffer. A fixed share of P would reach through walls when the eye is near the ground.
@@ -15,7 +15,7 @@ _BIAS = -4 * 2 / 2**24
 
 
 def reference_depth(camera: Camera, ground: Plane) -> float:
-    """P: the view depth of the ground at the centre of the picture, capped as the view nears the horizon."""
+    """P: the view depth of the ground at the center of the picture, capped as the view nears the horizon."""
     origin, direction = camera.rays(np.divide(camera.size, 2))
     height = float((origin - ground.origin) @ ground.normal)
     descent = -np.sign(height) * (direction @ ground.normal) / (direction @ camera.forward)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from .arrays import Array, chunks, length, runs
+from ..numerics.arrays import Array, chunks, length, runs
 from .geometry import Geometry
 
 _TRIANGLES_AT_ONCE = 500_000
 
 
-def section(geometry: Geometry, among: Array, centre: Array, radius: float) -> Array:
-    """Segments at the height of `centre`, as (count, 2, 2) offsets from it, of the instances within reach."""
-    gaps = np.abs(geometry.middles - centre) - geometry.reaches
+def section(geometry: Geometry, among: Array, center: Array, radius: float) -> Array:
+    """Segments at the height of `center`, as (count, 2, 2) offsets from it, of the instances within reach."""
+    gaps = np.abs(geometry.middles - center) - geometry.reaches
     near = np.flatnonzero(among & (gaps[:, 2] <= 0) & (length(np.maximum(gaps[:, :2], 0)) <= radius))
     near = near[np.argsort(geometry.shape_of[near], kind="stable")]
     found = [np.empty((0, 2, 2))]
@@ -19,7 +19,7 @@ def section(geometry: Geometry, among: Array, centre: Array, radius: float) -> A
         for part in chunks(geometry.triangle_counts[near[run]], _TRIANGLES_AT_ONCE):
             matrices = geometry.matrices[near[run][part]]
             vertices = shape.vertices @ matrices[:, :3, :3].transpose(0, 2, 1)
-            vertices += matrices[:, None, :3, 3] - centre
+            vertices += matrices[:, None, :3, 3] - center
             above = (vertices[..., 2] > 0)[:, shape.triangles]
             copy, triangle = np.nonzero((above[..., 0] != above[..., 1]) | (above[..., 0] != above[..., 2]))
             found.append(_cut(vertices[copy[:, None], shape.triangles[triangle]]))

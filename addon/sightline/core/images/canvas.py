@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .arrays import Array, ranges, unit
-from .raster import Triangles, scan
+from ..numerics.arrays import Array, ranges, unit
+from ..rays.rasterizer import Triangles, scan
 
 # The triangles of a line of text, one unit to the em, from the left end of its baseline with y down.
 Lettering: TypeAlias = Callable[[str], Array]
@@ -46,9 +46,9 @@ class Canvas:
     def box(self, left: float, top: float, width: float, height: float, color: Color) -> None:
         self.polygon(np.array([(0, 0), (width, 0), (width, height), (0, height)]) + np.array([left, top]), color)
 
-    def disc(self, centre: Array, radius: float, color: Color) -> None:
+    def disc(self, center: Array, radius: float, color: Color) -> None:
         angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-        self.polygon(centre + radius * np.column_stack([np.cos(angles), np.sin(angles)]), color)
+        self.polygon(center + radius * np.column_stack([np.cos(angles), np.sin(angles)]), color)
 
     def arrow(self, start: Array, direction: Array, size: float, color: Color) -> None:
         along = unit(direction) * size

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, length, transform
+from ..numerics.arrays import Array, length, transform
 
 BOX_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 BOX_EDGES = np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit])
@@ -33,7 +33,7 @@ class Shape:
 class Geometry:
     shapes: list[Shape]
     shape_of: Array  # an index into `shapes` for each instance
-    matrices: Array  # from a shape's centred vertices to the world
+    matrices: Array  # from a shape's centered vertices to the world
 
     def __len__(self) -> int:
         return len(self.shape_of)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, length, transform, unit
+from ..numerics.arrays import Array, length, transform, unit
 from .lenses import Lens, Orthographic, Perspective
 
 # Blender's cameras look along -Z with Y up. This turns their axes into view space, and back.
@@ -83,8 +83,8 @@ class Camera:
     def resized(self, size: tuple[int, int]) -> "Camera":
         """The same view with another number of pixels."""
         x, y = size[0] / self.size[0], size[1] / self.size[1]
-        focal, centre = self.lens.focal, self.lens.centre
-        lens = replace(self.lens, focal=(focal[0] * x, focal[1] * y), centre=(centre[0] * x, centre[1] * y))
+        focal, center = self.lens.focal, self.lens.center
+        lens = replace(self.lens, focal=(focal[0] * x, focal[1] * y), center=(center[0] * x, center[1] * y))
         return replace(self, lens=lens, size=size)
 
     def within(self, pixels: float) -> "Camera":
@@ -112,12 +112,12 @@ def from_projection(view: Array, projection: Array, size: tuple[int, int]) -> Ca
     focal = (projection[0, 0] * half_x, projection[1, 1] * half_y)
     slope, offset = projection[2, 2:]
     if projection[3, 2] != 0:
-        centre = ((1 - projection[0, 2]) * half_x, (1 + projection[1, 2]) * half_y)
+        center = ((1 - projection[0, 2]) * half_x, (1 + projection[1, 2]) * half_y)
         far = offset / (slope + 1) if slope < -1 else math.inf
-        return Camera(pose, Perspective(focal, centre), size, offset / (slope - 1), far)
+        return Camera(pose, Perspective(focal, center), size, offset / (slope - 1), far)
     # An orthographic viewport has no eye and draws to both sides of its pivot: stand just behind it all.
     near, far = (offset + 1) / slope, (offset - 1) / slope
     back = min(0.0, near - 1e-3 * (far - near))
     pose[:3, 3] += back * pose[:3, 2]
-    centre = ((1 + projection[0, 3]) * half_x, (1 - projection[1, 3]) * half_y)
-    return Camera(pose, Orthographic(focal, centre), size, near - back, far - back)
+    center = ((1 + projection[0, 3]) * half_x, (1 - projection[1, 3]) * half_y)
+    return Camera(pose, Orthographic(focal, center), size, near - back, far - back)

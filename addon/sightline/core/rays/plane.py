@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array, length, transform, unit
-from .errors import SightlineError
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import Array, length, transform, unit
 
 # Rotations are stored as float32, so a ray that should be parallel is off by about this much.
 _PARALLEL = 1e-6

@@ -1,7 +1,7 @@
 """Array types, and the index arithmetic that replaces nested Python loops."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Pixel: TypeAlias = tuple[float, float]
 Point: TypeAlias = tuple[float, float, float]
+Vector: TypeAlias = Sequence[float] | Array  # a pixel or a point, as users give it
 
 
 def as_pixel(values: Array) -> Pixel:
@@ -41,8 +42,8 @@ def homogeneous(points: Array) -> Array:
     return np.concatenate([points, np.ones((*points.shape[:-1], 1))], axis=-1)
 
 
-def pixel_centres(width: int, rows: range) -> Array:
-    """The centres of whole rows of a picture, as (rows, width, 2)."""
+def pixel_centers(width: int, rows: range) -> Array:
+    """The centers of whole rows of a picture, as (rows, width, 2)."""
     return np.stack(np.meshgrid(np.arange(width) + 0.5, np.array(rows) + 0.5), axis=-1)
 
 
@@ -63,7 +64,7 @@ def chunks(costs: Array, budget: float) -> Iterator[slice]:
 
 
 def runs(keys: Array) -> Iterator[slice]:
-    """The runs of equal neighbours."""
+    """The runs of equal neighbors."""
     if len(keys):
         cuts = [0, *(np.flatnonzero(keys[1:] != keys[:-1]) + 1).tolist(), len(keys)]
         yield from itertools.starmap(slice, itertools.pairwise(cuts))

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, chunks, homogeneous, ranges, runs
-from .camera import Camera
+from ..camera.lenses import Orthographic
+from ..camera.model import Camera
+from ..numerics.arrays import Array, chunks, homogeneous, ranges, runs
 from .geometry import BOX_EDGES, Geometry, Shape
-from .lenses import Orthographic
 
 # Sizes that keep the working arrays in the processor's cache.
 _TRIANGLES = 16_000
@@ -39,11 +39,11 @@ def depth_key(camera: Camera, depth: Array | float) -> Array:
 
 
 def picture_matrix(camera: Camera) -> Array:
-    """From the world to (x·w, y·w, w, z), with pixel centres at whole x and y."""
-    (focal_x, focal_y), (centre_x, centre_y) = camera.lens.focal, camera.lens.centre
+    """From the world to (x·w, y·w, w, z), with pixel centers at whole x and y."""
+    (focal_x, focal_y), (center_x, center_y) = camera.lens.focal, camera.lens.center
     lens = np.zeros((4, 4))
     lens[0, 0], lens[1, 1], lens[3, 2] = focal_x, focal_y, 1
-    lens[:3, 3 if isinstance(camera.lens, Orthographic) else 2] = centre_x - 0.5, centre_y - 0.5, 1
+    lens[:3, 3 if isinstance(camera.lens, Orthographic) else 2] = center_x - 0.5, center_y - 0.5, 1
     return np.asarray(lens @ camera.view)
 
 
@@ -124,7 +124,7 @@ class Triangles(NamedTuple):
 def picture_triangles(
     shape: Shape, matrices: Array, camera: Camera, first_owner: int = 0, is_cut: bool = False
 ) -> Iterator[Triangles]:
-    """Project copies of a shape, and drop the triangles that fall between pixel centres or off the picture."""
+    """Project copies of a shape, and drop the triangles that fall between pixel centers or off the picture."""
     copies = len(matrices)
     x, y, w, depth = homogeneous(shape.vertices) @ np.ascontiguousarray(matrices.transpose(1, 2, 0))
     is_flat = isinstance(camera.lens, Orthographic)

@@ -1,0 +1,75 @@
+"""Sightline's public functions, in one module for each job.
+
+They act on the current scene. A pixel is (x, y) from the picture's top-left corner, and points are in world
+coordinates. Bad input raises `SightlineError` and changes nothing.
+
+A job is a frozen request, which holds its checks and defaults, and one `run_…` function that takes it. The function
+named here, the operator and the command each fill in that request. Only the names in `__all__` are public.
+"""
+
+from ..core.calibration.field import PerspectiveField
+from ..core.calibration.measure import Measurement
+from ..core.calibration.rectify import TopView
+from ..core.coverage.survey import Coverage
+from ..core.jobs.errors import SightlineError
+from ..core.jobs.notices import Code, Notice
+from ..core.visibility.cone import Cone
+from ..core.visibility.view_area import ViewArea
+from ..scene.markers.adding import Marker
+from ..scene.photos.solving import Solution
+from ..scene.picking import Hit
+from ..scene.sight.timeline import Timeline
+from ..scene.sight.visibility import Report, Sighting
+from .coverage_maps import add_heat_map, coverage, export_coverage
+from .markers import add_marker, export_markers, import_markers
+from .matching import (
+    export_camera,
+    import_fspy,
+    measure,
+    project_photo,
+    rectify,
+    set_up_composite,
+    solve_camera,
+    use_photo,
+)
+from .picking import pick, project
+from .view_areas import view_area
+from .visibility import export_visibility, visible, visible_frames
+
+__all__ = [
+    "Code",
+    "Cone",
+    "Coverage",
+    "Hit",
+    "Marker",
+    "Measurement",
+    "Notice",
+    "PerspectiveField",
+    "Report",
+    "Sighting",
+    "SightlineError",
+    "Solution",
+    "Timeline",
+    "TopView",
+    "ViewArea",
+    "add_heat_map",
+    "add_marker",
+    "coverage",
+    "export_camera",
+    "export_coverage",
+    "export_markers",
+    "export_visibility",
+    "import_fspy",
+    "import_markers",
+    "measure",
+    "pick",
+    "project",
+    "project_photo",
+    "rectify",
+    "set_up_composite",
+    "solve_camera",
+    "use_photo",
+    "view_area",
+    "visible",
+    "visible_frames",
+]

@@ -1,0 +1,44 @@
+"""The ground or the surface under a pixel, and the pixel of a point."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from bpy.types import Object
+
+from ..core.jobs import inputs
+from ..core.jobs.requests import Checked, flag, optional
+from ..core.numerics.arrays import Array, Pixel, Vector, as_pixel
+from ..scene import lifetime, picking
+from ..scene.cameras import checked_camera, read_camera
+from ..scene.ground import read_ground
+from ..scene.objects import checked_object
+from ..scene.picking import Hit, Surfaces
+from ..scene.surfaces.cache import snapshot
+
+
+@dataclass(frozen=True, kw_only=True)
+class PickRequest:
+    camera: Checked[Object] = Checked(checked_camera, "The camera")
+    pixel: Checked[Array] = Checked(inputs.pixel, "The pixel")
+    ground: Checked[Object | None] = optional(checked_object, "The ground")
+    surfaces: Checked[bool] = flag()
+
+
+def run_pick(request: PickRequest) -> Hit | None:
+    camera = read_camera(request.camera)
+    ground = read_ground(request.ground)
+    surfaces = Surfaces.rendered(snapshot()) if request.surfaces else None
+    return picking.pick(camera, request.pixel, ground, surfaces)
+
+
+@lifetime.registered
+def pick(camera: Object, pixel: Vector, *, ground: Object | None = None, surfaces: bool = False) -> Hit | None:
+    """The ground under a pixel or, with `surfaces`, the first surface that renders. None for the sky."""
+    return run_pick(PickRequest(camera=camera, pixel=pixel, ground=ground, surfaces=surfaces))
+
+
+@lifetime.registered
+def project(camera: Object, point: Vector) -> Pixel | None:
+    """The pixel that shows a point, which may lie off the picture. None behind the camera."""
+    pixel = read_camera(camera).project(inputs.point(point))
+    return as_pixel(pixel) if np.isfinite(pixel).all() else None

@@ -1,0 +1,61 @@
+"""Warnings: text for people, with a code and the names of objects for programs."""
+
+from collections.abc import Iterable
+from enum import StrEnum, auto
+from typing import Any, Self
+
+
+class Code(StrEnum):
+    """Scripts branch on these and files store them, so a code keeps its spelling for good."""
+
+    # Matching a photo
+    SWAPPED_SIDES = auto()
+    POOR_FIT = auto()
+    OUTLIER = auto()
+    NO_EDGE = auto()
+    NO_DISTORTION = auto()
+    NO_SCALE = auto()
+    FOCAL_ASSUMED = auto()
+    FOCAL_UNCERTAIN = auto()
+    FOCAL_UNLIKELY = auto()
+    EXIF_CONTRADICTED = auto()
+    PRINCIPAL_POINT_ASSUMED = auto()
+    AMBIGUOUS_POSE = auto()
+    TILT_UNCERTAIN = auto()
+    LEVEL_ASSUMED = auto()
+    LENS_APPROXIMATED = auto()
+    LEFT_MARKS = auto()
+    # Reading the scene
+    DISABLED_IN_VIEWPORTS = auto()
+    HIDDEN_INSTANCES = auto()
+    DIFFERS_IN_RENDER = auto()
+    NOT_A_SURFACE = auto()
+    TARGET_NOT_RENDERED = auto()
+    # Stored data
+    NEWER_DATA = auto()
+    UNKNOWN = auto()
+
+
+class Notice(str):
+    """One item of a result's `warnings`. `objects` names all that it is about, also where the text lists only some."""
+
+    code: Code
+    objects: tuple[str, ...]
+
+    def __new__(cls, text: str, code: Code = Code.UNKNOWN, objects: Iterable[str] = ()) -> Self:
+        notice = super().__new__(cls, text)
+        notice.code = code
+        notice.objects = tuple(objects)
+        return notice
+
+    def about(self, *objects: str) -> "Notice":
+        return Notice(self, self.code, objects)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"text": str(self), "code": self.code.value, "objects": list(self.objects)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        """A code from a newer Sightline reads as unknown."""
+        code = Code.__members__.get(stored["code"].upper(), Code.UNKNOWN)
+        return cls(stored["text"], code, stored["objects"])

@@ -1,0 +1,143 @@
+"""The settings that a scene has one of."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from bpy.types import Collection, Object, PropertyGroup, bpy_struct
+
+from ...core.coverage.bands import DORI
+from . import properties as props
+from .changes import Topic, announce
+from .roles import role
+
+GROUND_SOURCES = (
+    ("FLOOR", "World Floor", "The plane z = 0", 0),
+    ("OBJECT", "Object", "An object's XY plane. Turn the object to tilt it", 1),
+    ("PHOTO", "Photo's Board", "The board of a solved photo", 2),
+)
+MOVES = (
+    ("AUTO", "Automatic", "The selection if there is one, and otherwise the 3D cursor", 0),
+    ("CURSOR", "3D Cursor", "", 1),
+    ("SELECTION", "Selection", "", 2),
+)
+RESTS = (
+    ("LOWEST", "Lowest Point", "Stand objects on their lowest point, with modifiers and children", 0),
+    ("ORIGIN", "Origin", "Put objects' origins on the ground", 1),
+)
+_recolor = announce(Topic.HEAT_MAP)
+
+
+def _has_photo(_group: bpy_struct, obj: Object) -> bool:
+    return role(obj) == "PHOTO"
+
+
+def _is_mesh(_group: bpy_struct, obj: Object) -> bool:
+    return obj.type == "MESH"
+
+
+class GroundSettings(props.Declares, PropertyGroup):
+    source: Literal["FLOOR", "OBJECT", "PHOTO"] = props.Enum(name="Ground", items=GROUND_SOURCES, options=set())
+    object: Object | None = props.Pointer(
+        name="Object", description="The object whose XY plane is the ground", type=Object
+    )
+    photo: Object | None = props.Pointer(
+        name="Photo",
+        description="The camera whose board is the ground",
+        type=Object,
+        poll=_has_photo,
+    )
+    use_surfaces: bool = props.Bool(
+        name="Surfaces", description="Land on visible surfaces, and on the plane where there are none", options=set()
+    )
+    move: Literal["AUTO", "CURSOR", "SELECTION"] = props.Enum(name="Move", items=MOVES, options=set())
+    rest_on: Literal["LOWEST", "ORIGIN"] = props.Enum(name="Rest On", items=RESTS, options=set())
+    align: bool = props.Bool(
+        name="Align to Normal", description="Turn objects to stand square on the ground", options=set()
+    )
+    copy: bool = props.Bool(
+        name="Linked Copies", description="Place linked copies, and leave the selection", options=set()
+    )
+    grid: float = props.Float(
+        name="Grid", description="The spacing that Ctrl snaps to", default=1, min=1e-6, unit="LENGTH", options=set()
+    )
+
+
+class CoverageSettings(props.Declares, PropertyGroup):
+    floor: Object | None = props.Pointer(name="Floor", description="The mesh to map", type=Object, poll=_is_mesh)
+    floors: Collection | None = props.Pointer(
+        name="Or Collection", description="A collection to map instead of one mesh", type=Collection
+    )
+    cameras: Collection | None = props.Pointer(
+        name="Cameras", description="The cameras to use, or none for all", type=Collection
+    )
+    obstacles: Collection | None = props.Pointer(
+        name="Obstacles", description="What blocks the view, or none for all that renders", type=Collection
+    )
+    cell: float = props.Float(
+        name="Cell Size", description="The side of one cell", default=0.25, min=1e-6, unit="LENGTH", options=set()
+    )
+    height: float = props.Float(
+        name="Height",
+        description="How far above the floor to look, such as a face's height",
+        min=0,
+        unit="LENGTH",
+        options=set(),
+    )
+    color_by: Literal["DENSITY", "COUNT"] = props.Enum(
+        name="Color By",
+        items=(
+            ("DENSITY", "Density", "The best pixel density, in the DORI bands of IEC 62676-4", 0),
+            ("COUNT", "Count", "How many cameras see each cell", 1),
+        ),
+        update=_recolor,
+        options=set(),
+    )
+    thresholds: Sequence[float] = props.FloatVector(
+        name="Thresholds",
+        description="The least pixels per meter for this band",
+        size=4,
+        default=DORI,
+        min=0.001,
+        step=100,
+        precision=1,
+        update=_recolor,
+        options=set(),
+    )
+    heat_map: Object | None = props.Pointer(type=Object)
+
+
+class MarkerRig(props.Declares, PropertyGroup):
+    rig: Object | None = props.Pointer(type=Object)
+
+
+class SceneSettings(props.Declares, PropertyGroup):
+    ground: GroundSettings = props.Pointer(type=GroundSettings)
+    coverage: CoverageSettings = props.Pointer(type=CoverageSettings)
+    observer: Object | None = props.Pointer(
+        name="Observer",
+        description="The object that looks, or none for the scene's camera",
+        type=Object,
+        update=announce(Topic.OBSERVER),
+    )
+    show_sight_lines: bool = props.Bool(
+        name="Sight Lines",
+        description="Draw lines to seen targets, and to what blocks the others",
+        default=True,
+        options=set(),
+    )
+    marker_margin: float = props.Float(
+        name="Off-Screen Margin",
+        description="How far outside the picture markers are kept, so that their shadows and blur do not pop",
+        default=16,
+        min=0,
+        step=100,
+        subtype="PIXEL",
+        update=announce(Topic.MARKER_MARGIN),
+        options=set(),
+    )
+    show_labels: bool = props.Bool(
+        name="Labels", description="Draw markers' labels in the viewport", default=True, options=set()
+    )
+    marker_collection: Collection | None = props.Pointer(type=Collection)
+    view_rig: Object | None = props.Pointer(type=Object)
+    ground_rigs: props.Items[MarkerRig] = props.Collection(type=MarkerRig)

@@ -1,0 +1,25 @@
+"""What an object is to Sightline.
+
+The role stands apart from the groups of settings, because reading a group creates it on the object that is looked at.
+"""
+
+from typing import Literal, TypeAlias, cast
+
+from bpy.types import Object
+
+Role: TypeAlias = Literal["NONE", "PHOTO", "MARKER", "RESULT"]
+ROLE = "sightline_role"
+ROLES = (
+    ("NONE", "None", "", 0),
+    ("PHOTO", "Photo", "A camera with a photo", 1),
+    ("MARKER", "Marker", "", 2),
+    ("RESULT", "Result", "A map or a helper, which no query sees", 3),
+)
+
+
+def role(obj: Object) -> Role:
+    return cast(Role, getattr(obj, ROLE))
+
+
+def set_role(obj: Object, role: Role) -> None:
+    setattr(obj, ROLE, role)
