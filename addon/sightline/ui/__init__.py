@@ -1,4 +1,12 @@
-"""Operators, tools, panels, menus and overlays."""
+"""Operators, tools, panels, menus and overlays, in one package for each section of the sidebar.
+
+Such a package lists its `CLASSES` and `PAINTERS`, and builds on the modules here:
+
+- operators on `operating`, with `interaction` for the mouse and for long work, and `files` for the file browser;
+- panels on `sidebar` and `units`;
+- the 3D View on `viewport`, `overlay`, `drawing` and `handles`;
+- all of them on `context`, for typed access to Blender's context.
+"""
 
 import atexit
 
@@ -10,6 +18,7 @@ from . import coverage, ground, interaction, markers, menus, overlay, photo, sig
 # In the order of their panels in the sidebar.
 _FEATURES = (photo, ground, markers, sight, coverage)
 CLASSES = (*(cls for feature in _FEATURES for cls in feature.CLASSES), *menus.CLASSES)
+# Modules with a `register` of their own, for handlers, tools and menu entries.
 _SERVICES = (interaction, ground.tool, markers.overlay, sight.listing, sight.results, sight.live, menus)
 
 

@@ -2,32 +2,39 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import blf
-import bpy
 import gpu as _gpu
 import numpy as np
+from bpy.types import Image, Theme
+from gpu.types import GPUShader
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
 from ..core.numerics.arrays import Array
+from .context import preferences
 
 gpu: Any = _gpu  # its stubs say that every function returns None
 Color: TypeAlias = Sequence[float]
 SHADE = (0.0, 0.0, 0.0, 0.65)
 WHITE = (1.0, 1.0, 1.0, 1.0)
-_FONT = 0
+_FONT = 0  # Blender's default
+_TWO_TRIANGLES = [0, 1, 2, 0, 2, 3]  # of a rectangle's corners
+# A label's plate, as multiples of the font's size: more is easier to read on a photo, and hides more of it.
+_PLATE_PADDING = 0.8
+_PLATE_HEIGHT = 1.65
+# Where its text starts, as shares of the plate's height.
+_TEXT_INDENT = 0.24
+_TEXT_BASELINE = 0.72
 
 
 def ui_scale() -> float:
-    preferences: Any = bpy.context.preferences
-    return float(preferences.system.ui_scale or 1)
+    return preferences().system.ui_scale or 1.0  # it is 0 where there is no window
 
 
-def theme() -> Any:
-    preferences: Any = bpy.context.preferences
-    return preferences.themes[0]
+def theme() -> Theme:
+    return preferences().themes[0]
 
 
 def accent(alpha: float = 1.0) -> Color:
@@ -41,23 +48,33 @@ def axis_color(axis: str, alpha: float = 1.0) -> Color:
 @contextmanager
 def in_pixels(size: tuple[int, int]) -> Iterator[None]:
     """x and y count pixels from the top left, and z is the depth as the depth buffer holds it (-1 to 1)."""
+    width, height = size
+    projection = Matrix(
+        (
+            (2 / width, 0, 0, -1),
+            (0, -2 / height, 0, 1),
+            (0, 0, 1, 0),
+            (0, 0, 0, 1),
+        )
+    )
     with gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
         gpu.matrix.load_identity()
-        rows = ((2 / size[0], 0, 0, -1), (0, -2 / size[1], 0, 1), (0, 0, 1, 0), (0, 0, 0, 1))
-        gpu.matrix.load_projection_matrix(Matrix(rows))
+        gpu.matrix.load_projection_matrix(projection)
         yield
 
 
 def _vertices(points: Array) -> Array:
     """The graphics card takes float32, and draws garbage from anything else."""
-    flat = np.zeros((points.size // points.shape[-1], 3), dtype=np.float32)
-    flat[:, : points.shape[-1]] = points.reshape(len(flat), points.shape[-1])
-    return flat
+    dimensions = points.shape[-1]
+    listed = points.reshape(-1, dimensions)
+    vertices = np.zeros((len(listed), 3), dtype=np.float32)
+    vertices[:, :dimensions] = listed
+    return vertices
 
 
-def _draw(shader: Any, kind: Any, content: dict[str, Any]) -> None:
+def _draw(shader: GPUShader, primitive: Literal["LINES", "TRIS"], attributes: dict[str, Any]) -> None:
     gpu.state.blend_set("ALPHA")
-    batch_for_shader(shader, kind, content).draw(shader)
+    batch_for_shader(shader, primitive, attributes).draw(shader)
 
 
 def lines(segments: Array, color: Color, width: float = 1.5) -> None:
@@ -83,13 +100,15 @@ def path(points: Array, closed: bool = False) -> Array:
 
 
 def circle(steps: int = 32) -> Array:
+    """Points on the unit circle."""
     angles = np.linspace(0, 2 * np.pi, steps, endpoint=False)
     return np.asarray(np.column_stack([np.cos(angles), np.sin(angles)]))
 
 
 def fan(center: Array, rim: Array) -> Array:
     """The triangles between a center and a closed outline."""
-    return np.concatenate([np.broadcast_to(center, (len(rim), 1, len(center))), path(rim, closed=True)], axis=1)
+    centers = np.broadcast_to(center, (len(rim), 1, len(center)))
+    return np.concatenate([centers, path(rim, closed=True)], axis=1)
 
 
 def fill(triangles: Array, colors: Color | Array) -> None:
@@ -104,18 +123,18 @@ def rectangle(low: Array, high: Array) -> Array:
 
 
 def fill_box(low: Array, high: Array, color: Color) -> None:
-    fill(rectangle(low, high)[[[0, 1, 2], [0, 2, 3]]], color)
+    fill(rectangle(low, high)[_TWO_TRIANGLES], color)
 
 
-def picture(image: Any, low: Array, high: Array, source_low: Array, source_high: Array) -> None:
+def picture(image: Image, low: Array, high: Array, source_low: Array, source_high: Array) -> None:
     """Part of an image, given from 0 to 1 with y down."""
-    shader, order = gpu.shader.from_builtin("IMAGE"), [0, 1, 2, 0, 2, 3]
+    shader = gpu.shader.from_builtin("IMAGE")
     shader.bind()
     shader.uniform_sampler("image", gpu.texture.from_image(image))
-    sources = rectangle(source_low, source_high)[order] * (1, -1) + (0, 1)
-    _draw(
-        shader, "TRIS", {"pos": rectangle(low, high)[order].astype(np.float32), "texCoord": sources.astype(np.float32)}
-    )
+    corners = rectangle(low, high)[_TWO_TRIANGLES].astype(np.float32)
+    sources = rectangle(source_low, source_high)[_TWO_TRIANGLES].astype(np.float32)
+    sources[:, 1] = 1 - sources[:, 1]  # a texture's y runs up
+    _draw(shader, "TRIS", {"pos": corners, "texCoord": sources})
 
 
 def handle(center: Array, color: Color, radius: float = 6.0) -> None:
@@ -124,10 +143,11 @@ def handle(center: Array, color: Color, radius: float = 6.0) -> None:
 
 
 def label_size(text: str) -> Array:
-    preferences: Any = bpy.context.preferences
-    points = preferences.ui_styles[0].widget.points * ui_scale()
+    """Of its plate. This also sets the font's size."""
+    points = preferences().ui_styles[0].widget.points * ui_scale()
     blf.size(_FONT, points)
-    return np.array([blf.dimensions(_FONT, text)[0] + points * 0.8, points * 1.65])
+    text_width = blf.dimensions(_FONT, text)[0]
+    return np.array([text_width + points * _PLATE_PADDING, points * _PLATE_HEIGHT])
 
 
 def label(text: str, corner: Array, color: Color = WHITE, plate: Color | None = SHADE, depth: float = 0.0) -> None:
@@ -137,7 +157,7 @@ def label(text: str, corner: Array, color: Color = WHITE, plate: Color | None = 
         gpu.matrix.translate((*np.rint(corner), depth))
         if plate is not None:
             fill_box(np.zeros(2), size, plate)
-        gpu.matrix.scale((1, -1, 1))
-        blf.position(_FONT, round(size[1] * 0.24), -round(size[1] * 0.72), 0)
+        gpu.matrix.scale((1, -1, 1))  # the font's y runs up
+        blf.position(_FONT, round(size[1] * _TEXT_INDENT), -round(size[1] * _TEXT_BASELINE), 0)
         blf.color(_FONT, *color)
         blf.draw(_FONT, text)

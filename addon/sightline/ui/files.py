@@ -1,62 +1,85 @@
-"""Operators that read or write one file."""
+"""Operators that read or write one file, on Blender's own helpers."""
 
+import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context, Event
+from bpy_extras.io_utils import poll_file_object_drop
 
 from ..scene.objects import file_path
-from .operating import Operation
+from ..scene.settings import properties as props
+from .operating import Operation, Outcome
+
+if TYPE_CHECKING:
+    # The stubs give the helpers no `filepath`, and return types that no operator may have.
+    class _Helper:
+        filepath: str
+
+        def invoke(self, context: Context, event: Event) -> Outcome: ...
+
+    ExportHelper = _Helper
+    ImportHelper = _Helper
+else:
+    from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+# What an export's name may end in, and a change of format replaces.
+_ENDING = re.compile(r"(\.png)?(\.csv)?(\.coco)?(\.json)?$", re.IGNORECASE)
 
 
-class OnFile(Operation):
+class OnFile(ImportHelper, Operation):
     """Opens the file browser, unless a file was dropped or given."""
-
-    filepath: StringProperty(name="File Path", subtype="FILE_PATH", options={"SKIP_SAVE", "HIDDEN"})
 
     @property
     def path(self) -> Path:
         return file_path(self.filepath)
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        if self.filepath:
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        if self.given("filepath") and self.filepath:
             return self.execute(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return super().invoke(context, event)
 
 
-class Export(OnFile):
+class Export(ExportHelper, Operation):
+    """Opens the file browser on `stem` and `suffix`, beside the .blend."""
+
     bl_options = {"REGISTER"}
-    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     stem = "untitled"
+
+    @property
+    def path(self) -> Path:
+        return file_path(self.filepath)
 
     def suffix(self) -> str:
         return ".csv"
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        self.filepath = str(Path(bpy.data.filepath).with_name(self.stem) if bpy.data.filepath else self.stem)
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        if not self.given("filepath"):
+            self.filepath = str(Path(bpy.data.filepath).parent / self.stem)
         self.check(context)
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
+        return super().invoke(context, event)
 
-    def check(self, context: Any) -> bool:
-        """Keeps the name's ending in step with the chosen format while the browser is open."""
+    def check(self, context: Context) -> bool:
+        """Keeps the name's ending in step with the chosen format while the browser is open.
+
+        The helper's own check drops whatever follows the last dot, and so would save "plan v1.2" as "plan v1.png".
+        """
         before = self.filepath
         if bpy.path.basename(before):
-            stem = before
-            for ending in (".json", ".coco", ".csv", ".png"):
-                stem = stem[: -len(ending)] if stem.lower().endswith(ending) else stem
-            self.filepath = stem + self.suffix()
-        return bool(self.filepath != before)
+            self.filepath = _ENDING.sub(self.suffix(), before, count=1)
+        return self.filepath != before
 
 
 class DropInViewport(bpy.types.FileHandler):
+    """Takes a file that is dropped where Blender's importers take one: in the 3D View or the Outliner."""
+
     @classmethod
-    def poll_drop(cls, context: Any) -> bool:
-        return context.area is not None and context.area.type == "VIEW_3D"
+    def poll_drop(cls, context: Context) -> bool:
+        return bool(poll_file_object_drop(context))  # type: ignore[func-returns-value]
 
 
-def only(*patterns: str) -> Any:
-    """The `filter_glob` property."""
-    return StringProperty(default=";".join(patterns), options={"HIDDEN"})
+def only(*patterns: str) -> str:
+    """Declares which files the browser lists: `filter_glob: str = only("*.csv")`."""
+    declaration: str = props.String(default=";".join(patterns), options={"HIDDEN"})
+    return declaration

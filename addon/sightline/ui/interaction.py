@@ -2,55 +2,93 @@
 
 import contextlib
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import bpy
+from bpy.types import Context, Event, Header, Timer
 
-from ..core.jobs.errors import SightlineError
 from ..core.jobs.work import Work, advance, finish
 from ..scene.handlers import Handlers
-from .operating import Operation, redraw
+from .context import layout_of, window_manager, window_of, workspace_of
+from .operating import CANCELLED, FINISHED, PASS_THROUGH, RUNNING_MODAL, Operation, Outcome, redraw
 from .viewport import Pointer, main_view, pointer_at
 
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import IconItems, WindowCursorItems
+
+__all__ = [
+    "CANCELLED",
+    "FINISHED",
+    "Hint",
+    "Interaction",
+    "Interactive",
+    "Lengthy",
+    "OperatorCall",
+    "Outcome",
+    "invoke_next",
+    "is_click",
+    "is_release",
+    "running",
+]
+
+Hint: TypeAlias = "tuple[IconItems, str]"  # an icon and its meaning, for the status bar
+
+# The beginnings of the names of the events that move the view.
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM", "NDOF", "NUMPAD", "HOME")
-_SLICE_SECONDS = 0.05
-FINISHED, CANCELLED = {"FINISHED"}, {"CANCELLED"}
+_SLICE_SECONDS = 0.05  # longer slices lose less time to redraws, and answer Esc later
 
 _running: list["Interaction"] = []
-_waiting: list[Callable[[], None]] = []
+_waiting: list[Callable[[], None]] = []  # the timers of `invoke_next` that have yet to fire
+
+
+class OperatorCall(NamedTuple):
+    name: str  # without "sightline."
+    properties: Mapping[str, object]
+
+    def invoke(self) -> None:
+        operator = getattr(bpy.ops.sightline, self.name)  # type: ignore[attr-defined]
+        with_undo = True  # Blender takes this by position only
+        with contextlib.suppress(RuntimeError):  # Blender has shown the operator's refusal, and raises it too
+            operator("INVOKE_DEFAULT", with_undo, **self.properties)
 
 
 class Interaction:
-    hints: tuple[tuple[str, str], ...] = ()  # an icon and its meaning, for the status bar
-    cursor = "CROSSHAIR"
-    tick_seconds: float | None = None
-    header = ""
-    then: tuple[str, dict[str, Any]] | None = None  # an operator to hand the mouse to, and its properties
+    """One spell of mouse work. Subclasses give `handle`, and `cancel` if they change anything before they finish."""
 
-    def handle(self, context: Any, event: Any, pointer: Pointer | None) -> set[str] | None:
-        """FINISHED or CANCELLED to end."""
+    hints: tuple[Hint, ...] = ()
+    cursor: "WindowCursorItems" = "CROSSHAIR"
+    tick_seconds: float | None = None  # between TIMER events, if it wants any
+    header = ""
+    successor: OperatorCall | None = None  # takes the mouse over when this ends
+
+    def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
+        """FINISHED or CANCELLED to end. `pointer` is None while the mouse is outside every 3D View."""
         raise NotImplementedError
 
     def cancel(self) -> None:
         """Put everything back."""
 
-    def draw_in_scene(self, context: Any) -> None:
+    def draw_in_scene(self, context: Context) -> None:
         pass
 
-    def draw_on_top(self, context: Any) -> None:
+    def draw_on_top(self, context: Context) -> None:
         pass
 
-    def attach(self, context: Any) -> None:
-        self._window, self._workspace, self._area = context.window, context.workspace, context.area
-        self._timer = self.tick_seconds and context.window_manager.event_timer_add(
-            self.tick_seconds, window=context.window
-        )
-        hints = (*self.hints, ("EVENT_ESC", "  Cancel"))
+    def attach(self, context: Context) -> None:
+        """Takes over the cursor, the header and the status bar."""
+        self._window = window_of(context)
+        self._workspace = workspace_of(context)
+        self._area = context.area
+        self._timer: Timer | None = None
+        if self.tick_seconds:
+            self._timer = window_manager().event_timer_add(self.tick_seconds, window=self._window)
 
-        def draw_hints(header: Any, _context: Any) -> None:
-            for icon, text in hints:
-                header.layout.label(text=text, icon=icon)
+        def draw_hints(status_bar: Header, _context: Context) -> None:
+            layout = layout_of(status_bar)
+            for icon, text in self.hints:
+                layout.label(text=text, icon=icon)
+            layout.label(text="  Cancel", icon="EVENT_ESC")
 
         self._workspace.status_text_set(draw_hints)
         self._window.cursor_modal_set(self.cursor)
@@ -58,15 +96,16 @@ class Interaction:
         self.show_header()
 
     def show_header(self) -> None:
-        if self._area in self._window.screen.areas[:]:
+        # The area may have been closed since.
+        if self._area is not None and self._area in self._window.screen.areas[:]:
             self._area.header_text_set(self.header or None)
 
     def detach(self) -> None:
         _running.remove(self)
         self.header = ""
         self.show_header()
-        if self._timer:
-            bpy.data.window_managers[0].event_timer_remove(self._timer)
+        if self._timer is not None:
+            window_manager().event_timer_remove(self._timer)
         self._workspace.status_text_set(None)
         self._window.cursor_modal_restore()
         redraw()
@@ -76,12 +115,22 @@ def running() -> list[Interaction]:
     return _running
 
 
-def is_click(event: Any) -> bool:
-    return bool(event.type == "LEFTMOUSE" and event.value == "PRESS")
+def is_click(event: Event) -> bool:
+    return event.type == "LEFTMOUSE" and event.value == "PRESS"
 
 
-def is_release(event: Any) -> bool:
-    return bool(event.type == "LEFTMOUSE" and event.value == "RELEASE")
+def is_release(event: Event) -> bool:
+    return event.type == "LEFTMOUSE" and event.value == "RELEASE"
+
+
+def _is_cancel(event: Event) -> bool:
+    return event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS"
+
+
+def _is_navigation(event: Event) -> bool:
+    if event.type in ("LEFTMOUSE", "RIGHTMOUSE"):  # with Alt, they stand in for the middle button
+        return event.alt and event.value == "PRESS"
+    return event.type.startswith(_NAVIGATION) and event.type != "NUMPAD_ENTER"
 
 
 class Interactive(Operation):
@@ -89,58 +138,58 @@ class Interactive(Operation):
 
     _interaction: Interaction
 
-    def begin(self, context: Any, event: Any) -> Interaction:
+    def begin(self, context: Context, event: Event) -> Interaction:
         raise NotImplementedError
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        return self.start(context, event)
-
-    def start(self, context: Any, event: Any) -> Any:
-        def attach() -> Any:
-            if main_view(context) is None:
-                raise SightlineError("This needs a 3D View: open one")
-            self._interaction = self.begin(context, event)
-            self._interaction.attach(context)
-            context.window_manager.modal_handler_add(self)
-            return {"RUNNING_MODAL"}
-
-        return self.guarded(attach)
-
-    def modal(self, context: Any, event: Any) -> Any:
-        interaction = self._interaction
-        if interaction not in _running:
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        if main_view(context) is None:
+            self.report({"ERROR"}, "This needs a 3D View: open one")
             return CANCELLED
-        is_mouse_chord = event.alt and event.type in ("LEFTMOUSE", "RIGHTMOUSE") and event.value == "PRESS"
-        if is_mouse_chord or (event.type.startswith(_NAVIGATION) and event.type != "NUMPAD_ENTER"):
-            return {"PASS_THROUGH"}
-        outcome = CANCELLED
+        return self.guarded(lambda: self._go_modal(context, self.begin(context, event)))
+
+    def _go_modal(self, context: Context, interaction: Interaction) -> Outcome:
+        self._interaction = interaction
+        interaction.attach(context)
+        window_manager().modal_handler_add(self)
+        return RUNNING_MODAL
+
+    def modal(self, context: Context, event: Event) -> Outcome:
+        interaction = self._interaction
+        if interaction not in _running:  # an undo or a new file has ended it
+            return CANCELLED
+        if _is_navigation(event):
+            return PASS_THROUGH
+        outcome = CANCELLED  # also if `handle` crashes
         try:
-            if not (event.type in ("ESC", "RIGHTMOUSE") and event.value == "PRESS"):
-                pointer = pointer_at(context.window, event.mouse_x, event.mouse_y)
-                outcome = self.guarded(lambda: interaction.handle(context, event, pointer) or {"RUNNING_MODAL"})
+            if not _is_cancel(event):
+                pointer = pointer_at(window_of(context), event.mouse_x, event.mouse_y)
+                outcome = self.guarded(lambda: interaction.handle(context, event, pointer) or RUNNING_MODAL)
                 interaction.show_header()
         finally:
             if outcome == CANCELLED:
                 _abort(interaction)
             elif outcome == FINISHED:
                 interaction.detach()
-        if interaction.then is not None:
-            _invoke(*interaction.then)
+        if interaction.successor is not None:
+            interaction.successor.invoke()
         return outcome
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         if self._interaction in _running:
             _abort(self._interaction)
 
 
 class _Progress(Interaction):
+    """Runs a slice of work on each tick."""
+
     cursor = "WAIT"
     tick_seconds = 0.01
 
     def __init__(self, title: str, work: Work[None]) -> None:
-        self._title, self._work = title, work
+        self._title = title
+        self._work = work
 
-    def handle(self, context: Any, event: Any, pointer: Pointer | None) -> set[str] | None:
+    def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
         if event.type != "TIMER":
             return None
         progress, is_done = advance(self._work, time.perf_counter() + _SLICE_SECONDS)
@@ -154,39 +203,37 @@ class _Progress(Interaction):
 class Lengthy(Interactive):
     """Subclasses give `work`. Started by the user, it runs in slices with progress; from a script, at once."""
 
-    def work(self, context: Any) -> Work[None]:
+    def work(self, context: Context) -> Work[None]:
         raise NotImplementedError
 
-    def begin(self, context: Any, event: Any) -> Interaction:
-        return _Progress(self.bl_label, self.work(context))
+    def run(self, context: Context) -> None:
+        finish(self.work(context))
 
-    def run(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Outcome:
+        # The slices start here and not in `invoke`, as a file browser may come between the two.
         is_by_user = self.options.is_invoke and not self.options.is_repeat
-        return self.start(context, None) if is_by_user and main_view(context) else finish(self.work(context))
+        if is_by_user and main_view(context) is not None:
+            return self.guarded(lambda: self._go_modal(context, _Progress(self.bl_label, self.work(context))))
+        return super().execute(context)
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         return self.execute(context)
 
 
-def invoke_next(context: Any, name: str, **properties: Any) -> None:
+def invoke_next(context: Context, name: str, **properties: object) -> None:
     """Start another operator in the 3D View once this one has ended, so that each has its own undo step."""
-    window, view = context.window, main_view(context)
+    view = main_view(context)
     if view is None:
         return
+    window = window_of(context)
 
     def invoke() -> None:
         _waiting.remove(invoke)
         with context.temp_override(window=window, area=view.area, region=view.region):
-            _invoke(name, properties)
+            OperatorCall(name, properties).invoke()
 
     _waiting.append(invoke)
     bpy.app.timers.register(invoke)
-
-
-def _invoke(name: str, properties: dict[str, Any]) -> None:
-    operators: Any = bpy.ops
-    with contextlib.suppress(RuntimeError):  # Blender has shown the operator's refusal, and raises it too
-        getattr(operators.sightline, name)("INVOKE_DEFAULT", True, **properties)
 
 
 def _abort(interaction: Interaction) -> None:
@@ -195,7 +242,7 @@ def _abort(interaction: Interaction) -> None:
     interaction.detach()
 
 
-def _abort_all(*_: Any) -> None:
+def _abort_all(*_: object) -> None:
     for interaction in _running[:]:
         _abort(interaction)
     while _waiting:
@@ -203,7 +250,10 @@ def _abort_all(*_: Any) -> None:
 
 
 _handlers = Handlers(load_pre=_abort_all, undo_pre=_abort_all, redo_pre=_abort_all)
-register = _handlers.install
+
+
+def register() -> None:
+    _handlers.install()
 
 
 def unregister() -> None:

@@ -1,48 +1,61 @@
 """The two draw callbacks that everything in the 3D View is drawn from."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import bpy
 import gpu
+from bpy.types import Context, SpaceView3D
 
+from .context import region_of, space_of
 from .drawing import in_pixels
 from .interaction import running
 from .operating import redraw
 
-_handles: list[Any] = []
+Paint: TypeAlias = Callable[[Context], None]
+
+_draw_handlers: list[object] = []
 
 
 class Painter(NamedTuple):
-    paint: Callable[[Any], None]
+    paint: Paint
     is_on_top: bool = False  # in pixels, and not in the scene
     is_overlay: bool = True  # so it goes when the view's overlays are turned off
 
 
-def _paint(painters: Sequence[Painter], is_on_top: bool) -> None:
-    context: Any = bpy.context
-    shows_overlays = context.space_data.overlay.show_overlays
-    paints = [one.paint for one in painters if one.is_on_top == is_on_top and (shows_overlays or not one.is_overlay)]
-    paints += [one.draw_on_top if is_on_top else one.draw_in_scene for one in running()]
+def _paint_in_scene(painters: Sequence[Painter]) -> None:
+    _paint(_shown(painters) + [interaction.draw_in_scene for interaction in running()])
+
+
+def _paint_on_top(painters: Sequence[Painter]) -> None:
+    region = region_of(bpy.context)
+    with in_pixels((region.width, region.height)):
+        _paint(_shown(painters) + [interaction.draw_on_top for interaction in running()])
+
+
+def _shown(painters: Sequence[Painter]) -> list[Paint]:
+    shows_overlays = space_of(bpy.context).overlay.show_overlays
+    return [painter.paint for painter in painters if shows_overlays or not painter.is_overlay]
+
+
+def _paint(paints: Iterable[Paint]) -> None:
+    """Each starts from the same state, whatever the one before it has left."""
     for paint in paints:
         gpu.state.depth_test_set("NONE")
         gpu.state.depth_mask_set(False)
-        if is_on_top:
-            with in_pixels((context.region.width, context.region.height)):
-                paint(context)
-        else:
-            paint(context)
+        paint(bpy.context)
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
 
 
 def register(painters: Sequence[Painter]) -> None:
-    space: Any = bpy.types.SpaceView3D
-    for stage in ("POST_VIEW", "POST_PIXEL"):
-        _handles.append(space.draw_handler_add(_paint, (painters, stage == "POST_PIXEL"), "WINDOW", stage))
+    in_scene = [painter for painter in painters if not painter.is_on_top]
+    on_top = [painter for painter in painters if painter.is_on_top]
+    _draw_handlers.append(SpaceView3D.draw_handler_add(_paint_in_scene, (in_scene,), "WINDOW", "POST_VIEW"))
+    _draw_handlers.append(SpaceView3D.draw_handler_add(_paint_on_top, (on_top,), "WINDOW", "POST_PIXEL"))
 
 
 def unregister() -> None:
-    while _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    while _draw_handlers:
+        SpaceView3D.draw_handler_remove(_draw_handlers.pop(), "WINDOW")
     redraw()

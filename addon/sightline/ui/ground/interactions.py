@@ -14,7 +14,7 @@ from ...scene.picking import Hit, Surfaces, pick
 from ...scene.placing import Load, linked_copies
 from ...scene.surfaces.cache import snapshot
 from .. import drawing
-from ..interaction import CANCELLED, FINISHED, Interaction, is_click, is_release
+from ..interaction import CANCELLED, FINISHED, Interaction, OperatorCall, is_click, is_release
 from ..units import length_text
 from ..viewport import Pointer, view_camera
 from .ring import Ring, shown_surfaces, snapped
@@ -70,7 +70,7 @@ class Picking(Interaction):
                 return FINISHED
             self._pressed = None
         elif length(np.subtract(mouse, self._pressed)) > context.preferences.inputs.drag_threshold_mouse * 2:
-            self.then = ("slide_on_ground", {"grab": self._pressed})
+            self.successor = OperatorCall("slide_on_ground", {"grab": self._pressed})
             return CANCELLED
         return None
 
