@@ -5,7 +5,7 @@ from mathutils import Vector
 
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, blender_pixels
 from sightline import api
-from sightline.scene.placing import Load, linked_copies
+from sightline.scene.placing import RestOn, RigidGroup, linked_copies
 
 CAMERAS = {
     "plain": {},
@@ -110,11 +110,11 @@ def test_a_mirrored_child_is_stood_on_a_slope_and_keeps_its_scale_and_parent(sce
     parent = add("Parent", location=(1, 2, 3), rotation_euler=(0.2, 0, 0.7), scale=(2, 2, 2))
     box = add_box("Box", (1, 0, 0), (1, 1, -1), parent=parent, rotation_mode=mode)
     before, normal, spot = corners_of(box), np.array([0.6, 0, 0.8]), np.array([5.0, 5, 1])
-    load = Load([box], "LOWEST")
-    load.stand_at(spot, normal, align=True)
+    group = RigidGroup([box], RestOn.LOWEST)
+    group.stand_at(spot, normal, align=True)
     assert sorted((corners_of(box) - spot) @ normal) == pytest.approx([0] * 4 + [2] * 4, abs=1e-4)
     assert box.scale[:] == (1, 1, -1) and box.parent == parent
-    load.restore()
+    group.restore()
     assert (corners_of(box) == before).all()
 
 
@@ -123,10 +123,10 @@ def test_a_group_keeps_its_arrangement_and_rests_on_its_lowest_evaluated_point(s
     child = add_box("Child", (0, 1, 0), parent=high)
     array = low.modifiers.new("Array", "ARRAY")
     array.relative_offset_displace = (0, 0, -1)
-    Load([low, high, child], "LOWEST").stand_at(np.array([10.0, 10, 0]), UP, align=False)
+    RigidGroup([low, high, child], RestOn.LOWEST).stand_at(np.array([10.0, 10, 0]), UP, align=False)
     assert corners_of(low)[:, 2].min() == pytest.approx(0, abs=1e-6)
     assert (low.location[:], high.location[:], child.location[:]) == ((9, 10, 1.5), (11, 10, 3.5), (0, 1, 0))
-    Load([low], "ORIGIN").stand_at(np.zeros(3), UP, align=False)
+    RigidGroup([low], RestOn.ORIGIN).stand_at(np.zeros(3), UP, align=False)
     assert low.location[:] == (0, 0, 0)
 
 

@@ -24,11 +24,22 @@ class PickRequest:
     surfaces: Checked[bool] = flag()
 
 
+@dataclass(frozen=True, kw_only=True)
+class ProjectRequest:
+    camera: Checked[Object] = Checked(checked_camera, "The camera")
+    point: Checked[Array] = Checked(inputs.point, "The point")
+
+
 def run_pick(request: PickRequest) -> Hit | None:
     camera = read_camera(request.camera)
     ground = read_ground(request.ground)
     surfaces = Surfaces.rendered(snapshot()) if request.surfaces else None
     return picking.pick(camera, request.pixel, ground, surfaces)
+
+
+def run_project(request: ProjectRequest) -> Pixel | None:
+    pixel = read_camera(request.camera).project(request.point)
+    return as_pixel(pixel) if np.isfinite(pixel).all() else None
 
 
 @lifetime.registered
@@ -40,5 +51,4 @@ def pick(camera: Object, pixel: Vector, *, ground: Object | None = None, surface
 @lifetime.registered
 def project(camera: Object, point: Vector) -> Pixel | None:
     """The pixel that shows a point, which may lie off the picture. None behind the camera."""
-    pixel = read_camera(camera).project(inputs.point(point))
-    return as_pixel(pixel) if np.isfinite(pixel).all() else None
+    return run_project(ProjectRequest(camera=camera, point=point))

@@ -1,4 +1,8 @@
-"""The command line: `sightline …` from pip, and `blender -c sightline …` from the extension."""
+"""The command line: `sightline …` from pip, and `blender -c sightline …` from the extension.
+
+`arguments` describes the commands, with readers from `values`. Neither needs Blender. `commands` runs them, on files
+from `blends`, and prints with `console`. `demo` and `demo_set` are the demo and the room that it photographs.
+"""
 
 import io
 import os
@@ -9,7 +13,11 @@ from typing import Any
 from ..core.jobs.errors import SightlineError
 from .arguments import parse
 
-_registered: list[Any] = []
+# Exit statuses, as argparse and shells give them.
+_REFUSED = 2
+_INTERRUPTED = 130
+
+_registered: list[Any] = []  # Blender's handles, which have no type
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,11 +33,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except SightlineError as error:
         print(f"sightline: {' '.join(str(error).splitlines())}", file=sys.stderr)
-        return 2
+        return _REFUSED
     except KeyboardInterrupt:
         print("sightline: cancelled", file=sys.stderr)
-        return 130
-    except BrokenPipeError:  # as under `| head`
+        return _INTERRUPTED
+    except BrokenPipeError:  # as under `| head`; Python would raise it again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except SystemExit as done:  # after --help
         return int(done.code or 0)
@@ -39,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def register() -> None:
     import bpy
 
-    utils: Any = bpy.utils
+    utils: Any = bpy.utils  # the stubs say that no handle is returned
     _registered.append(utils.register_cli_command("sightline", main))
 
 

@@ -1,15 +1,31 @@
-"""The commands and their options."""
+"""The commands and their options. What is shown here comes from the core, so that --help need not start Blender."""
 
 import argparse
 import re
 import tomllib
 from collections.abc import Callable, Sequence
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any, NoReturn
 
 from ..core.calibration.marks import AXES, LENSES
 from ..core.coverage.bands import COLOR_BY, DORI
 from ..core.jobs.errors import SightlineError
+from ..core.markers import style
+from .values import frame_range, numbers_like, side_length
+
+
+class Command(StrEnum):
+    """Each has its options in `parse`, and its function in `commands`."""
+
+    DEMO = auto()
+    SOLVE = auto()
+    FSPY = auto()
+    PICK = auto()
+    VISIBLE = auto()
+    AREA = auto()
+    COVERAGE = auto()
+    MARKERS = auto()
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,75 +37,60 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     manifest = tomllib.loads((Path(__file__).parents[1] / "blender_manifest.toml").read_text(encoding="utf-8"))
     parser = _Parser(prog="sightline", description=manifest["tagline"], epilog="Pixels count from the top left.")
     parser.add_argument("--version", action="version", version=f"sightline {manifest['version']}")
+    parser.set_defaults(save=None)  # for the commands that have no --save
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for describe in (_demo, _solve, _fspy, _pick, _visible, _area, _coverage, _markers):
-        describe(commands.add_parser(describe.__name__[1:], help=describe.__doc__, description=describe.__doc__))
-    # argparse takes "-200,40" for an option, unless it holds a space.
-    return parser.parse_args([f" {word}" if re.match(r"-\.?\d", word) else word for word in argv])
+
+    def add(command: Command, add_options: Callable[[_Parser], None], summary: str) -> None:
+        add_options(commands.add_parser(command.value, help=summary, description=summary))
+
+    add(Command.DEMO, _demo, "match a rendered photo of a table, and bounce a ball on it")
+    add(Command.SOLVE, _solve, "find the camera that took a photo")
+    add(Command.FSPY, _fspy, "import an fSpy project, or its JSON export")
+    add(Command.PICK, _pick, "find the ground under a pixel")
+    add(Command.VISIBLE, _visible, "list what a camera or a cone sees")
+    add(Command.AREA, _area, "measure the area seen at eye level")
+    add(Command.COVERAGE, _coverage, "map what a set of cameras sees of a floor")
+    add(Command.MARKERS, _markers, "add a marker for each row of a table")
+    return parser.parse_args([_shielded(word) for word in argv])
 
 
-def _numbers(form: str) -> Callable[[str], tuple[float, ...]]:
-    def read(text: str) -> tuple[float, ...]:
-        try:
-            values = tuple(map(float, re.split("[,=]", text)))
-        except ValueError:
-            values = ()
-        if len(values) != len(re.split("[,=]", form)):
-            raise argparse.ArgumentTypeError(f"{text.strip()!r} is not of the form {form}")
-        return values
-
-    return read
+def _shielded(word: str) -> str:
+    """argparse takes "-200,40" for an option, unless it holds a space."""
+    return f" {word}" if re.match(r"-\.?\d", word) else word
 
 
-_PIXEL: dict[str, Any] = {"type": _numbers("X,Y"), "metavar": "X,Y"}
+def _in_form(form: str) -> dict[str, Any]:
+    """The keywords for an option whose values are numbers in that form."""
+    return {"type": numbers_like(form), "metavar": form}
 
 
-def _side(text: str) -> float | None:
-    try:
-        return None if text.lower() in ("?", "none", "unknown") else float(text)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f'{text!r} is not a length, nor "unknown"') from None
+def _listing(choices: type[StrEnum]) -> str:
+    """Help for an option that the job's request checks, so that it is refused as it is in a script."""
+    return f"{', '.join(choices)}; default: %(default)s"
 
 
-def _frames(text: str) -> range:
-    found = re.fullmatch(r"(-?\d+)(?:-(-?\d+))?", text.strip())
-    if found is None:
-        raise argparse.ArgumentTypeError(f"{text.strip()!r} is not a frame, nor a range such as 1-250")
-    return range(int(found[1]), int(found[2] or found[1]) + 1)
+_PIXEL = _in_form("X,Y")
+_PIXEL_PAIRS = {**_PIXEL, "nargs": 2, "action": "append", "default": []}
 
 
 def _demo(parser: _Parser) -> None:
-    """match a rendered photo of a table, and bounce a ball on it"""
     parser.add_argument("--out", default="sightline-demo", metavar="FOLDER", help="default: %(default)s")
 
 
 def _solve(parser: _Parser) -> None:
-    """find the camera that took a photo"""
     parser.add_argument("photo", metavar="PHOTO")
     marks = parser.add_argument_group("marks, in any mix")
     marks.add_argument("--corners", nargs=4, **_PIXEL, help="A, B, C and D, in order around a rectangle")
-    marks.add_argument("--size", nargs=2, type=_side, metavar=("W", "H"), help='AB and BC; either may be "unknown"')
-    for axis in AXES:
-        marks.add_argument(
-            f"--{axis}-line",
-            nargs=2,
-            action="append",
-            default=[],
-            **_PIXEL,
-            help=f"an edge along {axis.upper()}; repeatable",
-        )
-    point = "PX,PY=X,Y,Z"
     marks.add_argument(
-        "--point",
-        action="append",
-        default=[],
-        type=_numbers(point),
-        metavar=point,
-        help="a pixel and its place; repeatable",
+        "--size", nargs=2, type=side_length, metavar=("W", "H"), help='AB and BC; either may be "unknown"'
+    )
+    for axis in AXES:
+        marks.add_argument(f"--{axis}-line", **_PIXEL_PAIRS, help=f"an edge along {axis.upper()}; repeatable")
+    marks.add_argument(
+        "--point", action="append", default=[], **_in_form("PX,PY=X,Y,Z"), help="a pixel and its place; repeatable"
     )
     marks.add_argument("--origin", **_PIXEL, help="where there is no board")
-    span = "X,Y,X,Y=LENGTH"
-    marks.add_argument("--known-length", type=_numbers(span), metavar=span, help="two pixels on the ground")
+    marks.add_argument("--known-length", **_in_form("X,Y,X,Y=LENGTH"), help="two pixels on the ground")
     lens = parser.add_argument_group("lens")
     lens.add_argument("--lens", choices=LENSES, default="centered", type=str.lower)
     lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
@@ -101,15 +102,14 @@ def _solve(parser: _Parser) -> None:
 
 
 def _fspy(parser: _Parser) -> None:
-    """import an fSpy project, or its JSON export"""
     parser.add_argument("project", metavar="PROJECT")
     _photo_results(parser)
 
 
 def _photo_results(parser: _Parser) -> None:
     results = parser.add_argument_group("results")
-    results.add_argument("--measure", nargs=2, action="append", default=[], **_PIXEL, help="a length on the ground")
-    results.add_argument("--measure-height", nargs=2, action="append", default=[], **_PIXEL, help="a foot and its top")
+    results.add_argument("--measure", **_PIXEL_PAIRS, help="a length on the ground")
+    results.add_argument("--measure-height", **_PIXEL_PAIRS, help="a foot and its top")
     results.add_argument("--rectify", metavar="top.png", help="save a top view")
     results.add_argument("--margin", type=float, default=0.0, help="ground to show around the board in the top view")
     results.add_argument("--out", metavar="camera.json")
@@ -122,7 +122,6 @@ def _in_scene(parser: _Parser) -> None:
 
 
 def _pick(parser: _Parser) -> None:
-    """find the ground under a pixel"""
     _in_scene(parser)
     parser.add_argument("--pixel", required=True, **_PIXEL)
     parser.add_argument("--ground", metavar="NAME", help="an object whose XY plane is the ground")
@@ -137,24 +136,21 @@ def _observing(parser: _Parser) -> None:
 
 
 def _visible(parser: _Parser) -> None:
-    """list what a camera or a cone sees"""
     _observing(parser)
     parser.add_argument("--targets", metavar="NAME", help="a collection or an object")
     parser.add_argument("--test", choices=("surface", "origin"), default="surface")
     parser.add_argument("--exact", action="store_true", help="trace every pixel's own ray")
-    parser.add_argument("--frames", type=_frames, metavar="1-250", help="without --camera, follows camera markers")
+    parser.add_argument("--frames", type=frame_range, metavar="1-250", help="without --camera, follows camera markers")
     parser.add_argument("--out", metavar="report.json|.csv|.coco.json")
     parser.add_argument("--format", choices=("json", "csv", "coco"), help="default: as --out ends")
 
 
 def _area(parser: _Parser) -> None:
-    """measure the area seen at eye level"""
     _observing(parser)
     parser.add_argument("--save", metavar="scene.blend", help="with the area as a mesh")
 
 
 def _coverage(parser: _Parser) -> None:
-    """map what a set of cameras sees of a floor"""
     parser.add_argument("scene", metavar="SCENE.blend")
     parser.add_argument("--floor", required=True, metavar="NAME", help="a mesh or a collection")
     parser.add_argument("--cameras", "--camera", nargs="+", metavar="NAME", help="cameras or collections; default: all")
@@ -169,14 +165,13 @@ def _coverage(parser: _Parser) -> None:
 
 
 def _markers(parser: _Parser) -> None:
-    """add a marker for each row of a table"""
     _in_scene(parser)
     parser.add_argument("points", metavar="POINTS.csv", help="label, x, y and optionally z; or label, pixel_x, pixel_y")
-    parser.add_argument("--size", type=float, default=32.0, help="default: %(default)s")
-    parser.add_argument("--sizing", default="screen", help="screen, perspective or world")
-    parser.add_argument("--shape", default="pin", help="pin, flag, disc or overlay")
+    parser.add_argument("--size", type=float, default=style.DEFAULT_SIZE, help="default: %(default)s")
+    parser.add_argument("--sizing", default=style.DEFAULT_SIZING, help=_listing(style.Sizing))
+    parser.add_argument("--shape", default=style.DEFAULT_SHAPE, help=_listing(style.Shape))
     parser.add_argument("--model", metavar="NAME", help="an object to copy in place of a shape")
-    parser.add_argument("--orientation", default="auto", help="upright, normal, flat or camera")
+    parser.add_argument("--orientation", default=style.DEFAULT_ORIENTATION, help=_listing(style.Orientation))
     parser.add_argument("--ground", metavar="NAME", help="an object whose XY plane is the ground")
     parser.add_argument("--render-labels", action="store_true")
     parser.add_argument("--save", required=True, metavar="scene.blend")

@@ -1,9 +1,12 @@
 """Opens and saves .blend files for the command line, and finds things in them by name."""
 
 import difflib
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal, overload
 
 import bpy
+from bpy.types import Collection, Object
 
 from ..core.jobs.errors import SightlineError
 from ..formats.files import check_writable
@@ -31,17 +34,27 @@ def save_blend(name: str) -> None:
     """Blender itself writes to another name first, and renames only a whole file."""
     path = file_path(name)
     check_writable(path, (".blend",))
-    preferences: Any = bpy.context.preferences
-    paths = preferences.filepaths
-    before = paths.save_version, paths.file_preview_type
-    paths.save_version, paths.file_preview_type = (0, "NONE")  # no backups or thumbnails that were not asked for
     try:
-        with hushed():
+        with _without_extra_files(), hushed():
             bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
     except RuntimeError as error:
         raise SightlineError(f'Cannot write "{path}". {error}') from None
+
+
+@contextmanager
+def _without_extra_files() -> Iterator[None]:
+    """No backups or thumbnails, which the command was not asked for."""
+    assert bpy.context.preferences is not None
+    saving = bpy.context.preferences.filepaths
+    backups = saving.save_version
+    preview = saving.file_preview_type
+    saving.save_version = 0
+    saving.file_preview_type = "NONE"
+    try:
+        yield
     finally:
-        paths.save_version, paths.file_preview_type = before
+        saving.save_version = backups
+        saving.file_preview_type = preview
 
 
 def save_if_asked(name: str | None) -> None:
@@ -54,13 +67,21 @@ def check_output(name: str | None, *suffixes: str) -> None:
         check_writable(file_path(name), suffixes)
 
 
-def named(name: str | None, or_collection: bool = False) -> Any:
+@overload
+def named(name: str | None) -> Object | None: ...
+@overload
+def named(name: str | None, *, or_collection: Literal[True]) -> Object | Collection | None: ...
+def named(name: str | None, *, or_collection: bool = False) -> Object | Collection | None:
+    """None for an option that was left out. An object wins over a collection of the same name."""
     if name is None:
         return None
-    choices: dict[str, Any] = dict(bpy.data.collections.items() if or_collection else ())
-    choices |= dict(current_scene().objects.items())
-    if name not in choices:
-        like = difflib.get_close_matches(name, choices, n=3)
-        hint = f"did you mean {' or '.join(like)}?" if like else "check its name in the Outliner"
-        raise SightlineError(f'The scene has no {"collection or " * or_collection}object called "{name}": {hint}')
-    return choices[name]
+    choices: dict[str, Object | Collection] = {}
+    if or_collection:
+        choices.update(bpy.data.collections.items())
+    choices.update(current_scene().objects.items())
+    if name in choices:
+        return choices[name]
+    kinds = "collection or object" if or_collection else "object"
+    similar = difflib.get_close_matches(name, choices, n=3)
+    hint = f"did you mean {' or '.join(similar)}?" if similar else "check its name in the Outliner"
+    raise SightlineError(f'The scene has no {kinds} called "{name}": {hint}')

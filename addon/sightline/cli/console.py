@@ -4,19 +4,22 @@ import ctypes
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import cast
 
 from ..api import Report
-from ..core.jobs.work import Result, Work
+from ..core.jobs.work import Result, Work, finish
 
 
 def table(rows: Iterable[Sequence[object]]) -> None:
-    cells = [["-" if cell is None else " ".join(str(cell).splitlines()) for cell in row] for row in rows]
+    cells = [[_cell_text(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells)]
     for row in cells:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip())
+
+
+def _cell_text(cell: object) -> str:
+    return "-" if cell is None else " ".join(str(cell).splitlines())
 
 
 def numbers(values: Iterable[float], decimals: int) -> str:
@@ -39,17 +42,25 @@ def print_report(report: Report) -> None:
 
 def with_progress(work: Work[Result]) -> Result:
     """Progress is shown only on a terminal."""
-    shown, is_terminal = "", sys.stderr.isatty()
+    if not sys.stderr.isatty():
+        return finish(work)
     try:
-        with closing(work):
-            while True:
-                text = f"{next(work):4.0%}\r"
-                if is_terminal and text != shown:
-                    print(shown := text, end="", file=sys.stderr, flush=True)
-    except StopIteration as done:
-        return cast(Result, done.value)
+        return finish(work, on_progress=_Percentage().show)
     finally:
-        print("    \r" * bool(shown), end="", file=sys.stderr)
+        print("    ", end="\r", file=sys.stderr)
+
+
+class _Percentage:
+    """One line that is written over."""
+
+    def __init__(self) -> None:
+        self._shown = ""
+
+    def show(self, progress: float) -> None:
+        text = f"{progress:4.0%}"
+        if text != self._shown:
+            print(text, end="\r", file=sys.stderr, flush=True)
+            self._shown = text
 
 
 @contextmanager
@@ -59,10 +70,10 @@ def hushed() -> Iterator[None]:
     def flush() -> None:
         sys.stdout.flush()
         sys.stderr.flush()
-        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
+        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)  # the C library buffers too
 
     flush()
-    kept = {stream: os.dup(stream) for stream in (1, 2)}
+    kept = {stream: os.dup(stream) for stream in (1, 2)}  # the descriptors of stdout and stderr
     try:
         with Path(os.devnull).open("w", encoding="utf-8") as nowhere, redirect_stdout(nowhere):
             for stream in kept:

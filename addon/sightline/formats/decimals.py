@@ -3,24 +3,32 @@
 import re
 from collections.abc import Iterable
 
-# Spaces and apostrophes only ever group thousands.
-_GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
-_SPELLINGS = {
-    mark: re.compile(
-        rf"[-+]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
-    )
-    for mark, group in (".,", ",.")
-}
+# For each decimal mark, the mark that then groups thousands.
+_THOUSANDS_MARK = {".": ",", ",": "."}
+# For each separator of cells, the decimal mark that spreadsheets write with it.
 _USUAL_MARK = {",": ".", ";": ",", "\t": ".", "|": "."}
+# Spaces and apostrophes only ever group thousands.
+_PLAIN_GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
+
+
+def _number_pattern(mark: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{_THOUSANDS_MARK[mark]}]\d{{3}})+"
+    whole_and_fraction = rf"(?:\d+|{grouped})(?:[{mark}]\d*)?"
+    fraction_alone = rf"[{mark}]\d+"
+    exponent = r"[eE][-+]?\d+"
+    return re.compile(rf"[-+]?(?:{whole_and_fraction}|{fraction_alone})(?:{exponent})?")
+
+
+_PATTERNS = {mark: _number_pattern(mark) for mark in _THOUSANDS_MARK}
 
 
 def _readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that it could be written with."""
-    text = _GROUPING.sub("", cell.strip().replace("−", "-"))
+    text = _PLAIN_GROUPING.sub("", cell.strip().replace("−", "-"))
     return {
-        mark: float(text.replace(group, "").replace(mark, "."))
-        for mark, group in (".,", ",.")
-        if _SPELLINGS[mark].fullmatch(text)
+        mark: float(text.replace(thousands_mark, "").replace(mark, "."))
+        for mark, thousands_mark in _THOUSANDS_MARK.items()
+        if _PATTERNS[mark].fullmatch(text)
     }
 
 
@@ -28,19 +36,25 @@ class Decimals:
     """Reads "1,234" by the decimal mark that the table's other numbers show."""
 
     def __init__(self, cells: Iterable[str], separator: str) -> None:
-        self._shown = {next(iter(found)) for found in map(_readings, cells) if len(found) == 1}
-        self._usual = _USUAL_MARK[separator]
+        self._usual_mark = _USUAL_MARK[separator]
+        self._marks_shown: set[str] = set()
+        for cell in cells:
+            readings = _readings(cell)
+            if len(readings) == 1:
+                self._marks_shown.update(readings)
 
     def value(self, cell: str) -> float:
         """Raises a ValueError that says what is wrong with the cell."""
         readings = _readings(cell)
         if not readings:
             raise ValueError("is not a number" if cell.strip() else "is empty")
-        low, high = min(readings.values()), max(readings.values())
+        low = min(readings.values())
+        high = max(readings.values())
         if low == high:
             return low
-        if len(self._shown) == 1:
-            return readings[next(iter(self._shown))]
-        if not self._shown and self._usual in cell:
-            return readings[self._usual]
+        if len(self._marks_shown) == 1:
+            [mark] = self._marks_shown
+            return readings[mark]
+        if not self._marks_shown and self._usual_mark in cell:
+            return readings[self._usual_mark]
         raise ValueError(f"could be {low:g} or {high:g}; write it without a thousands mark, or with a fourth decimal")

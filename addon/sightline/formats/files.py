@@ -17,9 +17,10 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     try:
+        if path.is_dir():
+            raise SightlineError(f'"{path}" is a folder, not a file: check the path')
         if not path.is_file():
-            problem = "is a folder, not a file" if path.is_dir() else "does not exist"
-            raise SightlineError(f'"{path}" {problem}: check the path')
+            raise SightlineError(f'"{path}" does not exist: check the path')
         limits.check(path.stat().st_size, limit, f'bytes in "{path.name}"', "use a smaller file")
         data = path.read_bytes()
     except OSError as error:
@@ -61,7 +62,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """A place to write to, which takes the place of `path` only if the writing succeeds."""
     check_writable(path)
     try:
-        path = path.resolve()
+        path = path.resolve()  # so that a link is written through, and not replaced
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".sightline-") as folder:
             draft = Path(folder) / path.name
             yield draft

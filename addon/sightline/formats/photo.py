@@ -14,9 +14,21 @@ from ..core.calibration.search import FILM_DIAGONAL_MM
 from ..core.jobs import limits
 from ..core.jobs.errors import SightlineError
 
-_MM_PER_RESOLUTION_UNIT = {2: 25.4, 3: 10.0, 4: 1.0, 5: 0.001}
-_SENSOR_WIDTHS_MM = (4.0, 60.0)
-_JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+# How files of each format start.
+_PNG = b"\x89PNG"
+_JPEG = b"\xff\xd8"
+_BMP = b"BM"
+_TIFF = (b"II", b"MM")
+
+_MM_PER_INCH = 25.4
+_MM_PER_RESOLUTION_UNIT = {2: _MM_PER_INCH, 3: 10.0, 4: 1.0, 5: 0.001}  # by EXIF's number for the unit
+# From phones to medium format. A wider range trusts more photos, and more that were resized.
+_NARROWEST_SENSOR_MM = 4.0
+_WIDEST_SENSOR_MM = 60.0
+_SENSOR_DIAGONAL_PER_WIDTH = 1.2  # of a 3:2 sensor, the widest that is usual
+# The markers that start a JPEG's frame, which gives its size. Three in their range mean something else.
+_JPEG_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_JPEG_END = b"\xff\xd9"
 
 # A photo without EXIF is ordinary, and exifread would log a warning for each.
 logging.getLogger("exifread").setLevel(logging.ERROR)
@@ -24,74 +36,106 @@ logging.getLogger("exifread").setLevel(logging.ERROR)
 
 @dataclass(frozen=True)
 class Exif:
+    """A length that the file does not give is zero."""
+
     orientation: int = 1
-    equivalent_mm: float = 0.0
+    equivalent_mm: float = 0.0  # the focal length on 35 mm film
     focal_mm: float = 0.0
-    pixels_per_mm: float = 0.0
-    long_side: float = 0.0
+    pixels_per_mm: float = 0.0  # on the sensor
+    long_side: float = 0.0  # in pixels, as the camera took it
 
     def focal_px(self, size: tuple[int, int]) -> float | None:
+        """From the 35 mm equivalent, which scales with the diagonal; or else from the sensor's width."""
         long_side = max(size)
         if self.equivalent_mm:
             # A 16:9 picture is cut from a squarer sensor, whose diagonal the figure refers to.
-            return self.equivalent_mm * max(math.hypot(*size), 1.2 * long_side) / FILM_DIAGONAL_MM
+            diagonal = max(math.hypot(*size), _SENSOR_DIAGONAL_PER_WIDTH * long_side)
+            return self.equivalent_mm * diagonal / FILM_DIAGONAL_MM
+        if not self.focal_mm or not self.pixels_per_mm:
+            return None
         # A resized photo often keeps its camera's focal-plane resolution, which then implies an absurd sensor.
-        sensor_mm = (self.long_side or long_side) / self.pixels_per_mm if self.pixels_per_mm else 0
-        if self.focal_mm and _SENSOR_WIDTHS_MM[0] <= sensor_mm <= _SENSOR_WIDTHS_MM[1]:
+        sensor_mm = (self.long_side or long_side) / self.pixels_per_mm
+        if _NARROWEST_SENSOR_MM <= sensor_mm <= _WIDEST_SENSOR_MM:
             return self.focal_mm / sensor_mm * long_side
         return None
 
 
-def inspect_photo(data: bytes, name: str) -> Exif:
-    """Also refuses a file that is cut short, which Blender would pad with gray, or that claims too many pixels."""
-    tags: dict[str, Any] = {}
-    with contextlib.suppress(Exception):  # exifread raises all sorts on damaged tags, which are only a hint
-        tags = exifread.process_file(io.BytesIO(data), details=False, extract_thumbnail=False)
+class _Tags:
+    def __init__(self, data: bytes) -> None:
+        self._tags: dict[str, Any] = {}
+        with contextlib.suppress(Exception):  # exifread raises all sorts on damaged tags, which are only a hint
+            self._tags = exifread.process_file(io.BytesIO(data), details=False, extract_thumbnail=False)
 
-    def number(key: str) -> float:
+    def number(self, key: str) -> float:
+        """Zero where it is missing, damaged or negative."""
         try:
-            return max(float(tags[key].values[0]), 0.0)
+            return max(float(self._tags[key].values[0]), 0.0)
         except (KeyError, IndexError, TypeError, ValueError, ZeroDivisionError):
             return 0.0
 
+
+def inspect_photo(data: bytes, name: str) -> Exif:
+    """Also refuses a file that is cut short, which Blender would pad with gray, or that claims too many pixels."""
+    tags = _Tags(data)
     try:
-        size = _declared_size(data)
-    except (struct.error, IndexError, EOFError):
-        raise SightlineError(f'The photo "{name}" is cut short or damaged: copy or save it again') from None
-    is_tiff = data[:2] in (b"II", b"MM")
-    check_size(size or ((number("Image ImageWidth"), number("Image ImageLength")) if is_tiff else (0, 0)), name)
-    orientation, unit = int(number("Image Orientation")), int(number("EXIF FocalPlaneResolutionUnit"))
+        size = _declared_size(data, tags)
+    except (struct.error, IndexError):
+        raise _cut_short(name) from None
+    if size is not None:
+        check_size(size, name)
+        if not _has_its_end(data):
+            raise _cut_short(name)
+
+    orientation = int(tags.number("Image Orientation"))
+    mm_per_unit = _MM_PER_RESOLUTION_UNIT.get(int(tags.number("EXIF FocalPlaneResolutionUnit")), _MM_PER_INCH)
     return Exif(
-        orientation if 1 <= orientation <= 8 else 1,
-        number("EXIF FocalLengthIn35mmFilm"),
-        number("EXIF FocalLength"),
-        number("EXIF FocalPlaneXResolution") / _MM_PER_RESOLUTION_UNIT.get(unit, 25.4),
-        max(number("EXIF ExifImageWidth"), number("EXIF ExifImageLength")),
+        orientation=orientation if 1 <= orientation <= 8 else 1,
+        equivalent_mm=tags.number("EXIF FocalLengthIn35mmFilm"),
+        focal_mm=tags.number("EXIF FocalLength"),
+        pixels_per_mm=tags.number("EXIF FocalPlaneXResolution") / mm_per_unit,
+        long_side=max(tags.number("EXIF ExifImageWidth"), tags.number("EXIF ExifImageLength")),
     )
 
 
 def check_size(size: tuple[float, ...], name: str) -> None:
-    limits.check(abs(math.prod(size)), limits.PHOTO_PIXELS, f'pixels in "{name}"', "scale the photo down")
+    pixels = abs(math.prod(size))  # a BMP's height is negative where its rows run down
+    limits.check(pixels, limits.PHOTO_PIXELS, f'pixels in "{name}"', "scale the photo down")
 
 
-def _declared_size(data: bytes) -> tuple[int, ...] | None:
-    if data.startswith(b"\x89PNG"):
-        size = struct.unpack_from(">II", data, 16)
-        if b"IEND" not in data and math.prod(size) <= limits.PHOTO_PIXELS:
-            raise EOFError
-        return size
-    if data.startswith(b"BM"):
-        return struct.unpack_from("<ii", data, 18)
-    return _jpeg_size(data) if data.startswith(b"\xff\xd8") else None
+def _cut_short(name: str) -> SightlineError:
+    return SightlineError(f'The photo "{name}" is cut short or damaged: copy or save it again')
 
 
-def _jpeg_size(data: bytes) -> tuple[int, ...] | None:
-    at = 2
-    while data[at + 1] not in _JPEG_FRAMES:
-        if data[at] != 0xFF:
+def _declared_size(data: bytes, tags: _Tags) -> tuple[float, ...] | None:
+    """The two sides that the header gives, in either order. None for a format that only Blender knows."""
+    if data.startswith(_PNG):
+        return struct.unpack_from(">II", data, offset=16)
+    if data.startswith(_BMP):
+        return struct.unpack_from("<ii", data, offset=18)
+    if data.startswith(_TIFF):
+        return tags.number("Image ImageWidth"), tags.number("Image ImageLength")
+    if data.startswith(_JPEG) and (frame := _jpeg_frame(data)):
+        return struct.unpack_from(">HH", data, offset=frame + 5)
+    return None
+
+
+def _has_its_end(data: bytes) -> bool:
+    if data.startswith(_PNG):
+        return b"IEND" in data
+    if data.startswith(_JPEG):
+        return data.find(_JPEG_END, _jpeg_frame(data)) >= 0  # a thumbnail before the frame has an end of its own
+    return True
+
+
+def _jpeg_frame(data: bytes) -> int | None:
+    """Where the frame's segment starts. Each segment is 0xFF, a marker, and a length that counts itself."""
+    start = len(_JPEG)
+    while data[start + 1] not in _JPEG_FRAME_MARKERS:
+        if data[start] != 0xFF:
             return None  # stray bytes between segments, which decoders forgive
-        at += 1 if data[at + 1] == 0xFF else 2 + struct.unpack_from(">H", data, at + 2)[0]
-    size = struct.unpack_from(">HH", data, at + 5)
-    if data.find(b"\xff\xd9", at) < 0 and math.prod(size) <= limits.PHOTO_PIXELS:
-        raise EOFError
-    return size
+        if data[start + 1] == 0xFF:  # padding
+            start += 1
+        else:
+            [length] = struct.unpack_from(">H", data, offset=start + 2)
+            start += 2 + length
+    return start

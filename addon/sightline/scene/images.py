@@ -1,7 +1,7 @@
 """Blender's images to and from arrays whose top row comes first."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 import numpy as np
@@ -11,14 +11,24 @@ from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Array
 from ..formats.files import check_writable, replacing
 
-FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".tif": "TIFF", ".tiff": "TIFF"}
+FORMATS: dict[str, Literal["PNG", "JPEG", "TIFF"]] = {
+    ".png": "PNG",
+    ".jpg": "JPEG",
+    ".jpeg": "JPEG",
+    ".tif": "TIFF",
+    ".tiff": "TIFF",
+}
 
 
-def read_pixels(image: Any) -> Array:
+def _pixels_of(image: Image) -> Any:
+    return image.pixels  # an array, which the stubs take for one float
+
+
+def read_pixels(image: Image) -> Array:
     """RGBA as stored: linear for a float image, and otherwise in the image's color space."""
     width, height = image.size
     pixels = np.empty((height, width, image.channels), dtype=np.float32)
-    image.pixels.foreach_get(pixels.reshape(-1))
+    _pixels_of(image).foreach_get(pixels.reshape(-1))
     if image.channels < 4:
         colors = np.broadcast_to(pixels[..., :3], (height, width, 3))
         pixels = np.concatenate([colors, np.ones_like(pixels[..., :1])], axis=-1)
@@ -26,26 +36,28 @@ def read_pixels(image: Any) -> Array:
 
 
 def as_displayed(pixels: Array, image: Image) -> Array:
-    """Brightness on the scale that the eye and an 8-bit file use. May overwrite `pixels`."""
+    """Through the sRGB transfer function, as an 8-bit file is already. May overwrite `pixels`."""
     if image.is_float:
         colors = np.clip(pixels[..., :3], 0, None)
         pixels[..., :3] = np.where(colors < 0.0031308, 12.92 * colors, 1.055 * colors ** (1 / 2.4) - 0.055)
     return pixels
 
 
-def new_image(name: str, pixels: Array, like: Any = None) -> Image:
+def new_image(name: str, pixels: Array, like: Image | None = None) -> Image:
+    """With the bit depth and the color space of `like`, or else 8-bit sRGB."""
+    height, width = pixels.shape[:2]
     is_float = like is not None and like.is_float
-    image: Any = bpy.data.images.new(name, pixels.shape[1], len(pixels), alpha=True, float_buffer=is_float)
+    image = bpy.data.images.new(name, width, height, alpha=True, float_buffer=is_float)
     if like is not None and not is_float:
+        assert image.colorspace_settings is not None and like.colorspace_settings is not None
         image.colorspace_settings.name = like.colorspace_settings.name
-    image.pixels.foreach_set(np.ascontiguousarray(pixels[::-1], dtype=np.float32).reshape(-1))
-    assert isinstance(image, Image)
+    _pixels_of(image).foreach_set(np.ascontiguousarray(pixels[::-1], dtype=np.float32).reshape(-1))
     return image
 
 
 def save_picture(path: Path, pixels: Array) -> None:
     check_writable(path, FORMATS)
-    image: Any = new_image(path.name, pixels)
+    image = new_image(path.name, pixels)
     try:
         image.file_format = FORMATS[path.suffix.lower()]
         with replacing(path) as draft:

@@ -6,6 +6,8 @@ import numpy as np
 from ..core.numerics.arrays import Array
 from .meshes import read_triangles
 
+_STEPS_PER_CURVE = 4  # more give rounder letters, and more triangles
+
 
 def lettering(text: str) -> Array:
     """(count, 3, 2), one unit to the em, from the left end of the baseline with y down."""
@@ -13,7 +15,8 @@ def lettering(text: str) -> Array:
     obj = bpy.data.objects.new("Lettering", curve)
     try:
         assert isinstance(curve, bpy.types.TextCurve)
-        curve.body, curve.resolution_u = " ".join(text.split()), 4
+        curve.body = " ".join(text.split())
+        curve.resolution_u = _STEPS_PER_CURVE
         vertices, triangles = read_triangles(obj.to_mesh())
     finally:
         bpy.data.objects.remove(obj)

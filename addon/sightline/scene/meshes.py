@@ -5,9 +5,11 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Material, Mesh, Object
+from bpy.types import Material, Mesh, Node, Object
 
 from ..core.numerics.arrays import Array
+
+_COLOR_PREFIX = "Sightline "
 
 
 def new_mesh(name: str, vertices: Array, faces: Array) -> Mesh:
@@ -24,32 +26,44 @@ def new_mesh(name: str, vertices: Array, faces: Array) -> Mesh:
     return mesh
 
 
-def read_attribute(mesh: Any, name: str, dtype: type, field: str = "value", width: int = 1) -> Array:
-    data = mesh.attributes[name].data
+def _attribute_data(mesh: Mesh, name: str) -> Any:
+    attribute: Any = mesh.attributes[name]  # the stubs give `data` only to its subclasses
+    return attribute.data
+
+
+def read_attribute(mesh: Mesh, name: str, dtype: type, field: str = "value", width: int = 1) -> Array:
+    data = _attribute_data(mesh, name)
     values: Array = np.empty(len(data) * width, dtype=dtype)
     data.foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
 
 
-def write_face_attribute(mesh: Any, name: str, values: Array) -> None:
-    kind, dtype = ("INT", np.int32) if values.dtype.kind == "i" else ("FLOAT", np.float32)
-    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "FACE")
-    attribute.data.foreach_set("value", values.astype(dtype))
+def write_face_attribute(mesh: Mesh, name: str, values: Array) -> None:
+    is_whole = values.dtype.kind == "i"
+    if name not in mesh.attributes:
+        mesh.attributes.new(name, "INT" if is_whole else "FLOAT", "FACE")
+    _attribute_data(mesh, name).foreach_set("value", values.astype(np.int32 if is_whole else np.float32))
 
 
-def read_triangles(mesh: Any) -> tuple[Array, Array]:
+def read_vertices(mesh: Mesh) -> Array:
+    return read_attribute(mesh, "position", np.float32, field="vector", width=3)
+
+
+def read_triangles(mesh: Mesh) -> tuple[Array, Array]:
     """Vertices, and three indices into them for each triangle."""
     loops = np.empty(3 * len(mesh.loop_triangles), dtype=np.int32)
     if not len(loops):
         return np.empty((0, 3), dtype=np.float32), loops.reshape(0, 3)
     # Of a triangle's fields, only its loops are copied as one block.
     mesh.loop_triangles.foreach_get("loops", loops)
-    vertices = read_attribute(mesh, "position", np.float32, "vector", 3)
-    return vertices, read_attribute(mesh, ".corner_vert", np.int32)[loops].reshape(-1, 3)
+    loop_vertices = read_attribute(mesh, ".corner_vert", np.int32)
+    return read_vertices(mesh), loop_vertices[loops].reshape(-1, 3)
 
 
 def replace_mesh(obj: Object, mesh: Mesh) -> None:
-    old, obj.data = obj.data, mesh
+    """The old mesh is deleted if nothing else uses it."""
+    old = obj.data
+    obj.data = mesh
     if isinstance(old, Mesh) and not old.users:
         bpy.data.meshes.remove(old)
 
@@ -61,23 +75,36 @@ def new_material(name: str) -> Material:
     return material
 
 
-def shader_of(material: Any) -> Any:
+def shader_of(material: Material) -> Node:
+    assert material.node_tree is not None
     return next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
 
 
 def color_material(color: Sequence[float], glow: float) -> Material:
-    """One shared material for each linear color. With a glow of 1 it ignores the light."""
-    code = "".join(f"{round(255 * min(part, 1) ** (1 / 2.2)):02X}" for part in color[:3])
-    name = f"Sightline {code}{' Flat' if glow == 1 else ''}"
-    material = bpy.data.materials.get((name, None))
-    if material is None:
-        material = new_material(name)
-        material.diffuse_color, material.specular_intensity = (*color[:3], 1), 0
-        sockets = shader_of(material).inputs
-        sockets["Base Color"].default_value = (*(part * (1 - glow) for part in color[:3]), 1)
-        sockets["Specular IOR Level"].default_value = 0.3 * (1 - glow)
-        sockets["Emission Color"].default_value = (*color[:3], 1)
-        sockets["Emission Strength"].default_value = glow
-        if cycles := getattr(material, "cycles", None):
-            cycles.emission_sampling = "NONE"  # thousands of markers must not become lamps
+    """One shared material for each linear color. `glow` is the share of it that is emitted: 1 ignores the light."""
+    rgb = tuple(color[:3])
+    name = _COLOR_PREFIX + _hex_code(rgb)
+    if glow == 1:
+        name += " Flat"
+    if existing := bpy.data.materials.get((name, None)):  # None leaves out libraries
+        return existing
+    material = new_material(name)
+    material.diffuse_color = (*rgb, 1)
+    material.specular_intensity = 0
+    sockets: Any = shader_of(material).inputs  # the stubs give `default_value` only to subclasses
+    sockets["Base Color"].default_value = (*(channel * (1 - glow) for channel in rgb), 1)
+    sockets["Specular IOR Level"].default_value = 0.3 * (1 - glow)
+    sockets["Emission Color"].default_value = (*rgb, 1)
+    sockets["Emission Strength"].default_value = glow
+    if cycles := getattr(material, "cycles", None):
+        cycles.emission_sampling = "NONE"  # thousands of markers must not become lamps
     return material
+
+
+def is_color_material(material: Material) -> bool:
+    return material.name.startswith(_COLOR_PREFIX)
+
+
+def _hex_code(linear: Sequence[float]) -> str:
+    """With a gamma of 2.2, so that colors share a code only where they look the same."""
+    return "".join(f"{round(255 * min(channel, 1) ** (1 / 2.2)):02X}" for channel in linear)

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, SpaceView3D
 
 from ..core.camera.model import Camera
 from ..core.numerics.arrays import Array, Point, as_point, unit
 from .ground import Ground
 from .surfaces.snapshot import Snapshot
+
+# The cosine below which a ray grazes a triangle, and dividing by it would lose more digits than it gains.
+_GRAZING = 1e-4
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Surfaces:
     """The instances that a pick may land on. `accepts` is asked only about the objects that a ray meets."""
 
     snapshot: Snapshot
-    among: Array
+    among: Array  # for each of the snapshot's instances, whether it counts
     accepts: Callable[[Object], bool] = lambda _placer: True
 
     @classmethod
@@ -38,25 +40,33 @@ class Surfaces:
         return cls(snapshot, snapshot.blocks & ~snapshot.is_marker)
 
     @classmethod
-    def shown_in(cls, snapshot: Snapshot, viewport: Any, among: Array) -> "Surfaces":
+    def shown_in(cls, snapshot: Snapshot, viewport: SpaceView3D, among: Array) -> "Surfaces":
         return cls(snapshot, among & ~snapshot.is_result, lambda placer: placer.visible_get(viewport=viewport))
 
     def hit(self, origin: Array, direction: Array, near: float = 0.0, far: float = math.inf) -> Hit | None:
+        """The nearest accepted surface along a ray, with a normal that faces the ray's origin."""
         start = origin + direction * near
-        found = self.snapshot.caster.crossings(start[None], direction[None], np.array([far - near]), self.among)
-        for at in np.argsort(found.distances).tolist():
-            entry = self.snapshot.entries[found.instances[at]]
-            if self.accepts(entry.placer):
-                triangle = int(found.triangles[at])
-                a, b, c = self.snapshot.geometry.triangles(found.instances[at], slice(triangle, triangle + 1))[0]
-                normal = unit(np.cross(b - a, c - a))
-                rate = normal @ direction
+        crossings = self.snapshot.caster.crossings(start[None], direction[None], np.array([far - near]), self.among)
+        for index in np.argsort(crossings.distances).tolist():
+            instance = crossings.instances[index]
+            entry = self.snapshot.entries[instance]
+            if not self.accepts(entry.placer):
+                continue
+            triangle = int(crossings.triangles[index])
+            [(a, b, c)] = self.snapshot.geometry.triangles(instance, slice(triangle, triangle + 1))
+            normal = unit(np.cross(b - a, c - a))
+            cosine = normal @ direction
+            distance = float(near + crossings.distances[index])
+            if abs(cosine) > _GRAZING:
                 # The tree works in float32; the triangle's own plane gives the rest of the digits.
-                distance = float((a - origin) @ normal / rate if abs(rate) > 1e-4 else near + found.distances[at])
-                facing = -normal if rate > 0 else normal
-                return Hit(
-                    as_point(origin + direction * distance), as_point(facing), distance, entry.object, entry.instancer
-                )
+                distance = float((a - origin) @ normal / cosine)
+            return Hit(
+                location=as_point(origin + direction * distance),
+                normal=as_point(-normal if cosine > 0 else normal),
+                distance=distance,
+                object=entry.object,
+                instancer=entry.instancer,
+            )
         return None
 
 
@@ -65,12 +75,19 @@ def pick(
 ) -> Hit | None:
     """`shift` moves the ray, to find the ground under something that is held at an offset from its foot."""
     origin, direction = camera.rays(pixel)
-    if not np.isfinite(direction).all():
+    if not np.isfinite(direction).all():  # as outside a fisheye's circle
         return None
     origin = origin + shift
-    if surfaces is not None and (hit := surfaces.hit(origin, direction, *map(float, camera.clip_along(direction)))):
-        return hit
+    if surfaces is not None:
+        near, far = camera.clip_along(direction)
+        if hit := surfaces.hit(origin, direction, near=float(near), far=float(far)):
+            return hit
     distance = float(ground.plane.distance_along(origin, direction))
     if math.isnan(distance):
         return None
-    return Hit(as_point(origin + direction * distance), as_point(ground.plane.normal), distance, ground.object)
+    return Hit(
+        location=as_point(origin + direction * distance),
+        normal=as_point(ground.plane.normal),
+        distance=distance,
+        object=ground.object,
+    )

@@ -1,7 +1,7 @@
 """Moves objects over the ground as one group, and can put them back."""
 
 from collections.abc import Sequence
-from typing import Any
+from enum import StrEnum, auto
 
 import numpy as np
 from bpy.types import Object
@@ -16,15 +16,23 @@ from .surfaces.cache import snapshot
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 
 
-class Held:
-    """One object's transform as it was when it was taken up. Scale and parent are never touched."""
+class RestOn(StrEnum):
+    LOWEST = auto()  # vertex, with modifiers and children
+    ORIGIN = auto()
+
+
+class SavedTransform:
+    """One object's transform before a move. Each `put` starts from it, so that rounding does not add up.
+
+    Scale and parent are never touched.
+    """
 
     def __init__(self, obj: Object) -> None:
         check_editable(obj)
         self.object = obj
         self.matrix = world_matrix(obj)
-        self._space = parent_matrix(obj)[:3, :3]
-        self._saved = {name: tuple(getattr(obj, name)) for name in _CHANNELS}
+        self._parent_to_world = parent_matrix(obj)[:3, :3]
+        self._channels = {name: tuple(getattr(obj, name)) for name in _CHANNELS}
         self._rotation = _rotation_of(obj)
 
     @property
@@ -33,84 +41,93 @@ class Held:
 
     @property
     def up(self) -> Array:
-        return unit(self._space @ self._rotation[:, 2])
+        """The object's Z in the world, whatever the sign of its own scale."""
+        return unit(self._parent_to_world @ self._rotation[:, 2])
 
     def put(self, origin: Array, turn: Array | None = None) -> None:
         """`turn` is a rotation of the world, from how the object stood."""
-        inverse = np.linalg.pinv(self._space)
-        self.object.location = (self._saved["location"] + inverse @ (origin - self.origin)).tolist()
-        if turn is not None:
-            # Z and then X are matched, so that a stretched parent cannot leave the object leaning.
-            x, _, z = unit((inverse @ turn @ self._space @ self._rotation).T)
-            y = unit(np.cross(z, x))
-            _set_rotation(self.object, np.column_stack([np.cross(y, z), y, z]))
+        world_to_parent = np.linalg.pinv(self._parent_to_world)
+        self.object.location = (self._channels["location"] + world_to_parent @ (origin - self.origin)).tolist()
+        if turn is None:
+            return
+        # Under a stretched parent the turned axes are not square. Z is kept and then X, so that nothing leans.
+        turned = world_to_parent @ turn @ self._parent_to_world @ self._rotation
+        z_axis = unit(turned[:, 2])
+        y_axis = unit(np.cross(z_axis, turned[:, 0]))
+        _set_rotation(self.object, np.column_stack([np.cross(y_axis, z_axis), y_axis, z_axis]))
 
     def restore(self) -> None:
-        for name, values in self._saved.items():
+        for name, values in self._channels.items():
             setattr(self.object, name, values)
 
 
-class Load:
+Held = SavedTransform  # its name in sight/walking.py
+
+
+class RigidGroup:
     """Objects that keep their arrangement. The first one leads when the group is aligned to a normal."""
 
-    def __init__(self, objects: Sequence[Object], rest_on: str) -> None:
+    def __init__(self, objects: Sequence[Object], rest_on: RestOn) -> None:
         chosen = set(objects)
-        roots = [obj for obj in objects if not chosen.intersection(_ancestors(obj))]
+        roots = [obj for obj in objects if chosen.isdisjoint(_ancestors(obj))]
         if not roots:
             raise SightlineError("Nothing is selected: select the objects to move")
-        self._held = [Held(obj) for obj in roots]
+        self._roots = [SavedTransform(obj) for obj in roots]
         self.objects = with_descendants(roots)
-        origins = np.array([held.origin for held in self._held])
-        self.middle: Array = origins.mean(axis=0)
-        self._supports = (self._vertices(origins) if rest_on == "LOWEST" else origins) - self.middle
+        origins = np.array([root.origin for root in self._roots])
+        self._center: Array = origins.mean(axis=0)
+        supports = self._vertices(fallback=origins) if rest_on is RestOn.LOWEST else origins
+        self._supports = supports - self._center
 
-    def _vertices(self, origins: Array) -> Array:
+    def _vertices(self, fallback: Array) -> Array:
         surfaces = snapshot()
         instances = np.flatnonzero(surfaces.placed_by(self.objects) & ~surfaces.is_marker)
-        return np.concatenate([surfaces.geometry.vertices(at) for at in instances.tolist()] or [origins])
+        if not len(instances):
+            return fallback
+        return np.concatenate([surfaces.geometry.vertices(instance) for instance in instances.tolist()])
+
+    def _clearance(self, normal: Array) -> float:
+        """How high the center is above the lowest support."""
+        return -float((self._supports @ normal).min())
 
     def foot(self, normal: Array) -> Array:
-        """The point under the group's middle that is level with what it rests on."""
-        return np.asarray(self.middle + normal * (self._supports @ normal).min())
+        """The point under the group's center that is level with what it rests on."""
+        return np.asarray(self._center - normal * self._clearance(normal))
 
-    def stand_at(self, location: Array, normal: Array, align: bool) -> None:
-        turn = (
-            as_array(Vector(self._held[0].up.tolist()).rotation_difference(Vector(normal.tolist())).to_matrix())
-            if align
-            else np.eye(3)
-        )
-        middle = location - normal * (self._supports @ (normal @ turn)).min()
-        for held in self._held:
-            held.put(middle + turn @ (held.origin - self.middle), turn if align else None)
+    def stand_at(self, location: Array, normal: Array, *, align: bool) -> None:
+        """Puts the foot at `location`. With `align`, the group first turns the shortest way onto the normal."""
+        turn = _rotation_between(self._roots[0].up, normal) if align else np.eye(3)
+        center = location + normal * self._clearance(turn.T @ normal)
+        for root in self._roots:
+            root.put(center + turn @ (root.origin - self._center), turn if align else None)
 
     def shift(self, offset: Array) -> None:
-        for held in self._held:
-            held.put(held.origin + offset)
+        for root in self._roots:
+            root.put(root.origin + offset)
 
     def restore(self) -> None:
-        for held in self._held:
-            held.restore()
-
-
-def send(objects: Sequence[Object], location: Array, normal: Array, rest_on: str, align: bool, as_copies: bool) -> None:
-    Load(linked_copies(objects) if as_copies else objects, rest_on).stand_at(location, normal, align)
+        for root in self._roots:
+            root.restore()
 
 
 def with_descendants(objects: Sequence[Object]) -> list[Object]:
     chosen = set(objects)
-    return [obj for obj in current_scene().objects if obj in chosen or chosen.intersection(_ancestors(obj))]
+    return [obj for obj in current_scene().objects if obj in chosen or not chosen.isdisjoint(_ancestors(obj))]
 
 
 def linked_copies(objects: Sequence[Object]) -> list[Object]:
-    """Copies of the objects and their children that share their data, with those of `objects` first."""
-    copies = {obj: obj.copy() for obj in dict.fromkeys([*objects, *with_descendants(objects)])}
+    """Unselected copies of the objects and their children that share their data, with those of `objects` first."""
+    for obj in objects:
+        world_matrix(obj)  # refuses a broken transform while there is no copy to clean up
+    originals = dict.fromkeys([*objects, *with_descendants(objects)])
+    copies = {obj: obj.copy() for obj in originals}
     for obj, copy in copies.items():
-        homes = [home for home in obj.users_collection if home.library is None and home.override_library is None]
-        for collection in homes or [current_scene().collection]:
+        editable = [home for home in obj.users_collection if home.library is None and home.override_library is None]
+        for collection in editable or [current_scene().collection]:
             collection.objects.link(copy)
-        if obj.parent in copies:
-            inverse = obj.matrix_parent_inverse.copy()
-            copy.parent, copy.matrix_parent_inverse = copies[obj.parent], inverse
+        if obj.parent is not None and obj.parent in copies:
+            copy.parent = copies[obj.parent]
+            copy.matrix_parent_inverse = obj.matrix_parent_inverse  # setting the parent has cleared it
             if settings.role(copy) == "MARKER":
                 settings.marker(copy).ground = copy.parent
     view_layer().update()
@@ -124,19 +141,25 @@ def _ancestors(obj: Object) -> list[Object]:
     return [] if obj.parent is None else [obj.parent, *_ancestors(obj.parent)]
 
 
-def _rotation_of(obj: Any) -> Array:
+def _rotation_between(start: Array, end: Array) -> Array:
+    return as_array(Vector(start.tolist()).rotation_difference(Vector(end.tolist())).to_matrix())
+
+
+def _rotation_of(obj: Object) -> Array:
     if obj.rotation_mode == "QUATERNION":
         return as_array(obj.rotation_quaternion.normalized().to_matrix())
     if obj.rotation_mode == "AXIS_ANGLE":
-        return as_array(Matrix.Rotation(obj.rotation_axis_angle[0], 3, obj.rotation_axis_angle[1:]))
+        angle, *axis = obj.rotation_axis_angle
+        return as_array(Matrix.Rotation(angle, 3, axis))
     return as_array(obj.rotation_euler.to_matrix())
 
 
-def _set_rotation(obj: Any, rotation: Array) -> None:
+def _set_rotation(obj: Object, rotation: Array) -> None:
     quaternion = Matrix(rotation.tolist()).to_quaternion()
     if obj.rotation_mode == "QUATERNION":
         obj.rotation_quaternion = quaternion
     elif obj.rotation_mode == "AXIS_ANGLE":
         obj.rotation_axis_angle = (quaternion.angle, *quaternion.axis[:])
     else:
+        # Of the equivalent angles, those nearest the old ones, so that keyframes do not spin.
         obj.rotation_euler = quaternion.to_euler(obj.rotation_mode, obj.rotation_euler)

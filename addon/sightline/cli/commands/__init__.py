@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from ...scene import lifetime
 from ...scene.objects import file_path
+from ..arguments import Command
 from ..blends import check_output
 from ..demo import run_demo
 from . import ground, photos, sight
@@ -14,18 +15,18 @@ def _demo(options: Namespace) -> None:
 
 
 _COMMANDS = {
-    "demo": _demo,
-    "solve": photos.solve,
-    "fspy": photos.fspy,
-    "pick": ground.pick,
-    "markers": ground.markers,
-    "visible": sight.visible,
-    "area": sight.area,
-    "coverage": sight.coverage,
+    Command.DEMO: _demo,
+    Command.SOLVE: photos.solve,
+    Command.FSPY: photos.fspy,
+    Command.PICK: ground.pick,
+    Command.MARKERS: ground.markers,
+    Command.VISIBLE: sight.visible,
+    Command.AREA: sight.area,
+    Command.COVERAGE: sight.coverage,
 }
 
 
 def run(options: Namespace) -> None:
     lifetime.register()
-    check_output(getattr(options, "save", None), ".blend")
-    _COMMANDS[options.command](options)
+    check_output(options.save, ".blend")
+    _COMMANDS[Command(options.command)](options)

@@ -2,16 +2,23 @@
 
 from argparse import Namespace
 
-from ... import api
+from ...api.markers import ImportMarkersRequest, run_import_markers
+from ...api.picking import PickRequest, run_pick
 from ...scene.cameras import scene_camera
-from ..blends import named, open_blend, save_if_asked
-from ..console import numbers, table
+from ...scene.markers.style import MarkerStyle
+from ..blends import named, open_blend, save_blend
+from ..console import numbers, table, with_progress
 
 
 def pick(options: Namespace) -> None:
     open_blend(options.scene)
-    camera = named(options.camera) or scene_camera()
-    hit = api.pick(camera, options.pixel, ground=named(options.ground), surfaces=options.surfaces)
+    request = PickRequest(
+        camera=named(options.camera) or scene_camera(),
+        pixel=options.pixel,
+        ground=named(options.ground),
+        surfaces=options.surfaces,
+    )
+    hit = run_pick(request)
     if hit is None:
         print("No hit: that pixel is above the horizon")
         return
@@ -19,17 +26,25 @@ def pick(options: Namespace) -> None:
         ("Location", numbers(hit.location, 4)),
         ("Normal", numbers(hit.normal, 4)),
         ("Distance", f"{hit.distance:.4f}"),
+        ("Object", None if hit.object is None else hit.object.name),
     ]
-    table([*rows, ("Object", hit.object and hit.object.name)])
+    table(rows)
 
 
 def markers(options: Namespace) -> None:
     open_blend(options.scene)
-    markers = api.import_markers(
-        options.points,
-        **{name: named(getattr(options, name)) for name in ("camera", "model", "ground")},
-        **{name: getattr(options, name) for name in ("size", "sizing", "shape", "orientation")},
+    style = MarkerStyle(
+        size=options.size,
+        sizing=options.sizing,
+        shape=options.shape,
+        model=named(options.model),
+        orientation=options.orientation,
         render_label=options.render_labels,
     )
-    save_if_asked(options.save)
-    table([("Label", "Location"), *((marker.label, numbers(marker.location, 4)) for marker in markers)])
+    request = ImportMarkersRequest(
+        path=options.points, camera=named(options.camera), ground=named(options.ground), style=style
+    )
+    added = with_progress(run_import_markers(request))
+    save_blend(options.save)
+    rows = [(marker.label, numbers(marker.location, 4)) for marker in added]
+    table([("Label", "Location"), *rows])

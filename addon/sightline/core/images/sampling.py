@@ -7,38 +7,55 @@ import numpy as np
 from ..jobs.work import Work
 from ..numerics.arrays import Array, pixel_centers
 
-_BAND_PIXELS = 100_000
+_BAND_PIXELS = 100_000  # warped in one step; more are a little quicker, and take more memory and longer to cancel
+# The EXIF orientations that need each step, in the order of the steps.
+_TRANSPOSED = (5, 6, 7, 8)
+_UPSIDE_DOWN = (3, 4, 7, 8)
+_MIRRORED = (2, 3, 6, 7)
 
 
 def upright(picture: Array, orientation: int) -> Array:
     """Apply an EXIF orientation, without copying."""
-    if orientation >= 5:
+    if orientation in _TRANSPOSED:
         picture = picture.transpose(1, 0, 2)
-    return picture[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+    if orientation in _UPSIDE_DOWN:
+        picture = picture[::-1]
+    if orientation in _MIRRORED:
+        picture = picture[:, ::-1]
+    return picture
 
 
 def sample(picture: Array, pixels: Array) -> Array:
     """Bilinear colors; the border repeats outward."""
     height, width = picture.shape[:2]
-    x, y = np.clip(pixels[..., 0] - 0.5, 0, width - 1), np.clip(pixels[..., 1] - 0.5, 0, height - 1)
-    left, top = x.astype(int), y.astype(int)
-    right, bottom = np.minimum(left + 1, width - 1), np.minimum(top + 1, height - 1)
-    across, down = (x - left).astype(np.float32)[..., None], (y - top).astype(np.float32)[..., None]
-    upper, lower = picture[top, left], picture[bottom, left]
-    upper += (picture[top, right] - upper) * across
-    lower += (picture[bottom, right] - lower) * across
-    return np.asarray(upper + (lower - upper) * down)
+    left, right, across = _neighbors(pixels[..., 0], width)
+    top, bottom, down = _neighbors(pixels[..., 1], height)
+    upper = _blend(picture[top, left], picture[top, right], across)
+    lower = _blend(picture[bottom, left], picture[bottom, right], across)
+    return _blend(upper, lower, down)
+
+
+def _neighbors(coordinates: Array, count: int) -> tuple[Array, Array, Array]:
+    """Along one axis: the two pixels whose centers lie around each coordinate, and the weight of the second."""
+    position = np.clip(coordinates - 0.5, 0, count - 1)
+    before = position.astype(int)
+    after = np.minimum(before + 1, count - 1)
+    return before, after, (position - before).astype(np.float32)[..., None]
+
+
+def _blend(first: Array, second: Array, weight: Array) -> Array:
+    return np.asarray(first + (second - first) * weight)
 
 
 def warp(picture: Array, size: tuple[int, int], source_of: Callable[[Array], Array]) -> Work[Array]:
     """A new picture, each of whose pixels shows the old one at `source_of(pixel)`; transparent off its edge."""
     width, height = size
     result = np.empty((height, width, picture.shape[2]), dtype=np.float32)
-    stride = max(_BAND_PIXELS // width, 1)
-    for top in range(0, height, stride):
-        sources = source_of(pixel_centers(width, range(top, min(top + stride, height))))
+    band_rows = max(_BAND_PIXELS // width, 1)
+    for top in range(0, height, band_rows):
+        sources = source_of(pixel_centers(width, range(top, min(top + band_rows, height))))
         x, y = sources[..., 0], sources[..., 1]
         inside = (x >= 0) & (y >= 0) & (x <= picture.shape[1]) & (y <= picture.shape[0])
-        result[top : top + stride] = sample(picture, np.nan_to_num(sources)) * inside[..., None]
+        result[top : top + band_rows] = sample(picture, np.nan_to_num(sources)) * inside[..., None]
         yield top / height
     return result

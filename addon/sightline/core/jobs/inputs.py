@@ -1,12 +1,13 @@
-"""Checks on the plain values that users pass in."""
+"""Checks on the plain values that users pass in. Each takes the value and what its refusal calls it."""
 
+import contextlib
 import reprlib
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Point, as_point, unit
 from .errors import SightlineError
 from .limits import COORDINATE
 
@@ -17,7 +18,7 @@ def numbers(value: Any, shape: tuple[int, ...], name: str, form: str) -> Array:
         array = np.array(value, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
         array = None
-    if array is None or value is None or array.shape != shape:
+    if array is None or value is None or array.shape != shape:  # numpy reads None as NaN
         raise SightlineError(f"{name} must be {form}, not {reprlib.repr(value)}")
     if not np.isfinite(array).all():
         raise SightlineError(f"{name} must be finite, not NaN or infinity: {reprlib.repr(value)}")
@@ -34,13 +35,28 @@ def point(value: Any, name: str = "The point") -> Array:
     return numbers(value, (3,), name, "three numbers (x, y, z)")
 
 
+def direction(value: Any, name: str) -> Array:
+    """Scaled to length 1."""
+    vector = point(value, name)
+    if not vector.any():
+        raise SightlineError(f"{name} has no length: give a direction")
+    return unit(vector)
+
+
+def color(value: Any, name: str) -> Point:
+    channels = numbers(value, (3,), name, "red, green and blue from 0 to 1")
+    if channels.min() < 0 or channels.max() > 1:
+        raise SightlineError(f"{name}'s red, green and blue must be from 0 to 1, not {channels.tolist()}")
+    return as_point(channels)
+
+
 def number(value: Any, name: str) -> float:
     return float(numbers(value, (), name, "a number"))
 
 
 def positive(value: Any, name: str) -> float:
     checked = number(value, name)
-    if checked < 1 / COORDINATE:
+    if checked < 1 / COORDINATE:  # so that what is divided by it stays in range too
         raise SightlineError(f"{name} must be greater than zero, not {checked:g}")
     return checked
 
@@ -52,6 +68,12 @@ def not_negative(value: Any, name: str) -> float:
     return checked
 
 
+def text(value: Any, name: str) -> str:
+    if not isinstance(value, str):
+        raise SightlineError(f"{name} must be text, not {reprlib.repr(value)}")
+    return value
+
+
 def choice(value: Any, choices: Collection[str], name: str) -> str:
     if not isinstance(value, str) or value not in choices:
         raise SightlineError(f"{name} must be one of {', '.join(choices)}; not {reprlib.repr(value)}")
@@ -59,11 +81,9 @@ def choice(value: Any, choices: Collection[str], name: str) -> str:
 
 
 def items(value: Any, name: str) -> list[Any]:
-    try:
-        if not isinstance(value, str):
+    if not isinstance(value, str):  # which would pass for a list of letters
+        with contextlib.suppress(TypeError):
             return list(value)
-    except TypeError:
-        pass
     raise SightlineError(f"{name} must be a list, not {reprlib.repr(value)}")
 
 

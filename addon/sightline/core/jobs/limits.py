@@ -1,17 +1,20 @@
-"""The largest inputs that are accepted. Each is checked before memory is spent on the input."""
+"""The largest inputs that are accepted. Each is checked before memory is spent on the input.
+
+A higher limit accepts more, and lets a slip of the finger or a damaged file take more memory and time.
+"""
 
 from .errors import SightlineError
 
 PHOTO_PIXELS = 160_000_000
-PICTURE_PIXELS = 70_000_000
+PICTURE_PIXELS = 70_000_000  # that are traced or made
 PHOTO_MARKS = 2_000
 TABLE_ROWS = 100_000
 FILE_BYTES = 512_000_000
 TEXT_BYTES = 50_000_000
 FRAMES = 100_000
 SIGHTINGS = 10_000_000  # frames times targets
-CELLS = 4_000_000
-COORDINATE = 1e9
+CELLS = 4_000_000  # of a coverage map
+COORDINATE = 1e9  # and any other number
 
 
 def check(count: float, limit: int, what: str, mend: str) -> None:

@@ -1,7 +1,7 @@
-"""Long work as a generator that yields its progress, so that a caller can pause or drop it."""
+"""Long work as a generator that yields its progress from 0 to 1, so that a caller can pause or drop it."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import TypeAlias, TypeVar, cast
 
@@ -9,13 +9,16 @@ Result = TypeVar("Result")
 Work: TypeAlias = Generator[float, None, Result]
 
 
-def finish(work: Work[Result]) -> Result:
+def finish(work: Work[Result], on_progress: Callable[[float], None] | None = None) -> Result:
+    """Run to the end. If that is interrupted, the work is closed, so that it can clean up."""
     with closing(work):
         while True:
             try:
-                next(work)
+                progress = next(work)
             except StopIteration as done:
                 return cast(Result, done.value)
+            if on_progress is not None:
+                on_progress(progress)
 
 
 def step(work: Work[Result], index: float, count: float) -> Work[Result]:

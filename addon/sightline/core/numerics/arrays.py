@@ -22,6 +22,7 @@ def as_point(values: Array) -> Point:
 
 
 def length(vectors: Array) -> Array:
+    """Along the last axis."""
     return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
 
 
@@ -35,6 +36,7 @@ def cross_2d(first: Array, second: Array) -> Array:
 
 
 def transform(matrix: Array, points: Array) -> Array:
+    """By an affine 4 × 4 matrix."""
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
 
 
@@ -49,8 +51,8 @@ def pixel_centers(width: int, rows: range) -> Array:
 
 def ranges(starts: Array, counts: Array) -> Array:
     """Join `range(start, start + count)` for every pair."""
-    ends = np.cumsum(counts)
-    return np.asarray(np.arange(ends[-1] if len(ends) else 0) + np.repeat(starts - ends + counts, counts))
+    places = np.cumsum(counts) - counts  # where each range begins in the result
+    return np.asarray(np.arange(counts.sum()) + np.repeat(starts - places, counts))
 
 
 def chunks(costs: Array, budget: float) -> Iterator[slice]:
@@ -58,13 +60,17 @@ def chunks(costs: Array, budget: float) -> Iterator[slice]:
     spent = np.cumsum(costs)
     start = 0
     while start < len(spent):
-        stop = int(np.searchsorted(spent, spent[start] - costs[start] + budget, side="right"))
-        yield slice(start, max(stop, start + 1))
-        start = max(stop, start + 1)
+        spent_before = spent[start] - costs[start]
+        affordable = int(np.searchsorted(spent, spent_before + budget, side="right"))
+        stop = max(affordable, start + 1)
+        yield slice(start, stop)
+        start = stop
 
 
 def runs(keys: Array) -> Iterator[slice]:
     """The runs of equal neighbors."""
-    if len(keys):
-        cuts = [0, *(np.flatnonzero(keys[1:] != keys[:-1]) + 1).tolist(), len(keys)]
-        yield from itertools.starmap(slice, itertools.pairwise(cuts))
+    if not len(keys):
+        return
+    changes = np.flatnonzero(keys[1:] != keys[:-1]) + 1
+    for start, stop in itertools.pairwise([0, *changes.tolist(), len(keys)]):
+        yield slice(start, stop)

@@ -9,6 +9,8 @@ from ..numerics.arrays import Array, length, transform, unit
 
 # Rotations are stored as float32, so a ray that should be parallel is off by about this much.
 _PARALLEL = 1e-6
+# The sine of the smallest angle between three points that span a plane. A smaller one lets rounding tilt the plane.
+_COLLINEAR = 1e-4
 UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -22,29 +24,37 @@ class Plane:
 
     @classmethod
     def through(cls, origin: Array, normal: Array, along: Array | None = None) -> "Plane":
+        """Its X is as near `along` as can be: by default the world's X, or Y where the plane nearly faces X."""
         normal = unit(normal)
         if along is None:
-            along = np.eye(3)[0 if abs(normal[0]) < 0.9 else 1]
+            along = np.array([1.0, 0, 0] if abs(normal[0]) < 0.9 else [0, 1.0, 0])
         y_axis = unit(np.cross(normal, along))
+        x_axis = np.cross(y_axis, normal)
         frame = np.eye(4)
-        frame[:3] = np.stack([np.cross(y_axis, normal), y_axis, normal, origin], axis=1)
+        frame[:3] = np.column_stack([x_axis, y_axis, normal, origin])
         return cls(frame)
 
     @classmethod
     def of_matrix(cls, matrix: Array, name: str) -> "Plane":
         """The local XY plane of a transform that may be scaled, sheared or mirrored."""
-        normal = np.cross(unit(matrix[:3, 0]), unit(matrix[:3, 1]))
-        if not length(normal) > 1e-9:
+        x_axis, y_axis, z_axis, origin = matrix[:3].T
+        normal = np.cross(unit(x_axis), unit(y_axis))
+        if not length(normal) > 1e-9:  # which NaN fails too
             raise SightlineError(f'The ground "{name}" has a scale of zero along X or Y: give it a size')
-        return cls.through(matrix[:3, 3], -normal if normal @ matrix[:3, 2] < 0 else normal, matrix[:3, 0])
+        if normal @ z_axis < 0:
+            normal = -normal
+        return cls.through(origin, normal, along=x_axis)
 
     @classmethod
     def of_points(cls, points: Array) -> "Plane":
         """The plane with its origin at the first point and X toward the second, facing upward."""
-        normal = np.cross(unit(points[1] - points[0]), unit(points[2] - points[0]))
-        if length(normal) < 1e-4:
+        origin, second, third = points
+        normal = np.cross(unit(second - origin), unit(third - origin))
+        if length(normal) < _COLLINEAR:
             raise SightlineError("The three points lie in a line: choose points that span the ground")
-        return cls.through(points[0], -normal if normal[2] < 0 else normal, points[1] - points[0])
+        if normal @ UP < 0:
+            normal = -normal
+        return cls.through(origin, normal, along=second - origin)
 
     @property
     def origin(self) -> Array:
@@ -61,12 +71,14 @@ class Plane:
         return transform(self.frame, points)
 
     def distance_along(self, origins: Array, directions: Array) -> Array:
-        """How far each ray runs to the plane; NaN where it is parallel or points away."""
+        """How far each ray runs to the plane, t = n · (origin - o) / (n · d). NaN if it is parallel or points away."""
+        gap = (self.origin - origins) @ self.normal
         rate = directions @ self.normal
-        distance = ((self.origin - origins) @ self.normal) / np.where(np.abs(rate) > _PARALLEL, rate, np.nan)
+        distance = gap / np.where(np.abs(rate) > _PARALLEL, rate, np.nan)
         return np.where(distance >= 0, distance, np.nan)
 
     def meet(self, origins: Array, directions: Array) -> Array:
+        """Where each ray meets the plane, or NaN."""
         return np.asarray(origins + directions * self.distance_along(origins, directions)[..., None])
 
     def height_at(self, x: float, y: float) -> float:

@@ -2,81 +2,125 @@
 
 A Copy Scale constraint raises its rig's scale of e to a driven power. One driver so sets all three axes, which
 is a third of the work, and the marker's own location stays free to be read, dragged and keyframed.
+
+The driver gives the logarithm of the scale. With D and w as in `view_rig`, a length of 1 spans F / w pixels, so
+
+    screen        scale = s · w / F
+    perspective   scale = s · (P / D) · w / F
+    world         scale = s
+
+An expression holds only 255 characters, so its variables have one letter each:
+
+    x y z      the marker's location on its ground     s      its size
+    a b c d    the ground rig's row D                  F      the focal length
+    e f g h    its row X                               p      1 under perspective, and 0 otherwise
+    i j k l    its row Y                               P      the reference depth
+    u v        half the picture's size
 """
 
 import math
-from typing import Any
+from typing import Literal
 
-from bpy.types import Object
+from bpy.types import Constraint, CopyRotationConstraint, CopyScaleConstraint, Driver, LimitRotationConstraint, Object
 
-from .drivers import drive, props
+from ...core.markers.style import Orientation, Sizing
+from .drivers import custom, drive, vector
 
-SIZE = "size"
-HIDDEN_POWER = -20
-_SIZER, _TURNER = "Sightline Size", "Sightline Turn"
+SIZE = "size"  # the marker's custom property
+_HIDDEN_POWER = -20  # a scale too small to see, whose matrix can still be inverted
+_SIZE_CONSTRAINT = "Sightline Size"
+_TURN_CONSTRAINT = "Sightline Turn"
+_LOCATION: dict[str, Literal["LOC_X", "LOC_Y", "LOC_Z"]] = {"x": "LOC_X", "y": "LOC_Y", "z": "LOC_Z"}
+
 _DEPTH = "(a*x+b*y+c*z+d)"
 _W = f"pow({_DEPTH},p)"
-# How far outside the picture the anchor is, in pixels times w.
+# How far outside the picture the anchor is, in pixels times w, which spares a division by a w that may be zero.
 _OUTSIDE = f"max(abs(e*x+f*y+g*z+h)-u*{_W},abs(i*x+j*y+k*z+l)-v*{_W})"
 
 
-def size_marker(obj: Any, rig: Object, sizing: str, radius: float, margin: float | None) -> None:
+def size_marker(obj: Object, rig: Object, *, sizing: Sizing, radius: float, margin: float | None) -> None:
     """`radius` is the farthest that the model reaches from its anchor; a margin of None is the scene's."""
-    constraint = obj.constraints.get(_SIZER) or _constraint(obj, "COPY_SCALE", _SIZER)
+    constraint = obj.constraints.get(_SIZE_CONSTRAINT) or _add_constraint(obj, "COPY_SCALE", _SIZE_CONSTRAINT)
+    assert isinstance(constraint, CopyScaleConstraint)
     constraint.target = rig
     constraint.driver_remove("power")
-    view: Any = rig.parent
-    rows = dict(zip("abcdefghijkl", (f"{row}{index}" for row in "DXY" for index in range(4))))
-    # Reading variables is most of the cost, so the scene's margin comes already added to the picture's size.
-    extent = {"u": "kept_x", "v": "kept_y"} if margin is None else {"u": "half_x", "v": "half_y"}
-    variables = props(rig, **rows) | props(view, p="perspective", F="focal", **extent) | props(obj, s=SIZE)
-    variables |= props(rig, P="reference") if sizing == "PERSPECTIVE" else {}
-    driver = drive(constraint, "power", _expression(sizing, radius, f"{margin or 0:.4g}"), variables)
-    for name in "xyz":
+
+    view = rig.parent
+    assert view is not None
+    variables = vector(rig, "D", "abcd") | vector(rig, "X", "efgh") | vector(rig, "Y", "ijkl")
+    variables |= custom(view, p="perspective", F="focal")
+    if margin is None:
+        # Reading variables is most of the cost, so the scene's margin comes already added to the picture's size.
+        variables |= custom(view, u="kept_x", v="kept_y")
+    else:
+        variables |= custom(view, u="half_x", v="half_y")
+    variables |= custom(obj, s=SIZE)
+    if sizing is Sizing.PERSPECTIVE:
+        variables |= custom(rig, P="reference")
+    driver = drive(constraint, "power", _log_scale(sizing, radius=radius, margin=margin or 0), variables)
+    _add_location(driver, obj)
+
+
+def _log_scale(sizing: Sizing, *, radius: float, margin: float) -> str:
+    """A marker shows while its anchor is no farther outside the picture than the margin plus its model's radius."""
+    if sizing is Sizing.WORLD:
+        scale = "s"
+        is_shown = f"s>0 and {_OUTSIDE}<{margin:.4g}*{_W}+s*F*{radius:.4g}"
+    else:
+        pixels = "s" if sizing is Sizing.SCREEN else f"s*P/{_DEPTH}"
+        scale = f"{pixels}*{_W}/F"
+        is_shown = f"min(s,{_DEPTH})>0 and {_OUTSIDE}<({margin:.4g}+{pixels}*{radius:.4g})*{_W}"
+    return f"log({scale}) if {is_shown} else {_HIDDEN_POWER}"
+
+
+def _add_location(driver: Driver, obj: Object) -> None:
+    for name, channel in _LOCATION.items():
         variable = driver.variables.new()
-        variable.name, variable.type = name, "TRANSFORMS"
+        variable.name = name
+        variable.type = "TRANSFORMS"
         target = variable.targets[0]
-        # Read before constraints, or the marker would depend on itself.
-        target.id, target.transform_type, target.transform_space = (obj, f"LOC_{name.upper()}", "TRANSFORM_SPACE")
+        target.id = obj
+        target.transform_type = channel
+        target.transform_space = "TRANSFORM_SPACE"  # before constraints, or the marker would depend on itself
 
 
-def _expression(sizing: str, radius: float, margin: str) -> str:
-    """The logarithm of the scale, in the 255 characters that a driver can hold."""
-    if sizing == "WORLD":
-        return f"log(s) if s>0 and {_OUTSIDE}<{margin}*{_W}+s*F*{radius:.4g} else {HIDDEN_POWER}"
-    pixels = "s" if sizing == "SCREEN" else f"s*P/{_DEPTH}"
-    shown = f"min(s,{_DEPTH})>0 and {_OUTSIDE}<({margin}+{pixels}*{radius:.4g})*{_W}"
-    return f"log({pixels}*{_W}/F) if {shown} else {HIDDEN_POWER}"
-
-
-def turn_marker(obj: Any, rig: Object, orientation: str) -> None:
-    if _TURNER in obj.constraints:
-        obj.constraints.remove(obj.constraints[_TURNER])
-    obj.delta_rotation_euler = (-math.pi / 2 if orientation == "FLAT" else 0, 0, 0)
-    if orientation == "CAMERA":
-        _constraint(obj, "COPY_ROTATION", _TURNER).target = rig
+def turn_marker(obj: Object, rig: Object, orientation: Orientation) -> None:
+    if _TURN_CONSTRAINT in obj.constraints:
+        obj.constraints.remove(obj.constraints[_TURN_CONSTRAINT])
+    tilt = -math.pi / 2 if orientation is Orientation.FLAT else 0
+    obj.delta_rotation_euler = (tilt, 0, 0)
+    if orientation is Orientation.CAMERA:
+        copy = _add_constraint(obj, "COPY_ROTATION", _TURN_CONSTRAINT)
+        assert isinstance(copy, CopyRotationConstraint)
+        copy.target = rig
     else:
         # Even with no limits, this takes out the shear that a stretched ground would pass on.
-        limit = _constraint(obj, "LIMIT_ROTATION", _TURNER)
-        limit.use_limit_x = limit.use_limit_y = orientation == "UPRIGHT"
+        limit = _add_constraint(obj, "LIMIT_ROTATION", _TURN_CONSTRAINT)
+        assert isinstance(limit, LimitRotationConstraint)
+        limit.use_limit_x = limit.use_limit_y = orientation is Orientation.UPRIGHT
 
 
-def copy_sizing(obj: Any, sized: Any) -> None:
-    obj.delta_rotation_euler = sized.delta_rotation_euler
-    for constraint in sized.constraints:
+def copy_sizing(obj: Object, template: Object) -> None:
+    """Gives a new marker the constraints and the driver of one that has just been sized and turned."""
+    obj.delta_rotation_euler = template.delta_rotation_euler
+    for constraint in template.constraints:
         obj.constraints.copy(constraint)
-    variables = (
-        obj.animation_data_create().drivers.from_existing(src_driver=sized.animation_data.drivers[0]).driver.variables
-    )
-    for name in "sxyz":
-        variables[name].targets[0].id = obj
+    animation = obj.animation_data_create()
+    assert animation is not None and template.animation_data is not None
+    driver = animation.drivers.from_existing(src_driver=template.animation_data.drivers[0]).driver
+    assert driver is not None
+    for name in ("s", *_LOCATION):  # these read the marker itself
+        driver.variables[name].targets[0].id = obj
 
 
-def is_hidden(scale: Any) -> Any:
-    return scale < 2 * math.exp(HIDDEN_POWER)
+def is_hidden(scale: float) -> bool:
+    return scale < 2 * math.exp(_HIDDEN_POWER)
 
 
-def _constraint(obj: Any, kind: str, name: str) -> Any:
+def _add_constraint(
+    obj: Object, kind: Literal["COPY_SCALE", "COPY_ROTATION", "LIMIT_ROTATION"], name: str
+) -> Constraint:
     constraint = obj.constraints.new(kind)
-    constraint.name, constraint.show_expanded = name, False
+    constraint.name = name
+    constraint.show_expanded = False
     return constraint

@@ -1,51 +1,39 @@
-"""Markers from and to a table."""
+"""Where the rows of a marker table lie in the scene, and where the scene's markers lie in a picture."""
 
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
+from ...core.camera.model import Camera
 from ...core.jobs.errors import SightlineError
-from ...core.jobs.work import Work
 from ...core.numerics.arrays import Array
-from ...formats.marker_table import MarkerRow, read_markers, write_markers
-from ..cameras import read_camera, scene_camera
-from ..ground import Ground
-from .adding import Marker, Style, add_markers, all_markers
+from ...core.rays.plane import Plane
+from ...formats.marker_table import MarkerRow
+from .adding import Marker
 
 
-def import_markers(path: Path, style: Style, ground: Ground, camera: Any) -> Work[list[Marker]]:
-    rows = read_markers(path)
-    if rows[0].is_pixel:
-        locations = _under_pixels(rows, ground, camera)
-    else:
-        locations = np.array(
-            [(row.x, row.y, ground.plane.height_at(row.x, row.y) if row.z is None else row.z) for row in rows]
-        )
-    return add_markers([row.label for row in rows], locations, style, ground)
+def locate_coordinates(rows: Sequence[MarkerRow], ground: Plane) -> Array:
+    """A row without z lands on the ground."""
+    heights = [ground.height_at(row.x, row.y) if row.z is None else row.z for row in rows]
+    return np.array([(row.x, row.y, height) for row, height in zip(rows, heights)])
 
 
-def _under_pixels(rows: list[MarkerRow], ground: Ground, camera: Any) -> Array:
-    view = read_camera(scene_camera() if camera is None else camera)
-    locations = ground.plane.meet(*view.rays(np.array([(row.x, row.y) for row in rows])))
-    for row in (rows[at] for at in np.flatnonzero(np.isnan(locations[:, 0]))):
+def locate_pixels(rows: Sequence[MarkerRow], ground: Plane, camera: Camera) -> Array:
+    origins, directions = camera.rays(np.array([(row.x, row.y) for row in rows]))
+    locations = ground.meet(origins, directions)
+    misses = np.isnan(locations[:, 0])
+    if misses.any():
+        row = rows[int(misses.argmax())]
         raise SightlineError(
             f"Row {row.number}: the pixel ({row.x:g}, {row.y:g}) is above the horizon. Nothing was added"
         )
     return locations
 
 
-def export_markers(path: Path, camera: Any) -> int:
-    """With a camera, as pixels of its picture. Returns how many were written."""
-    markers = all_markers()
-    if not markers:
-        raise SightlineError("The scene has no markers: add or import some first")
-    places = np.array([marker.location for marker in markers])
-    if camera is not None:
-        places = read_camera(camera).project(places)
-        for marker in (markers[at] for at in np.flatnonzero(np.isnan(places[:, 0]))):
-            raise SightlineError(
-                f'The marker "{marker.object.name}" is behind the camera, and has no pixel: export coordinates'
-            )
-    write_markers(path, zip((marker.label for marker in markers), places.tolist()), as_pixels=camera is not None)
-    return len(markers)
+def marker_pixels(markers: Sequence[Marker], camera: Camera) -> Array:
+    pixels = camera.project(np.array([marker.location for marker in markers]))
+    is_behind = np.isnan(pixels[:, 0])
+    if is_behind.any():
+        name = markers[int(is_behind.argmax())].object.name
+        raise SightlineError(f'The marker "{name}" is behind the camera, and has no pixel: export coordinates')
+    return pixels

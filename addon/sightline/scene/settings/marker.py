@@ -1,13 +1,19 @@
 """A marker's look. Its size is a plain custom property instead, so that drivers find it without Sightline."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal, TypeAlias, cast
 
 from bpy.types import Object, PropertyGroup, bpy_struct
 
+from ...core.markers.style import DEFAULT_COLOR
 from . import properties as props
 from .changes import Topic, announce
 from .roles import role
+
+# The names of the members of the enums in `core.markers.style`.
+StoredSizing: TypeAlias = Literal["SCREEN", "PERSPECTIVE", "WORLD"]
+StoredShape: TypeAlias = Literal["PIN", "FLAG", "DISC", "OVERLAY", "MODEL"]
+StoredOrientation: TypeAlias = Literal["AUTO", "UPRIGHT", "NORMAL", "FLAT", "CAMERA"]
 
 SIZINGS = (
     ("SCREEN", "Screen", "The same number of pixels everywhere in the picture", 0),
@@ -29,7 +35,6 @@ ORIENTATIONS = (
     ("CAMERA", "Face Camera", "Square to the camera", 4),
 )
 MODEL_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
-DEFAULT_COLOR = (0.9, 0.08, 0.04)
 _restyle = announce(Topic.MARKER_LOOK)
 
 
@@ -41,17 +46,20 @@ def _can_be_ground(_group: bpy_struct, obj: Object) -> bool:
     return role(obj) != "MARKER"
 
 
-def _ground_height(group: Any) -> float:
-    parent = group.id_data.parent
-    return 1.0 if parent is None else (parent.matrix_world.col[2].length or 1.0)
+def _ground_z_scale(marker: Object) -> float:
+    if marker.parent is None:
+        return 1.0
+    return marker.parent.matrix_world.col[2].length or 1.0
 
 
-def _get_altitude(group: Any) -> float:
-    return float(group.id_data.location.z * _ground_height(group))
+def _get_altitude(group: bpy_struct) -> float:
+    marker = cast(Object, group.id_data)
+    return marker.location.z * _ground_z_scale(marker)
 
 
-def _set_altitude(group: Any, altitude: float) -> None:
-    group.id_data.location.z = altitude / _ground_height(group)
+def _set_altitude(group: bpy_struct, altitude: float) -> None:
+    marker = cast(Object, group.id_data)
+    marker.location.z = altitude / _ground_z_scale(marker)
 
 
 class MarkerSettings(props.Declares, PropertyGroup):
@@ -62,18 +70,12 @@ class MarkerSettings(props.Declares, PropertyGroup):
         update=_restyle,
         options=set(),
     )
-    sizing: Literal["SCREEN", "PERSPECTIVE", "WORLD"] = props.Enum(
-        name="Sizing", items=SIZINGS, update=announce(Topic.MARKER_SIZING), options=set()
-    )
-    shape: Literal["PIN", "FLAG", "DISC", "OVERLAY", "MODEL"] = props.Enum(
-        name="Shape", items=SHAPES, update=_restyle, options=set()
-    )
+    sizing: StoredSizing = props.Enum(name="Sizing", items=SIZINGS, update=announce(Topic.MARKER_SIZING), options=set())
+    shape: StoredShape = props.Enum(name="Shape", items=SHAPES, update=_restyle, options=set())
     model: Object | None = props.Pointer(
         name="Model", description="The object to copy", type=Object, poll=_can_be_model, update=_restyle
     )
-    orientation: Literal["AUTO", "UPRIGHT", "NORMAL", "FLAT", "CAMERA"] = props.Enum(
-        name="Orientation", items=ORIENTATIONS, update=_restyle, options=set()
-    )
+    orientation: StoredOrientation = props.Enum(name="Orientation", items=ORIENTATIONS, update=_restyle, options=set())
     color: Sequence[float] = props.FloatVector(
         name="Color",
         description="The marker's color, unless its model has materials of its own",

@@ -1,4 +1,8 @@
-"""The ground tool."""
+"""The ground tool.
+
+`operators` fill in the jobs of `api.placing`, from the mouse work in `interactions` and `sliding`, which show a `ring`.
+`tool` is the toolbar's entry, and `panel` the sidebar's.
+"""
 
 from ..overlay import Painter
 from . import operators, panel, tool

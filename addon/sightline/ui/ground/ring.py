@@ -1,9 +1,10 @@
 """The ring that shows where the mouse meets the ground."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Context, Object
 
 from ...core.numerics.arrays import Array, as_point
 from ...core.rays.plane import Plane
@@ -12,62 +13,85 @@ from ...scene.ground import Ground, read_ground
 from ...scene.picking import Hit, Surfaces, pick
 from ...scene.surfaces.cache import snapshot
 from .. import drawing
+from ..context import region_of
+from ..interaction import Hint
 from ..units import place_text
 from ..viewport import Pointer, view_camera
 
 NO_GROUND = "No ground here: point below the horizon"
-_RADIUS = 22
+SNAP_HINT: Hint = ("EVENT_CTRL", "  Snap to Grid")
+_RADIUS_PIXELS = 22
+_LABEL_OFFSET_PIXELS = np.array([20, 20])
+
+# The ring's segments, for a radius of 1 on the plane z = 0.
+_RIM = drawing.path(np.pad(drawing.circle(), ((0, 0), (0, 1))), closed=True)
+_CROSS = np.array([[(-0.4, 0, 0), (0.4, 0, 0)], [(0, -0.4, 0), (0, 0.4, 0)]])
+_NORMAL = np.array([[(0, 0, 0), (0, 0, 1)]])
+_SEGMENTS = np.concatenate([_RIM, _CROSS, _NORMAL])
 
 
-def shown_surfaces(pointer: Pointer, ignoring: Any = ()) -> Surfaces:
-    surfaces = snapshot()
-    return Surfaces.shown_in(surfaces, pointer.space, ~surfaces.is_marker & ~surfaces.placed_by(ignoring))
+def shown_surfaces(pointer: Pointer, ignoring: Sequence[Object] = ()) -> Surfaces:
+    scene = snapshot()
+    return Surfaces.shown_in(scene, pointer.space, ~scene.is_marker & ~scene.placed_by(ignoring))
 
 
 def snapped(hit: Hit, ground: Ground, surfaces: Surfaces | None) -> Hit:
     """To the ground's own grid; on surfaces, to the surface over that crossing."""
     spacing = settings.scene().ground.grid
-    place = ground.plane.snapped(np.array(hit.location), spacing)
-    above = surfaces and surfaces.hit(place + ground.plane.normal * spacing, -ground.plane.normal)
-    return above or replace(hit, location=as_point(place))
+    crossing = ground.plane.snapped(np.array(hit.location), spacing)
+    if surfaces is not None:
+        # The ray starts one spacing up: high enough to follow a slope, and low enough to stay under a ceiling.
+        up = ground.plane.normal
+        if on_surface := surfaces.hit(crossing + up * spacing, -up):
+            return on_surface
+    return replace(hit, location=as_point(crossing))
 
 
 @dataclass
 class Ring:
     """It keeps numbers only, so that it can be drawn whatever has been deleted since."""
 
-    region: int = 0
+    region_address: int | None = None  # of the region that the mouse is in
     pixel: Array | None = None
-    plane: Plane | None = None
+    plane: Plane | None = None  # through the hit
 
     def aim(
-        self, pointer: Pointer | None, snap: bool, use_surfaces: bool | None = None, ignoring: Any = ()
+        self, pointer: Pointer | None, snap: bool, use_surfaces: bool | None = None, ignoring: Sequence[Object] = ()
     ) -> Hit | None:
+        """Picks, and shows the hit. A `use_surfaces` of None is the scene's setting."""
         if pointer is None:
-            self.region, self.plane = 0, None
+            self.hide()
             return None
+        if use_surfaces is None:
+            use_surfaces = settings.scene().ground.use_surfaces
         ground = read_ground()
-        use_surfaces = settings.scene().ground.use_surfaces if use_surfaces is None else use_surfaces
         surfaces = shown_surfaces(pointer, ignoring) if use_surfaces else None
         hit = pick(pointer.camera, pointer.pixel, ground, surfaces)
-        return self.show(pointer, snapped(hit, ground, surfaces) if hit and snap else hit)
-
-    def show(self, pointer: Pointer, hit: Hit | None) -> Hit | None:
-        self.region, self.pixel = pointer.region.as_pointer(), pointer.pixel
-        self.plane = Plane.through(np.array(hit.location), np.array(hit.normal)) if hit else None
+        if hit is not None and snap:
+            hit = snapped(hit, ground, surfaces)
+        self.show(pointer, hit)
         return hit
+
+    def show(self, pointer: Pointer, hit: Hit | None) -> None:
+        self.region_address = pointer.region.as_pointer()
+        self.pixel = pointer.pixel
+        self.plane = None if hit is None else Plane.through(np.array(hit.location), np.array(hit.normal))
+
+    def hide(self) -> None:
+        self.region_address = None
+        self.plane = None
 
     @property
     def text(self) -> str:
         return NO_GROUND if self.plane is None else place_text(self.plane.origin)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         """Projected here in float64, as the graphics card would make it jitter far from the origin."""
-        camera, scale = view_camera(context.region), drawing.ui_scale()
+        region = region_of(context)
+        camera = view_camera(region)
+        scale = drawing.ui_scale()
         if self.plane is not None and camera.depth(self.plane.origin) > 0:
-            radius = _RADIUS * scale / camera.density(self.plane.origin)
-            rim = drawing.path(np.pad(drawing.circle(), ((0, 0), (0, 1))), closed=True)
-            spokes = np.array([[(-0.4, 0, 0), (0.4, 0, 0)], [(0, -0.4, 0), (0, 0.4, 0)], [(0, 0, 0), (0, 0, 1)]])
-            drawing.outlined(camera.project(self.plane.world(np.concatenate([rim, spokes]) * radius)), drawing.accent())
-        if self.pixel is not None and self.region == context.region.as_pointer():
-            drawing.label(self.text, self.pixel + np.array([20, 20]) * scale)
+            radius = _RADIUS_PIXELS * scale / camera.density(self.plane.origin)
+            drawing.outlined(camera.project(self.plane.world(_SEGMENTS * radius)), drawing.accent())
+        if self.pixel is not None and self.region_address == region.as_pointer():
+            drawing.label(self.text, self.pixel + _LABEL_OFFSET_PIXELS * scale)

@@ -1,13 +1,15 @@
 """The Ground tool in the toolbar."""
 
 import contextlib
-from typing import Any
 
 import bpy
+from bpy.types import Context, Event, UILayout
 
 from ...core.jobs.errors import SightlineError
 from ...scene import settings
+from ..context import area_of, window_of, workspace_of
 from ..interaction import running
+from ..operating import PASS_THROUGH, Outcome
 from ..viewport import pointer_at
 from .ring import Ring
 
@@ -29,7 +31,7 @@ class GroundTool(bpy.types.WorkSpaceTool):
     )
 
     @staticmethod
-    def draw_settings(context: Any, layout: Any, _tool: Any) -> None:
+    def draw_settings(context: Context, layout: UILayout, _tool: bpy.types.WorkSpaceTool) -> None:
         for name in ("move", "rest_on", "use_surfaces", "align", "copy"):
             layout.prop(settings.scene().ground, name)
 
@@ -41,19 +43,19 @@ class SIGHTLINE_OT_hover_ground(bpy.types.Operator):
     bl_label = "Hover over Ground"
     bl_options = {"INTERNAL"}
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Outcome:
         with contextlib.suppress(SightlineError):  # a click will report what is wrong with the ground
-            _hover.aim(pointer_at(context.window, event.mouse_x, event.mouse_y), event.ctrl)
-        context.area.tag_redraw()
-        return {"PASS_THROUGH"}
+            _hover.aim(pointer_at(window_of(context), event.mouse_x, event.mouse_y), snap=event.ctrl)
+        area_of(context).tag_redraw()
+        return PASS_THROUGH
 
 
-def draw_hover(context: Any) -> None:
-    tool = context.workspace.tools.from_space_view3d_mode(context.mode, create=False)
+def draw_hover(context: Context) -> None:
+    tool = workspace_of(context).tools.from_space_view3d_mode(context.mode, create=False)
     if tool is not None and tool.idname == GroundTool.bl_idname and not running():
         _hover.draw(context)
     else:
-        _hover.aim(None, snap=False)
+        _hover.hide()
 
 
 def register() -> None:

@@ -1,4 +1,7 @@
-"""Adding, editing and showing markers."""
+"""Adding, editing and showing markers.
+
+`operators` fill in the jobs of `api.markers`, `panel` edits the active marker, and `overlay` draws dots and labels.
+"""
 
 from ..overlay import Painter
 from . import operators, overlay, panel

@@ -1,58 +1,78 @@
 """Operators that add, import and export markers."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy.types import Context, Event, UILayout
 
-from ... import api
-from ...core.jobs.work import Work, finish
+from ...api.markers import (
+    AddMarkerRequest,
+    ExportMarkersRequest,
+    ImportMarkersRequest,
+    run_add_marker,
+    run_export_markers,
+    run_import_markers,
+)
+from ...core.jobs.work import Work
+from ...core.markers.style import Orientation, Shape, Sizing
 from ...scene import settings
 from ...scene.cameras import scene_camera
-from ...scene.ground import read_ground
-from ...scene.markers.adding import Style, add_markers
-from ...scene.markers.styling import USUAL_PIXELS
-from ...scene.markers.table import import_markers
+from ...scene.markers.style import MarkerStyle
 from ...scene.objects import select_only
-from ...scene.settings.marker import DEFAULT_COLOR, ORIENTATIONS, SHAPES, SIZINGS
+from ...scene.settings import properties as props
+from ...scene.settings.marker import ORIENTATIONS, SHAPES, SIZINGS, StoredOrientation, StoredShape, StoredSizing
+from ..context import layout_of
 from ..files import DropInViewport, Export, OnFile, only
 from ..ground.interactions import Clicking
 from ..ground.operators import AtLocation
 from ..interaction import Interaction, Lengthy
 from ..operating import Operation, needs_object_mode, object_named
+from ..sidebar import split_properties
 
 
 class _Styled(Operation):
-    shape: EnumProperty(name="Shape", items=SHAPES)
-    model: StringProperty(name="Model", description="The object to copy")
-    sizing: EnumProperty(name="Sizing", items=SIZINGS)
-    size: FloatProperty(
-        name="Size", description="In pixels, or a length under World sizing", default=USUAL_PIXELS, min=0
+    shape: StoredShape = props.Enum(name="Shape", items=SHAPES, default=MarkerStyle.shape.name)
+    model: str = props.String(name="Model", description="The object to copy")
+    sizing: StoredSizing = props.Enum(name="Sizing", items=SIZINGS, default=MarkerStyle.sizing.name)
+    size: float = props.Float(
+        name="Size", description="In pixels, or a length under World sizing", default=MarkerStyle.size, min=0
     )
-    orientation: EnumProperty(name="Orientation", items=ORIENTATIONS)
-    color: FloatVectorProperty(name="Color", subtype="COLOR", min=0, max=1, default=DEFAULT_COLOR)
-    render_label: BoolProperty(name="Render Label", description="Make the label part of the marker, so that it renders")
+    orientation: StoredOrientation = props.Enum(
+        name="Orientation", items=ORIENTATIONS, default=MarkerStyle.orientation.name
+    )
+    color: Sequence[float] = props.FloatVector(name="Color", subtype="COLOR", min=0, max=1, default=MarkerStyle.color)
+    render_label: bool = props.Bool(
+        name="Render Label", description="Make the label part of the marker, so that it renders"
+    )
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
+    def unmet(cls, context: Context) -> str | None:
         return needs_object_mode(context)
 
-    def style(self) -> Style:
-        model = object_named(self.model, "model") if self.shape == "MODEL" or not self.given("shape") else None
-        # The pin stands in while a model has yet to be chosen in the redo panel.
-        shape = "pin" if self.shape == "MODEL" else self.shape.lower()
-        return Style(
-            self.size, self.sizing.lower(), shape, model, self.orientation.lower(), self.color[:], self.render_label
+    def style(self) -> MarkerStyle:
+        shape = Shape[self.shape]
+        # The panel keeps a model's name after another shape is chosen. A script may name a model and no shape.
+        uses_model = shape is Shape.MODEL or (self.given("model") and not self.given("shape"))
+        model = object_named(self.model, "model") if uses_model else None
+        is_by_user = self.options.is_invoke or self.options.is_repeat or self.options.is_repeat_last
+        if shape is Shape.MODEL and model is None and is_by_user:
+            shape = MarkerStyle.shape  # a refusal would close the redo panel, where the model is about to be chosen
+        return MarkerStyle(
+            size=self.size,
+            sizing=Sizing[self.sizing],
+            shape=shape,
+            model=model,
+            orientation=Orientation[self.orientation],
+            color=self.color[:],
+            render_label=self.render_label,
         )
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        layout.use_property_split, layout.use_property_decorate = True, False
-        for name in ("label", "location", "shape", "model", "sizing", "size", "orientation", "color", "render_label"):
-            if name == "model" and self.shape == "MODEL":
-                layout.prop_search(self, name, bpy.data, "objects")
-            elif name != "model" and hasattr(self.properties, name):
-                layout.prop(self, name)
+    def draw_style(self, layout: UILayout) -> None:
+        layout.prop(self, "shape")
+        if self.shape == "MODEL":
+            layout.prop_search(self, "model", bpy.data, "objects")
+        for name in ("sizing", "size", "orientation", "color", "render_label"):
+            layout.prop(self, name)
 
 
 class SIGHTLINE_OT_add_marker(_Styled, AtLocation):
@@ -61,14 +81,20 @@ class SIGHTLINE_OT_add_marker(_Styled, AtLocation):
     bl_idname = "sightline.add_marker"
     bl_label = "Add Marker"
 
-    label: StringProperty(name="Label", options={"SKIP_SAVE"})
+    label: str = props.String(name="Label", options={"SKIP_SAVE"})
 
-    def begin(self, context: Any, event: Any) -> Interaction:
-        return Clicking("Place Marker", 1, lambda hits: self.run_at(context, hits[0]))
+    def begin(self, context: Context, event: Event) -> Interaction:
+        return Clicking("Place Marker", lambda hits: self.run_at(context, hits[0]))
 
-    def run(self, context: Any) -> None:
-        marker = finish(add_markers([self.label], self.place()[0][None], self.style(), read_ground()))[0]
+    def run(self, context: Context) -> None:
+        marker = run_add_marker(AddMarkerRequest(location=self.place().location, label=self.label, style=self.style()))
         select_only([marker.object])
+
+    def draw(self, context: Context) -> None:
+        layout = split_properties(layout_of(self))
+        layout.prop(self, "label")
+        layout.prop(self, "location")
+        self.draw_style(layout)
 
 
 class SIGHTLINE_OT_import_markers(_Styled, OnFile, Lengthy):
@@ -77,11 +103,14 @@ class SIGHTLINE_OT_import_markers(_Styled, OnFile, Lengthy):
     bl_idname = "sightline.import_markers"
     bl_label = "Import Markers"
 
-    filter_glob: only("*.csv", "*.tsv", "*.txt")
+    filter_glob: str = only("*.csv", "*.tsv", "*.txt")
 
-    def work(self, context: Any) -> Work[None]:
-        markers = yield from import_markers(self.path, self.style(), read_ground(), None)
+    def work(self, context: Context) -> Work[None]:
+        markers = yield from run_import_markers(ImportMarkersRequest(path=self.path, style=self.style()))
         self.report({"INFO"}, f"Added {len(markers):,} marker(s)")
+
+    def draw(self, context: Context) -> None:
+        self.draw_style(split_properties(layout_of(self)))
 
 
 class SIGHTLINE_OT_export_markers(Export):
@@ -91,15 +120,19 @@ class SIGHTLINE_OT_export_markers(Export):
     bl_label = "Export Markers"
     stem = "markers"
 
-    filter_glob: only("*.csv")
-    as_pixels: BoolProperty(name="As Pixels", description="Write pixels of the scene camera's picture, not coordinates")
+    filter_glob: str = only("*.csv")
+    as_pixels: bool = props.Bool(
+        name="As Pixels", description="Write pixels of the scene camera's picture, not coordinates"
+    )
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
+    def unmet(cls, context: Context) -> str | None:
+        # The first marker brings the rig. Looking for markers themselves would be too slow for every redraw.
         return None if settings.scene().view_rig else "Add a marker first"
 
-    def run(self, context: Any) -> None:
-        count = api.export_markers(self.path, camera=scene_camera() if self.as_pixels else None)
+    def run(self, context: Context) -> None:
+        camera = scene_camera() if self.as_pixels else None
+        count = run_export_markers(ExportMarkersRequest(path=self.path, camera=camera))
         self.report({"INFO"}, f"Saved {count:,} marker(s) to {self.path.name}")
 
 

@@ -1,140 +1,191 @@
 """Flat markers and labels, which the scene hides as it would hide a model at the same anchor."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import gpu
 import numpy as np
+from bpy.types import Context, Object, SpaceView3D
 from mathutils import Color
 
 from ...core.camera.model import Camera
 from ...core.camera.overlay_depth import DepthLaw, uncrowded
 from ...core.jobs.errors import SightlineError
+from ...core.markers.style import Sizing
 from ...core.numerics.arrays import Array
 from ...core.rays.plane import Plane
 from ...scene import settings
 from ...scene.handlers import Handlers
 from ...scene.markers.adding import marker_objects
 from ...scene.markers.sizing import SIZE, is_hidden
-from ...scene.objects import as_array
+from ...scene.objects import as_array, current_scene
 from .. import drawing
+from ..context import region_of, space_of
 from ..viewport import view_camera
 
 _STAND_IN_PIXELS = 14  # for a marker whose model is hidden because the scene's camera cannot see it
-_LONGEST_LABEL = 60
-_MARGIN = 200
+_LONGEST_LABEL = 60  # letters
+_MARGIN_PIXELS = 200  # more draws more that is off the view, and less makes long labels pop at its edge
+_LABEL_ANCHOR = (0.5, 1.15)  # where a marker's top is, in its label's widths and heights from the top left
+
+
+class _Look(NamedTuple):
+    """What is drawn for one marker. One whose model shows gets only its label, above that model's `size`."""
+
+    size: float
+    sizing: Sizing
+    is_flat: bool
+    color: drawing.Color
+    label: str
 
 
 @dataclass(frozen=True, eq=False)
 class _Group:
-    """The markers on one ground."""
+    """The markers on one ground, with each field of their looks as an array."""
 
     plane: Plane
-    objects: list[Any]
+    objects: list[Object]
     anchors: Array
     sizes: Array
     sizings: Array
     is_flat: Array
     colors: Array
-    labels: Array
+    labels: list[str]
 
 
-@cache
-def _groups(_scene: int) -> list[_Group]:
-    """Read once after each change to the scene, not on each redraw."""
-    by_ground: dict[Any, list[Any]] = {}
-    for obj in marker_objects():
-        by_ground.setdefault(obj.parent, []).append(obj)
-    groups = []
-    for ground, objects in by_ground.items():
-        try:
-            plane = Plane.level() if ground is None else Plane.of_matrix(as_array(ground.matrix_world), ground.name)
-        except SightlineError:
-            continue
-        columns: list[Any] = [np.array(column) for column in zip(*map(_read, objects))]
-        groups.append(_Group(plane, objects, *columns))
-    return groups
+class _InView(NamedTuple):
+    """The markers of a group that show, farthest first."""
+
+    indices: Array
+    places: Array  # a pixel, and a depth as the depth buffer holds it
+    heights: Array  # in pixels
 
 
-def _read(obj: Any) -> tuple[Any, ...]:
-    stored, scale = settings.marker(obj), obj.matrix_world.median_scale
-    if stored.shape == "OVERLAY":
-        size, sizing = obj.get(SIZE, _STAND_IN_PIXELS), stored.sizing
-    elif is_hidden(scale):
-        size, sizing = _STAND_IN_PIXELS, "SCREEN"
-    else:
-        size, sizing = scale * obj.bound_box[1][2], "WORLD"
-    is_flat = stored.shape == "OVERLAY" or is_hidden(scale)
-    label = "" if stored.render_label and not is_flat else " ".join(stored.label.split())[:_LONGEST_LABEL]
-    color = (*Color(stored.color).from_scene_linear_to_srgb()[:], 1)
-    return obj.matrix_world.translation[:], size, sizing, is_flat, color, label
+class _Label(NamedTuple):
+    text: str
+    pixel: Array  # of its marker's top
+    depth: float
 
 
-def draw_markers(context: Any) -> None:
-    if settings.scene().view_rig is None:
+def draw_markers(context: Context) -> None:
+    if settings.scene().view_rig is None:  # the scene has never had a marker
         return
-    camera = view_camera(context.region)
+    camera = view_camera(region_of(context))
     gpu.state.depth_test_set("LESS_EQUAL")
-    labels: list[tuple[str, Array, float]] = []
+    labels: list[_Label] = []
     with drawing.in_pixels(camera.size):
-        for group in _groups(context.scene.session_uid):
-            shown, places, heights = _in_view(group, camera, context.space_data)
-            flat = group.is_flat[shown]
-            _draw_pins(places[flat], heights[flat], group.colors[shown[flat]])
-            tops = places - heights[:, None] * (0, 1, 0)
-            labels += [(group.labels[at], top[:2], top[2]) for at, top in zip(shown.tolist(), tops) if group.labels[at]]
+        for group in _groups(current_scene().session_uid):
+            shown = _in_view(group, camera, space_of(context))
+            is_flat = group.is_flat[shown.indices]
+            _draw_pins(shown.places[is_flat], shown.heights[is_flat], group.colors[shown.indices[is_flat]])
+            labels += _labels(group, shown)
         if labels and settings.scene().show_labels:
             _draw_labels(labels)
 
 
-def _in_view(group: _Group, camera: Camera, space: Any) -> tuple[Array, Array, Array]:
-    """Which markers show, farthest first; their pixels and depths; and their heights in pixels."""
+@cache
+def _groups(_scene_uid: int) -> list[_Group]:
+    """Read once after each change to the scene, not on each redraw."""
+    by_ground: defaultdict[Object | None, list[Object]] = defaultdict(list)
+    for obj in marker_objects():
+        by_ground[obj.parent].append(obj)
+    groups = []
+    for ground, objects in by_ground.items():
+        try:
+            plane = Plane.level() if ground is None else Plane.of_matrix(as_array(ground.matrix_world), ground.name)
+        except SightlineError:  # a ground that is scaled to nothing shows nothing
+            continue
+        looks = [_look_of(obj) for obj in objects]
+        group = _Group(
+            plane=plane,
+            objects=objects,
+            anchors=np.array([obj.matrix_world.translation[:] for obj in objects]),
+            sizes=np.array([look.size for look in looks]),
+            sizings=np.array([look.sizing.value for look in looks]),
+            is_flat=np.array([look.is_flat for look in looks]),
+            colors=np.array([look.color for look in looks]),
+            labels=[look.label for look in looks],
+        )
+        groups.append(group)
+    return groups
+
+
+def _look_of(obj: Object) -> _Look:
+    stored = settings.marker(obj)
+    color = (*Color(stored.color).from_scene_linear_to_srgb()[:], 1)
+    label = " ".join(stored.label.split())[:_LONGEST_LABEL]
+    if stored.shape == "OVERLAY":
+        return _Look(obj.get(SIZE, _STAND_IN_PIXELS), Sizing[stored.sizing], is_flat=True, color=color, label=label)
+    scale = obj.matrix_world.median_scale
+    if is_hidden(scale):
+        return _Look(_STAND_IN_PIXELS, Sizing.SCREEN, is_flat=True, color=color, label=label)
+    model_top = obj.bound_box[1][2]
+    if stored.render_label:
+        label = ""  # the model has it
+    return _Look(scale * model_top, Sizing.WORLD, is_flat=False, color=color, label=label)
+
+
+def _in_view(group: _Group, camera: Camera, space: SpaceView3D) -> _InView:
     law = DepthLaw.of(camera, group.plane)
-    w, pixels = camera.depth(group.anchors) / law.reference, camera.project(group.anchors)
-    inside = (w > law.near_limit) & (
-        np.abs(pixels - np.divide(camera.size, 2)) < np.divide(camera.size, 2) + _MARGIN
-    ).all(axis=1)
-    shown = np.array(
-        [at for at in np.flatnonzero(inside).tolist() if group.objects[at].visible_get(viewport=space)], dtype=int
+    w = camera.depth(group.anchors) / law.reference
+    pixels = camera.project(group.anchors)
+    half_size = np.divide(camera.size, 2)
+    is_inside = (np.abs(pixels - half_size) < half_size + _MARGIN_PIXELS).all(axis=1) & (w > law.near_limit)
+    visible = [index for index in np.flatnonzero(is_inside) if group.objects[index].visible_get(viewport=space)]
+    indices = np.array(visible, dtype=int)
+    indices = indices[np.argsort(-w[indices])]
+
+    w = w[indices]
+    sizings = group.sizings[indices]
+    pixels_per_size = np.select(
+        [sizings == Sizing.SCREEN.value, sizings == Sizing.PERSPECTIVE.value],
+        [1, 1 / w],
+        default=camera.density(group.anchors[indices]),
     )
-    shown = shown[np.argsort(-w[shown])]
-    w, sizings = w[shown], group.sizings[shown]
-    factors = np.select(
-        [sizings == "SCREEN", sizings == "PERSPECTIVE"], [1, 1 / w], camera.density(group.anchors[shown])
-    )
-    return shown, np.column_stack([pixels[shown], law.ndc(w)]), group.sizes[shown] * factors
+    places = np.column_stack([pixels[indices], law.ndc(w)])
+    return _InView(indices, places, heights=group.sizes[indices] * pixels_per_size)
+
+
+def _labels(group: _Group, shown: _InView) -> list[_Label]:
+    tops = shown.places - shown.heights[:, None] * (0, 1, 0)
+    texts = [group.labels[index] for index in shown.indices]
+    return [_Label(text, pixel=top[:2], depth=top[2]) for text, top in zip(texts, tops) if text]
 
 
 def _draw_pins(places: Array, heights: Array, colors: Array) -> None:
-    head = np.array([0, -0.68])
-    body = np.concatenate(
-        [drawing.fan(head, head + 0.32 * drawing.circle(20)), [[(0, 0), (-0.283, -0.53), (0.283, -0.53)]]]
-    )
-    eye = drawing.fan(head, head + 0.12 * drawing.circle(12))
-    shape = np.pad(np.concatenate([body, eye]), ((0, 0), (0, 0), (0, 1)))
-    is_eye = (np.arange(len(shape)) >= len(body))[:, None, None]
-    drawing.fill(
-        places[:, None, None] + heights[:, None, None, None] * shape, np.where(is_eye, 1, colors[:, None, None])
-    )
+    """The outline of the built-in pin, one unit tall with y down, with a white eye. All go in one batch."""
+    center = np.array([0, -0.68])
+    head = drawing.fan(center, center + 0.32 * drawing.circle(20))
+    tip = np.array([[(0, 0), (-0.283, -0.53), (0.283, -0.53)]])
+    eye = drawing.fan(center, center + 0.12 * drawing.circle(12))
+    pin = np.pad(np.concatenate([head, tip, eye]), ((0, 0), (0, 0), (0, 1)))  # with a z of 0
+    is_eye = np.arange(len(pin)) >= len(head) + len(tip)
+    # The axes are marker, triangle, corner, and coordinate or channel.
+    triangles = places[:, None, None] + heights[:, None, None, None] * pin
+    drawing.fill(triangles, np.where(is_eye[:, None, None], drawing.WHITE, colors[:, None, None]))
 
 
-def _draw_labels(labels: list[tuple[str, Array, float]]) -> None:
-    texts, tops, depths = zip(*labels)
-    sizes = np.array([drawing.label_size(text) for text in texts])
-    corners = np.array(tops) - sizes * (0.5, 1.15)
-    for at in uncrowded(np.concatenate([corners, corners + sizes], axis=1), np.array(depths)):
-        drawing.label(texts[at], corners[at], depth=depths[at])
+def _draw_labels(labels: list[_Label]) -> None:
+    sizes = np.array([drawing.label_size(label.text) for label in labels])
+    corners = np.array([label.pixel for label in labels]) - sizes * _LABEL_ANCHOR
+    boxes = np.concatenate([corners, corners + sizes], axis=1)
+    for index in uncrowded(boxes, np.array([label.depth for label in labels])):
+        drawing.label(labels[index].text, corners[index], depth=labels[index].depth)
 
 
-def _forget(*_: Any) -> None:
+def _forget(*_: object) -> None:
     _groups.cache_clear()
 
 
 _handlers = Handlers(
     depsgraph_update_post=_forget, frame_change_post=_forget, undo_post=_forget, redo_post=_forget, load_pre=_forget
 )
-register = _handlers.install
+
+
+def register() -> None:
+    _handlers.install()
 
 
 def unregister() -> None:

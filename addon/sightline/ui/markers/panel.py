@@ -1,28 +1,32 @@
 """The Markers section of the sidebar."""
 
-from typing import Any
+from bpy.types import Context, Object, UILayout
 
 from ...scene import settings
 from ...scene.markers.sizing import SIZE
+from ...scene.objects import current_scene
 from ..sidebar import SidebarPanel, big_button, note
 
 
-def _active_marker(context: Any) -> Any:
+def _active_marker(context: Context) -> Object | None:
     obj = context.active_object
-    return obj if obj is not None and settings.role(obj) == "MARKER" and SIZE in obj else None
+    if obj is None or settings.role(obj) != "MARKER" or obj.get(SIZE) is None:
+        return None
+    return obj
 
 
 class SIGHTLINE_PT_markers(SidebarPanel):
     bl_label = "Markers"
 
-    def fill(self, layout: Any, context: Any) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         big_button(layout, "sightline.add_marker", "PINNED")
         obj = _active_marker(context)
         if obj is None:
             if settings.scene().view_rig is not None:
                 note(layout, context, "Select a marker to change it")
             return
-        stored, column = settings.marker(obj), layout.column()
+        stored = settings.marker(obj)
+        column = layout.column()
         column.prop(stored, "label")
         column.prop(stored, "shape")
         if stored.shape == "MODEL":
@@ -32,7 +36,7 @@ class SIGHTLINE_PT_markers(SidebarPanel):
         column.prop(obj, f'["{SIZE}"]', text="Size")
         if stored.problem:
             note(layout, context, stored.problem, "ERROR", alert=True)
-        if context.scene.camera is None and stored.sizing != "WORLD":
+        if current_scene().camera is None and stored.sizing != "WORLD":
             note(layout, context, "Add a camera: sizes count in the pixels of its picture")
 
 
@@ -41,9 +45,10 @@ class SIGHTLINE_PT_marker_options(SidebarPanel):
     bl_parent_id = "SIGHTLINE_PT_markers"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, layout: Any, context: Any) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         if obj := _active_marker(context):
-            stored, column = settings.marker(obj), layout.column()
+            stored = settings.marker(obj)
+            column = layout.column()
             for name in ("ground", "altitude", "orientation", "render_label", "use_margin"):
                 column.prop(stored, name)
             if stored.use_margin:
