@@ -39,3 +39,12 @@ def test_a_cone_has_no_boxes_to_export(scene, report, tmp_path):
     with pytest.raises(api.SightlineError, match="COCO"):
         api.export_visibility(api.visible(scene.camera, cone=api.Cone(90, 20)), tmp_path / "boxes.json", format="coco")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_panoramas_boxes_are_exported(scene, tmp_path, exact):
+    add_box("Box", (0, 0, 0))
+    report = api.visible(add_camera(type="PANO", panorama_type="EQUIRECTANGULAR"), exact=exact)
+    api.export_visibility(report, tmp_path / "report.json")
+    (sighting,) = json.loads((tmp_path / "report.json").read_text())["frames"][0]["sightings"]
+    assert sighting["box"] == [315, 174, 325, 186]

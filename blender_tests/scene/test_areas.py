@@ -15,12 +15,10 @@ from shapely import affinity
 from blender_tests.truth.render import render
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, add_mesh
 from sightline import api
+from sightline.api.walking import WalkRequest, run_walk
 from sightline.core.coverage.bands import COLORS
-from sightline.scene.ground import read_ground
 from sightline.scene.sight import heat_map
 from sightline.scene.sight.area import add_area_mesh
-from sightline.scene.sight.observers import stored_query
-from sightline.scene.sight.walking import Walker
 
 
 def add_obstacles(rng, count, reach, clear_of):
@@ -63,8 +61,9 @@ def test_the_view_area_is_exact_among_60_obstacles(scene, angle, seed):
     area = api.view_area(guard, cone=api.Cone(angle, 13))
     exact = sector(eye, 2.0 * seed + math.pi / 2, math.radians(angle), 13) - shadows(eye, footprints)
     outline = shapely.Polygon(area.polygon)
-    assert outline.is_valid and outline.symmetric_difference(exact).area < 1e-4 * exact.area
-    assert (area.area, area.perimeter) == pytest.approx((exact.area, exact.length), rel=1e-3)
+    assert outline.is_valid and outline.symmetric_difference(exact).area < 2e-5 * exact.area
+    assert area.area == pytest.approx(exact.area, rel=2e-5)
+    assert area.perimeter == pytest.approx(exact.length, rel=1e-6)
 
 
 def test_figures_in_a_square_room_from_its_floor(scene):
@@ -96,7 +95,7 @@ def test_a_walker_slides_along_a_thin_wall_stops_in_a_corner_and_can_be_put_back
     add_box("Low East", (6, 0, 0.3), (0.01, 20, 0.6))
     guard = add("Guard", location=(0, 0, 1.7))
     add_box("Body", (0, 0, -0.8), (0.5, 0.5, 1.7), parent=guard)
-    walker = Walker(stored_query(guard), read_ground(), use_surfaces=False)
+    walker = run_walk(WalkRequest.from_settings(guard))
     walker.move(np.array([3.0, 4]))
     assert guard.location[:] == pytest.approx((3, 1.695, 1.7), abs=0.02)
     walker.move(np.array([30.0, 30]))
@@ -110,7 +109,10 @@ def test_a_walker_slides_along_a_thin_wall_stops_in_a_corner_and_can_be_put_back
 @pytest.mark.parametrize("use_surfaces", [False, True])
 def test_a_walker_keeps_its_height_on_a_slope(scene, use_surfaces):
     slope, guard = add_floor(50, rotation_euler=(math.atan(0.25), 0, 0)), add("Guard", location=(0, 0, 1.7))
-    walker = Walker(stored_query(guard), read_ground(None if use_surfaces else slope), use_surfaces)
+    scene.sightline.ground.use_surfaces = use_surfaces
+    if not use_surfaces:
+        scene.sightline.ground.source, scene.sightline.ground.object = "OBJECT", slope
+    walker = run_walk(WalkRequest.from_settings(guard))
     for _ in range(40):
         walker.move(np.array([0, 0.1]))
     assert guard.location[:] == pytest.approx((0, 4, 2.7), abs=1e-3)
@@ -126,7 +128,7 @@ def frame_on_level(camera, height):
 
 
 @pytest.mark.parametrize("height", [0, 1.5])
-def test_covered_areas_are_within_1_percent_of_exact_geometry(scene, height):
+def test_covered_areas_match_exact_geometry(scene, height):
     floor, eyes = add_floor(24, 20), [(-11, -9), (11, 2), (0, 9)]
     footprints = add_obstacles(np.random.default_rng(4), 18, 9, eyes)
     cameras = [add_camera((*eye, 7), (0.25 * eye[0], 0.25 * eye[1], 0), lens=22) for eye in eyes]
@@ -135,13 +137,13 @@ def test_covered_areas_are_within_1_percent_of_exact_geometry(scene, height):
         for camera, eye in zip(cameras, eyes)
     ]
     found = api.coverage(cameras, floor, cell=0.1, height=height)
-    assert found.area == pytest.approx(480) and found.covered_area == pytest.approx(
-        shapely.union_all(seen).area, rel=0.01
-    )
+    assert found.area == pytest.approx(480)
+    assert found.covered_area == pytest.approx(shapely.union_all(seen).area, rel=7e-4)
     for index, share in enumerate(found.cameras):
         alone = seen[index] - shapely.union_all(seen[:index] + seen[index + 1 :])
-        assert (share.area, share.alone_area) == pytest.approx((seen[index].area, alone.area), rel=0.01)
-    assert found.count.sum() * 0.01 == pytest.approx(sum(part.area for part in seen), rel=0.01)
+        assert share.area == pytest.approx(seen[index].area, rel=5e-3)
+        assert share.alone_area == pytest.approx(alone.area, rel=7e-3)
+    assert found.count.sum() * 0.01 == pytest.approx(sum(part.area for part in seen), rel=1.3e-3)
 
 
 def test_density_is_focal_length_over_depth_in_each_cameras_own_pixels_and_in_meters(scene):

@@ -87,7 +87,8 @@ def test_panoramas_see_what_cycles_does(scene, lens, exact):
 def test_a_target_behind_a_360_degree_camera_is_visible(scene):
     add_box("Behind", (0, -15, 0))
     camera = add_camera(type="PANO", panorama_type="EQUIRECTANGULAR")
-    assert all(api.visible(camera, test=test).visible for test in ("surface", "origin"))
+    for test in ("surface", "origin"):
+        assert [repr(sighting.reason) for sighting in api.visible(camera, test=test).sightings] == ["'visible'"]
 
 
 def test_other_cameras_are_refused_by_name(scene):
@@ -302,7 +303,8 @@ def test_flattened_and_broken_transforms(scene):
     add_camera()
     assert_as_rendered(scene)
     add_box("Broken", (math.nan, 0, 0))
-    assert {"Flat", "Mirrored"} <= {one.name for one in api.visible(scene.camera, test="origin").visible}
+    assert set(by_name(api.visible(scene.camera, test="origin"))) == {"Flat", "Nothing", "Mirrored"}
+    assert {one.name for one in api.visible(scene.camera).visible} == {"Flat", "Mirrored"}
 
 
 def test_what_cannot_be_accounted_for_is_named(scene):
@@ -314,11 +316,25 @@ def test_what_cannot_be_accounted_for_is_named(scene):
     add("Smoke", bpy.data.volumes.new("Smoke"))
     add("Fur", bpy.data.hair_curves.new("Fur"))
     add_box("Ordinary", (0, 0, 0)).modifiers.new("Bevel", "BEVEL")
-    text = " ".join(api.visible(add_camera()).warnings)
-    assert (
-        all(name in text for name in ("Disabled", "Inside", "Smooth", "Furry", "Smoke", "Fur"))
-        and "Ordinary" not in text
-    )
+    kit = add_collection("Kit", add_box("Crate", (0, 0, 0)), linked=False)
+    add("Placer", instance_type="COLLECTION", instance_collection=kit).hide_set(True)
+    warnings = api.visible(add_camera()).warnings
+    assert sorted((warning.code, sorted(warning.objects)) for warning in warnings) == [
+        ("differs_in_render", ["Smooth"]),
+        ("disabled_in_viewports", ["Disabled", "Inside"]),
+        ("hidden_instances", ["Placer"]),
+        ("not_a_surface", ["Fur", "Furry"]),
+        ("not_a_surface", ["Smoke"]),
+    ]
+
+
+def test_a_warning_holds_all_of_its_objects_and_names_five(scene):
+    targets = [add_box(f"Box {number}", (0, 0, 0), hide_render=True) for number in range(7)]
+    camera = add_camera()
+    for result in (api.visible(camera, targets=targets), api.visible_frames(camera, [1, 2], targets=targets)):
+        (warning,) = result.warnings
+        assert (warning.code, warning.objects) == ("target_not_rendered", tuple(obj.name for obj in targets))
+        assert warning.endswith("Box 3, Box 4 and 2 more")
 
 
 @pytest.mark.parametrize(

@@ -2,34 +2,147 @@
 
 import reprlib
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
 
-from bpy.types import Object
+from bpy.types import Collection, Object
 
-from ..core.coverage.bands import COLOR_BY, DORI, checked_thresholds
-from ..core.coverage.survey import Coverage
+from ..core.coverage.bands import DEFAULT_COLOR_BY, DORI, Banding, ColorBy, checked_thresholds
+from ..core.coverage.cells import DEFAULT_CELL_SIZE
+from ..core.coverage.plan import DEFAULT_TITLE
+from ..core.coverage.survey import DEFAULT_HEIGHT, Coverage
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
-from ..core.jobs.work import finish
-from ..formats.files import FilePath
-from ..scene import lifetime
-from ..scene.objects import Objects, file_path
-from ..scene.sight import exports, heat_map
+from ..core.jobs.requests import Checked, one_of, optional
+from ..core.jobs.work import Work, finish
+from ..formats.coverage_report import write_coverage_csv, write_coverage_json
+from ..formats.files import FilePath, check_writable
+from ..scene import lifetime, settings
+from ..scene.cameras import checked_camera
+from ..scene.objects import Objects, checked_objects, current_scene, file_path, if_in_scene
+from ..scene.sight import heat_map
 from ..scene.sight.coverage import cover
+from ..scene.sight.plan_picture import save_plan
+from .observing import object_tuple
+
+
+def _checked_cameras(value: Any, label: str) -> tuple[Object, ...]:
+    """A collection stands for the cameras in it, alone or in a list. Any object that is given must be a camera."""
+    if value is None:
+        value = []
+    elif isinstance(value, Object | Collection):
+        value = [value]
+    cameras: list[Object] = []
+    for item in inputs.items(value, label):
+        if isinstance(item, Collection):
+            cameras += [obj for obj in checked_objects(item, label) if obj.type == "CAMERA"]
+        else:
+            cameras.append(checked_camera(item, f"Each of {label.lower()}"))
+    if not cameras:
+        raise SightlineError("There is no camera: add at least one")
+    return tuple(dict.fromkeys(cameras))
+
+
+def _checked_floor(value: Any, label: str) -> tuple[Object, ...]:
+    if value is None:
+        raise SightlineError("There is no floor: choose a mesh or a collection to map")
+    return object_tuple(value, label)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoverageRequest:
+    cameras: Checked[tuple[Object, ...]] = Checked(_checked_cameras, "The cameras")
+    floor: Checked[tuple[Object, ...]] = Checked(_checked_floor, "The floor")
+    cell: Checked[float] = Checked(inputs.positive, "The cell size", default=DEFAULT_CELL_SIZE)
+    height: Checked[float] = Checked(inputs.not_negative, "The height", default=DEFAULT_HEIGHT)
+    obstacles: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The obstacles")
+
+    @classmethod
+    def from_settings(cls) -> Self:
+        """Filled in from the scene's settings, which the sidebar shows."""
+        stored = settings.scene().coverage
+        return cls(
+            cameras=stored.cameras or current_scene().collection,
+            floor=stored_floor(),
+            cell=stored.cell,
+            height=stored.height,
+            obstacles=stored.obstacles,
+        )
+
+
+def stored_floor() -> Collection | Object | None:
+    stored = settings.scene().coverage
+    return stored.floors or if_in_scene(stored.floor)
+
+
+def run_coverage(request: CoverageRequest) -> Work[Coverage]:
+    return cover(
+        request.cameras, request.floor, cell_size=request.cell, height=request.height, obstacles=request.obstacles
+    )
 
 
 @lifetime.registered
 def coverage(
-    cameras: Objects, floor: Objects, *, cell: float = 0.25, height: float = 0.0, obstacles: Objects | None = None
+    cameras: Objects,
+    floor: Objects,
+    *,
+    cell: float = CoverageRequest.cell,
+    height: float = CoverageRequest.height,
+    obstacles: Objects | None = None,
 ) -> Coverage:
     """How many cameras see each cell of a floor at `height` above it, and at how many pixels per meter."""
-    return finish(cover(cameras, floor, cell, height, obstacles))
+    request = CoverageRequest(cameras=cameras, floor=floor, cell=cell, height=height, obstacles=obstacles)
+    return finish(run_coverage(request))
+
+
+def _checked_coverage(result: Any, _label: str) -> Coverage:
+    if not isinstance(result, Coverage):
+        raise SightlineError(f"Give what api.coverage returned, not {reprlib.repr(result)}")
+    return result
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeatMapRequest:
+    result: Checked[Coverage] = Checked(_checked_coverage, "The result")
+    # None leaves the scene's setting as it is.
+    color_by: Checked[ColorBy | None] = optional(one_of(ColorBy), "color_by")
+    thresholds: Checked[tuple[float, ...] | None] = optional(checked_thresholds, "The thresholds")
+
+
+def run_heat_map(request: HeatMapRequest) -> Object:
+    return heat_map.add_heat_map(request.result, color_by=request.color_by, thresholds=request.thresholds)
 
 
 @lifetime.registered
 def add_heat_map(result: Coverage) -> Object:
     """Show coverage as a mesh, in place of the scene's earlier one."""
-    return heat_map.add_heat_map(_checked_coverage(result))
+    return run_heat_map(HeatMapRequest(result=result))
+
+
+def checked_export_path(value: Any, _label: str = "") -> Path:
+    path = file_path(value)
+    check_writable(path, (".png", ".json", ".csv"))
+    return path
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoverageExportRequest:
+    result: Checked[Coverage] = Checked(_checked_coverage, "The result")
+    path: Checked[Path] = Checked(checked_export_path, "The path")
+    color_by: Checked[ColorBy] = Checked(one_of(ColorBy), "color_by", default=DEFAULT_COLOR_BY)
+    thresholds: Checked[tuple[float, ...]] = Checked(checked_thresholds, "The thresholds", default=DORI)
+    title: Checked[str] = Checked(lambda value, _label: str(value), "The title", default=DEFAULT_TITLE)
+
+
+def run_coverage_export(request: CoverageExportRequest) -> None:
+    match request.path.suffix.lower():
+        case ".png":
+            save_plan(request.path, request.result, Banding(request.color_by, request.thresholds), request.title)
+        case ".json":
+            write_coverage_json(request.path, request.result, request.thresholds)
+        case ".csv":
+            write_coverage_csv(request.path, request.result, request.thresholds)
 
 
 @lifetime.registered
@@ -37,16 +150,10 @@ def export_coverage(
     result: Coverage,
     path: FilePath,
     *,
-    color_by: str = "density",
-    thresholds: Sequence[float] = DORI,
-    title: str = "Camera coverage",
+    color_by: str = CoverageExportRequest.color_by,
+    thresholds: Sequence[float] = CoverageExportRequest.thresholds,
+    title: str = CoverageExportRequest.title,
 ) -> None:
     """A plan (.png), the summary and every cell (.json), or every cell (.csv)."""
-    style = inputs.choice(color_by, COLOR_BY, "color_by"), checked_thresholds(thresholds)
-    exports.export_coverage(_checked_coverage(result), file_path(path), *style, str(title))
-
-
-def _checked_coverage(result: Any) -> Coverage:
-    if not isinstance(result, Coverage):
-        raise SightlineError(f"Give what api.coverage returned, not {reprlib.repr(result)}")
-    return result
+    request = CoverageExportRequest(result=result, path=path, color_by=color_by, thresholds=thresholds, title=title)
+    run_coverage_export(request)

@@ -1,19 +1,22 @@
 """A coverage map as JSON (the summary and every cell) or CSV (every cell)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from ..core.coverage.bands import classify
-from ..core.coverage.survey import Coverage
+import numpy as np
+
+from ..core.coverage.bands import Banding, ColorBy
+from ..core.coverage.survey import Coverage, bands_of
 from .files import write_json
 from .tables import write_table
 
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 50_000  # more saves calls; all at once would take several times the result's memory
 
 
-def write_coverage_json(path: Path, coverage: Coverage, thresholds: Sequence[float]) -> None:
-    def listed(by: str) -> list[dict[str, object]]:
-        return [{"name": band.name, "area": band.area, "share": band.share} for band in coverage.bands(by, thresholds)]
+def write_coverage_json(path: Path, coverage: Coverage, thresholds: tuple[float, ...]) -> None:
+    def listed(by: ColorBy) -> list[dict[str, object]]:
+        bands = bands_of(coverage, Banding(by, thresholds))
+        return [{"name": band.name, "area": band.area, "share": band.share} for band in bands]
 
     x, y, z = coverage.points.round(6).T.tolist()
     content = {
@@ -25,8 +28,8 @@ def write_coverage_json(path: Path, coverage: Coverage, thresholds: Sequence[flo
         "area": coverage.area,
         "covered_area": coverage.covered_area,
         "thresholds": list(thresholds),
-        "bands": listed("density"),
-        "counts": listed("count"),
+        "bands": listed(ColorBy.DENSITY),
+        "counts": listed(ColorBy.COUNT),
         "cameras": [vars(camera) for camera in coverage.cameras],
         "blind_spots": [vars(spot) for spot in coverage.blind_spots],
         "warnings": coverage.warnings,
@@ -41,14 +44,21 @@ def write_coverage_json(path: Path, coverage: Coverage, thresholds: Sequence[flo
     write_json(path, content)
 
 
-def write_coverage_csv(path: Path, coverage: Coverage, thresholds: Sequence[float]) -> None:
-    names = [band.name for band in coverage.bands("density", thresholds)]
-    classes = classify(coverage.count, coverage.density, "density", thresholds)
-    columns = (*coverage.points.round(6).T, coverage.count, coverage.density.round(3), classes)
+def write_coverage_csv(path: Path, coverage: Coverage, thresholds: tuple[float, ...]) -> None:
+    banding = Banding(ColorBy.DENSITY, thresholds)
+    band_names = np.array(banding.names(), dtype=object)[banding.classify(coverage.count, coverage.density)]
+    x, y, z = coverage.points.round(6).T
+    columns = {
+        "x": x,
+        "y": y,
+        "z": z,
+        "count": coverage.count,
+        "density": coverage.density.round(3),
+        "band": band_names,
+    }
 
     def rows() -> Iterator[tuple[object, ...]]:
-        for start in range(0, len(classes), _ROWS_AT_ONCE):
-            for *values, band in zip(*(column[start : start + _ROWS_AT_ONCE].tolist() for column in columns)):
-                yield (*values, names[band])
+        for start in range(0, len(x), _ROWS_AT_ONCE):
+            yield from zip(*(column[start : start + _ROWS_AT_ONCE].tolist() for column in columns.values()))
 
-    write_table(path, ("x", "y", "z", "count", "density", "band"), rows())
+    write_table(path, tuple(columns), rows())

@@ -1,38 +1,68 @@
 """Visibility results as JSON, CSV or COCO boxes."""
 
 from collections.abc import Sequence
+from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any
 
 from ..core.jobs.errors import SightlineError
-from ..core.visibility.records import FrameRecords, Record, frames_seen
+from ..core.visibility.records import Box, FrameRecords, Record, seen_and_never_seen
 from .files import check_writable, write_json
 from .tables import write_table
 
-FORMATS = ("json", "csv", "coco")
-_PLAIN = ("name", "object", "instancer", "visible", "reason", "blocker", "distance", "angle_deg", "fraction", "pixels")
+# The fields of a record that come before its box in a table.
+_COLUMNS = (
+    "name",
+    "object",
+    "instancer",
+    "visible",
+    "reason",
+    "blocker",
+    "distance",
+    "angle_deg",
+    "fraction",
+    "pixels",
+)
+_DECIMALS = 6
 
 
-def format_of(path: Path, chosen: str | None) -> str:
-    check_writable(path, () if chosen else (".json", ".csv"))
-    return chosen or ("coco" if path.name.lower().endswith(".coco.json") else path.suffix[1:].lower())
+class ReportFormat(StrEnum):
+    JSON = auto()
+    CSV = auto()
+    COCO = auto()
 
 
-def write_report(path: Path, frames: Sequence[FrameRecords], kind: str) -> None:
-    if kind == "csv":
-        header = ("frame", "observer", *_PLAIN, "x0", "y0", "x1", "y1", "cropped")
-        write_table(path, header, (_row(frame, record) for frame in frames for record in frame.records))
-    else:
-        write_json(path, _coco(frames) if kind == "coco" else _json(frames))
+def format_of(path: Path, chosen: ReportFormat | None) -> ReportFormat:
+    """The chosen one, or else the one that the name ends in. Refuses a path that cannot be written."""
+    if chosen is not None:
+        check_writable(path)
+        return chosen
+    check_writable(path, (".json", ".csv"))
+    if path.name.lower().endswith(".coco.json"):
+        return ReportFormat.COCO
+    return ReportFormat(path.suffix.lower().removeprefix("."))
+
+
+def write_report(path: Path, frames: Sequence[FrameRecords], report_format: ReportFormat) -> None:
+    match report_format:
+        case ReportFormat.JSON:
+            write_json(path, _json(frames))
+        case ReportFormat.COCO:
+            write_json(path, _coco(frames))
+        case ReportFormat.CSV:
+            header = ("frame", "observer", *_COLUMNS, "x0", "y0", "x1", "y1", "cropped")
+            write_table(path, header, (_row(frame, record) for frame in frames for record in frame.records))
 
 
 def _row(frame: FrameRecords, record: Record) -> list[object]:
-    values = [getattr(record, name) for name in _PLAIN] + [*(record.box or [None] * 4), record.cropped]
-    return [frame.frame, frame.observer, *(round(value, 6) if isinstance(value, float) else value for value in values)]
+    fields = [getattr(record, name) for name in _COLUMNS]
+    box = record.box or (None, None, None, None)
+    cells = [frame.frame, frame.observer, *fields, *box, record.cropped]
+    return [round(cell, _DECIMALS) if isinstance(cell, float) else cell for cell in cells]
 
 
 def _json(frames: Sequence[FrameRecords]) -> dict[str, Any]:
-    seen = frames_seen(frames)
+    seen, never_seen = seen_and_never_seen(frames)
     return {
         "format": "sightline-visibility",
         "version": 1,
@@ -46,8 +76,8 @@ def _json(frames: Sequence[FrameRecords]) -> dict[str, Any]:
             }
             for frame in frames
         ],
-        "seen": {name: numbers for name, numbers in seen.items() if numbers},
-        "never_seen": [name for name, numbers in seen.items() if not numbers],
+        "seen": seen,
+        "never_seen": never_seen,
     }
 
 
@@ -59,26 +89,29 @@ def _coco(frames: Sequence[FrameRecords]) -> dict[str, Any]:
     for number, frame in enumerate(frames, start=1):
         if frame.size is None:
             raise SightlineError("COCO boxes need a camera's picture and the surface test: export JSON or CSV instead")
-        images.append(
-            {"id": number, "file_name": f"{frame.frame:04d}.png", "width": frame.size[0], "height": frame.size[1]}
-        )
+        width, height = frame.size
+        images.append({"id": number, "file_name": f"{frame.frame:04d}.png", "width": width, "height": height})
         for record in frame.records:
-            if record.box is not None:
-                left, top, right, bottom = record.box
-                annotations.append(
-                    {
-                        "id": len(annotations) + 1,
-                        "image_id": number,
-                        "category_id": categories[record.object],
-                        "bbox": [left, top, right - left, bottom - top],
-                        "area": record.pixels,
-                        "iscrowd": 0,
-                        "attributes": {"name": record.name, "fraction": record.fraction, "cropped": record.cropped},
-                    }
-                )
+            if record.box is None:
+                continue
+            annotation = {
+                "id": len(annotations) + 1,
+                "image_id": number,
+                "category_id": categories[record.object],
+                "bbox": _corner_and_size(record.box),
+                "area": record.pixels,
+                "iscrowd": 0,
+                "attributes": {"name": record.name, "fraction": record.fraction, "cropped": record.cropped},
+            }
+            annotations.append(annotation)
     return {
         "info": {"description": "Boxes of the visible part of each object, from Sightline"},
         "images": images,
         "annotations": annotations,
         "categories": [{"id": number, "name": name} for name, number in categories.items()],
     }
+
+
+def _corner_and_size(box: Box) -> list[float]:
+    left, top, right, bottom = box
+    return [left, top, right - left, bottom - top]

@@ -3,52 +3,57 @@
 from argparse import Namespace
 from pathlib import Path
 
-import bpy
+from bpy.types import Object
 
-from ... import api
-from ...core.coverage.bands import checked_thresholds
+from ...api.coverage_maps import (
+    CoverageExportRequest,
+    CoverageRequest,
+    HeatMapRequest,
+    checked_export_path,
+    run_coverage,
+    run_coverage_export,
+    run_heat_map,
+)
+from ...api.observing import checked_observer
+from ...api.view_areas import ViewAreaRequest, run_view_area
+from ...api.visibility import (
+    FramesRequest,
+    VisibilityExportRequest,
+    VisibilityRequest,
+    run_frames,
+    run_visibility,
+    run_visibility_export,
+)
+from ...core.coverage.bands import Band, checked_thresholds
+from ...core.coverage.plan import title_for
+from ...core.coverage.survey import Coverage
 from ...core.jobs.errors import SightlineError
+from ...core.visibility.cone import Cone
 from ...core.visibility.records import frame_runs
 from ...formats.visibility_report import format_of
-from ...scene import settings
-from ...scene.cameras import scene_camera
-from ...scene.objects import checked_objects, current_scene, file_path
-from ...scene.sight.area import add_area_mesh, area_seen
-from ...scene.sight.coverage import cover
-from ...scene.sight.exports import COVERAGE_SUFFIXES
-from ...scene.sight.observers import Query, checked_query, stored_cone
-from ...scene.sight.timeline import checked_frames, watch
-from ...scene.sight.visibility import look
-from ..blends import check_output, named, open_blend, save_if_asked
+from ...scene.objects import current_scene, file_path, if_in_scene
+from ...scene.sight.observers import stored_cone
+from ...scene.sight.timeline import Timeline
+from ...scene.sight.visibility import Report
+from ..blends import named, open_blend, save_if_asked
 from ..console import numbers, print_report, table, warn, with_progress
-
-
-def _query(options: Namespace, *rest: object) -> Query:
-    """An observer that is no camera looks through its own cone, unless another is given."""
-    observer = named(options.camera) or scene_camera()
-    if options.flat and not options.cone:
-        raise SightlineError("--flat is for a cone: give --cone ANGLE RADIUS too")
-    cone = None if observer.type == "CAMERA" else stored_cone(observer)
-    cone = api.Cone(options.cone[0], options.cone[1], options.flat) if options.cone else cone
-    targets, obstacles = (named(getattr(options, name, None), or_collection=True) for name in ("targets", "obstacles"))
-    return checked_query(observer, cone, targets, obstacles, *rest)
 
 
 def visible(options: Namespace) -> None:
     if options.out is not None:
-        format_of(file_path(options.out), options.format)
-    frames = None if options.frames is None else checked_frames(options.frames)
+        format_of(file_path(options.out), options.format)  # refuses a bad path before the work is done
     open_blend(options.scene)
-    result: api.Report | api.Timeline
-    if frames is None:
-        result = with_progress(look(_query(options, options.test, options.exact))).report
+    result: Report | Timeline
+    if options.frames is None:
+        result = with_progress(run_visibility(_visibility_request(options))).report
     else:
-        result = with_progress(watch(lambda: _query(options, options.test, options.exact), frames))
+        request = FramesRequest(frames=options.frames, on_each_frame=lambda: _visibility_request(options))
+        result = with_progress(run_frames(request))
     if options.out is not None:
-        api.export_visibility(result, options.out, format=options.format)
-    if isinstance(result, api.Timeline):
-        seen = [(name, frame_runs(found)) for name, found in result.seen.items()]
-        table([("Target", "Frames seen"), *seen, *((name, "never") for name in result.never_seen)])
+        run_visibility_export(VisibilityExportRequest(result=result, path=options.out, format=options.format))
+
+    if isinstance(result, Timeline):
+        _print_timeline(result)
     else:
         print_report(result)
     warn(result.warnings)
@@ -56,47 +61,89 @@ def visible(options: Namespace) -> None:
 
 def area(options: Namespace) -> None:
     open_blend(options.scene)
-    query = _query(options)
-    area = area_seen(query)
-    if options.save is not None:
-        add_area_mesh(area, f"{query.observer.name} View Area")
+    observer = _observer(options)
+    request = ViewAreaRequest(
+        observer=observer,
+        cone=_cone(options, observer),
+        obstacles=named(options.obstacles, or_collection=True),
+        add_mesh=options.save is not None,
+    )
+    found = run_view_area(request)
     save_if_asked(options.save)
-    names = ("area", "perimeter", "compactness", "shortest", "longest")
-    table((name.capitalize(), f"{getattr(area, name):.4f}") for name in names)
+    figures = ("area", "perimeter", "compactness", "shortest", "longest")
+    table((name.capitalize(), f"{getattr(found, name):.4f}") for name in figures)
 
 
 def coverage(options: Namespace) -> None:
-    for name in options.out:
-        check_output(name, *COVERAGE_SUFFIXES)
+    # These are refused before the work is done.
+    paths = [checked_export_path(name) for name in options.out]
     thresholds = checked_thresholds(options.thresholds)
+
     open_blend(options.scene)
-    cameras = []
-    for chosen in [named(name, or_collection=True) for name in options.cameras or ()] or [current_scene().collection]:
-        is_one = isinstance(chosen, bpy.types.Object)
-        cameras += [obj for obj in checked_objects(chosen, "The cameras") if is_one or obj.type == "CAMERA"]
-    floor, obstacles = (named(name, or_collection=True) for name in (options.floor, options.obstacles))
-    found = with_progress(cover(cameras, floor, options.cell, options.height, obstacles))
-    title = options.title or f"Camera coverage: {Path(options.scene).stem}"
-    for name in options.out:
-        api.export_coverage(found, name, color_by=options.color_by, thresholds=thresholds, title=title)
-    if options.save is not None:
-        stored = settings.scene().coverage
-        stored.color_by, stored.thresholds = options.color_by.upper(), thresholds
-        api.add_heat_map(found)
-    save_if_asked(options.save)
-    print(f"Covered: {found.covered_area:.2f} of {found.area:.2f} ({found.covered_area / found.area:.1%})\n")
-    bands = found.bands(options.color_by, thresholds)
-    table([("Band", "Area", "Share"), *((band.name, f"{band.area:.2f}", f"{band.share:.1%}") for band in bands[::-1])])
-    print()
-    table(
-        [
-            ("Camera", "Sees", "Alone"),
-            *((one.camera, f"{one.area:.2f}", f"{one.alone_area:.2f}") for one in found.cameras),
-        ]
+    cameras = [named(name, or_collection=True) for name in options.cameras or ()]
+    request = CoverageRequest(
+        cameras=cameras or current_scene().collection,
+        floor=named(options.floor, or_collection=True),
+        cell=options.cell,
+        height=options.height,
+        obstacles=named(options.obstacles, or_collection=True),
     )
+    found = with_progress(run_coverage(request))
+
+    title = options.title or title_for(Path(options.scene).stem)
+    for path in paths:
+        run_coverage_export(
+            CoverageExportRequest(
+                result=found, path=path, color_by=options.color_by, thresholds=thresholds, title=title
+            )
+        )
+    if options.save is not None:
+        run_heat_map(HeatMapRequest(result=found, color_by=options.color_by, thresholds=thresholds))
+    save_if_asked(options.save)
+    _print_coverage(found, found.bands(options.color_by, thresholds))
+    warn(found.warnings)
+
+
+def _visibility_request(options: Namespace) -> VisibilityRequest:
+    observer = _observer(options)
+    return VisibilityRequest(
+        observer=observer,
+        cone=_cone(options, observer),
+        targets=named(options.targets, or_collection=True),
+        obstacles=named(options.obstacles, or_collection=True),
+        test=options.test,
+        exact=options.exact,
+    )
+
+
+def _observer(options: Namespace) -> Object:
+    return checked_observer(named(options.camera) or if_in_scene(current_scene().camera))
+
+
+def _cone(options: Namespace, observer: Object) -> Cone | None:
+    """Without --cone, a camera looks through its picture, and any other object through its own cone."""
+    if options.cone:
+        angle_deg, radius = options.cone
+        return Cone(angle_deg, radius, flat=options.flat)
+    if options.flat:
+        raise SightlineError("--flat is for a cone: give --cone ANGLE RADIUS too")
+    return None if observer.type == "CAMERA" else stored_cone(observer)
+
+
+def _print_timeline(timeline: Timeline) -> None:
+    seen = [(name, frame_runs(frames)) for name, frames in timeline.seen.items()]
+    never_seen = [(name, "never") for name in timeline.never_seen]
+    table([("Target", "Frames seen"), *seen, *never_seen])
+
+
+def _print_coverage(found: Coverage, bands: tuple[Band, ...]) -> None:
+    print(f"Covered: {found.covered_area:.2f} of {found.area:.2f} ({found.covered_area / found.area:.1%})\n")
+    band_rows = [(band.name, f"{band.area:.2f}", f"{band.share:.1%}") for band in reversed(bands)]
+    table([("Band", "Area", "Share"), *band_rows])
+    print()
+    camera_rows = [(camera.camera, f"{camera.area:.2f}", f"{camera.alone_area:.2f}") for camera in found.cameras]
+    table([("Camera", "Sees", "Alone"), *camera_rows])
     if found.blind_spots:
         print()
-        table(
-            [("Blind spot", "Area"), *((numbers(spot.location, 2), f"{spot.area:.2f}") for spot in found.blind_spots)]
-        )
-    warn(found.warnings)
+        spot_rows = [(numbers(spot.location, decimals=2), f"{spot.area:.2f}") for spot in found.blind_spots]
+        table([("Blind spot", "Area"), *spot_rows])

@@ -1,8 +1,9 @@
-"""A square grid in plan, laid on a floor's upward-facing surfaces."""
+"""A square grid in plan, laid on a floor's upward-facing surfaces by scan conversion from above."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,16 @@ from ..jobs.errors import SightlineError
 from ..jobs.work import Work
 from ..numerics.arrays import Array, unit
 from ..rays.geometry import Geometry
-from ..rays.rasterizer import Triangles, scan
+from ..rays.scanlines import Triangles, scan
 
-_STEEPEST = math.cos(math.radians(75))
-_TRIANGLES_AT_ONCE = 50_000
+DEFAULT_CELL_SIZE = 0.25
+# Faces that tilt more than 75° are walls. A lower limit would leave holes in steep terrain.
+_LEAST_NORMAL_Z = math.cos(math.radians(75))
+_TRIANGLES_AT_ONCE = 50_000  # more saves calls, and holds up the interface for longer
+# Surfaces that turn out to be covered take memory until all are found, so this many times the limit is allowed.
+_MOST_LAYERS = 3
+# A floor that overshoots a whole number of cells by less than this share of one, as float32 may, gets no further row.
+_OVERSHOOT = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,68 +32,103 @@ class Cells:
     normals: Array
 
 
-def lay_cells(geometry: Geometry, floor: Array, size: float, headroom: float) -> Work[Cells]:
-    """A surface with less than `headroom` under the one above it is taken as covered by that one."""
-    low = (geometry.middles - geometry.reaches)[floor, :2].min(axis=0)
-    high = (geometry.middles + geometry.reaches)[floor, :2].max(axis=0)
-    counts = _grid_shape(high - low, size)
-    _check_count(float(counts.prod()), size, high - low)
-    first = (low + high - (counts - 1) * size) / 2
-    width, height = counts.astype(int).tolist()
+class _Grid(NamedTuple):
+    first_center: Array  # x and y
+    cell_size: float
+    columns: int
+    rows: int
 
-    found, total = [], 0
+
+class _Samples(NamedTuple):
+    """Points of the floor over the centers of cells."""
+
+    places: Array  # row · columns + column
+    heights: Array
+    normals: Array
+
+
+def lay_cells(geometry: Geometry, floor: Array, *, size: float, headroom: float) -> Work[Cells]:
+    """On the instances in `floor`. A surface with no more than `headroom` under the next one up is left out."""
+    grid = _grid_over(geometry, floor, size)
+    found = []
+    total = 0
     for done, instance in enumerate(floor.tolist()):
         for start in range(0, geometry.triangle_counts[instance], _TRIANGLES_AT_ONCE):
             triangles = geometry.triangles(instance, slice(start, start + _TRIANGLES_AT_ONCE))
-            for part in _surface_points(triangles, first, size, width, height):
-                found.append(part)
-                total += len(part[0])
-                limits.check(total, 3 * limits.CELLS, "cells on stacked surfaces", "use larger cells")
+            for samples in _sample(triangles, grid):
+                found.append(samples)
+                total += len(samples.places)
+                limits.check(total, _MOST_LAYERS * limits.CELLS, "cells on stacked surfaces", "use larger cells")
             yield done / len(floor)
     if not total:
         raise SightlineError(
             f"The floor has no upward-facing surface under any cell of {size:g}: "
             "use smaller cells, or flip its normals if they point down"
         )
-    places, heights, normals = (np.concatenate(column) for column in zip(*found))
-    order = np.lexsort((-heights, places))
-    order = order[(np.diff(places[order], prepend=-1) > 0) | (np.diff(heights[order], prepend=0) < -headroom)]
-    limits.check(
-        len(order), limits.CELLS, "cells", f"use cells of {_rounded_up(size * math.sqrt(len(order) / limits.CELLS)):g}"
-    )
-    places = places[order]
-    rows, columns = np.divmod(places, width)
-    indices = np.column_stack([columns, rows, np.arange(len(places)) - np.searchsorted(places, places)])
-    return Cells(size, indices, np.column_stack([first + indices[:, :2] * size, heights[order]]), normals[order])
+    samples = _Samples(*(np.concatenate(field) for field in zip(*found)))
+    return _uncovered(samples, grid, headroom)
 
 
-def _grid_shape(extent: Array, size: float) -> Array:
-    return np.maximum(np.ceil(extent / size - 1e-3), 1)
+def _grid_over(geometry: Geometry, floor: Array, size: float) -> _Grid:
+    """Centered on the floor's box."""
+    low = (geometry.middles - geometry.reaches)[floor, :2].min(axis=0)
+    high = (geometry.middles + geometry.reaches)[floor, :2].max(axis=0)
+    counts = _cell_counts(high - low, size)
+    if counts.prod() > limits.CELLS:
+        mend = f"a cell size of {_size_that_fits(high - low, size):g} would fit"
+        limits.check(float(counts.prod()), limits.CELLS, "cells", mend)
+    columns, rows = counts.astype(int).tolist()
+    return _Grid(first_center=(low + high - (counts - 1) * size) / 2, cell_size=size, columns=columns, rows=rows)
 
 
-def _check_count(count: float, size: float, extent: Array) -> None:
-    fitting = size if count <= limits.CELLS else _rounded_up(math.sqrt(extent.prod() / limits.CELLS) or size)
-    while _grid_shape(extent, fitting).prod() > limits.CELLS:
-        fitting = _rounded_up(fitting * 1.01)
-    limits.check(count, limits.CELLS, "cells", f"a cell size of {fitting:g} would fit")
+def _cell_counts(extent: Array, size: float) -> Array:
+    return np.maximum(np.ceil(extent / size - _OVERSHOOT), 1)
+
+
+def _size_that_fits(extent: Array, tried: float) -> float:
+    by_area = math.sqrt(extent.prod() / limits.CELLS)  # zero for a floor with no width
+    size = _rounded_up(by_area or tried)
+    while _cell_counts(extent, size).prod() > limits.CELLS:
+        size = _rounded_up(size * 1.01)
+    return size
 
 
 def _rounded_up(value: float) -> float:
+    """To two significant digits."""
     step = 10.0 ** (math.floor(math.log10(value)) - 1)
     return math.ceil(value / step) * step
 
 
-def _surface_points(
-    triangles: Array, first: Array, size: float, width: int, height: int
-) -> Iterator[tuple[Array, Array, Array]]:
-    """The cell, height and normal wherever an upward triangle lies over a cell's center."""
+def _sample(triangles: Array, grid: _Grid) -> Iterator[_Samples]:
     normals = unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
-    triangles, normals = triangles[normals[:, 2] > _STEEPEST], normals[normals[:, 2] > _STEEPEST]
-    x, y = ((triangles[..., :2] - first) / size).T
-    rows = np.ceil(y).astype(int)
-    owners = np.arange(len(triangles))
-    flat = Triangles(x, y, np.ones_like(x), triangles[..., 2].T, rows.min(axis=0), rows.max(axis=0), owners)
-    for spans in scan(flat, np.zeros((len(owners), 2), dtype=int), np.tile((width, height), (len(owners), 1))):
-        if parts := list(spans.fragments(spans.row * width + spans.start)):
-            places, heights = (np.concatenate(column) for column in zip(*parts))
-            yield places, heights, normals[np.repeat(spans.owner, spans.count)].astype(np.float32)
+    faces_up = normals[:, 2] > _LEAST_NORMAL_Z
+    triangles = triangles[faces_up]
+    normals = normals[faces_up]
+
+    # Each triangle has the whole grid as a window of its own, by which a span finds its normal.
+    count = len(triangles)
+    corners = (triangles[..., :2] - grid.first_center) / grid.cell_size
+    in_plan = Triangles.in_plane(corners, depth=triangles[..., 2], window=np.arange(count))
+    low = np.zeros((count, 2), dtype=int)
+    high = np.tile((grid.columns, grid.rows), (count, 1))
+    for spans in scan(in_plan, low, high):
+        fragments = list(spans.fragments(spans.row * grid.columns + spans.start))
+        if fragments:
+            places, heights = (np.concatenate(field) for field in zip(*fragments))
+            yield _Samples(places, heights, normals[np.repeat(spans.window, spans.count)].astype(np.float32))
+
+
+def _uncovered(samples: _Samples, grid: _Grid, headroom: float) -> Cells:
+    downward = np.lexsort((-samples.heights, samples.places))
+    is_topmost = np.diff(samples.places[downward], prepend=-1) > 0
+    has_headroom = np.diff(samples.heights[downward], prepend=0) < -headroom
+    kept = downward[is_topmost | has_headroom]
+    fitting = _rounded_up(grid.cell_size * math.sqrt(len(kept) / limits.CELLS))
+    limits.check(len(kept), limits.CELLS, "cells", f"use cells of {fitting:g}")
+
+    places = samples.places[kept]
+    rows, columns = np.divmod(places, grid.columns)
+    storeys = np.arange(len(places)) - np.searchsorted(places, places)
+    indices = np.column_stack([columns, rows, storeys])
+    centers = np.column_stack([grid.first_center + indices[:, :2] * grid.cell_size, samples.heights[kept]])
+    return Cells(size=grid.cell_size, indices=indices, centres=centers, normals=samples.normals[kept])

@@ -1,139 +1,222 @@
-"""A coverage map as a page: the plan, its cameras, a legend and a scale bar."""
+"""A coverage map as a page: the plan, its cameras, a legend and a scale bar. Sizes are in pixels."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ..images.canvas import Canvas, Lettering
-from ..numerics.arrays import Array, length
-from .bands import classify
-from .survey import Coverage
+from ..images.canvas import Align, Bounds, Canvas, Color, Lettering
+from ..numerics.arrays import Array, Vector, length
+from .bands import Banding, ColorBy
+from .survey import Coverage, bands_of
 
-_PLAN, _MARGIN, _HEADER, _COLUMN, _ROW = 1200, 60, 140, 560, 38
-_INK, _SOFT, _PAPER, _CAMERA = (0.1, 0.1, 0.12), (0.4, 0.4, 0.44), (1.0, 1.0, 1.0), (0.84, 0.25, 0.1)
-_WALL = (0.85, 0.85, 0.88)
-_LISTED_SPOTS = 5
+DEFAULT_TITLE = "Camera coverage"
+
+_PLAN_SIDE = 1200  # the longer one
+_LEAST_PLAN_WIDTH = 400
+_MARGIN = 60
+_HEADER_HEIGHT = 140
+_SCALE_BAR_HEIGHT = 70
+_LONGEST_SCALE_BAR = 300
+_LEGEND_WIDTH = 560
+_ROW_HEIGHT = 38
+_FIXED_ROWS = 13  # of the legend: headings, bands and gaps
 _LISTED_CAMERAS = 60
+_SPOT_LETTERS = "ABCDE"
+
+_INK = (0.1, 0.1, 0.12)
+_SOFT_INK = (0.4, 0.4, 0.44)
+_PAPER = (1.0, 1.0, 1.0)
+_WALL = (0.85, 0.85, 0.88)
+_CAMERA = (0.84, 0.25, 0.1)
+
+
+class _Badge(NamedTuple):
+    fill: Color
+    ink: Color
+
+
+_CAMERA_BADGE = _Badge(fill=_CAMERA, ink=_PAPER)
+_SPOT_BADGE = _Badge(fill=_PAPER, ink=_INK)
 
 
 @dataclass(frozen=True, eq=False)
 class _Frame:
+    """Where the plan lies on the page."""
+
     top_left: Array  # in the world
     scale: float  # pixels per unit
-    size: tuple[int, int]
+    width: int
+    height: int
 
-    def place(self, point: Sequence[float] | Array) -> Array:
-        return np.asarray((np.asarray(point)[..., :2] - self.top_left) * (self.scale, -self.scale) + (_MARGIN, _HEADER))
+    @classmethod
+    def around(cls, coverage: Coverage) -> "_Frame":
+        places = np.concatenate([coverage.points[:, :2], [camera.location[:2] for camera in coverage.cameras]])
+        low = places.min(axis=0) - coverage.cell / 2
+        high = places.max(axis=0) + coverage.cell / 2
+        scale = _PLAN_SIDE / (high - low).max()
+        width, height = np.ceil((high - low) * scale).astype(int).tolist()
+        return cls(np.array([low[0], high[1]]), scale, width=max(width, _LEAST_PLAN_WIDTH), height=height)
+
+    @property
+    def bounds(self) -> Bounds:
+        corner = np.array([_MARGIN, _HEADER_HEIGHT])
+        return Bounds(corner, np.add(corner, (self.width, self.height)))
+
+    def on_page(self, points: Vector) -> Array:
+        offsets = np.asarray(points)[..., :2] - self.top_left
+        return np.asarray(offsets * (self.scale, -self.scale) + self.bounds.low)
 
 
-def draw_plan(
-    coverage: Coverage, walls: Array, title: str, by: str, thresholds: Sequence[float], lettering: Lettering
-) -> Array:
+def title_for(site: str) -> str:
+    return f"{DEFAULT_TITLE}: {site}"
+
+
+def draw_plan(coverage: Coverage, *, walls: Array, title: str, banding: Banding, lettering: Lettering) -> Array:
     """`walls` are segments in the world's x and y, drawn so that the reader can find their way."""
-    frame = _frame(coverage)
-    rows = 13 + min(len(coverage.cameras), _LISTED_CAMERAS) + min(len(coverage.blind_spots), _LISTED_SPOTS)
-    height = _HEADER + max(frame.size[1] + 70, rows * _ROW) + _MARGIN
-    canvas = Canvas(frame.size[0] + _COLUMN + 3 * _MARGIN, height, lettering)
-    meters = coverage.metres_per_unit
-    room = canvas.pixels.shape[1] - 2 * _MARGIN
-    canvas.text(title, _MARGIN, 70, 44, _INK, room=room)
-    summary = (
-        f"{coverage.covered_area / coverage.area:.1%} covered: {_area(coverage, coverage.covered_area)} "
-        f"of {_area(coverage, coverage.area)}, at {coverage.height * meters:g} m above the floor, "
-        f"in cells of {coverage.cell * meters:g} m"
+    frame = _Frame.around(coverage)
+    legend_rows = (
+        _FIXED_ROWS + len(coverage.cameras[:_LISTED_CAMERAS]) + len(coverage.blind_spots[: len(_SPOT_LETTERS)])
     )
-    canvas.text(summary, _MARGIN, 110, 26, _SOFT, room=room)
-    _draw_cells(canvas, frame, coverage, by, thresholds)
-    outlines = frame.place(walls)
-    low, high = np.array([_MARGIN, _HEADER]), np.add(frame.size, (_MARGIN, _HEADER))
-    canvas.lines(outlines, 2, _WALL, within=(low, high))
-    for letter, spot in zip("ABCDE", coverage.blind_spots):
-        _draw_badge(canvas, frame.place(spot.location), letter, is_camera=False)
-    for number, camera in enumerate(coverage.cameras, start=1):
-        place, heading = frame.place(camera.location), np.multiply(camera.forward[:2], (1, -1))
-        if length(heading) > 0.05:
-            canvas.arrow(place, heading, 43, _PAPER)
-            canvas.arrow(place, heading, 37, _CAMERA)
-        _draw_badge(canvas, place, str(number), is_camera=True)
-    _draw_scale_bar(canvas, frame, meters)
-    _draw_legend(canvas, frame.size[0] + 2 * _MARGIN, coverage, by, thresholds)
+    body_height = max(frame.height + _SCALE_BAR_HEIGHT, legend_rows * _ROW_HEIGHT)
+    canvas = Canvas(
+        width=frame.width + _LEGEND_WIDTH + 3 * _MARGIN,
+        height=_HEADER_HEIGHT + body_height + _MARGIN,
+        lettering=lettering,
+    )
+    _draw_header(canvas, coverage, title)
+    _draw_cells(canvas, frame, coverage, banding)
+    canvas.lines(frame.on_page(walls), width=2, color=_WALL, within=frame.bounds)
+    for letter, spot in zip(_SPOT_LETTERS, coverage.blind_spots):
+        _draw_badge(canvas, frame.on_page(spot.location), letter, _SPOT_BADGE)
+    _draw_cameras(canvas, frame, coverage)
+    _draw_scale_bar(canvas, frame, coverage.metres_per_unit)
+
+    legend = _Legend(canvas, coverage, left=frame.width + 2 * _MARGIN)
+    legend.list_bands(banding)
+    legend.list_cameras()
+    legend.list_blind_spots()
     return canvas.pixels
 
 
-def _area(coverage: Coverage, area: float) -> str:
+def _area_text(coverage: Coverage, area: float) -> str:
     square_meters = area * coverage.metres_per_unit**2
-    return f"{square_meters:,.0f} m²" if square_meters >= 100 else f"{square_meters:.3g} m²"
+    if square_meters >= 100:
+        return f"{square_meters:,.0f} m²"
+    return f"{square_meters:.3g} m²"
 
 
-def _frame(coverage: Coverage) -> _Frame:
-    places = np.concatenate([coverage.points[:, :2], [camera.location[:2] for camera in coverage.cameras]])
-    low, high = places.min(axis=0) - coverage.cell / 2, places.max(axis=0) + coverage.cell / 2
-    scale = _PLAN / (high - low).max()
-    width, height = np.ceil((high - low) * scale).astype(int).tolist()
-    return _Frame(np.array([low[0], high[1]]), scale, (max(width, 400), height))
+def _draw_header(canvas: Canvas, coverage: Coverage, title: str) -> None:
+    meters = coverage.metres_per_unit
+    summary = (
+        f"{coverage.covered_area / coverage.area:.1%} covered: {_area_text(coverage, coverage.covered_area)} "
+        f"of {_area_text(coverage, coverage.area)}, at {coverage.height * meters:g} m above the floor, "
+        f"in cells of {coverage.cell * meters:g} m"
+    )
+    room = canvas.width - 2 * _MARGIN
+    canvas.text(title, _MARGIN, 70, size=44, color=_INK, room=room)
+    canvas.text(summary, _MARGIN, 110, size=26, color=_SOFT_INK, room=room)
 
 
-def _draw_cells(canvas: Canvas, frame: _Frame, coverage: Coverage, by: str, thresholds: Sequence[float]) -> None:
-    indices = coverage.cells.indices
-    colors = np.array([*(band.color for band in coverage.bands(by, thresholds)), _PAPER])
+def _draw_cells(canvas: Canvas, frame: _Frame, coverage: Coverage, banding: Banding) -> None:
+    """Each pixel takes the color of the top storey's cell under it."""
+    palette = np.array([*(band.color for band in bands_of(coverage, banding)), _PAPER])
+    blank = len(palette) - 1
+    columns, rows, storeys = coverage.cells.indices.T
+    is_top = storeys == 0
     # The grid has a blank rim, onto which everything outside it is clipped.
-    grid = np.full(indices[:, 1::-1].max(axis=0) + 3, -1)
-    top = indices[:, 2] == 0
-    grid[indices[top, 1] + 1, indices[top, 0] + 1] = classify(coverage.count, coverage.density, by, thresholds)[top]
-    first = coverage.points[0, :2] - (indices[0, :2] + 1.5) * coverage.cell
-    width, height = frame.size
-    x = (frame.top_left[0] + (np.arange(width) + 0.5) / frame.scale - first[0]) // coverage.cell
-    y = (frame.top_left[1] - (np.arange(height) + 0.5) / frame.scale - first[1]) // coverage.cell
-    classes = grid[np.ix_(np.clip(y, 0, len(grid) - 1).astype(int), np.clip(x, 0, grid.shape[1] - 1).astype(int))]
-    canvas.pixels[_HEADER : _HEADER + height, _MARGIN : _MARGIN + width, :3] = colors[classes]
+    grid = np.full((rows.max() + 3, columns.max() + 3), blank)
+    grid[rows[is_top] + 1, columns[is_top] + 1] = banding.classify(coverage.count, coverage.density)[is_top]
+    grid_corner = coverage.points[0, :2] - (coverage.cells.indices[0, :2] + 1.5) * coverage.cell
+
+    x = frame.top_left[0] + (np.arange(frame.width) + 0.5) / frame.scale
+    y = frame.top_left[1] - (np.arange(frame.height) + 0.5) / frame.scale
+    column_at = np.clip((x - grid_corner[0]) // coverage.cell, 0, grid.shape[1] - 1).astype(int)
+    row_at = np.clip((y - grid_corner[1]) // coverage.cell, 0, grid.shape[0] - 1).astype(int)
+    (left, top), (right, bottom) = frame.bounds
+    canvas.pixels[top:bottom, left:right, :3] = palette[grid[np.ix_(row_at, column_at)]]
 
 
-def _draw_badge(canvas: Canvas, place: Array, text: str, is_camera: bool) -> None:
-    canvas.disc(place, 17, _PAPER if is_camera else _INK)
-    canvas.disc(place, 15, _CAMERA if is_camera else _PAPER)
-    canvas.text(text, place[0], place[1] + 7.5, 22, _PAPER if is_camera else _INK, align=0.5, room=24)
+def _draw_cameras(canvas: Canvas, frame: _Frame, coverage: Coverage) -> None:
+    for number, camera in enumerate(coverage.cameras, start=1):
+        place = frame.on_page(camera.location)
+        heading = np.multiply(camera.forward[:2], (1, -1))
+        if length(heading) > 0.05:  # one that looks straight down gets no arrow
+            canvas.arrow(place, heading, size=43, color=_PAPER)
+            canvas.arrow(place, heading, size=37, color=_CAMERA)
+        _draw_badge(canvas, place, str(number), _CAMERA_BADGE)
+
+
+def _draw_badge(canvas: Canvas, place: Array, text: str, badge: _Badge) -> None:
+    canvas.disc(place, radius=17, color=badge.ink)
+    canvas.disc(place, radius=15, color=badge.fill)
+    canvas.text(text, place[0], place[1] + 7.5, size=22, color=badge.ink, align=Align.CENTER, room=24)
 
 
 def _draw_scale_bar(canvas: Canvas, frame: _Frame, meters_per_unit: float) -> None:
-    per_meter = frame.scale / meters_per_unit
-    decade = 10.0 ** math.floor(math.log10(300 / per_meter))
-    meters = max(step * decade for step in (1, 2, 5) if step * decade * per_meter <= 300.001)
-    top, width = _HEADER + frame.size[1] + 50, meters * per_meter
-    canvas.box(_MARGIN, top, width, 12, _INK)
-    canvas.box(_MARGIN + width / 2, top + 2, width / 2 - 2, 8, _PAPER)
-    canvas.text(f"{meters:g} m", _MARGIN + width + 14, top + 14, 26, _INK)
+    """The longest that fits of 1, 2 or 5 times a power of ten meters."""
+    pixels_per_meter = frame.scale / meters_per_unit
+    decade = 10.0 ** math.floor(math.log10(_LONGEST_SCALE_BAR / pixels_per_meter))
+    lengths = [factor * decade for factor in (1, 2, 5)]
+    meters = max(meters for meters in lengths if meters * pixels_per_meter <= _LONGEST_SCALE_BAR + 1e-3)
+    width = meters * pixels_per_meter
+    top = _HEADER_HEIGHT + frame.height + 50
+    canvas.box(_MARGIN, top, width=width, height=12, color=_INK)
+    canvas.box(_MARGIN + width / 2, top + 2, width=width / 2 - 2, height=8, color=_PAPER)
+    canvas.text(f"{meters:g} m", _MARGIN + width + 14, top + 14, size=26, color=_INK)
 
 
-def _draw_legend(canvas: Canvas, left: int, coverage: Coverage, by: str, thresholds: Sequence[float]) -> None:
-    y = _HEADER + 20.0
+class _Legend:
+    """The column beside the plan, written from the top down."""
 
-    def row(name: str, first: str = "", second: str = "", is_heading: bool = False) -> Array:
-        nonlocal y
-        color = _SOFT if is_heading else _INK
-        canvas.text(name, left + (0 if is_heading else 46), y, 30 if is_heading else 25, _INK, room=270)
-        canvas.text(first, left + _COLUMN - 125, y, 25, color, align=1, room=115)
-        canvas.text(second, left + _COLUMN, y, 25, color, align=1, room=115)
-        y += _ROW
-        return np.array([left + 17, y - _ROW - 8])
+    def __init__(self, canvas: Canvas, coverage: Coverage, left: int) -> None:
+        self._canvas = canvas
+        self._coverage = coverage
+        self._left = left
+        self._baseline = _HEADER_HEIGHT + 20.0
 
-    row("Pixel density" if by == "density" else "Cameras that see it", "Area", "Share", is_heading=True)
-    for band in reversed(coverage.bands(by, thresholds)):
-        x, middle = row(band.name, _area(coverage, band.area), f"{band.share:.1%}")
-        canvas.box(x - 16, middle - 14, 32, 28, band.color)
-    y += _ROW
-    row("Cameras", "Sees", "Alone", is_heading=True)
-    for number, camera in enumerate(coverage.cameras[:_LISTED_CAMERAS], start=1):
-        place = row(camera.camera, _area(coverage, camera.area), _area(coverage, camera.alone_area))
-        _draw_badge(canvas, place, str(number), is_camera=True)
-    if len(coverage.cameras) > _LISTED_CAMERAS:
-        row(f"and {len(coverage.cameras) - _LISTED_CAMERAS} more")
-    y += _ROW
-    if coverage.blind_spots:
-        row("Largest blind spots", "Area", is_heading=True)
-    for letter, spot in zip("ABCDE", coverage.blind_spots):
-        x, y_meters = np.multiply(spot.location[:2], coverage.metres_per_unit)
-        _draw_badge(
-            canvas, row(f"x {x:,.1f} m, y {y_meters:,.1f} m", _area(coverage, spot.area)), letter, is_camera=False
-        )
+    def list_bands(self, banding: Banding) -> None:
+        self._heading("Pixel density" if banding.by is ColorBy.DENSITY else "Cameras that see it", "Area", "Share")
+        for band in reversed(bands_of(self._coverage, banding)):
+            x, y = self._row(band.name, self._area(band.area), f"{band.share:.1%}")
+            self._canvas.box(x - 16, y - 14, width=32, height=28, color=band.color)
+        self._baseline += _ROW_HEIGHT
+
+    def list_cameras(self) -> None:
+        cameras = self._coverage.cameras
+        self._heading("Cameras", "Sees", "Alone")
+        for number, camera in enumerate(cameras[:_LISTED_CAMERAS], start=1):
+            place = self._row(camera.camera, self._area(camera.area), self._area(camera.alone_area))
+            _draw_badge(self._canvas, place, str(number), _CAMERA_BADGE)
+        if len(cameras) > _LISTED_CAMERAS:
+            self._row(f"and {len(cameras) - _LISTED_CAMERAS} more")
+        self._baseline += _ROW_HEIGHT
+
+    def list_blind_spots(self) -> None:
+        if self._coverage.blind_spots:
+            self._heading("Largest blind spots", "Area")
+        for letter, spot in zip(_SPOT_LETTERS, self._coverage.blind_spots):
+            x, y = np.multiply(spot.location[:2], self._coverage.metres_per_unit)
+            place = self._row(f"x {x:,.1f} m, y {y:,.1f} m", self._area(spot.area))
+            _draw_badge(self._canvas, place, letter, _SPOT_BADGE)
+
+    def _area(self, area: float) -> str:
+        return _area_text(self._coverage, area)
+
+    def _heading(self, name: str, *figures: str) -> None:
+        self._canvas.text(name, self._left, self._baseline, size=30, color=_INK, room=270)
+        self._end_row(figures, _SOFT_INK)
+
+    def _row(self, name: str, *figures: str) -> Array:
+        """Returns the middle of the room that it leaves for a symbol."""
+        symbol_place = np.array([self._left + 17, self._baseline - 8])
+        self._canvas.text(name, self._left + 46, self._baseline, size=25, color=_INK, room=270)
+        self._end_row(figures, _INK)
+        return symbol_place
+
+    def _end_row(self, figures: tuple[str, ...], color: Color) -> None:
+        right = self._left + _LEGEND_WIDTH
+        for figure, x in zip(figures, (right - 125, right)):
+            self._canvas.text(figure, x, self._baseline, size=25, color=color, align=Align.RIGHT, room=115)
+        self._baseline += _ROW_HEIGHT

@@ -1,19 +1,25 @@
-"""Looks from every camera at every cell."""
+"""Looks from every camera at every cell, with one ray for each pair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..camera.model import Camera
+from ..jobs.notices import Notice
+from ..jobs.requests import one_of
 from ..jobs.work import Work
 from ..numerics.arrays import Array, Point, as_point
-from ..visibility.sheets import Caster
-from .bands import DORI, Band, bands, classify
+from ..rays.casting import NO_INSTANCE, RayCaster
+from .bands import DEFAULT_COLOR_BY, DORI, Band, Banding, ColorBy, checked_thresholds
 from .blind_spots import BlindSpot, largest_blind_spots
 from .cells import Cells
 
-_CELLS_AT_ONCE = 10_000
+DEFAULT_HEIGHT = 0.0
+_CELLS_AT_ONCE = 10_000  # more saves calls, and holds up the interface for longer
+# Sight lines end a hair above the floor, or its own rounding would block them. More would shorten the shadows.
+_LIFT_PER_CELL_SIZE = 1e-3
+_LIFT_PER_HEIGHT = 2e-7  # float32 is coarser far from zero
 
 
 @dataclass(frozen=True)
@@ -39,41 +45,77 @@ class Coverage:
     height: float
     cells: Cells
     metres_per_unit: float  # spelled as it was released
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
 
     @property
     def cell(self) -> float:
         return self.cells.size
 
-    def bands(self, by: str = "density", thresholds: Sequence[float] = DORI) -> tuple[Band, ...]:
-        return bands(classify(self.count, self.density, by, thresholds), self.cell**2, by, thresholds)
+    def bands(self, by: str = DEFAULT_COLOR_BY, thresholds: Sequence[float] = DORI) -> tuple[Band, ...]:
+        return bands_of(self, Banding(one_of(ColorBy)(by, "by"), checked_thresholds(thresholds)))
+
+
+def bands_of(coverage: Coverage, banding: Banding) -> tuple[Band, ...]:
+    return banding.bands(banding.classify(coverage.count, coverage.density), cell_area=coverage.cell**2)
 
 
 def survey_cells(
-    cameras: Mapping[str, Camera], cells: Cells, height: float, caster: Caster, obstacles: Array, meters_per_unit: float
+    cameras: Mapping[str, Camera],
+    cells: Cells,
+    caster: RayCaster,
+    *,
+    obstacles: Array,
+    height: float,
+    meters_per_unit: float,
 ) -> Work[Coverage]:
     points = cells.centres + np.array([0, 0, height])
-    # Sight lines end a hair above the floor, as its coordinates are only so exact.
-    aims = points + cells.normals * (1e-3 * cells.size + 2e-7 * np.abs(cells.centres[:, 2:]))
-    count, last_seen_by = np.zeros((2, len(points)), dtype=np.int32)
-    density, seen_cells = np.zeros(len(points)), [0] * len(cameras)
+    lifts = _LIFT_PER_CELL_SIZE * cells.size + _LIFT_PER_HEIGHT * np.abs(cells.centres[:, 2:])
+    aims = points + cells.normals * lifts
+
+    count = np.zeros(len(points), dtype=np.int32)
+    density = np.zeros(len(points))
+    last_seen_by = np.zeros(len(points), dtype=np.int32)  # where the count is 1, the only camera
+    cells_seen = [0] * len(cameras)
     for index, camera in enumerate(cameras.values()):
-        in_view = np.flatnonzero(camera.in_view(points) & camera.in_range(points))
-        for start in range(0, len(in_view), _CELLS_AT_ONCE):
-            part = in_view[start : start + _CELLS_AT_ONCE]
-            seen = part[caster.blockers(camera.sight_starts(aims[part]), aims[part], obstacles) < 0]
+        for progress, seen in _seen_cells(camera, caster, points=points, aims=aims, obstacles=obstacles):
             count[seen] += 1
             density[seen] = np.maximum(density[seen], camera.density(points[seen]) / meters_per_unit)
             last_seen_by[seen] = index
-            seen_cells[index] += len(seen)
-            yield (index + start / len(in_view)) / len(cameras)
+            cells_seen[index] += len(seen)
+            yield (index + progress) / len(cameras)
 
     cell_area = cells.size**2
-    alone_cells = np.bincount(last_seen_by[count == 1], minlength=len(cameras)).tolist()
+    cells_seen_alone = np.bincount(last_seen_by[count == 1], minlength=len(cameras)).tolist()
     contributions = tuple(
-        Contribution(name, as_point(camera.eye), as_point(camera.forward), seen * cell_area, alone * cell_area)
-        for (name, camera), seen, alone in zip(cameras.items(), seen_cells, alone_cells)
+        Contribution(
+            camera=name,
+            location=as_point(camera.eye),
+            forward=as_point(camera.forward),
+            area=cells_seen[index] * cell_area,
+            alone_area=cells_seen_alone[index] * cell_area,
+        )
+        for index, (name, camera) in enumerate(cameras.items())
     )
-    area, covered = len(points) * cell_area, int(np.count_nonzero(count)) * cell_area
-    spots = largest_blind_spots(cells, count == 0)
-    return Coverage(points, count, density, area, covered, contributions, spots, height, cells, meters_per_unit)
+    return Coverage(
+        points=points,
+        count=count,
+        density=density,
+        area=len(points) * cell_area,
+        covered_area=int(np.count_nonzero(count)) * cell_area,
+        cameras=contributions,
+        blind_spots=largest_blind_spots(cells, count == 0),
+        height=height,
+        cells=cells,
+        metres_per_unit=meters_per_unit,
+    )
+
+
+def _seen_cells(
+    camera: Camera, caster: RayCaster, *, points: Array, aims: Array, obstacles: Array
+) -> Iterator[tuple[float, Array]]:
+    """The cells that one camera sees, some at a time, each with the progress so far."""
+    in_view = np.flatnonzero(camera.in_view(points) & camera.in_range(points))
+    for start in range(0, len(in_view), _CELLS_AT_ONCE):
+        part = in_view[start : start + _CELLS_AT_ONCE]
+        blockers = caster.blockers(camera.sight_starts(aims[part]), aims[part], obstacles)
+        yield start / len(in_view), part[blockers == NO_INSTANCE]

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics.arrays import Array, length, transform
+from ..numerics.arrays import Array, transform
 
 BOX_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
-BOX_EDGES = np.array([(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit])
+# Each bit of a corner's index is its side along one axis, and an edge joins two corners that differ in one bit.
+BOX_EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,19 +19,23 @@ class Shape:
 
     vertices: Array
     triangles: Array
-    middle: Array
-    half: Array
+    middle: Array  # of the box, in the mesh's own coordinates
+    half: Array  # of the box's size
 
     @classmethod
     def of(cls, vertices: Array, triangles: Array) -> "Shape":
         columns = np.array(vertices.T, dtype=np.float64, order="C")
-        low, high = columns.min(axis=1), columns.max(axis=1)
+        low = columns.min(axis=1)
+        high = columns.max(axis=1)
         middle = (low + high) / 2
-        return cls((columns.T - middle).astype(np.float32, order="C"), triangles, middle, (high - low) / 2)
+        centered = (columns.T - middle).astype(np.float32, order="C")
+        return cls(centered, triangles, middle=middle, half=(high - low) / 2)
 
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
+    """Instances of shapes. An instance goes by its index, and each array here has one entry for each."""
+
     shapes: list[Shape]
     shape_of: Array  # an index into `shapes` for each instance
     matrices: Array  # from a shape's centered vertices to the world
@@ -40,11 +45,14 @@ class Geometry:
 
     @cached_property
     def halves(self) -> Array:
-        return np.asarray(np.array([shape.half for shape in self.shapes]).reshape(-1, 3)[self.shape_of])
+        """Half the size of each instance's box along its own axes, before its matrix."""
+        by_shape = np.array([shape.half for shape in self.shapes]).reshape(-1, 3)
+        return np.asarray(by_shape[self.shape_of])
 
     @cached_property
     def triangle_counts(self) -> Array:
-        return np.asarray(np.array([len(shape.triangles) for shape in self.shapes], dtype=int)[self.shape_of])
+        by_shape = np.array([len(shape.triangles) for shape in self.shapes], dtype=int)
+        return np.asarray(by_shape[self.shape_of])
 
     @property
     def middles(self) -> Array:
@@ -54,10 +62,6 @@ class Geometry:
     def reaches(self) -> Array:
         """Half the size of each instance's box along the world's axes."""
         return np.asarray(np.einsum("nij,nj->ni", np.abs(self.matrices[:, :3, :3]), self.halves))
-
-    @cached_property
-    def radii(self) -> Array:
-        return length(self.reaches)
 
     @cached_property
     def inverses(self) -> Array:
@@ -77,6 +81,8 @@ class Geometry:
 
     def triangles(self, instance: int, which: slice = slice(None)) -> Array:
         """World triangles as (count, 3, 3), wound so that their normals are the ones Blender shows."""
-        shape, matrix = self.shape(instance), self.matrices[instance]
+        shape = self.shape(instance)
+        matrix = self.matrices[instance]
         corners = transform(matrix, shape.vertices[shape.triangles[which]])
-        return corners[:, ::-1] if np.linalg.det(matrix) < 0 else corners
+        is_mirrored = np.linalg.det(matrix) < 0
+        return corners[:, ::-1] if is_mirrored else corners

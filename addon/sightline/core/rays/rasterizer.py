@@ -1,228 +1,223 @@
-"""Traces the pixel rays of a linear camera all at once, by scan conversion.
+"""Traces the pixel rays of a linear camera all at once, into a depth buffer for each instance.
 
 The rays of such a camera form a grid, so the ones that meet a triangle can be listed instead of searched
 for. That gives the same hits as casting each ray, with no Python call for each.
 
-Depths are compared as keys that grow with distance and are linear across the picture: -1/z under
-perspective, and z in an orthographic view.
+A buffer's depths grow with distance and are linear across the picture: -1/z under perspective, and z in an
+orthographic view.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..camera.lenses import Orthographic
 from ..camera.model import Camera
-from ..numerics.arrays import Array, chunks, homogeneous, ranges, runs
+from ..numerics.arrays import Array, chunks, homogeneous, runs
 from .geometry import BOX_EDGES, Geometry, Shape
+from .scanlines import Triangles, scan
 
-# Sizes that keep the working arrays in the processor's cache.
-_TRIANGLES = 16_000
-_ROWS = 32_000
-_FRAGMENTS = 100_000
-_BATCH = 300_000  # triangles, or pixels of patches in tens
-_MAX_INSTANCES = 400
+# More at once spreads numpy's cost for each call; fewer keeps the working arrays in the processor's cache.
+_TRIANGLES_AT_ONCE = 16_000
+# A batch is the most that is traced without a pause, so a larger one is faster but holds up the interface for longer.
+_BATCH_COST = 300_000  # in triangles
+_PIXELS_PER_TRIANGLE = 10  # that cost as much as one triangle does
+_BATCH_INSTANCES = 400
+# In pixels. It keeps a center that lies on the outline of a box, and costs a row of empty pixels now and then.
+_OUTLINE_SLACK = 1e-3
+
+Region: TypeAlias = tuple[slice, slice]  # the rows and the columns of a part of a picture
 
 
-class Patch(NamedTuple):
-    """One instance alone: the key of its nearest surface at each pixel of its box, or infinity."""
+class DepthTile(NamedTuple):
+    """The depth buffer of one instance alone, over the region that it may cover. Infinity where it does not."""
 
     instance: int
-    where: tuple[slice, slice]
-    keys: Array
+    region: Region
+    depths: Array
 
 
-def depth_key(camera: Camera, depth: Array | float) -> Array:
-    return np.asarray(depth if isinstance(camera.lens, Orthographic) else -1 / np.maximum(depth, 1e-30))
+def buffer_depth(camera: Camera, z: float) -> float:
+    """What a depth buffer holds for a distance along the camera's axis."""
+    if isinstance(camera.lens, Orthographic):
+        return z
+    return -1 / max(z, 1e-30)
 
 
 def picture_matrix(camera: Camera) -> Array:
-    """From the world to (x·w, y·w, w, z), with pixel centers at whole x and y."""
-    (focal_x, focal_y), (center_x, center_y) = camera.lens.focal, camera.lens.center
+    """The camera model as a matrix: from the world to (x·w, y·w, w, z), with pixel centers at whole x and y."""
+    focal_x, focal_y = camera.lens.focal
+    center_x, center_y = camera.lens.center
     lens = np.zeros((4, 4))
-    lens[0, 0], lens[1, 1], lens[3, 2] = focal_x, focal_y, 1
-    lens[:3, 3 if isinstance(camera.lens, Orthographic) else 2] = center_x - 0.5, center_y - 0.5, 1
+    lens[0, 0] = focal_x
+    lens[1, 1] = focal_y
+    lens[3, 2] = 1
+    # w is 1 in an orthographic view, and z under perspective.
+    w_column = 3 if isinstance(camera.lens, Orthographic) else 2
+    lens[:3, w_column] = (center_x - 0.5, center_y - 0.5, 1)
     return np.asarray(lens @ camera.view)
 
 
-class Raster:
-    """The instances that may show in a camera's picture, in batches that are traced on demand."""
+class Rasterizer:
+    """Culls instances to those that may show in a camera's picture, and traces them in `batches`, on demand."""
 
     def __init__(self, geometry: Geometry, instances: Array, camera: Camera) -> None:
-        self._geometry, self._camera, self._matrix = geometry, camera, picture_matrix(camera)
+        self._geometry = geometry
+        self._camera = camera
+        self._matrix = picture_matrix(camera)
+
+        # Copies of one shape stand together, so that they are projected in one call.
         instances = instances[np.argsort(geometry.shape_of[instances], kind="stable")]
         corners = homogeneous(geometry.box_corners(instances)) @ self._matrix.T
+        nearest_z = corners[..., 3].min(axis=1)
         low, high = _picture_boxes(corners, camera)
-        shown = (high > low).all(axis=1) & (corners[..., 3].min(axis=1) < camera.far)
-        self._instances, self._low, self._sizes = instances[shown], low[shown], (high - low)[shown]
-        self._is_cut = corners[shown, :, 3].min(axis=1) <= camera.near
-        costs = geometry.triangle_counts[self._instances] + self._sizes.prod(axis=1) // 10
-        self.batches = list(chunks(np.maximum(costs, _BATCH // _MAX_INSTANCES), _BATCH))
+        may_show = (high > low).all(axis=1) & (nearest_z < camera.far)
+        self._instances = instances[may_show]
+        self._low = low[may_show]
+        self._sizes = (high - low)[may_show]
+        self._crosses_near_clip = nearest_z[may_show] <= camera.near
 
-    def patches(self, batch: slice) -> list[Patch]:
-        instances, low, sizes = self._instances[batch], self._low[batch], self._sizes[batch]
+        costs = geometry.triangle_counts[self._instances] + self._sizes.prod(axis=1) // _PIXELS_PER_TRIANGLE
+        self.batches = list(chunks(np.maximum(costs, _BATCH_COST // _BATCH_INSTANCES), _BATCH_COST))
+
+    def tiles(self, batch: slice) -> list[DepthTile]:
+        low = self._low[batch]
+        sizes = self._sizes[batch]
+        widths = sizes[:, 0]
         areas = sizes.prod(axis=1)
-        offsets = np.cumsum(areas) - areas
-        # All patches of the batch lie end to end in one array, so that one pass fills them.
-        keys = np.full(areas.sum(), np.inf, dtype=np.float32)
-        corner = offsets - low[:, 1] * sizes[:, 0] - low[:, 0]
-        near_key = depth_key(self._camera, self._camera.near)
-        is_cut = self._is_cut[batch].any()
-        for triangles in _joined(self._triangles(batch)):
-            for spans in scan(triangles, low, low + sizes):
-                starts = corner[spans.owner] + spans.row * sizes[spans.owner, 0] + spans.start
-                for places, found in spans.fragments(starts):
-                    if is_cut:
-                        found[found < near_key] = np.inf
-                    np.minimum.at(keys, places, found.astype(np.float32))
-        return [
-            Patch(instance, (slice(y, y + h), slice(x, x + w)), keys[at : at + w * h].reshape(h, w))
-            for instance, (x, y), (w, h), at in zip(*(a.tolist() for a in (instances, low, sizes, offsets)))
-        ]
 
-    def _triangles(self, batch: slice) -> Iterator["Triangles"]:
-        instances, is_cut = self._instances[batch], self._is_cut[batch]
+        # All tiles of the batch lie end to end in one buffer, so that one pass fills them.
+        buffer = np.full(areas.sum(), np.inf, dtype=np.float32)
+        offsets = np.cumsum(areas) - areas
+        origins = offsets - low[:, 1] * widths - low[:, 0]  # where each tile would hold the pixel (0, 0)
+        near_depth = np.float64(buffer_depth(self._camera, self._camera.near))
+        needs_clipping = self._crosses_near_clip[batch].any()
+        for triangles in _gathered(self._triangles(batch)):
+            for spans in scan(triangles, low, low + sizes):
+                first_places = origins[spans.window] + spans.row * widths[spans.window] + spans.start
+                for places, depths in spans.fragments(first_places):
+                    if needs_clipping:
+                        depths[depths < near_depth] = np.inf
+                    np.minimum.at(buffer, places, depths.astype(np.float32))
+
+        tiles = []
+        layout = zip(self._instances[batch].tolist(), low.tolist(), sizes.tolist(), offsets.tolist())
+        for instance, (left, top), (width, height), offset in layout:
+            region = (slice(top, top + height), slice(left, left + width))
+            tiles.append(DepthTile(instance, region, buffer[offset : offset + width * height].reshape(height, width)))
+        return tiles
+
+    def _triangles(self, batch: slice) -> Iterator[Triangles]:
+        """Each one's window is the place of its instance in the batch."""
+        instances = self._instances[batch]
+        crosses_near_clip = self._crosses_near_clip[batch]
         matrices = self._matrix @ self._geometry.matrices[instances]
-        for run in runs(self._geometry.shape_of[instances]):
-            shape = self._geometry.shape(instances[run.start])
-            yield from picture_triangles(shape, matrices[run], self._camera, run.start, is_cut[run].any())
+        for copies in runs(self._geometry.shape_of[instances]):
+            yield from _project(
+                self._geometry.shape(instances[copies.start]),
+                matrices[copies],
+                self._camera,
+                first_window=copies.start,
+                crosses_near_clip=bool(crosses_near_clip[copies].any()),
+            )
 
 
 def _picture_boxes(corners: Array, camera: Camera) -> tuple[Array, Array]:
     """The pixels that the part of each box beyond the near clip may cover, as first and one past last."""
-    low, high = _bounds(corners, corners[..., 3] >= camera.near)
-    depths = corners[..., 3]
-    cut = np.flatnonzero((depths.min(axis=1) < camera.near) & (depths.max(axis=1) >= camera.near))
-    first, second = corners[cut][:, BOX_EDGES[:, 0]], corners[cut][:, BOX_EDGES[:, 1]]
-    crosses = (first[..., 3] < camera.near) != (second[..., 3] < camera.near)
-    share = (camera.near - first[..., 3]) / np.where(crosses, second[..., 3] - first[..., 3], 1)
-    cut_low, cut_high = _bounds(first + share[..., None] * (second - first), crosses)
-    low[cut], high[cut] = np.minimum(low[cut], cut_low), np.maximum(high[cut], cut_high)
-    low, high = (np.clip(np.ceil(edge), 0, camera.size).astype(int) for edge in (low - 1e-3, high + 1e-3))
+    is_beyond = corners[..., 3] >= camera.near
+    low, high = _bounds(corners, is_beyond)
+
+    # A box that the near clip cuts also reaches to the points where its edges cross it.
+    cut = np.flatnonzero(is_beyond.any(axis=1) & ~is_beyond.all(axis=1))
+    starts = corners[cut][:, BOX_EDGES[:, 0]]
+    ends = corners[cut][:, BOX_EDGES[:, 1]]
+    crosses = (starts[..., 3] < camera.near) != (ends[..., 3] < camera.near)
+    share = (camera.near - starts[..., 3]) / np.where(crosses, ends[..., 3] - starts[..., 3], 1)
+    cut_low, cut_high = _bounds(starts + share[..., None] * (ends - starts), crosses)
+    low[cut] = np.minimum(low[cut], cut_low)
+    high[cut] = np.maximum(high[cut], cut_high)
+
+    first = np.clip(np.ceil(low - _OUTLINE_SLACK), 0, camera.size)
+    past_last = np.clip(np.ceil(high + _OUTLINE_SLACK), 0, camera.size)
+    return first.astype(int), past_last.astype(int)
+
+
+def _bounds(points: Array, counts: Array) -> tuple[Array, Array]:
+    """The box in the picture around each row of homogeneous points, of those that count."""
+    pixels = points[..., :2] / np.maximum(points[..., 2:3], 1e-30)
+    low = np.where(counts[..., None], pixels, np.inf).min(axis=1)
+    high = np.where(counts[..., None], pixels, -np.inf).max(axis=1)
     return low, high
 
 
-def _bounds(points: Array, valid: Array) -> tuple[Array, Array]:
-    places, valid = points[..., :2] / np.maximum(points[..., 2:3], 1e-30), valid[..., None]
-    return np.where(valid, places, np.inf).min(axis=1), np.where(valid, places, -np.inf).max(axis=1)
-
-
-class Triangles(NamedTuple):
-    """Corners as (3, count) in homogeneous picture coordinates, and the rows that they may cover."""
-
-    x: Array
-    y: Array
-    w: Array
-    key: Array  # times w
-    top: Array
-    bottom: Array
-    owner: Array
-
-
-def picture_triangles(
-    shape: Shape, matrices: Array, camera: Camera, first_owner: int = 0, is_cut: bool = False
+def _project(
+    shape: Shape, matrices: Array, camera: Camera, *, first_window: int, crosses_near_clip: bool
 ) -> Iterator[Triangles]:
     """Project copies of a shape, and drop the triangles that fall between pixel centers or off the picture."""
     copies = len(matrices)
-    x, y, w, depth = homogeneous(shape.vertices) @ np.ascontiguousarray(matrices.transpose(1, 2, 0))
-    is_flat = isinstance(camera.lens, Orthographic)
-    behind = depth <= camera.near / 2 if is_cut and not is_flat else None
-    scale = 1 / (w if behind is None else np.where(behind, 1, w))
-    columns = np.clip(np.ceil(x * scale), 0, camera.size[0]).astype(np.int32)
-    rows = np.clip(np.ceil(y * scale), 0, camera.size[1]).astype(np.int32)
-    stride = max(_BATCH // copies, 1)
-    for start in range(0, len(shape.triangles), stride):
-        corners = shape.triangles[start : start + stride].T
-        (column_a, column_b, column_c), (row_a, row_b, row_c) = columns[corners], rows[corners]
-        kept = ((column_a != column_b) | (column_a != column_c)) & ((row_a != row_b) | (row_a != row_c))
-        if behind is not None:
-            kept = (kept | behind[corners].any(axis=0)) & ~behind[corners].all(axis=0)
-        found = np.flatnonzero(kept)
-        for part in range(0, len(found), _TRIANGLES):
-            triangle, copy = np.divmod(found[part : part + _TRIANGLES], copies)
-            at = corners.take(triangle, axis=1) * copies + copy
-            top, bottom = rows.take(at).min(axis=0), rows.take(at).max(axis=0)
-            if behind is not None:
-                wraps = behind.take(at).any(axis=0)
-                top[wraps], bottom[wraps] = 0, camera.size[1]
-            key = depth.take(at) if is_flat else np.full(at.shape, -1.0)
-            yield Triangles(x.take(at), y.take(at), w.take(at), key, top, bottom, copy + first_owner)
+    width, height = camera.size
+    is_orthographic = isinstance(camera.lens, Orthographic)
+    # Each of these is (vertices, copies).
+    x, y, w, z = homogeneous(shape.vertices) @ np.ascontiguousarray(matrices.transpose(1, 2, 0))
+    if crosses_near_clip and not is_orthographic:
+        is_behind = z <= camera.near / 2
+        scale = 1 / np.where(is_behind, 1, w)
+    else:
+        is_behind = None
+        scale = 1 / w
+    columns = np.clip(np.ceil(x * scale), 0, width).astype(np.int32)
+    rows = np.clip(np.ceil(y * scale), 0, height).astype(np.int32)
+
+    stride = max(_BATCH_COST // copies, 1)
+    for first_triangle in range(0, len(shape.triangles), stride):
+        vertices = shape.triangles[first_triangle : first_triangle + stride].T
+        may_show = _differ(columns[vertices]) & _differ(rows[vertices])
+        if is_behind is not None:
+            # A corner behind the camera has no pixel, so its triangle may cover any row.
+            may_show |= is_behind[vertices].any(axis=0)
+            may_show &= ~is_behind[vertices].all(axis=0)
+        kept = np.flatnonzero(may_show)
+        for first in range(0, len(kept), _TRIANGLES_AT_ONCE):
+            triangle, copy = np.divmod(kept[first : first + _TRIANGLES_AT_ONCE], copies)
+            corners = vertices.take(triangle, axis=1) * copies + copy
+            corner_rows = rows.take(corners)
+            top = corner_rows.min(axis=0)
+            bottom = corner_rows.max(axis=0)
+            if is_behind is not None:
+                reaches_behind = is_behind.take(corners).any(axis=0)
+                top[reaches_behind] = 0
+                bottom[reaches_behind] = height
+            # Times w, which is z under perspective, the depth -1/z is -1 everywhere.
+            depth = z.take(corners) if is_orthographic else np.full(corners.shape, -1.0)
+            yield Triangles(
+                x=x.take(corners),
+                y=y.take(corners),
+                w=w.take(corners),
+                depth=depth,
+                top=top,
+                bottom=bottom,
+                window=first_window + copy,
+            )
 
 
-def _joined(parts: Iterator[Triangles]) -> Iterator[Triangles]:
+def _differ(corners: Array) -> Array:
+    return np.asarray((corners[0] != corners[1]) | (corners[0] != corners[2]))
+
+
+def _gathered(parts: Iterator[Triangles]) -> Iterator[Triangles]:
     """Gather the triangles of small meshes, so that they share the fixed cost of a scan."""
     waiting: list[Triangles] = []
     count = 0
     for part in parts:
-        if len(part.owner) > _TRIANGLES // 4:
+        if len(part.window) > _TRIANGLES_AT_ONCE // 4:
             yield part
             continue
         waiting.append(part)
-        count += len(part.owner)
-        if count > _TRIANGLES // 2:
-            yield Triangles(*(np.concatenate(field, axis=-1) for field in zip(*waiting)))
-            waiting, count = [], 0
+        count += len(part.window)
+        if count > _TRIANGLES_AT_ONCE // 2:
+            yield Triangles.joined(waiting)
+            waiting = []
+            count = 0
     if waiting:
-        yield Triangles(*(np.concatenate(field, axis=-1) for field in zip(*waiting)))
-
-
-@dataclass(frozen=True)
-class Spans:
-    """Runs of pixels in a row, with the key at the first and its change per pixel."""
-
-    owner: Array
-    row: Array
-    start: Array
-    count: Array
-    key: Array
-    slope: Array
-
-    def fragments(self, first_places: Array) -> Iterator[tuple[Array, Array]]:
-        """The place and key of every pixel, given the place of each span's first pixel."""
-        for part in chunks(self.count, _FRAGMENTS):
-            count, slope = self.count[part], self.slope[part]
-            along = ranges(np.zeros_like(count), count)
-            keys = np.repeat(slope, count) * along
-            keys += np.repeat(self.key[part], count)
-            along += np.repeat(first_places[part], count)
-            yield along, keys
-
-
-def scan(triangles: Triangles, low: Array, high: Array) -> Iterator[Spans]:
-    """The spans that triangles cover, each kept between its owner's `low` and `high` pixel.
-
-    Each edge is a line a·x + b·y + c that is positive inside. Built from homogeneous corners, the lines
-    hold for a triangle that reaches behind the camera too, and two triangles get exactly opposite lines
-    for the edge that they share, so no ray slips between them.
-    """
-    x, y, w = (np.concatenate([field[1:], field[:2]]) for field in triangles[:3])
-    a, b, c = y[:3] * w[1:] - w[:3] * y[1:], w[:3] * x[1:] - x[:3] * w[1:], x[:3] * y[1:] - y[:3] * x[1:]
-    area = (c * triangles.w).sum(axis=0)
-    side = np.sign(area)
-    top = np.maximum(triangles.top, low[:, 1].take(triangles.owner))
-    heights = np.maximum(np.minimum(triangles.bottom, high[:, 1].take(triangles.owner)) - top, 0) * (area != 0)
-    for part in chunks(heights, _ROWS):
-        which = np.repeat(np.arange(part.start, part.stop), heights[part])
-        row = ranges(top[part], heights[part])
-        owner, sign = triangles.owner.take(which), side.take(which)
-        rate = a.take(which, axis=1)
-        offset = b.take(which, axis=1) * row + c.take(which, axis=1)
-        start, stop = low[:, 0].take(owner), high[:, 0].take(owner)
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            # Adding zero turns -0 into +0, so that a level edge always counts as a left one.
-            inward = rate * sign + 0.0
-            crossing = -(offset * sign) / inward
-            is_left = np.copysign(np.inf, inward)
-            for edge in range(3):
-                start = np.fmax(start, np.minimum(crossing[edge], is_left[edge]))
-                stop = np.fmin(stop, np.maximum(crossing[edge], is_left[edge]))
-        start, stop = np.ceil(start), np.ceil(stop)
-        kept = np.flatnonzero(stop > start)
-        start, which = start.take(kept), which.take(kept)
-        weights = triangles.key.take(which, axis=1) / area.take(which)
-        slope = (rate.take(kept, axis=1) * weights).sum(axis=0)
-        key = (offset.take(kept, axis=1) * weights).sum(axis=0) + slope * start
-        count = (stop.take(kept) - start).astype(int)
-        yield Spans(owner.take(kept), row.take(kept), start.astype(int), count, key, slope)
+        yield Triangles.joined(waiting)

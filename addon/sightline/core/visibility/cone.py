@@ -2,16 +2,21 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from ..camera.model import angle_between
+from ..camera.model import Camera, angle_between
 from ..jobs import inputs
 from ..jobs.errors import SightlineError
 from ..numerics.arrays import Array, length, unit
 from ..rays.plane import UP
 
 AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1), "-X": (-1, 0, 0), "-Y": (0, -1, 0), "-Z": (0, 0, -1)}
+# In radians, and as a share of the radius. It keeps a target that was placed exactly on the edge, in float32, inside.
+_EDGE_SLACK = 1e-6
+# The share of a sight line that is skipped, so that an eye that rests on a surface is not blinded by it.
+_START_BEYOND_EYE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -48,19 +53,21 @@ class PlacedCone:
 
     @classmethod
     def place(cls, cone: Cone, eye: Array, forward: Array) -> "PlacedCone":
-        level = forward * (1, 1, 0)
-        is_vertical = length(level) < 1e-6
-        if cone.flat and is_vertical and cone.angle_deg < 360:
+        if not is_vertical(forward):
+            heading = unit(forward * (1, 1, 0))
+        elif cone.flat and cone.angle_deg < 360:
             raise SightlineError(
                 "The observer looks straight up or down, so it has no heading: "
                 "turn it, choose another forward axis, or use 360°"
             )
-        heading = np.array([0.0, 1.0, 0.0]) if is_vertical else unit(level)
+        else:
+            heading = np.array([0.0, 1.0, 0.0])  # any would do
         forward = heading if cone.flat else unit(forward)
         right = np.cross(heading, UP)
+        down = np.cross(forward, right)
         pose = np.eye(4)
-        pose[:3] = np.stack([right, np.cross(forward, right), forward, eye], axis=1)
-        return cls(pose, math.radians(cone.angle_deg) / 2, cone.radius, cone.flat)
+        pose[:3] = np.column_stack([right, down, forward, eye])
+        return cls(pose, half_angle=math.radians(cone.angle_deg) / 2, radius=cone.radius, flat=cone.flat)
 
     @property
     def eye(self) -> Array:
@@ -78,17 +85,23 @@ class PlacedCone:
         return angle_between(self.forward, self.counted(points - self.eye))
 
     def in_view(self, points: Array) -> Array:
-        # The slack keeps a target that was placed exactly on the edge, in float32, inside.
-        return self.angle_to(points) <= self.half_angle + 1e-6
+        return self.angle_to(points) <= self.half_angle + _EDGE_SLACK
 
     def in_range(self, points: Array) -> Array:
-        return length(self.counted(points - self.eye)) <= self.radius * (1 + 1e-6)
+        return length(self.counted(points - self.eye)) <= self.radius * (1 + _EDGE_SLACK)
 
     def sight_starts(self, points: Array) -> Array:
-        # An eye that rests on a surface is not blinded by it.
-        return np.asarray(self.eye + 1e-4 * (points - self.eye))
+        return np.asarray(self.eye + _START_BEYOND_EYE * (points - self.eye))
 
     def rim(self, angles: Array) -> Array:
         """Points at the radius, turned by `angles` to the right of forward."""
-        directions = np.outer(np.sin(angles), self.pose[:3, 0]) + np.outer(np.cos(angles), self.forward)
+        right = self.pose[:3, 0]
+        directions = np.outer(np.sin(angles), right) + np.outer(np.cos(angles), self.forward)
         return np.asarray(self.eye + self.radius * directions)
+
+
+View: TypeAlias = Camera | PlacedCone  # what an observer looks through
+
+
+def is_vertical(direction: Array) -> bool:
+    return bool(length(direction[:2]) < 1e-6)

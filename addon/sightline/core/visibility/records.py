@@ -2,8 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import TypeAlias
 
-from .sheets import Box
+from ..jobs.notices import Notice
+
+Box: TypeAlias = tuple[float, float, float, float]  # left, top, right and bottom, in pixels
+
+
+class Reason(StrEnum):
+    """Visible, or else the first test that failed, in the order in which they are made."""
+
+    VISIBLE = auto()
+    OUT_OF_RANGE = auto()
+    OUT_OF_VIEW = auto()
+    BLOCKED = auto()
 
 
 @dataclass(frozen=True)
@@ -12,7 +25,7 @@ class Record:
     object: str
     instancer: str | None
     visible: bool
-    reason: str
+    reason: str  # the value of a Reason
     blocker: str | None
     distance: float
     angle_deg: float
@@ -28,24 +41,27 @@ class FrameRecords:
     observer: str
     size: tuple[int, int] | None  # None where no picture was traced: a cone, or the origin test
     records: tuple[Record, ...]
-    warnings: tuple[str, ...]
+    warnings: tuple[Notice, ...]
 
 
 def frame_runs(frames: Iterable[int], step: int = 1) -> str:
     """Frames in order, written as "1-5, 9"."""
-    spans: list[list[int]] = []
+    runs: list[list[int]] = []
     for frame in frames:
-        if spans and frame == spans[-1][1] + step:
-            spans[-1][1] = frame
+        if runs and frame == runs[-1][-1] + step:
+            runs[-1].append(frame)
         else:
-            spans.append([frame, frame])
-    return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in spans)
+            runs.append([frame])
+    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
-def frames_seen(frames: Iterable[FrameRecords]) -> dict[str, list[int]]:
-    """For each target's name, the frames on which it is seen."""
-    seen: dict[str, list[int]] = {}
+def seen_and_never_seen(frames: Iterable[FrameRecords]) -> tuple[dict[str, list[int]], tuple[str, ...]]:
+    """The frames on which each target is seen, by name, and the names of the targets that never are."""
+    by_name: dict[str, list[int]] = {}
     for frame in frames:
         for record in frame.records:
-            seen.setdefault(record.name, []).extend([frame.frame] * record.visible)
-    return seen
+            numbers = by_name.setdefault(record.name, [])
+            if record.visible:
+                numbers.append(frame.frame)
+    seen = {name: numbers for name, numbers in by_name.items() if numbers}
+    return seen, tuple(name for name in by_name if name not in seen)

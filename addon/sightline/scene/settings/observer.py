@@ -6,10 +6,17 @@ from typing import Literal
 
 from bpy.types import Collection, PropertyGroup
 
-from ...core.visibility.cone import AXES
 from . import properties as props
 from .changes import Topic, announce
 
+FORWARD_AXES = (
+    ("X", "X", "", 0),
+    ("Y", "Y", "", 1),
+    ("Z", "Z", "", 2),
+    ("-X", "-X", "", 3),
+    ("-Y", "-Y", "", 4),
+    ("-Z", "-Z", "", 5),
+)
 TESTS = (
     ("SURFACE", "Surface", "Seen if any part of it shows", 0),
     ("ORIGIN", "Origin", "Seen if one ray reaches its origin", 1),
@@ -38,7 +45,7 @@ class ObserverSettings(props.Declares, PropertyGroup):
     axis: Literal["X", "Y", "Z", "-X", "-Y", "-Z"] = props.Enum(
         name="Forward",
         description="The axis that the object looks along",
-        items=[(axis, axis, "", number) for number, axis in enumerate(AXES)],
+        items=FORWARD_AXES,
         default="Y",
         update=_look_again,
     )

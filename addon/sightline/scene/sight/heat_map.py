@@ -1,129 +1,171 @@
 """Coverage as a mesh with a face for each cell, which holds all that is needed to read the result back."""
 
-import json
-from typing import Any
+from typing import cast
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Mesh, Object, Scene
 from mathutils import Color
 
-from ...core.coverage.bands import bands, classify
-from ...core.coverage.blind_spots import BlindSpot
+from ...core.coverage.bands import Band, Banding, ColorBy
 from ...core.coverage.cells import Cells
-from ...core.coverage.survey import Contribution, Coverage
+from ...core.coverage.survey import Coverage
 from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import as_point
+from ...formats.heat_map_summary import Summary, is_newer, legend_from_json, legend_to_json
 from .. import settings
 from ..meshes import color_material, new_mesh, read_attribute, replace_mesh, write_face_attribute
 from ..objects import add_object, check_editable, current_scene, if_in_scene
-from ..settings.changes import Topic, reacts_to
+from ..settings.changes import Topic, reacts_to, silently
 
+# The mesh's custom properties, and its face attributes.
 _SUMMARY = "sightline_coverage"
 _LEGEND = "sightline_legend"
+_INDEX_ATTRIBUTES = ("column", "row", "storey")
+_ATTRIBUTES = ("count", "density", *_INDEX_ATTRIBUTES)
+
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], dtype=np.float32) / 2
-# The map floats above the floor by this share of its extent, so that the two do not flicker when all is in view.
-_LIFT, _HIGHEST_LIFT_METERS = 0.0015, 0.25
-
-
-def add_heat_map(coverage: Coverage) -> Object:
-    """Replaces the scene's earlier map."""
-    check_editable(current_scene())
-    cells = coverage.cells
-    anchor = cells.centres[0].astype(np.float32)
-    extent = float(np.ptp(cells.centres[:, :2], axis=0).max()) + cells.size
-    lift = min(_LIFT * extent, _HIGHEST_LIFT_METERS / coverage.metres_per_unit)
-    offsets = _SQUARE * cells.size
-    rises = -(cells.normals[:, :2] @ offsets.T) / cells.normals[:, 2:] + lift
-    vertices = np.repeat((cells.centres - anchor).astype(np.float32)[:, None], 4, axis=1)
-    vertices[..., :2] += offsets
-    vertices[..., 2] += rises
-    mesh = new_mesh("Coverage", vertices.reshape(-1, 3), np.arange(4 * len(vertices), dtype=np.int32).reshape(-1, 4))
-    write_face_attribute(mesh, "count", coverage.count)
-    write_face_attribute(mesh, "density", coverage.density)
-    for name, column in zip(("column", "row", "storey"), cells.indices.T):
-        write_face_attribute(mesh, name, column)
-    mesh[_SUMMARY] = json.dumps(
-        {
-            "version": 1,
-            "anchor": anchor.tolist(),
-            "lift": lift,
-            "cell": cells.size,
-            **{
-                key: getattr(coverage, key) for key in ("area", "covered_area", "height", "metres_per_unit", "warnings")
-            },
-            "cameras": [vars(camera) for camera in coverage.cameras],
-            "blind_spots": [vars(spot) for spot in coverage.blind_spots],
-        }
-    )
-    stored = settings.scene().coverage
-    obj = heat_map()
-    if obj is None or obj.library or obj.mode == "EDIT":
-        obj = stored.heat_map = add_object("Coverage", mesh, "RESULT")
-        obj.visible_shadow = obj.visible_diffuse = False
-    replace_mesh(obj, mesh)
-    obj.location = anchor.tolist()
-    recolor(current_scene())
-    return obj
+# The map floats above the floor by this share of its extent. With less, the two flicker when all is in view;
+# with more, it buries what stands on the floor.
+_LIFT = 0.0015
+_HIGHEST_LIFT_METERS = 0.25
 
 
 def heat_map() -> Object | None:
     obj = if_in_scene(settings.scene().coverage.heat_map)
-    return obj if obj is not None and obj.data is not None and obj.data.get(_SUMMARY) else None
+    if obj is None or obj.data is None or not obj.data.get(_SUMMARY):
+        return None
+    return obj
 
 
-def summary(obj: Any) -> dict[str, Any]:
-    """The totals, and the legend as it was last colored."""
-    return dict(json.loads(obj.data[_SUMMARY]), legend=json.loads(obj.data.get(_LEGEND, "[]")))
+def add_heat_map(coverage: Coverage, *, color_by: ColorBy | None, thresholds: tuple[float, ...] | None) -> Object:
+    """Replaces the scene's earlier map. The scene's settings color it, and take the values that are given."""
+    check_editable(current_scene())
+    cells = coverage.cells
+    extent = float(np.ptp(cells.centres[:, :2], axis=0).max()) + cells.size
+    summary = Summary.of(
+        coverage,
+        anchor=as_point(cells.centres[0].astype(np.float32)),  # as the object's location will hold it
+        lift=min(_LIFT * extent, _HIGHEST_LIFT_METERS / coverage.metres_per_unit),
+    )
+    mesh = _cell_mesh(coverage, summary)
 
-
-def stored_style() -> tuple[str, list[float]]:
     stored = settings.scene().coverage
-    return stored.color_by.lower(), sorted(stored.thresholds)
+    obj = heat_map()
+    if obj is None or not _is_replaceable(obj):
+        obj = add_object("Coverage", mesh, "RESULT")
+        obj.visible_shadow = False
+        obj.visible_diffuse = False
+        stored.heat_map = obj
+    replace_mesh(obj, mesh)
+    obj.location = summary.anchor
+    with silently():
+        if color_by is not None:
+            stored.color_by = "COUNT" if color_by is ColorBy.COUNT else "DENSITY"
+        if thresholds is not None:
+            stored.thresholds = thresholds
+    recolor(current_scene())
+    return obj
+
+
+def read_summary(obj: Object) -> Summary:
+    """Refuses one that a newer Sightline wrote."""
+    return Summary.from_json(_mesh(obj)[_SUMMARY], obj.name)
+
+
+def read_legend(obj: Object) -> tuple[Band, ...]:
+    """As the map was last colored. Empty for a newer Sightline's map, whose legend may have another form."""
+    if is_from_newer_release(obj):
+        return ()
+    return legend_from_json(_mesh(obj).get(_LEGEND, "[]"))
+
+
+def read_heat_map() -> Coverage:
+    obj = heat_map()
+    if obj is None:
+        raise SightlineError("There is no coverage map: run Map Coverage")
+    summary = read_summary(obj)
+    if not _is_whole(obj):
+        raise SightlineError(f'The coverage map "{obj.name}" has been edited: run Map Coverage')
+    mesh = _mesh(obj)
+    cells = _read_cells(mesh, summary)
+    return Coverage(
+        points=cells.centres + np.array([0, 0, summary.height]),
+        count=read_attribute(mesh, "count", np.int32),
+        density=read_attribute(mesh, "density", np.float32).astype(float),
+        area=summary.area,
+        covered_area=summary.covered_area,
+        cameras=summary.cameras,
+        blind_spots=summary.blind_spots,
+        height=summary.height,
+        cells=cells,
+        metres_per_unit=summary.metres_per_unit,
+        warnings=summary.warnings,
+    )
+
+
+def stored_banding() -> Banding:
+    """Sorted, since the sidebar's thresholds are edited one at a time and may pass each other."""
+    stored = settings.scene().coverage
+    return Banding(ColorBy[stored.color_by], tuple(sorted(stored.thresholds)))
 
 
 @reacts_to(Topic.HEAT_MAP)
 def recolor(_scene: Scene) -> None:
     obj = heat_map()
-    if obj is None or not _is_whole(obj):
+    if obj is None or is_from_newer_release(obj) or not _is_whole(obj):
         return
-    mesh: Any = obj.data
-    by, thresholds = stored_style()
-    classes = classify(
-        read_attribute(mesh, "count", np.int32), read_attribute(mesh, "density", np.float32), by, thresholds
-    )
-    legend = bands(classes, summary(obj)["cell"] ** 2, by, thresholds)
+    mesh = _mesh(obj)
+    banding = stored_banding()
+    classes = banding.classify(read_attribute(mesh, "count", np.int32), read_attribute(mesh, "density", np.float32))
+    legend = banding.bands(classes, cell_area=read_summary(obj).cell ** 2)
     mesh.materials.clear()
     for band in legend:
         mesh.materials.append(color_material(Color(band.color).from_srgb_to_scene_linear()[:], glow=1))
     write_face_attribute(mesh, "material_index", classes)
-    mesh[_LEGEND] = json.dumps([vars(band) for band in legend])
+    mesh[_LEGEND] = legend_to_json(legend)
     mesh.update()
 
 
-def read_heat_map() -> Coverage:
-    obj = heat_map()
-    if obj is None or not _is_whole(obj):
-        raise SightlineError("There is no coverage map, or it has been edited: run Map Coverage")
-    mesh, facts = obj.data, summary(obj)
-    corners = read_attribute(mesh, "position", np.float32, "vector", 3).reshape(-1, 4, 3)
-    centers = corners.mean(axis=1, dtype=np.float64) + facts["anchor"] - (0, 0, facts["lift"])
+def _cell_mesh(coverage: Coverage, summary: Summary) -> Mesh:
+    """Each cell is a square in plan, which lies in the plane of the floor at its center."""
+    cells = coverage.cells
+    offsets = _SQUARE * cells.size
+    rises = -(cells.normals[:, :2] @ offsets.T) / cells.normals[:, 2:]
+    corners = np.repeat((cells.centres - summary.anchor).astype(np.float32)[:, None], 4, axis=1)
+    corners[..., :2] += offsets
+    corners[..., 2] += rises + summary.lift
+    vertices = corners.reshape(-1, 3)
+    mesh = new_mesh("Coverage", vertices, faces=np.arange(len(vertices), dtype=np.int32).reshape(-1, 4))
+    for name, values in zip(_ATTRIBUTES, (coverage.count, coverage.density, *cells.indices.T)):
+        write_face_attribute(mesh, name, values)
+    mesh[_SUMMARY] = summary.to_json()
+    return mesh
+
+
+def _read_cells(mesh: Mesh, summary: Summary) -> Cells:
+    corners = read_attribute(mesh, "position", np.float32, field="vector", width=3).reshape(-1, 4, 3)
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 3] - corners[:, 0])
-    indices = np.column_stack([read_attribute(mesh, name, np.int32) for name in ("column", "row", "storey")])
-    return Coverage(
-        centers + np.array([0, 0, facts["height"]]),
-        read_attribute(mesh, "count", np.int32),
-        read_attribute(mesh, "density", np.float32).astype(float),
-        facts["area"],
-        facts["covered_area"],
-        tuple(Contribution(**camera) for camera in facts["cameras"]),
-        tuple(BlindSpot(**spot) for spot in facts["blind_spots"]),
-        facts["height"],
-        Cells(facts["cell"], indices, centers, normals / np.linalg.norm(normals, axis=1, keepdims=True)),
-        facts["metres_per_unit"],
-        tuple(facts["warnings"]),
+    return Cells(
+        size=summary.cell,
+        indices=np.column_stack([read_attribute(mesh, name, np.int32) for name in _INDEX_ATTRIBUTES]),
+        centres=corners.mean(axis=1, dtype=np.float64) + summary.anchor - (0, 0, summary.lift),
+        normals=normals / np.linalg.norm(normals, axis=1, keepdims=True),
     )
 
 
-def _is_whole(obj: Any) -> bool:
-    mesh = obj.data
-    has_attributes = all(name in mesh.attributes for name in ("count", "density", "column", "row", "storey"))
+def _mesh(obj: Object) -> Mesh:
+    return cast(Mesh, obj.data)
+
+
+def is_from_newer_release(obj: Object) -> bool:
+    return is_newer(_mesh(obj)[_SUMMARY])
+
+
+def _is_replaceable(obj: Object) -> bool:
+    return obj.library is None and obj.mode != "EDIT" and not is_from_newer_release(obj)
+
+
+def _is_whole(obj: Object) -> bool:
+    mesh = _mesh(obj)
+    has_attributes = all(name in mesh.attributes for name in _ATTRIBUTES)
     return obj.mode != "EDIT" and has_attributes and 0 < len(mesh.vertices) == 4 * len(mesh.polygons)

@@ -1,28 +1,27 @@
-"""Answers a query with a sighting for each target."""
+"""What an observer sees of each target."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
 from ...core.camera.model import Camera
 from ...core.jobs import limits
+from ...core.jobs.notices import Notice
 from ...core.jobs.work import Work
 from ...core.numerics.arrays import Array, length
-from ...core.visibility.records import FrameRecords, Record
-from ...core.visibility.sheets import Box, View
-from ...core.visibility.survey import REASONS, Survey, survey_points, survey_surfaces
+from ...core.rays.casting import NO_INSTANCE
+from ...core.visibility.cone import View
+from ...core.visibility.records import Box, FrameRecords, Reason, Record
+from ...core.visibility.verdicts import Verdicts, VisibilityTest, judge_points, judge_surfaces, ray_budget
 from ..objects import current_scene, world_matrix
-from ..surfaces.cache import snapshot
-from ..surfaces.render_rules import SURFACE_TYPES, some_of
-from ..surfaces.snapshot import Entry, Snapshot
-from .observers import Query
-
-# The most rays that the default spends on a picture (4K is traced whole), and on a cone.
-PICTURE_CELLS = 8_300_000
-CONE_CELLS = 1_500_000
-_EXACT_CONE_CELLS = 16_000_000
+from ..surfaces.caveats import TARGET_NOT_RENDERED
+from ..surfaces.render_rules import SURFACE_TYPES
+from ..surfaces.snapshot import Instance, Snapshot
+from .observers import Viewpoint
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Sighting:
     object: Object
     instancer: Object | None
     visible: bool
-    reason: str
+    reason: str  # the value of a Reason
     blocker: Object | None
     distance: float
     angle_deg: float
@@ -47,120 +46,138 @@ class Sighting:
 class Report:
     sightings: tuple[Sighting, ...]
     visible: tuple[Sighting, ...]
-    warnings: tuple[str, ...]
+    warnings: tuple[Notice, ...]
     observer: str
     frame: int
     size: tuple[int, int] | None  # of the picture, where one was traced
 
     def records(self) -> FrameRecords:
         """The same by name, which outlives the objects."""
-        records = tuple(
-            Record(
-                **vars(sighting)
-                | {key: (obj := getattr(sighting, key)) and obj.name_full for key in ("object", "instancer", "blocker")}
-            )
-            for sighting in self.sightings
-        )
-        return FrameRecords(self.frame, self.observer, self.size, records, self.warnings)
+        records = tuple(map(_by_name, self.sightings))
+        return FrameRecords(self.frame, self.observer, self.size, records=records, warnings=self.warnings)
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
-    """A report, and what is needed to draw it: where each target is, and what was in the way."""
+class Observation:
+    """A report, and what is needed to draw it."""
 
     report: Report
     view: View
-    aims: Array
+    aims: Array  # for each sighting, the point that a sight line is drawn to
     obstacles: Array
     surfaces: Snapshot
 
 
-def look(query: Query, cells: float | None = None, surfaces: Snapshot | None = None) -> Work[Look]:
-    """`cells` caps the number of rays, for a rough answer."""
-    view = query.view()
-    traces_picture = isinstance(view, Camera) and query.test == "surface"
-    if isinstance(view, Camera) and traces_picture and query.exact:
-        limits.check(
-            math.prod(view.size), limits.PICTURE_PIXELS, "pixels to trace", "lower the resolution, or turn off exact"
-        )
-    surfaces = surfaces or snapshot()
-    frame, observer = current_scene().frame_current, query.observer.name
-    is_target = query.others(surfaces, query.targets) & surfaces.shows
-    obstacles = query.others(surfaces, query.obstacles) & surfaces.blocks
-    chosen = np.flatnonzero(is_target)
-    bodiless, left_out = _without_surface(query, [surfaces.entries[at] for at in chosen.tolist()])
-    places = np.array([world_matrix(obj)[:3, 3] for obj in bodiless]).reshape(-1, 3)
+def observe(
+    viewpoint: Viewpoint,
+    surfaces: Snapshot,
+    *,
+    targets: Sequence[Object] | None,
+    test: VisibilityTest,
+    exact: bool,
+    max_rays: float | None,
+) -> Work[Observation]:
+    view = viewpoint.view()
+    size = None
+    if isinstance(view, Camera) and test is VisibilityTest.SURFACE:
+        size = view.size
+        if exact:
+            mend = "lower the resolution, or turn off exact"
+            limits.check(math.prod(size), limits.PICTURE_PIXELS, "pixels to trace", mend)
 
-    if query.test == "origin":
-        aims = surfaces.origins[chosen]
-        found = survey_points(view, surfaces.caster, aims, obstacles, chosen)
+    # All that is read from Blender here comes before the first pause, during which the user may change it.
+    frame = current_scene().frame_current
+    observer_name = viewpoint.observer.name
+    obstacles = viewpoint.obstacles_in(surfaces)
+    is_target = viewpoint.instances_of(surfaces, targets) & surfaces.shows
+    indices = np.flatnonzero(is_target)
+    instances = [surfaces.entries[index] for index in indices.tolist()]
+    origins = surfaces.origins[indices]
+    without_surface = _without_instances(targets or (), instances, viewpoint.observer)
+    point_targets = [Instance(obj) for obj in without_surface if _is_only_a_point(obj)]
+    points = np.array([world_matrix(target.object)[:3, 3] for target in point_targets]).reshape(-1, 3)
+    warnings = surfaces.warnings
+    if unrendered := [obj.name for obj in without_surface if not _is_only_a_point(obj)]:
+        warnings += (TARGET_NOT_RENDERED.notice(unrendered),)
+
+    if test is VisibilityTest.ORIGIN:
+        aims = origins
+        verdicts = judge_points(view, surfaces.caster, origins, obstacles=obstacles, owners=indices)
     else:
-        aims = surfaces.geometry.middles[chosen]
-        found = yield from survey_surfaces(view, surfaces.caster, is_target, obstacles, cells or _cells(query, view))
-    extra = survey_points(view, surfaces.caster, places, obstacles, np.full(len(places), -1))
+        aims = surfaces.geometry.middles[indices]
+        rays = max_rays or ray_budget(view, exact)
+        verdicts = yield from judge_surfaces(view, surfaces.caster, is_target, obstacles=obstacles, rays=rays)
+    no_owners = np.full(len(points), NO_INSTANCE)
+    point_verdicts = judge_points(view, surfaces.caster, points, obstacles=obstacles, owners=no_owners)
 
     sightings = (
-        *_sightings(view, surfaces, [surfaces.entries[at] for at in chosen.tolist()], surfaces.origins[chosen], found),
-        *_sightings(view, surfaces, [Entry(obj, None, ()) for obj in bodiless], places, extra),
+        *_sightings(instances, verdicts, origins=origins, view=view, surfaces=surfaces),
+        *_sightings(point_targets, point_verdicts, origins=points, view=view, surfaces=surfaces),
     )
-    warnings = surfaces.warnings + (
-        (f"Targets with no surface that renders were left out: {some_of(left_out)}",) if left_out else ()
+    report = Report(
+        sightings=sightings,
+        visible=tuple(sighting for sighting in sightings if sighting.visible),
+        warnings=warnings,
+        observer=observer_name,
+        frame=frame,
+        size=size,
     )
-    size = view.size if isinstance(view, Camera) and traces_picture else None
-    report = Report(sightings, tuple(one for one in sightings if one.visible), warnings, observer, frame, size)
-    return Look(report, view, np.concatenate([aims, places]), obstacles, surfaces)
+    return Observation(report, view, aims=np.concatenate([aims, points]), obstacles=obstacles, surfaces=surfaces)
 
 
-def _cells(query: Query, view: View) -> float:
-    if isinstance(view, Camera):
-        return math.inf if query.exact else PICTURE_CELLS
-    return _EXACT_CONE_CELLS if query.exact else CONE_CELLS
+def _without_instances(targets: Sequence[Object], instances: list[Instance], observer: Object) -> list[Object]:
+    if not targets:
+        return []
+    sources = {instance.object for instance in instances}
+    placers = {instance.placer for instance in instances}
+    return [obj for obj in targets if obj not in sources and obj not in placers and obj != observer]
 
 
-def _without_surface(query: Query, found: list[Entry]) -> tuple[list[Object], list[str]]:
-    """Of the targets that were asked for: the empties and lights, and the names of those that do not render."""
-    if query.targets is None:
-        return [], []
-    accounted = {query.observer, *(entry.object for entry in found), *(entry.instancer for entry in found)}
-    rest = [obj for obj in query.targets if obj not in accounted]
-    is_body = {obj: obj.type in SURFACE_TYPES or obj.instance_type != "NONE" for obj in rest}
-    return [obj for obj in rest if not is_body[obj]], [obj.name for obj in rest if is_body[obj]]
+def _is_only_a_point(obj: Object) -> bool:
+    """An empty or a light, which is tested at its origin."""
+    return obj.type not in SURFACE_TYPES and obj.instance_type == "NONE"
 
 
-def _sightings(view: View, surfaces: Snapshot, entries: list[Entry], origins: Array, found: Survey) -> list[Sighting]:
-    numbers = (found.reasons, found.blockers, length(origins - view.eye), np.degrees(view.angle_to(origins)))
-    columns = [column.tolist() for column in (*numbers, found.fractions, found.pixels, found.cropped)]
+def _sightings(
+    targets: list[Instance], verdicts: Verdicts, *, origins: Array, view: View, surfaces: Snapshot
+) -> list[Sighting]:
+    # As lists, which hold Python's own numbers and are faster to index.
+    reasons = verdicts.reasons.tolist()
+    blockers = [
+        None if index == NO_INSTANCE else surfaces.entries[index].object for index in verdicts.blockers.tolist()
+    ]
+    distances = length(origins - view.eye).tolist()
+    angles = np.degrees(view.angle_to(origins)).tolist()
+    fractions = verdicts.fractions.tolist()
+    pixels = verdicts.pixels.tolist()
+    cropped = verdicts.cropped.tolist()
     return [
         Sighting(
-            entry.object,
-            entry.instancer,
-            REASONS[reason] == "visible",
-            REASONS[reason],
-            surfaces.entries[blocker].object if blocker >= 0 else None,
-            distance,
-            angle,
-            fraction,
-            pixels,
-            box,
-            cropped,
-            entry.name,
+            object=target.object,
+            instancer=target.instancer,
+            visible=reasons[index] == Reason.VISIBLE,
+            reason=reasons[index],
+            blocker=blockers[index],
+            distance=distances[index],
+            angle_deg=angles[index],
+            fraction=fractions[index],
+            pixels=pixels[index],
+            box=verdicts.boxes[index],
+            cropped=cropped[index],
+            name=target.name,
         )
-        for entry, box, reason, blocker, distance, angle, fraction, pixels, cropped in zip(
-            entries, found.boxes, *columns
-        )
+        for index, target in enumerate(targets)
     ]
 
 
-def sight_lines(seen: Look, most: int) -> tuple[Array, Array]:
-    """Segments to the nearest seen targets, and toward the nearest blocked ones as far as what blocks them."""
-    sightings, view = seen.report.sightings, seen.view
-    order = np.argsort([sighting.distance for sighting in sightings]).tolist()
-    shown = [at for at in order if sightings[at].visible][:most]
-    hidden = [at for at in order if sightings[at].reason == "blocked"][:most]
-    ends = seen.aims[hidden]
-    reaches = length(ends - view.eye)
-    directions = (ends - view.eye) / np.maximum(reaches, 1e-300)[:, None]
-    eyes = np.broadcast_to(view.eye, ends.shape)
-    stops = seen.surfaces.caster.nearest(eyes, directions, reaches, seen.obstacles)[1]
-    ends = view.eye + directions * np.minimum(stops, reaches)[:, None]
-    return np.stack(np.broadcast_arrays(view.eye, seen.aims[shown]), axis=1), np.stack([eyes, ends], axis=1)
+def _by_name(sighting: Sighting) -> Record:
+    names: dict[str, Any] = {
+        "object": sighting.object.name_full,
+        "instancer": _name_or_none(sighting.instancer),
+        "blocker": _name_or_none(sighting.blocker),
+    }
+    return Record(**(vars(sighting) | names))
+
+
+def _name_or_none(obj: Object | None) -> str | None:
+    return None if obj is None else obj.name_full

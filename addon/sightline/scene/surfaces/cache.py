@@ -1,22 +1,22 @@
 """Keeps the snapshot until the scene changes, and each object's shape until its geometry does."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
-import bpy
+from bpy.types import Action, Camera, Depsgraph, Light, Object, Scene
 
 from ...core.rays.geometry import Shape
 from ..handlers import Handlers
 from ..objects import depsgraph
-from .snapshot import Snapshot, take_snapshot
+from .reading import take_snapshot
+from .snapshot import Snapshot
 
 
 @dataclass
 class _Cache:
     snapshot: Snapshot | None = None  # kept when stale too, since it keeps unchanged shapes and their trees alive
     is_current: bool = False
-    depsgraph: int = 0
-    shapes: dict[int, Shape | None] = field(default_factory=dict)
+    depsgraph_address: int = 0
+    shapes: dict[int, Shape | None] = field(default_factory=dict)  # by their objects' session ids
 
 
 _cache = _Cache()
@@ -25,41 +25,54 @@ _cache = _Cache()
 def snapshot() -> Snapshot:
     if _handlers.install():
         clear()  # changes may have gone unheard
-    current = depsgraph()
-    if current.as_pointer() != _cache.depsgraph:
+    graph = depsgraph()
+    if graph.as_pointer() != _cache.depsgraph_address:
         _forget_shapes()
     if _cache.snapshot is None or not _cache.is_current:
-        _cache.snapshot = take_snapshot(current, _cache.shapes)
-        _cache.is_current, _cache.depsgraph = True, current.as_pointer()
-        _cache.shapes = {uid: _cache.shapes[uid] for uid in _cache.shapes.keys() & _cache.snapshot.placers}
+        _cache.snapshot = take_snapshot(graph, _cache.shapes)
+        _cache.is_current = True
+        _cache.depsgraph_address = graph.as_pointer()
+        # An object that has left the scene may change unheard before it comes back.
+        present = _cache.snapshot.placers
+        _cache.shapes = {uid: shape for uid, shape in _cache.shapes.items() if uid in present}
     return _cache.snapshot
 
 
-def clear(*_: Any) -> None:
+def clear(*_: object) -> None:
     _forget_shapes()
     _cache.snapshot = None
 
 
-def _forget_shapes(*_: Any) -> None:
-    _cache.is_current, _cache.shapes = False, {}
+def _forget_shapes(*_: object) -> None:
+    _cache.is_current = False
+    _cache.shapes = {}
 
 
-def _note_changes(_scene: Any, graph: Any) -> None:
+def _note_changes(_scene: Scene, graph: Depsgraph) -> None:
     if _cache.snapshot is None or graph.mode == "RENDER":
         return
-    if graph.as_pointer() != _cache.depsgraph:
+    if graph.as_pointer() != _cache.depsgraph_address:
         _forget_shapes()
         return
     for update in graph.updates:
+        assert update.id is not None
         changed = update.id.original
-        if isinstance(changed, bpy.types.Object):
-            is_bodiless = changed.type in ("CAMERA", "LIGHT", "EMPTY") and changed.instance_type == "NONE"
-            if is_bodiless and changed.session_uid not in _cache.snapshot.placers:
+        # What an action animates gets an update of its own.
+        if isinstance(changed, Camera | Light | Action):
+            continue
+        if isinstance(changed, Object):
+            if not _bears_on_surfaces(changed, _cache.snapshot):
                 continue
             if update.is_updated_geometry:
                 _cache.shapes.pop(changed.session_uid, None)
-        if not isinstance(changed, bpy.types.Camera | bpy.types.Light | bpy.types.Action):
-            _cache.is_current = False
+        _cache.is_current = False
+
+
+def _bears_on_surfaces(obj: Object, taken: Snapshot) -> bool:
+    """A camera, a light or an empty does only if it places instances, or did until now."""
+    if obj.type not in ("CAMERA", "LIGHT", "EMPTY"):
+        return True
+    return obj.instance_type != "NONE" or obj.session_uid in taken.placers
 
 
 _handlers = Handlers(

@@ -1,4 +1,8 @@
-"""The ray caster: a tree of the instances' boxes, and one of Blender's BVH trees for each distinct mesh."""
+"""The ray caster: a tree of the instances' boxes, and one of Blender's BVH trees for each distinct mesh.
+
+The broad phase finds the boxes that a ray passes through. The narrow phase takes the ray into each of those
+instances' own coordinates, and casts it at the shape's tree.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,45 +13,42 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ...core.numerics.arrays import Array, length, runs
-from ...core.rays.box_tree import BoxTree, reciprocal
+from ...core.rays.box_tree import BOX_SLACK, BoxTree, reciprocal
+from ...core.rays.casting import NO_INSTANCE, Crossings
 from ...core.rays.geometry import Geometry, Shape
 
-_RAYS_AT_ONCE = 8_000
-_STOP_SHORT = 1e-4  # of a sight line, so that it does not meet the surface that its end lies on
-# Rays aimed exactly at a shared vertex can leak through. In shares of a shape's size.
+_RAYS_AT_ONCE = 8_000  # more saves calls; fewer keeps the pairs of rays and boxes in the processor's cache
+# The share of a sight line that is left off its end, so that it does not meet the surface that the end lies on.
+_STOP_SHORT = 1e-4
+# Rays aimed exactly at a shared vertex can leak through, so all are moved by these shares of a shape's size.
+# Less would be lost in float32, and more would show in the hits.
 _NUDGE = np.array([1.7e-6, 1.1e-6, 2.3e-6])
+_NO_TRIANGLE = -1
 
-_trees: WeakKeyDictionary[Shape, Any] = WeakKeyDictionary()
+_trees: WeakKeyDictionary[Shape, BVHTree] = WeakKeyDictionary()
 
 
-def tree_of(shape: Shape) -> Any:
+def tree_of(shape: Shape) -> BVHTree:
     """A tree lives exactly as long as its shape, and a changed mesh is another shape."""
     if shape not in _trees:
-        build: Any = BVHTree.FromPolygons
+        build: Any = BVHTree.FromPolygons  # the stubs say that it returns nothing
         _trees[shape] = build(shape.vertices.tolist(), shape.triangles.tolist(), all_triangles=True)
     return _trees[shape]
 
 
-class Crossings(NamedTuple):
-    rays: Array
-    instances: Array
-    distances: Array
-    triangles: Array
-
-
-class _Passes(NamedTuple):
-    """Rays inside instances' own boxes, in the instances' coordinates."""
+class _Candidates(NamedTuple):
+    """One entry for each pair of a ray and an instance whose own box it passes through."""
 
     rays: Array
     instances: Array
     enter: Array
     leave: Array
-    starts: Array
-    directions: Array  # not of unit length, so that distances stay the world's
+    origins: Array  # in the instance's coordinates
+    directions: Array  # likewise, and not of unit length, so that distances stay the world's
 
 
 class Caster:
-    """Directions are of unit length, and `among` is a mask over the instances."""
+    """The core's `RayCaster`, which describes the arguments."""
 
     def __init__(self, geometry: Geometry) -> None:
         self.geometry = geometry
@@ -58,73 +59,104 @@ class Caster:
 
     def crossings(self, origins: Array, directions: Array, limits: Array, among: Array) -> Crossings:
         """Where each ray first meets each instance on its way."""
-        found = [(np.empty(0, dtype=int),) * 2 + (np.empty(0), np.empty(0, dtype=int))]
-        for passes in self._passes(origins, directions, limits, among, None):
-            distances, triangles = self._cast(passes, np.arange(len(passes.rays)))
-            hit = triangles >= 0
-            found.append((passes.rays[hit], passes.instances[hit], distances[hit], triangles[hit]))
-        return Crossings(*(np.concatenate(column) for column in zip(*found)))
+        no_indices = np.empty(0, dtype=int)
+        parts = [Crossings(rays=no_indices, instances=no_indices, distances=np.empty(0), triangles=no_indices)]
+        for candidates in self._broad_phase(origins, directions, limits, among):
+            distances, triangles = self._narrow_phase(candidates, np.arange(len(candidates.rays)))
+            hit = triangles != _NO_TRIANGLE
+            parts.append(Crossings(candidates.rays[hit], candidates.instances[hit], distances[hit], triangles[hit]))
+        return Crossings(*(np.concatenate(field) for field in zip(*parts)))
 
     def nearest(
         self, origins: Array, directions: Array, limits: Array, among: Array, ignore: Array | None = None
     ) -> tuple[Array, Array]:
-        """Each ray's first instance and its distance; -1 and infinity for a miss."""
-        instances, best = np.full(len(origins), -1), np.full(len(origins), np.inf)
-        for passes in self._passes(origins, directions, limits, among, ignore):
-            waiting = np.lexsort((passes.enter, passes.rays))
+        """Each ray's first instance and its distance; NO_INSTANCE and infinity for a miss."""
+        instances = np.full(len(origins), NO_INSTANCE)
+        best = np.full(len(origins), np.inf)
+        for candidates in self._broad_phase(origins, directions, limits, among, ignore):
+            waiting = np.lexsort((candidates.enter, candidates.rays))
             # Each round tries every ray's nearest untried box, until a hit lies before all that are left.
             while len(waiting):
-                is_next = np.diff(passes.rays[waiting], prepend=-1) > 0
+                is_next = np.diff(candidates.rays[waiting], prepend=-1) > 0
                 tried = waiting[is_next]
-                distances = self._cast(passes, tried)[0]
-                is_nearer = distances < best[passes.rays[tried]]
-                rays = passes.rays[tried[is_nearer]]
-                best[rays], instances[rays] = distances[is_nearer], passes.instances[tried[is_nearer]]
-                waiting = waiting[~is_next & (passes.enter[waiting] < best[passes.rays[waiting]])]
+                distances, _ = self._narrow_phase(candidates, tried)
+                is_nearer = distances < best[candidates.rays[tried]]
+                rays = candidates.rays[tried[is_nearer]]
+                best[rays] = distances[is_nearer]
+                instances[rays] = candidates.instances[tried[is_nearer]]
+                may_be_nearer = candidates.enter[waiting] < best[candidates.rays[waiting]]
+                waiting = waiting[~is_next & may_be_nearer]
         return instances, best
 
     def blockers(self, starts: Array, ends: Array, among: Array, ignore: Array | None = None) -> Array:
         lengths = length(ends - starts)
         directions = (ends - starts) / np.maximum(lengths, 1e-300)[:, None]
-        return self.nearest(starts, directions, lengths * (1 - _STOP_SHORT), among, ignore)[0]
+        instances, _ = self.nearest(starts, directions, lengths * (1 - _STOP_SHORT), among, ignore)
+        return instances
 
-    def _passes(
-        self, origins: Array, directions: Array, limits: Array, among: Array, ignore: Array | None
-    ) -> Iterator[_Passes]:
-        for first in range(0, len(origins) if among.any() else 0, _RAYS_AT_ONCE):
+    def _broad_phase(
+        self, origins: Array, directions: Array, limits: Array, among: Array, ignore: Array | None = None
+    ) -> Iterator[_Candidates]:
+        if not among.any():
+            return
+        geometry = self.geometry
+        for first in range(0, len(origins), _RAYS_AT_ONCE):
             part = slice(first, first + _RAYS_AT_ONCE)
-            rays, instances, _ = self._boxes.search(origins[part], directions[part], limits[part])
+            rays, instances = self._boxes.search(origins[part], directions[part], limits[part])
             rays = rays + first
-            kept = among[instances] & (limits[rays] > 0) & (True if ignore is None else ignore[rays] != instances)
-            rays, instances = rays[kept], instances[kept]
-            inverses = self.geometry.inverses[instances, :3, :3]
-            starts = np.einsum("nij,nj->ni", inverses, origins[rays] - self.geometry.middles[instances])
-            local = np.einsum("nij,nj->ni", inverses, directions[rays])
-            halves = self.geometry.halves[instances]
-            starts += halves * _NUDGE
-            halves = halves + 1e-5 * length(halves)[:, None]
-            low, high = ((side * halves - starts) * reciprocal(local) for side in (-1, 1))
-            enter = np.maximum(np.minimum(low, high).max(axis=1), 0)
-            leave = np.minimum(np.maximum(low, high).min(axis=1), limits[rays])
-            yield _Passes(*(column[enter <= leave] for column in (rays, instances, enter, leave, starts, local)))
+            counts = among[instances] & (limits[rays] > 0)
+            if ignore is not None:
+                counts &= ignore[rays] != instances
+            rays = rays[counts]
+            instances = instances[counts]
 
-    def _cast(self, passes: _Passes, which: Array) -> tuple[Array, Array]:
+            inverses = geometry.inverses[instances, :3, :3]
+            halves = geometry.halves[instances]
+            local_origins = np.einsum("nij,nj->ni", inverses, origins[rays] - geometry.middles[instances])
+            local_origins += halves * _NUDGE
+            local_directions = np.einsum("nij,nj->ni", inverses, directions[rays])
+            enter, leave = _slab_test(local_origins, local_directions, halves)
+            leave = np.minimum(leave, limits[rays])
+            pairs = _Candidates(rays, instances, enter, leave, origins=local_origins, directions=local_directions)
+            passes_through = enter <= leave
+            yield _Candidates(*(field[passes_through] for field in pairs))
+
+    def _narrow_phase(self, candidates: _Candidates, which: Array) -> tuple[Array, Array]:
         """Distances and triangles. Rays start at the box, where float32 is fine enough however far the eye is."""
-        shapes = self.geometry.shape_of[passes.instances[which]]
-        order = np.argsort(shapes, kind="stable")
-        which, shapes = which[order], shapes[order]
-        enter, directions = passes.enter[which], passes.directions[which]
-        stretch = length(directions)
-        starts = (passes.starts[which] + directions * enter[:, None]).tolist()
-        aims, reaches = ((directions / stretch[:, None]).tolist(), ((passes.leave[which] - enter) * stretch).tolist())
+        shapes = self.geometry.shape_of[candidates.instances[which]]
+        by_shape = np.argsort(shapes, kind="stable")
+        which = which[by_shape]
+        shapes = shapes[by_shape]
+        enter = candidates.enter[which]
+        directions = candidates.directions[which]
+        stretch = length(directions)  # the instance's units for each of the world's
+
+        starts = (candidates.origins[which] + directions * enter[:, None]).tolist()
+        aims = (directions / stretch[:, None]).tolist()
+        reaches = ((candidates.leave[which] - enter) * stretch).tolist()
+        miss = (_NO_TRIANGLE, np.inf)
         hits = []
         for run in runs(shapes):
-            cast = tree_of(self.geometry.shapes[shapes[run.start]]).ray_cast
+            ray_cast = tree_of(self.geometry.shapes[shapes[run.start]]).ray_cast
             hits += [
-                hit[2:] if hit[0] is not None else (-1, np.inf)
-                for hit in map(cast, starts[run], aims[run], reaches[run])
+                miss if triangle is None else (triangle, distance)
+                for _, _, triangle, distance in map(ray_cast, starts[run], aims[run], reaches[run])
             ]
-        found = np.array(hits).reshape(-1, 2)
-        distances, triangles = np.empty(len(which)), np.empty(len(which), dtype=int)
-        distances[order], triangles[order] = enter + found[:, 1] / stretch, found[:, 0]
+        hit_triangles, local_distances = np.array(hits).reshape(-1, 2).T
+
+        distances = np.empty(len(which))
+        distances[by_shape] = enter + local_distances / stretch
+        triangles = np.empty(len(which), dtype=int)
+        triangles[by_shape] = hit_triangles
         return distances, triangles
+
+
+def _slab_test(origins: Array, directions: Array, halves: Array) -> tuple[Array, Array]:
+    """The distances at which each ray enters and leaves its box about zero. One that misses leaves first."""
+    halves = halves + BOX_SLACK * length(halves)[:, None]
+    rates = reciprocal(directions)
+    to_low = (-halves - origins) * rates
+    to_high = (halves - origins) * rates
+    enter = np.maximum(np.minimum(to_low, to_high).max(axis=1), 0)
+    leave = np.maximum(to_low, to_high).min(axis=1)
+    return enter, leave

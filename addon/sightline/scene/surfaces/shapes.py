@@ -1,39 +1,44 @@
 """Evaluated meshes as shapes, shared between all the objects whose meshes are alike."""
 
 import hashlib
-from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
+from bpy.types import Mesh, Object
 
+from ...core.numerics.arrays import Array
 from ...core.rays.geometry import Shape
 from ..meshes import read_triangles
 
 _by_content: WeakValueDictionary[bytes, Shape] = WeakValueDictionary()
 
 
-def shape_of_mesh(mesh: Any) -> Shape | None:
+def shape_of_mesh(mesh: Mesh) -> Shape | None:
     """None for a mesh with no faces. An unchanged mesh gives the shape that it gave before, trees and all."""
     vertices, triangles = read_triangles(mesh)
     if not len(triangles):
         return None
-    digest = hashlib.sha1(vertices.data, usedforsecurity=False)
-    digest.update(triangles.data)
-    shape = _by_content.get(digest.digest())
+    content = hashlib.sha1(vertices.data, usedforsecurity=False)
+    content.update(triangles.data)
+    shape = _by_content.get(content.digest())
     if shape is None:
-        is_finite = np.isfinite(vertices).all(axis=1)
-        if not is_finite.all():
-            vertices, triangles = (
-                np.where(is_finite[:, None], vertices, 0),
-                triangles[is_finite[triangles].all(axis=1)],
-            )
-        shape = _by_content[digest.digest()] = Shape.of(vertices, triangles)
+        shape = _finite_shape(vertices, triangles)
+        _by_content[content.digest()] = shape
     return shape if len(shape.triangles) else None
 
 
-def shape_of_object(evaluated: Any) -> Shape | None:
+def shape_of_object(evaluated: Object) -> Shape | None:
     try:
         mesh = evaluated.to_mesh()
         return None if mesh is None else shape_of_mesh(mesh)
     finally:
         evaluated.to_mesh_clear()
+
+
+def _finite_shape(vertices: Array, triangles: Array) -> Shape:
+    """Without the triangles that have a corner at NaN or infinity."""
+    is_finite = np.isfinite(vertices).all(axis=1)
+    if not is_finite.all():
+        vertices = np.where(is_finite[:, None], vertices, 0)
+        triangles = triangles[is_finite[triangles].all(axis=1)]
+    return Shape.of(vertices, triangles)

@@ -1,4 +1,4 @@
-"""Coverage maps."""
+"""The Coverage section: its `operators` and `panel`, and the heat map's `legend` in the 3D View."""
 
 from ..overlay import Painter
 from . import legend, operators, panel

@@ -1,18 +1,29 @@
 """Operators that map coverage and act on the map."""
 
+import math
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import bpy
-from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, RegionView3D
 
+from ...api.coverage_maps import (
+    CoverageExportRequest,
+    CoverageRequest,
+    HeatMapRequest,
+    run_coverage,
+    run_coverage_export,
+    run_heat_map,
+    stored_floor,
+)
+from ...core.coverage.blind_spots import BlindSpot
+from ...core.coverage.plan import title_for
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
-from ...scene import settings
-from ...scene.objects import if_in_scene
-from ...scene.sight.coverage import cover_as_set
-from ...scene.sight.exports import export_coverage
-from ...scene.sight.heat_map import add_heat_map, heat_map, read_heat_map, stored_style, summary
+from ...scene.objects import current_scene
+from ...scene.settings import properties as props
+from ...scene.sight.heat_map import heat_map, read_heat_map, read_summary, stored_banding
+from ..context import view_of
 from ..files import Export, only
 from ..interaction import Lengthy
 from ..operating import Operation, needs_object_mode
@@ -27,20 +38,21 @@ class SIGHTLINE_OT_coverage(Lengthy):
     bl_label = "Map Coverage"
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        stored = settings.scene().coverage
-        return needs_object_mode(context) if stored.floors or if_in_scene(stored.floor) else "Choose the floor to map"
+    def unmet(cls, context: Context) -> str | None:
+        if stored_floor() is None:
+            return "Choose the floor to map"
+        return needs_object_mode(context)
 
-    def work(self, context: Any) -> Work[None]:
-        coverage = yield from cover_as_set()
-        add_heat_map(coverage)
+    def work(self, context: Context) -> Work[None]:
+        coverage = yield from run_coverage(CoverageRequest.from_settings())
+        run_heat_map(HeatMapRequest(result=coverage))
         self.warn(coverage.warnings)
         self.report({"INFO"}, f"{area_text(coverage.covered_area)} of {area_text(coverage.area)} is covered")
 
 
 class _OnMap(Operation):
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
+    def unmet(cls, context: Context) -> str | None:
         return None if heat_map() else "Run Map Coverage first"
 
 
@@ -50,20 +62,25 @@ class SIGHTLINE_OT_go_to_blind_spot(_OnMap):
     bl_idname = "sightline.go_to_blind_spot"
     bl_label = "Go to Blind Spot"
 
-    index: IntProperty(name="Number", description="From 0 for the largest", min=0)
+    index: int = props.Int(name="Number", description="From 0 for the largest", min=0)
 
-    def run(self, context: Any) -> None:
-        spots = summary(heat_map())["blind_spots"]
+    def run(self, context: Context) -> None:
+        obj = heat_map()
+        assert obj is not None
+        spots = read_summary(obj).blind_spots
         if self.index >= len(spots):
             raise SightlineError(f"The map lists {len(spots)} blind spots, so there is no number {self.index}")
-        context.scene.cursor.location = spots[self.index]["location"]
-        if (view := main_view(context)) is not None:
-            shown = view.region.data
-            shown.view_perspective = "PERSP" if shown.view_perspective == "CAMERA" else shown.view_perspective
-            shown.view_location, shown.view_distance = (
-                context.scene.cursor.location,
-                5 * spots[self.index]["area"] ** 0.5 + 3,
-            )
+        spot = spots[self.index]
+        current_scene().cursor.location = spot.location
+        if view := main_view(context):
+            _center_on(view_of(view.region), spot)
+
+
+def _center_on(view: RegionView3D, spot: BlindSpot) -> None:
+    if view.view_perspective == "CAMERA":
+        view.view_perspective = "PERSP"
+    view.view_location = spot.location
+    view.view_distance = 5 * math.sqrt(spot.area) + 3  # far enough to show what is around it
 
 
 class SIGHTLINE_OT_export_coverage(_OnMap, Export):
@@ -73,8 +90,8 @@ class SIGHTLINE_OT_export_coverage(_OnMap, Export):
     bl_label = "Export Coverage"
     stem = "coverage"
 
-    filter_glob: only("*.png", "*.json", "*.csv")
-    format: EnumProperty(
+    filter_glob: str = only("*.png", "*.json", "*.csv")
+    format: Literal["PNG", "JSON", "CSV"] = props.Enum(
         name="Format",
         items=(
             ("PNG", "Plan (PNG)", "With a legend, a scale bar and the cameras"),
@@ -82,14 +99,21 @@ class SIGHTLINE_OT_export_coverage(_OnMap, Export):
             ("CSV", "CSV", "Every cell"),
         ),
     )
-    title: StringProperty(name="Title", description="The plan's heading, or empty for the file's name")
+    title: str = props.String(name="Title", description="The plan's heading, or empty for the file's name")
 
     def suffix(self) -> str:
         return f".{self.format.lower()}"
 
-    def run(self, context: Any) -> None:
-        title = self.title or f"Camera coverage: {Path(bpy.data.filepath).stem or context.scene.name}"
-        export_coverage(read_heat_map(), self.path, *stored_style(), title)
+    def run(self, context: Context) -> None:
+        banding = stored_banding()
+        request = CoverageExportRequest(
+            result=read_heat_map(),
+            path=self.path,
+            color_by=banding.by,
+            thresholds=banding.thresholds,
+            title=self.title or title_for(Path(bpy.data.filepath).stem or current_scene().name),
+        )
+        run_coverage_export(request)
         self.report({"INFO"}, f"Saved {self.path.name}")
 
 

@@ -1,11 +1,16 @@
 """The Coverage section of the sidebar."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from ...core.coverage.bands import DORI_NAMES
+from bpy.types import Context, Object, UILayout
+
+from ...api.coverage_maps import stored_floor
+from ...core.coverage.bands import DORI_NAMES, Band
+from ...core.coverage.blind_spots import BlindSpot
+from ...core.coverage.survey import Contribution
+from ...core.jobs.errors import SightlineError
 from ...scene import settings
-from ...scene.objects import if_in_scene
-from ...scene.sight.heat_map import heat_map, summary
+from ...scene.sight.heat_map import heat_map, is_from_newer_release, read_legend, read_summary
 from ..sidebar import SidebarPanel, big_button, figures, note
 from ..units import area_text
 
@@ -15,23 +20,27 @@ _LISTED_SPOTS = 5
 class SIGHTLINE_PT_coverage(SidebarPanel):
     bl_label = "Coverage"
 
-    def fill(self, layout: Any, context: Any) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         stored = settings.scene().coverage
         big_button(layout, "sightline.coverage", "VIEW_CAMERA")
         column = layout.column()
         column.prop(stored, "floors" if stored.floors else "floor", text="Floor")
-        if not stored.floors and not if_in_scene(stored.floor):
+        if stored_floor() is None:
             note(column, context, "Choose the floor to map")
             return
         column.prop(stored, "cell")
         column.prop(stored, "height")
-        if obj := heat_map():
-            facts = summary(obj)
-            layout.prop(stored, "color_by")
-            figures(
-                layout, ("Covered", f"{area_text(facts['covered_area'])}, {facts['covered_area'] / facts['area']:.0%}")
-            )
-            layout.operator("sightline.export_coverage", icon="EXPORT")
+        obj = heat_map()
+        if obj is None:
+            return
+        try:
+            summary = read_summary(obj)
+        except SightlineError as error:
+            note(layout, context, str(error), "ERROR")
+            return
+        layout.prop(stored, "color_by")
+        figures(layout, ("Covered", f"{area_text(summary.covered_area)}, {summary.covered_area / summary.area:.0%}"))
+        layout.operator("sightline.export_coverage", icon="EXPORT")
 
 
 class SIGHTLINE_PT_coverage_results(SidebarPanel):
@@ -39,39 +48,63 @@ class SIGHTLINE_PT_coverage_results(SidebarPanel):
     bl_parent_id = "SIGHTLINE_PT_coverage"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return heat_map() is not None
+    def poll(cls, context: Context) -> bool:
+        obj = heat_map()
+        return obj is not None and not is_from_newer_release(obj)
 
-    def fill(self, layout: Any, context: Any) -> None:
-        facts = summary(heat_map())
-        bands = [(_short(band["name"]), area_text(band["area"]), f"{band['share']:.0%}") for band in facts["legend"]]
-        _table(layout, ("Band", "Area", "Share"), bands[::-1])
-        shares = [(one["camera"], area_text(one["area"]), area_text(one["alone_area"])) for one in facts["cameras"]]
-        _table(layout, ("Camera", "Sees", "Alone"), shares)
-        column = layout.column(align=True)
-        column.label(text="Largest Blind Spots" if facts["blind_spots"] else "No blind spots")
-        for index, spot in enumerate(facts["blind_spots"][:_LISTED_SPOTS]):
-            column.operator("sightline.go_to_blind_spot", text=area_text(spot["area"]), icon="VIEWZOOM").index = index
-        for warning in facts["warnings"]:
+    def fill(self, layout: UILayout, context: Context) -> None:
+        obj = heat_map()
+        assert obj is not None
+        summary = read_summary(obj)
+        _draw_bands(layout, read_legend(obj))
+        _draw_cameras(layout, summary.cameras)
+        _draw_blind_spots(layout, summary.blind_spots)
+        for warning in summary.warnings:
             note(layout, context, warning, "ERROR")
 
 
-def _short(band: str) -> str:
+def _draw_bands(layout: UILayout, bands: Sequence[Band]) -> None:
+    rows = [(_short_name(band), area_text(band.area), f"{band.share:.0%}") for band in reversed(bands)]
+    _draw_table(layout, ("Band", "Area", "Share"), rows)
+
+
+def _short_name(band: Band) -> str:
     """The legend gives the thresholds, for which a row has no room."""
-    return next((name for name in DORI_NAMES if band.startswith(name)), band.removesuffix(" px/m"))
+    for name in DORI_NAMES:
+        if band.name.startswith(name):
+            return name
+    return band.name.removesuffix(" px/m")
 
 
-def _table(layout: Any, header: tuple[str, ...], rows: list[Any]) -> None:
+def _draw_cameras(layout: UILayout, cameras: Sequence[Contribution]) -> None:
+    rows = [(camera.camera, area_text(camera.area), area_text(camera.alone_area)) for camera in cameras]
+    _draw_table(layout, ("Camera", "Sees", "Alone"), rows)
+
+
+def _draw_blind_spots(layout: UILayout, spots: Sequence[BlindSpot]) -> None:
     column = layout.column(align=True)
-    for cells in (header, *rows):
-        row = column.split(factor=0.36, align=True)
-        row.active = cells is not header
-        row.label(text=cells[0], translate=False)
-        numbers = row.split(align=True)
-        for cell in cells[1:]:
-            right = numbers.row()
-            right.alignment = "RIGHT"
-            right.label(text=cell)
+    column.label(text="Largest Blind Spots" if spots else "No blind spots")
+    for index, spot in enumerate(spots[:_LISTED_SPOTS]):
+        column.operator("sightline.go_to_blind_spot", text=area_text(spot.area), icon="VIEWZOOM").index = index
+
+
+def _draw_table(layout: UILayout, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    column = layout.column(align=True)
+    _draw_row(column, header).active = False
+    for cells in rows:
+        _draw_row(column, cells)
+
+
+def _draw_row(column: UILayout, cells: Sequence[str]) -> UILayout:
+    name, *numbers = cells
+    row = column.split(factor=0.36, align=True)
+    row.label(text=name, translate=False)
+    split = row.split(align=True)
+    for number in numbers:
+        right = split.row()
+        right.alignment = "RIGHT"
+        right.label(text=number)
+    return row
 
 
 class SIGHTLINE_PT_coverage_options(SidebarPanel):
@@ -79,8 +112,9 @@ class SIGHTLINE_PT_coverage_options(SidebarPanel):
     bl_parent_id = "SIGHTLINE_PT_coverage"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, layout: Any, context: Any) -> None:
-        stored, column = settings.scene().coverage, layout.column()
+    def fill(self, layout: UILayout, context: Context) -> None:
+        stored = settings.scene().coverage
+        column = layout.column()
         column.prop(stored, "floors", text="Floors", placeholder="One Mesh")
         column.prop(stored, "cameras", placeholder="All")
         column.prop(stored, "obstacles", placeholder="Everything")
@@ -88,14 +122,21 @@ class SIGHTLINE_PT_coverage_options(SidebarPanel):
         for index, name in enumerate(DORI_NAMES):
             column.prop(stored, "thresholds", index=index, text=f"{name} px/m" if index == 0 else name)
         obj = context.active_object
-        if obj is None or obj.type != "CAMERA":
-            note(layout, context, "Select a camera to give it its own resolution")
-        elif settings.role(obj) == "PHOTO":
-            figures(layout, (obj.name, "{} × {}".format(*settings.photo(obj).size)))
+        if obj is not None and obj.type == "CAMERA":
+            _draw_resolution(layout, obj)
         else:
-            layout.column(heading=obj.name).prop(settings.observer(obj), "use_resolution")
-            if settings.observer(obj).use_resolution:
-                layout.prop(settings.observer(obj), "resolution")
+            note(layout, context, "Select a camera to give it its own resolution")
+
+
+def _draw_resolution(layout: UILayout, camera: Object) -> None:
+    if settings.role(camera) == "PHOTO":
+        width, height = settings.photo(camera).size
+        figures(layout, (camera.name, f"{width} × {height}"))
+        return
+    stored = settings.observer(camera)
+    layout.column(heading=camera.name).prop(stored, "use_resolution")
+    if stored.use_resolution:
+        layout.prop(stored, "resolution")
 
 
 CLASSES = (SIGHTLINE_PT_coverage, SIGHTLINE_PT_coverage_results, SIGHTLINE_PT_coverage_options)

@@ -1,4 +1,8 @@
-"""What one observer sees."""
+"""The Visibility section: what one observer sees.
+
+The `operators`, `live` mode and `walk` put their answers in `results`. The `panel`, its `listing` (whose state is in
+`rows`) and the `overlay` show them, the last with `sight_lines`. `cone` draws the cone and its handles.
+"""
 
 from ..overlay import Painter
 from . import cone, listing, live, operators, overlay, panel, results, walk

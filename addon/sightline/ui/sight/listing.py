@@ -1,24 +1,32 @@
 """The lists of sightings, and of when each target is seen."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
-from bpy.props import CollectionProperty, EnumProperty, IntProperty
+from bpy.types import Context, Object, UILayout, UIList, WindowManager
 
-from ...core.visibility.records import Record, frame_runs
-from ...core.visibility.survey import REASONS
-from ...scene.objects import select_only
-from ...scene.settings.changes import Topic, announce, reacts_to
+from ...core.visibility.records import Reason, Record, frame_runs
+from ...scene.objects import current_scene, select_only, view_layer
+from ...scene.settings import properties as props
+from ...scene.settings.changes import Topic, reacts_to
 from ..units import length_text
-from . import results
+from . import results, rows
 
-REASON_NAMES = {reason: reason.replace("_", " ").capitalize() for reason in REASONS}
-_ICONS = dict(zip(REASONS, ("HIDE_OFF", "DRIVER_DISTANCE", "HIDE_ON", "MOD_BOOLEAN")))
-_SORT_KEYS = {
-    "SEEN": lambda record: (not record.visible, -REASONS.index(record.reason), record.distance),
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import IconItems
+
+_ICONS: dict[str, "IconItems"] = {
+    Reason.VISIBLE: "HIDE_OFF",
+    Reason.OUT_OF_RANGE: "DRIVER_DISTANCE",
+    Reason.OUT_OF_VIEW: "HIDE_ON",
+    Reason.BLOCKED: "MOD_BOOLEAN",
+}
+_NEAREST_TO_SEEN_FIRST: list[str] = [Reason.VISIBLE, Reason.BLOCKED, Reason.OUT_OF_VIEW, Reason.OUT_OF_RANGE]
+_SORT_KEYS: dict[str, Callable[[Record], tuple[float, float] | float | str]] = {
+    "SEEN": lambda record: (_NEAREST_TO_SEEN_FIRST.index(record.reason), record.distance),
     "NAME": lambda record: record.name.casefold(),
     "DISTANCE": lambda record: record.distance,
     "FRACTION": lambda record: -record.fraction,
@@ -26,11 +34,8 @@ _SORT_KEYS = {
 }
 
 
-def objects_of(records: Iterable[Record], context: Any) -> list[Any]:
-    """An instance cannot be selected, so its instancer stands for it."""
-    present = {obj.name_full: obj for obj in context.view_layer.objects if obj is not None}
-    names = dict.fromkeys(record.instancer or record.object for record in records)
-    return [present[name] for name in names if name in present]
+def reason_text(reason: str) -> str:
+    return reason.replace("_", " ").capitalize()
 
 
 def records() -> tuple[Record, ...]:
@@ -38,130 +43,157 @@ def records() -> tuple[Record, ...]:
     return () if answer is None else answer.records.records
 
 
-def _frame_names() -> list[str]:
+def record_in_row(row: int) -> Record | None:
+    """A list may still have rows of an earlier answer, and has -1 for no active row."""
+    listed = records()
+    return listed[row] if 0 <= row < len(listed) else None
+
+
+def objects_of(listed: Iterable[Record]) -> list[Object]:
+    """An instance cannot be selected, so its instancer stands for it."""
+    # Until the view layer is updated, it lists None for an object that has been deleted.
+    present = {obj.name_full: obj for obj in view_layer().objects if obj is not None}
+    names = dict.fromkeys(record.instancer or record.object for record in listed)
+    return [present[name] for name in names if name in present]
+
+
+def _timeline_names() -> list[str]:
     timeline = results.current().timeline
     return [] if timeline is None else [*timeline.seen, *timeline.never_seen]
 
 
+def _timeline_name_in_row(row: int) -> str | None:
+    names = _timeline_names()
+    return names[row] if 0 <= row < len(names) else None
+
+
+def _select(record: Record | None) -> None:
+    if bpy.context.mode == "OBJECT":
+        select_only([] if record is None else objects_of([record]))
+
+
 @reacts_to(Topic.SIGHTING_ROW)
-def _select_row(manager: Any) -> None:
-    context, state = bpy.context, manager.sightline
-    if context.mode == "OBJECT":
-        select_only(objects_of(records()[state.row : state.row + 1], context))
+def _select_row(_manager: WindowManager) -> None:
+    _select(record_in_row(rows.state().row))
 
 
 @reacts_to(Topic.FRAME_ROW)
-def _select_frame_row(manager: Any) -> None:
-    context, state = bpy.context, manager.sightline
-    timeline, names = results.current().timeline, _frame_names()[state.frame_row : state.frame_row + 1]
-    if timeline is not None and context.mode == "OBJECT":
-        found = next((one for frame in timeline.frames for one in frame.records if one.name in names), None)
-        select_only(objects_of([found] if found else [], context))
+def _select_frame_row(_manager: WindowManager) -> None:
+    timeline = results.current().timeline
+    if timeline is not None:
+        name = _timeline_name_in_row(rows.state().frame_row)
+        matches = (record for frame in timeline.frames for record in frame.records if record.name == name)
+        _select(next(matches, None))
 
 
-class SightRow(bpy.types.PropertyGroup):
-    pass
-
-
-class SightState(bpy.types.PropertyGroup):
-    rows: CollectionProperty(type=SightRow)
-    row: IntProperty(name="Target", description="Click to select it", default=-1, update=announce(Topic.SIGHTING_ROW))
-    frame_rows: CollectionProperty(type=SightRow)
-    frame_row: IntProperty(
-        name="Target", description="Click to select it", default=-1, update=announce(Topic.FRAME_ROW)
-    )
-
-
-@lru_cache(maxsize=1)
-def _arranged(answer: results.Answer, text: str, show: str, sort_by: str, flag: int) -> tuple[list[int], list[int]]:
+@lru_cache(maxsize=1)  # a list is filtered on every redraw
+def _arranged(answer: results.Answer, *, text: str, show: str, sort_by: str, flag: int) -> tuple[list[int], list[int]]:
+    """What `filter_items` returns: `flag` for each record that is listed, and the place that each moves to."""
     listed = answer.records.records
-    flags = [flag * (text in one.name.casefold() and show in ("ALL", one.reason.upper())) for one in listed]
-    key: Any = _SORT_KEYS[sort_by]
-    return flags, np.argsort(sorted(range(len(listed)), key=lambda at: key(listed[at]))).tolist()
+
+    def is_listed(record: Record) -> bool:
+        return text in record.name.casefold() and show in ("ALL", record.reason.upper())
+
+    keys = list(map(_SORT_KEYS[sort_by], listed))
+    order = sorted(range(len(listed)), key=keys.__getitem__)
+    return [flag if is_listed(record) else 0 for record in listed], np.argsort(order).tolist()
 
 
-class SIGHTLINE_UL_sightings(bpy.types.UIList):
-    show: EnumProperty(
-        name="Show", items=[("ALL", "All", ""), *((reason.upper(), name, "") for reason, name in REASON_NAMES.items())]
-    )
-    sort_by: EnumProperty(name="Sort By", items=[(key, f"By {key.title()}", "") for key in _SORT_KEYS])
+class _NumberedList(props.Declares, UIList):
+    """Subclasses give `draw_row`, as a row's number is all that they need."""
+
+    def draw_row(self, layout: UILayout, row: int) -> None:
+        raise NotImplementedError
 
     def draw_item(
         self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any,
-        flt_flag: Any,
+        context: Context,
+        layout: UILayout,
+        data: object,
+        item: object,
+        icon: int | None,
+        active_data: object,
+        active_property: str | None,
+        index: int | None,
+        flt_flag: int | None,
     ) -> None:
-        for record in records()[index : index + 1]:
-            split = layout.split(factor=0.62)
-            split.label(text=record.name, icon=_ICONS[record.reason], translate=False)
-            values = {"DISTANCE": length_text(record.distance, 3), "PIXELS": f"{record.pixels:,} px"}
-            usual = f"{record.fraction:.0%}" if record.visible else REASON_NAMES[record.reason]
-            right = split.row()
-            right.alignment = "RIGHT"
-            right.label(text=values.get(self.sort_by, usual))
+        assert index is not None
+        self.draw_row(layout, index)
 
-    def draw_filter(self, context: Any, layout: Any) -> None:
+
+class SIGHTLINE_UL_sightings(_NumberedList):
+    show: str = props.Enum(
+        name="Show", items=[("ALL", "All", ""), *((reason.name, reason_text(reason), "") for reason in Reason)]
+    )
+    sort_by: str = props.Enum(name="Sort By", items=[(key, f"By {key.title()}", "") for key in _SORT_KEYS])
+
+    def draw_row(self, layout: UILayout, row: int) -> None:
+        record = record_in_row(row)
+        if record is None:
+            return
+        split = layout.split(factor=0.62)
+        split.label(text=record.name, icon=_ICONS[record.reason], translate=False)
+        right = split.row()
+        right.alignment = "RIGHT"
+        right.label(text=self._figure(record))
+
+    def _figure(self, record: Record) -> str:
+        if self.sort_by == "DISTANCE":
+            return length_text(record.distance, digits=3)
+        if self.sort_by == "PIXELS":
+            return f"{record.pixels:,} px"
+        if record.visible:
+            return f"{record.fraction:.0%}"
+        return reason_text(record.reason)
+
+    def draw_filter(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = False
         layout.prop(self, "filter_name", text="", icon="VIEWZOOM")
         row = layout.row(align=True)
         row.prop(self, "show", text="")
         row.prop(self, "sort_by", text="")
-        row.prop(
-            self, "use_filter_sort_reverse", text="", icon="SORT_DESC" if self.use_filter_sort_reverse else "SORT_ASC"
-        )
+        direction: IconItems = "SORT_DESC" if self.use_filter_sort_reverse else "SORT_ASC"
+        row.prop(self, "use_filter_sort_reverse", text="", icon=direction)
 
-    def filter_items(self, context: Any, data: Any, property: Any) -> Any:
+    # The stubs say that `filter_items` returns nothing.
+    def filter_items(self, context: Context, data: object, property: str) -> Any:
         answer = results.current().answer
         if answer is None:
             return [], []
-        return _arranged(answer, self.filter_name.casefold(), self.show, self.sort_by, self.bitflag_filter_item)
+        text = self.filter_name.casefold()
+        return _arranged(answer, text=text, show=self.show, sort_by=self.sort_by, flag=self.bitflag_filter_item)
 
 
-class SIGHTLINE_UL_frames(bpy.types.UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any,
-        flt_flag: Any,
-    ) -> None:
+class SIGHTLINE_UL_frames(_NumberedList):
+    def draw_row(self, layout: UILayout, row: int) -> None:
         timeline = results.current().timeline
-        for target in _frame_names()[index : index + 1] if timeline else ():
-            frames = timeline.seen.get(target) if timeline else None
-            split = layout.split(factor=0.55)
-            split.label(text=target, icon="HIDE_OFF" if frames else "HIDE_ON", translate=False)
-            split.label(text=frame_runs(frames, context.scene.frame_step) if frames else "Never")
+        name = _timeline_name_in_row(row)
+        if timeline is None or name is None:
+            return
+        split = layout.split(factor=0.55)
+        if name in timeline.seen:
+            split.label(text=name, icon="HIDE_OFF", translate=False)
+            split.label(text=frame_runs(timeline.seen[name], step=current_scene().frame_step))
+        else:
+            split.label(text=name, icon="HIDE_ON", translate=False)
+            split.label(text="Never")
 
-    def draw_filter(self, context: Any, layout: Any) -> None:
+    def draw_filter(self, context: Context, layout: UILayout) -> None:
         layout.prop(self, "filter_name", text="", icon="VIEWZOOM")
 
-    def filter_items(self, context: Any, data: Any, property: Any) -> Any:
+    def filter_items(self, context: Context, data: object, property: str) -> Any:
         text = self.filter_name.casefold()
-        return [self.bitflag_filter_item * (text in name.casefold()) for name in _frame_names()], []
+        flags = [self.bitflag_filter_item if text in name.casefold() else 0 for name in _timeline_names()]
+        return flags, []
 
 
-CLASSES = (SightRow, SightState, SIGHTLINE_UL_sightings, SIGHTLINE_UL_frames)
+CLASSES = (rows.SightRow, rows.SightState, SIGHTLINE_UL_sightings, SIGHTLINE_UL_frames)
 
 
 def register() -> None:
-    manager: Any = bpy.types.WindowManager
-    props: Any = bpy.props
-    manager.sightline = props.PointerProperty(type=SightState)
+    setattr(WindowManager, rows.STATE, props.Pointer(type=rows.SightState))
 
 
 def unregister() -> None:
-    manager: Any = bpy.types.WindowManager
-    del manager.sightline
+    delattr(WindowManager, rows.STATE)
     _arranged.cache_clear()

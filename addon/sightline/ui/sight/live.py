@@ -1,70 +1,95 @@
-"""Live mode. Changes only ask for a look; a timer does the work, in slices, and stops when there is none."""
+"""Live mode. Changes only ask for a check; a timer does the work, in slices, and stops when there is none."""
 
+import math
 import time
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import bpy
+from bpy.types import Depsgraph, Object, Scene
 
+from ...api.visibility import VisibilityRequest
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work, advance
+from ...core.visibility.verdicts import VisibilityTest
 from ...scene import settings
 from ...scene.handlers import Handlers
 from ...scene.settings.changes import Topic, reacts_to
-from ...scene.sight.observers import Query, scene_observer, stored_query
-from ...scene.surfaces.snapshot import Snapshot
+from ...scene.sight.observers import scene_observer
 from ..operating import redraw
 from . import results
 
-_PERIOD = 0.2
+# In seconds. Each trades how soon an answer follows a change against how smooth the interface stays.
+_PERIOD = 0.2  # from the start of one check to the start of the next
 _SLICE = 0.03
-_BREATH = 0.005
-_ROUGH_CELLS = 100_000
+_PAUSE_BETWEEN_SLICES = 0.005
+# Reading a heavy scene cannot be sliced, so the interface gets this many times as long before the next check.
+_REST_PER_WORK = 2
+# A rough check that was this quick tells of a light scene, so a full one follows even while changes keep coming.
+_QUICK = _PERIOD / 8
+_ROUGH_RAYS = 100_000
 
 
 class Follower:
-    """Looks again after changes. Where a whole look takes longer than the period, a rough one comes first."""
+    """Checks again after changes. Where a full check takes longer than the period, a rough one comes first."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, request_now: Callable[[], VisibilityRequest], show: Callable[[VisibilityRequest], Work[None]]
+    ) -> None:
         self.is_wanted = False
+        self._request_now = request_now
+        self._show = show
         self._work: Work[None] | None = None
         self._is_rough = False
-        self._next_start = self._spent = 0.0
-        self._whole_seconds = float("inf")
+        self._next_start = 0.0
+        self._seconds_spent = 0.0  # on the current check
+        self._seconds_for_full_check = math.inf
 
-    def tick(self, query_now: Any, surfaces: Snapshot | None = None) -> float | None:
+    def tick(self) -> float | None:
         """One slice. Returns how long to wait for the next, or None if there is nothing left to do."""
         now = time.perf_counter()
-        is_heavy = self._whole_seconds > _PERIOD
-        if self.is_wanted and (self._work is None or (is_heavy and not self._is_rough)):
+        is_heavy = self._seconds_for_full_check > _PERIOD
+        # A slow full check is dropped for a newer change. Any other runs to its end, or a drag would show nothing.
+        may_start = self._work is None or (is_heavy and not self._is_rough)
+        if self.is_wanted and may_start:
             if now < self._next_start:
                 return self._next_start - now
-            self.is_wanted, self._next_start = False, now + _PERIOD
-            self._begin(query_now(), is_heavy, surfaces)
+            self.is_wanted = False
+            self._next_start = now + _PERIOD
+            self._begin(rough=is_heavy)
         if self._work is None:
             return None
-        is_done = advance(self._work, now + _SLICE)[1]
-        taken = time.perf_counter() - now
-        self._spent += taken
-        # Reading a heavy scene cannot be sliced, so leave the interface twice as long as that took.
-        self._next_start = max(self._next_start, now + 3 * taken)
-        if is_done:
-            self._work = None
-            if not self._is_rough:
-                self._whole_seconds = self._spent
-            elif not self.is_wanted or self._spent < _PERIOD / 8:
-                self._begin(query_now(), False, surfaces)
-        return _BREATH if self._work or self.is_wanted else None
 
-    def _begin(self, query: Query, is_rough: bool, surfaces: Snapshot | None) -> None:
-        self.stop()
-        self._is_rough, self._spent = is_rough and query.test == "surface", 0.0
-        self._work = results.look_and_show(query, _ROUGH_CELLS if self._is_rough else None, surfaces)
+        _, is_done = advance(self._work, now + _SLICE)
+        taken = time.perf_counter() - now
+        self._seconds_spent += taken
+        self._next_start = max(self._next_start, now + taken + _REST_PER_WORK * taken)
+        if is_done:
+            self._follow_up()
+        if self._work is None and not self.is_wanted:
+            return None
+        return _PAUSE_BETWEEN_SLICES
 
     def stop(self) -> None:
         if self._work is not None:
             self._work.close()
         self._work = None
+
+    def _begin(self, rough: bool) -> None:
+        self.stop()
+        request = self._request_now()
+        self._is_rough = rough and request.test is VisibilityTest.SURFACE  # the origin test has no rough form
+        if self._is_rough:
+            request = replace(request, max_rays=_ROUGH_RAYS)
+        self._seconds_spent = 0.0
+        self._work = self._show(request)
+
+    def _follow_up(self) -> None:
+        self._work = None
+        if not self._is_rough:
+            self._seconds_for_full_check = self._seconds_spent
+        elif not self.is_wanted or self._seconds_spent < _QUICK:
+            self._begin(rough=False)
 
 
 @dataclass
@@ -82,11 +107,13 @@ def is_on() -> bool:
 
 def switch(on: bool) -> None:
     _drop_work()
-    _live.follower, _live.is_paused = Follower() if on else None, False
+    _live.is_paused = False
     if on:
+        _live.follower = Follower(lambda: VisibilityRequest.from_settings(scene_observer()), results.check_and_show)
         _changes.install()
         _ask()
     else:
+        _live.follower = None
         _changes.remove()
         if bpy.app.timers.is_registered(tick):
             bpy.app.timers.unregister(tick)
@@ -104,11 +131,11 @@ def tick() -> float | None:
     if follower is None or _live.is_paused:
         return None
     try:
-        return follower.tick(lambda: stored_query(scene_observer()))
+        return follower.tick()
     except ReferenceError:  # an object was deleted between two slices
         follower.stop()
         follower.is_wanted = True
-        return _BREATH
+        return _PAUSE_BETWEEN_SLICES
     except SightlineError as error:
         follower.stop()
         results.show_problem(str(error))
@@ -117,19 +144,30 @@ def tick() -> float | None:
 
 
 @reacts_to(Topic.OBSERVER)
-def _ask(*_: Any) -> None:
-    if _live.follower is not None and not _live.is_paused:
-        _live.follower.is_wanted = True
-        if not bpy.app.timers.is_registered(tick):
-            bpy.app.timers.register(tick)
+def _ask(*_: object) -> None:
+    if _live.follower is None or _live.is_paused:
+        return
+    _live.follower.is_wanted = True
+    if not bpy.app.timers.is_registered(tick):
+        bpy.app.timers.register(tick)
 
 
-def _ask_if_changed(_scene: Any, depsgraph: Any) -> None:
+@reacts_to(Topic.VIEW_AREA)
+def _follow_view_area(obj: Object) -> None:
+    """The view area is drawn live, so asking for it starts live mode."""
+    if not settings.observer(obj).show_area:
+        results.latest.area = None
+    elif not is_on() and not bpy.app.background:
+        switch(True)
+    _ask()
+
+
+def _ask_if_changed(_scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "RENDER" and len(depsgraph.updates):
         _ask()
 
 
-def _drop_work(*_: Any) -> None:
+def _drop_work(*_: object) -> None:
     if _live.follower is not None:
         _live.follower.stop()
 
@@ -143,19 +181,12 @@ _changes = Handlers(
     redo_post=_ask,
 )
 _loading = Handlers(load_pre=lambda *_: switch(False))
-register = _loading.install
+
+
+def register() -> None:
+    _loading.install()
 
 
 def unregister() -> None:
     switch(False)
     _loading.remove()
-
-
-@reacts_to(Topic.VIEW_AREA)
-def _follow_view_area(obj: Any) -> None:
-    """The view area is drawn live, so asking for it starts live mode."""
-    if settings.observer(obj).show_area and not is_on() and not bpy.app.background:
-        switch(True)
-    elif not settings.observer(obj).show_area:
-        results.latest.area = None
-    _ask()

@@ -1,17 +1,27 @@
 """Operators that check visibility and act on the answer."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Literal
 
-from bpy.props import EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Object
 
+from ...api.view_areas import ViewAreaRequest, run_view_area
+from ...api.visibility import (
+    FramesRequest,
+    VisibilityExportRequest,
+    VisibilityRequest,
+    run_frames,
+    run_visibility_export,
+)
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
-from ...formats.visibility_report import format_of, write_report
+from ...core.visibility.records import FrameRecords
+from ...formats.visibility_report import ReportFormat
 from ...scene import settings
-from ...scene.objects import select_only
-from ...scene.sight.area import add_area_mesh, area_seen
-from ...scene.sight.observers import scene_observer, stored_query
-from ...scene.sight.timeline import checked_frames, watch
+from ...scene.objects import current_scene, select_only
+from ...scene.settings import properties as props
+from ...scene.sight.observers import scene_observer
+from ...scene.sight.timeline import Timeline
 from ..files import Export, only
 from ..interaction import Lengthy
 from ..operating import Operation, needs_object_mode, object_named
@@ -21,18 +31,21 @@ from .listing import objects_of, records
 
 
 class Observing(Operation):
-    observer: StringProperty(
+    observer: str = props.String(
         name="Observer",
         description="Another object than the one chosen in the sidebar",
         options={"SKIP_SAVE", "HIDDEN"},
     )
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return None if context.scene.objects else "Add a camera, or an object to look from"
+    def unmet(cls, context: Context) -> str | None:
+        return None if current_scene().objects else "Add a camera, or an object to look from"
 
-    def query(self) -> Any:
-        return stored_query(object_named(self.observer, "observer") or scene_observer())
+    def chosen_observer(self) -> Object | None:
+        return object_named(self.observer, "observer") or scene_observer()
+
+    def visibility_request(self) -> VisibilityRequest:
+        return VisibilityRequest.from_settings(self.chosen_observer())
 
 
 class SIGHTLINE_OT_check_visibility(Observing, Lengthy):
@@ -41,9 +54,10 @@ class SIGHTLINE_OT_check_visibility(Observing, Lengthy):
     bl_idname = "sightline.check_visibility"
     bl_label = "Check Visibility"
 
-    def work(self, context: Any) -> Work[None]:
-        yield from results.look_and_show(self.query())
-        self.report({"INFO"}, f"{sum(record.visible for record in records()):,} of {len(records()):,} target(s) seen")
+    def work(self, context: Context) -> Work[None]:
+        yield from results.check_and_show(self.visibility_request())
+        seen_count = sum(record.visible for record in records())
+        self.report({"INFO"}, f"{seen_count:,} of {len(records()):,} target(s) seen")
 
 
 class SIGHTLINE_OT_check_frames(Observing, Lengthy):
@@ -52,17 +66,17 @@ class SIGHTLINE_OT_check_frames(Observing, Lengthy):
     bl_idname = "sightline.check_frames"
     bl_label = "Check Frame Range"
 
-    frame_start: IntProperty(name="Start", options={"SKIP_SAVE", "HIDDEN"})
-    frame_end: IntProperty(name="End", options={"SKIP_SAVE", "HIDDEN"})
+    frame_start: int = props.Int(name="Start", options={"SKIP_SAVE", "HIDDEN"})
+    frame_end: int = props.Int(name="End", options={"SKIP_SAVE", "HIDDEN"})
 
-    def work(self, context: Any) -> Work[None]:
-        first, last = (
-            getattr(self if self.given(name) else context.scene, name) for name in ("frame_start", "frame_end")
-        )
-        frames = checked_frames(range(first, last + 1, context.scene.frame_step))
+    def work(self, context: Context) -> Work[None]:
+        scene = current_scene()
+        first = self.frame_start if self.given("frame_start") else scene.frame_start
+        last = self.frame_end if self.given("frame_end") else scene.frame_end
+        request = FramesRequest(frames=range(first, last + 1, scene.frame_step), on_each_frame=self.visibility_request)
         live.pause(True)
         try:
-            timeline = yield from watch(self.query, frames)
+            timeline = yield from run_frames(request)
         finally:
             live.pause(False)
         results.show_timeline(timeline)
@@ -76,7 +90,7 @@ class SIGHTLINE_OT_toggle_live(Operation):
     bl_label = "Live Visibility"
     bl_options = set()
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         live.switch(not live.is_on())
 
 
@@ -87,24 +101,32 @@ class SIGHTLINE_OT_set_observer(Operation):
     bl_label = "Set Active as Observer"
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
+    def unmet(cls, context: Context) -> str | None:
         return None if context.active_object else "Select the object to look from"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         settings.scene().observer = context.active_object
 
 
 class _Selecting(Operation):
-    is_seen = True
+    """Subclasses give `objects`."""
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return needs_object_mode(context) if results.current().answer else "Run Check Visibility first"
+    def unmet(cls, context: Context) -> str | None:
+        if results.current().answer is None:
+            return "Run Check Visibility first"
+        return needs_object_mode(context)
 
-    def run(self, context: Any) -> None:
-        seen = objects_of((record for record in records() if record.visible), context)
-        chosen = select_only(seen if self.is_seen else set(objects_of(records(), context)) - set(seen))
-        self.report({"INFO"}, f"Selected {len(chosen):,} object(s)")
+    def objects(self) -> list[Object]:
+        raise NotImplementedError
+
+    def run(self, context: Context) -> None:
+        selected = select_only(self.objects())
+        self.report({"INFO"}, f"Selected {len(selected):,} object(s)")
+
+
+def _seen_objects() -> list[Object]:
+    return objects_of(record for record in records() if record.visible)
 
 
 class SIGHTLINE_OT_select_visible(_Selecting):
@@ -113,13 +135,19 @@ class SIGHTLINE_OT_select_visible(_Selecting):
     bl_idname = "sightline.select_visible"
     bl_label = "Select Visible"
 
+    def objects(self) -> list[Object]:
+        return _seen_objects()
+
 
 class SIGHTLINE_OT_select_unseen(_Selecting):
     """Select the targets of which the observer sees nothing"""
 
     bl_idname = "sightline.select_unseen"
     bl_label = "Select Unseen"
-    is_seen = False
+
+    def objects(self) -> list[Object]:
+        seen = set(_seen_objects())  # an instancer counts as seen if any of its instances is
+        return [obj for obj in objects_of(records()) if obj not in seen]
 
 
 class SIGHTLINE_OT_clear_visibility(Operation):
@@ -129,7 +157,7 @@ class SIGHTLINE_OT_clear_visibility(Operation):
     bl_label = "Clear Visibility Results"
     bl_options = set()
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         live.switch(False)
         results.clear()
 
@@ -141,35 +169,38 @@ class SIGHTLINE_OT_export_visibility(Export):
     bl_label = "Export Visibility"
     stem = "visibility"
 
-    filter_glob: only("*.json", "*.csv")
-    format: EnumProperty(
+    filter_glob: str = only("*.json", "*.csv")
+    format: Literal["JSON", "CSV", "COCO"] = props.Enum(
         name="Format", items=(("JSON", "JSON", ""), ("CSV", "CSV", ""), ("COCO", "COCO", "Boxes of the visible parts"))
     )
-    source: EnumProperty(
+    source: Literal["FRAME", "RANGE"] = props.Enum(
         name="Results",
         items=(("FRAME", "This Frame", "From Check Visibility"), ("RANGE", "Frame Range", "From Check Frame Range")),
         options={"SKIP_SAVE"},
     )
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return None if results.current().answer or results.current().timeline else "Run Check Visibility first"
+    def unmet(cls, context: Context) -> str | None:
+        shown = results.current()
+        return None if shown.answer or shown.timeline else "Run Check Visibility first"
 
     def suffix(self) -> str:
         return ".csv" if self.format == "CSV" else ".json"
 
-    def run(self, context: Any) -> None:
-        answer, timeline = results.current().answer, results.current().timeline
-        if timeline is not None and (self.source == "RANGE" or answer is None):
-            frames = timeline.frames
-        elif answer is None or self.source == "RANGE":
-            raise SightlineError("There are no results for a frame range: run Check Frame Range first")
-        elif answer.is_rough:
-            raise SightlineError("The live results are still rough: wait a moment, or run Check Visibility")
-        else:
-            frames = (answer.records,)
-        write_report(self.path, frames, format_of(self.path, self.format.lower() if self.given("format") else None))
+    def run(self, context: Context) -> None:
+        chosen_format = ReportFormat[self.format] if self.given("format") else None
+        run_visibility_export(VisibilityExportRequest(result=self._result(), path=self.path, format=chosen_format))
         self.report({"INFO"}, f"Saved {self.path.name}")
+
+    def _result(self) -> FrameRecords | Timeline:
+        shown = results.current()
+        if self.source == "FRAME" and shown.answer is not None:
+            if shown.answer.is_rough:
+                raise SightlineError("The live results are still rough: wait a moment, or run Check Visibility")
+            return shown.answer.records
+        if shown.timeline is None:
+            raise SightlineError("There are no results for a frame range: run Check Frame Range first")
+        return shown.timeline
 
 
 class SIGHTLINE_OT_view_area(Observing):
@@ -178,10 +209,9 @@ class SIGHTLINE_OT_view_area(Observing):
     bl_idname = "sightline.view_area"
     bl_label = "View Area to Mesh"
 
-    def run(self, context: Any) -> None:
-        query = self.query()
-        area = area_seen(query)
-        add_area_mesh(area, f"{query.observer.name} View Area")
+    def run(self, context: Context) -> None:
+        request = ViewAreaRequest.from_settings(self.chosen_observer())
+        area = run_view_area(replace(request, add_mesh=True))
         self.report({"INFO"}, f"The view area is {area_text(area.area)}")
 
 

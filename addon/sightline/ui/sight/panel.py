@@ -1,60 +1,64 @@
 """The Visibility section of the sidebar."""
 
-from typing import Any
+from bpy.types import Context, Object, UILayout
 
+from ...core.visibility.records import Record
+from ...core.visibility.view_area import ViewArea
 from ...scene import settings
-from ...scene.sight.observers import scene_observer
+from ...scene.objects import current_scene
+from ...scene.settings.observer import ObserverSettings
+from ...scene.sight.observers import has_own_forward_axis, scene_observer
 from ..sidebar import SidebarPanel, big_button, figures, note
 from ..units import area_text, length_text
-from . import live, results
-from .listing import REASON_NAMES, records
+from . import live, results, rows
+from .listing import reason_text, record_in_row, records
 
 
 class SIGHTLINE_PT_visibility(SidebarPanel):
     bl_label = "Visibility"
 
-    def fill(self, layout: Any, context: Any) -> None:
+    def fill(self, layout: UILayout, context: Context) -> None:
         row = big_button(layout, "sightline.check_visibility", "HIDE_OFF")
         row.operator("sightline.toggle_live", text="", icon="PAUSE" if live.is_on() else "PLAY", depress=live.is_on())
-        row = layout.row(align=True)
-        row.prop(settings.scene(), "observer", placeholder="Scene Camera")
-        obj = scene_observer()
-        if obj is None:
+        layout.row(align=True).prop(settings.scene(), "observer", placeholder="Scene Camera")
+        observer = scene_observer()
+        if observer is None:
             note(layout, context, "Add a camera, or choose any object to look from")
             return
-        _cone(layout.column(), obj)
+        _draw_cone_settings(layout.column(), observer)
         shown = results.current()
         if shown.problem:
             note(layout, context, shown.problem, "ERROR", alert=True)
         if shown.answer is not None:
-            _answer(layout, context, shown.answer, shown.is_stale and not live.is_on())
+            _draw_answer(layout, context, shown.answer, is_stale=shown.is_stale and not live.is_on())
 
 
-def _cone(column: Any, obj: Any) -> None:
-    stored = settings.observer(obj)
-    if obj.type == "CAMERA":
+def _draw_cone_settings(column: UILayout, observer: Object) -> None:
+    stored = settings.observer(observer)
+    if observer.type == "CAMERA":
         column.prop(stored, "use_cone")
-    if obj.type != "CAMERA" or stored.use_cone:
-        for name in ("angle", "radius", *(() if obj.type in ("CAMERA", "LIGHT") else ("axis",)), "flat"):
-            column.prop(stored, name)
+        if not stored.use_cone:
+            return
+    column.prop(stored, "angle")
+    column.prop(stored, "radius")
+    if not has_own_forward_axis(observer):
+        column.prop(stored, "axis")
+    column.prop(stored, "flat")
 
 
-def _answer(layout: Any, context: Any, answer: results.Answer, is_stale: bool) -> None:
-    state, row = context.window_manager.sightline, layout.row()
-    row.label(text=f"{'About ' * answer.is_rough}{answer.seen_count:,} of {len(records()):,} seen")
+def _draw_answer(layout: UILayout, context: Context, answer: results.Answer, is_stale: bool) -> None:
+    count = f"{answer.seen_count:,} of {len(records()):,} seen"
+    row = layout.row()
+    row.label(text=f"About {count}" if answer.is_rough else count)
     row.operator("sightline.clear_visibility", text="", icon="X", emboss=False)
     if is_stale:
         note(layout, context, "The scene has changed since: check again", "FILE_REFRESH")
     if not records():
         note(layout, context, "There are no targets: add objects that render, or change Targets under Options")
-    layout.template_list("SIGHTLINE_UL_sightings", "", state, "rows", state, "row", rows=5)
-    for record in records()[state.row : state.row + 1]:
-        rows = [
-            ("State", REASON_NAMES[record.reason] + ", cropped" * record.cropped),
-            ("Blocker", record.blocker or "None"),
-        ]
-        rows += [("Distance", length_text(record.distance)), ("Angle", f"{record.angle_deg:.1f}°")]
-        figures(layout, *rows, *[("Pixels", f"{record.pixels:,}")] * bool(record.pixels))
+
+    _draw_list(layout, "SIGHTLINE_UL_sightings", items="rows", active="row", height=5)
+    if record := record_in_row(rows.state().row):
+        _draw_record(layout, record)
     row = layout.row(align=True)
     row.operator("sightline.select_visible", text="Visible", icon="RESTRICT_SELECT_OFF")
     row.operator("sightline.select_unseen", text="Unseen", icon="RESTRICT_SELECT_ON")
@@ -63,20 +67,48 @@ def _answer(layout: Any, context: Any, answer: results.Answer, is_stale: bool) -
         note(layout, context, warning, "ERROR")
 
 
+def _draw_list(layout: UILayout, list_type: str, *, items: str, active: str, height: int) -> None:
+    state = rows.state()
+    layout.template_list(
+        list_type, "", dataptr=state, propname=items, active_dataptr=state, active_propname=active, rows=height
+    )
+
+
+def _draw_record(layout: UILayout, record: Record) -> None:
+    state = reason_text(record.reason)
+    if record.cropped:
+        state += ", cropped"
+    shown = [
+        ("State", state),
+        ("Blocker", record.blocker or "None"),
+        ("Distance", length_text(record.distance)),
+        ("Angle", f"{record.angle_deg:.1f}°"),
+    ]
+    if record.pixels:
+        shown.append(("Pixels", f"{record.pixels:,}"))
+    figures(layout, *shown)
+
+
 class _Subpanel(SidebarPanel):
     bl_parent_id = "SIGHTLINE_PT_visibility"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return scene_observer() is not None
+
+    def observer_settings(self) -> ObserverSettings:
+        observer = scene_observer()
+        assert observer is not None
+        return settings.observer(observer)
 
 
 class SIGHTLINE_PT_visibility_options(_Subpanel):
     bl_label = "Options"
 
-    def fill(self, layout: Any, context: Any) -> None:
-        stored, column = settings.observer(scene_observer()), layout.column()
+    def fill(self, layout: UILayout, context: Context) -> None:
+        stored = self.observer_settings()
+        column = layout.column()
         column.prop(stored, "targets", placeholder="Everything")
         column.prop(stored, "obstacles", placeholder="Everything")
         column.prop(stored, "test")
@@ -88,13 +120,11 @@ class SIGHTLINE_PT_visibility_options(_Subpanel):
 class SIGHTLINE_PT_view_area(_Subpanel):
     bl_label = "View Area and Walk"
 
-    def fill(self, layout: Any, context: Any) -> None:
-        stored, area = settings.observer(scene_observer()), results.current().area
+    def fill(self, layout: UILayout, context: Context) -> None:
+        stored = self.observer_settings()
         layout.prop(stored, "show_area", text="Show Area")
-        if area is not None:
-            sizes = ("Area", area_text(area.area)), ("Perimeter", length_text(area.perimeter))
-            lines = ("Shortest", length_text(area.shortest)), ("Longest", length_text(area.longest))
-            figures(layout, *sizes, ("Compactness", f"{area.compactness:.2f}"), *lines)
+        if area := results.current().area:
+            _draw_area(layout, area)
         elif stored.show_area:
             note(layout, context, "Check visibility to see it. An orthographic or vertical view needs a 360° cone")
         layout.operator("sightline.view_area", icon="MESH_DATA")
@@ -104,17 +134,28 @@ class SIGHTLINE_PT_view_area(_Subpanel):
         column.prop(stored, "body_radius")
 
 
+def _draw_area(layout: UILayout, area: ViewArea) -> None:
+    figures(
+        layout,
+        ("Area", area_text(area.area)),
+        ("Perimeter", length_text(area.perimeter)),
+        ("Compactness", f"{area.compactness:.2f}"),
+        ("Shortest", length_text(area.shortest)),
+        ("Longest", length_text(area.longest)),
+    )
+
+
 class SIGHTLINE_PT_frames(_Subpanel):
     bl_label = "Frame Range"
 
-    def fill(self, layout: Any, context: Any) -> None:
-        state, timeline, scene = context.window_manager.sightline, results.current().timeline, context.scene
-        layout.operator(
-            "sightline.check_frames", text=f"Check Frames {scene.frame_start} to {scene.frame_end}", icon="TIME"
-        )
+    def fill(self, layout: UILayout, context: Context) -> None:
+        scene = current_scene()
+        text = f"Check Frames {scene.frame_start} to {scene.frame_end}"
+        layout.operator("sightline.check_frames", text=text, icon="TIME")
+        timeline = results.current().timeline
         if timeline is not None:
             layout.label(text=f"{len(timeline.seen):,} seen, {len(timeline.never_seen):,} never")
-            layout.template_list("SIGHTLINE_UL_frames", "", state, "frame_rows", state, "frame_row", rows=4)
+            _draw_list(layout, "SIGHTLINE_UL_frames", items="frame_rows", active="frame_row", height=4)
             layout.operator("sightline.export_visibility", text="Export Frames", icon="EXPORT").source = "RANGE"
 
 

@@ -2,37 +2,30 @@
 
 import contextlib
 from dataclasses import dataclass
-from typing import Any
 
-import bpy
-import numpy as np
+from bpy.types import Camera, Collection, Depsgraph, Object, Scene
 
-from ...core.camera.model import Camera
+from ...api.view_areas import ViewAreaRequest, run_view_area
+from ...api.visibility import VisibilityRequest, run_visibility
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
-from ...core.numerics.arrays import Array
 from ...core.visibility.records import FrameRecords
-from ...core.visibility.sheets import View
 from ...core.visibility.view_area import ViewArea
 from ...scene import settings
 from ...scene.handlers import Handlers
-from ...scene.sight.area import area_seen
-from ...scene.sight.observers import Query
+from ...scene.objects import current_scene
 from ...scene.sight.timeline import Timeline
-from ...scene.sight.visibility import look, sight_lines
 from ...scene.surfaces.snapshot import Snapshot
 from ..operating import redraw
-
-_MOST_LINES = 200
+from . import rows
+from .sight_lines import SightLines, sight_lines
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
     records: FrameRecords
     seen_count: int
-    seen_lines: Array
-    blocked_lines: Array
-    frustum: Array
+    lines: SightLines
     is_rough: bool
 
 
@@ -43,89 +36,82 @@ class Results:
     timeline: Timeline | None = None
     problem: str = ""
     is_stale: bool = False
-    scene: int = 0
+    scene_uid: int = 0
 
 
 latest = Results()
 
 
-def look_and_show(query: Query, cells: float | None = None, surfaces: Snapshot | None = None) -> Work[None]:
-    show_area(query, surfaces)
-    seen = yield from look(query, cells, surfaces)
-    lines = sight_lines(seen, _MOST_LINES)
-    frustum = _frustum(seen.view, np.concatenate(lines)[:, 1])
-    latest.answer = Answer(seen.report.records(), len(seen.report.visible), *lines, frustum, cells is not None)
-    latest.problem, latest.is_stale = "", False
-    _resize(_state().rows, len(seen.report.sightings))
+def current() -> Results:
+    """Nothing, in another scene than the one that was checked."""
+    return latest if latest.scene_uid == current_scene().session_uid else Results()
+
+
+def clear(*_: object) -> None:
+    vars(latest).update(vars(Results()))  # in place, since other modules hold `latest`
+
+
+def check_and_show(request: VisibilityRequest) -> Work[None]:
+    """The sightings, and the view area if the observer's settings ask for it."""
+    latest.area = None
+    if settings.observer(request.viewpoint.observer).show_area:
+        show_area(request)
+    yield from show_sightings(request)
+
+
+def show_sightings(request: VisibilityRequest, surfaces: Snapshot | None = None) -> Work[None]:
+    _belong_to_current_scene()
+    observation = yield from run_visibility(request, surfaces)
+    report = observation.report
+    latest.answer = Answer(
+        records=report.records(),
+        seen_count=len(report.visible),
+        lines=sight_lines(observation),
+        is_rough=request.max_rays is not None,
+    )
+    latest.problem = ""
+    latest.is_stale = False
+    rows.resize(rows.state().rows, len(report.sightings))
     redraw()
 
 
-def show_area(query: Query, surfaces: Snapshot | None = None, always: bool = False) -> None:
-    if latest.scene != _scene_id():
-        clear()
-    latest.area, latest.scene = None, _scene_id()
-    if always or settings.observer(query.observer).show_area:
-        with contextlib.suppress(SightlineError):  # a view with no heading still has targets to report
-            latest.area = area_seen(query, surfaces)
+def show_area(request: VisibilityRequest, surfaces: Snapshot | None = None) -> None:
+    _belong_to_current_scene()
+    latest.area = None
+    area_request = ViewAreaRequest(observer=request.observer, cone=request.cone, obstacles=request.obstacles)
+    with contextlib.suppress(SightlineError):  # a view with no heading still has targets to report
+        latest.area = run_view_area(area_request, surfaces)
 
 
 def show_timeline(timeline: Timeline) -> None:
-    if latest.scene != _scene_id():
-        clear()
-    latest.timeline, latest.scene = timeline, _scene_id()
-    _resize(_state().frame_rows, len(timeline.seen) + len(timeline.never_seen))
+    _belong_to_current_scene()
+    latest.timeline = timeline
+    rows.resize(rows.state().frame_rows, len(timeline.seen) + len(timeline.never_seen))
 
 
 def show_problem(problem: str) -> None:
     clear()
-    latest.problem, latest.scene = problem, _scene_id()
+    _belong_to_current_scene()
+    latest.problem = problem
 
 
-def current() -> Results:
-    """Nothing, in another scene than the one that was checked."""
-    return latest if latest.scene == _scene_id() else Results()
+def _belong_to_current_scene() -> None:
+    if latest.scene_uid != current_scene().session_uid:
+        clear()
+        latest.scene_uid = current_scene().session_uid
 
 
-def clear(*_: Any) -> None:
-    vars(latest).update(vars(Results()))
-
-
-def _scene_id() -> int:
-    context: Any = bpy.context
-    return int(context.scene.session_uid)
-
-
-def _state() -> Any:
-    manager: Any = bpy.data.window_managers[0]
-    return manager.sightline
-
-
-def _resize(rows: Any, count: int) -> None:
-    """A list needs an item for each row. They stay blank, and the row's number finds its record."""
-    while len(rows) > count:
-        rows.remove(len(rows) - 1)
-    for _ in range(count - len(rows)):
-        rows.add()
-
-
-def _frustum(view: View, ends: Array) -> Array:
-    """Drawn as far as the targets, since the clip range is usually much longer."""
-    if not isinstance(view, Camera) or not view.is_linear:
-        return np.empty((0, 2, 3))
-    origins, directions = view.rays(np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * view.size)
-    depth = min(float(view.depth(ends).max(initial=0)) * 1.1 or 10.0, view.far)
-    corners = origins + directions * (depth / (directions @ view.forward))[:, None]
-    return np.concatenate([np.stack([start, corners], axis=1) for start in (origins, np.roll(corners, 1, axis=0))])
-
-
-def _mark_stale(_scene: Any, depsgraph: Any) -> None:
-    if latest.answer is not None and depsgraph.mode != "RENDER":
-        kinds = bpy.types.Object | bpy.types.Camera | bpy.types.Collection
-        latest.is_stale = latest.is_stale or any(isinstance(update.id, kinds) for update in depsgraph.updates)
+def _mark_stale(_scene: Scene, depsgraph: Depsgraph) -> None:
+    if latest.answer is None or latest.is_stale or depsgraph.mode == "RENDER":
+        return
+    latest.is_stale = any(isinstance(update.id, Object | Camera | Collection) for update in depsgraph.updates)
 
 
 _handlers = Handlers(depsgraph_update_post=_mark_stale, frame_change_post=_mark_stale, load_pre=clear)
-register = _handlers.install
+
+
+def register() -> None:
+    _handlers.install()
 
 
 def unregister() -> None:

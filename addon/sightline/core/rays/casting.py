@@ -1,0 +1,31 @@
+"""What the core asks of a ray caster. The scene layer has the one that there is, since its trees are Blender's."""
+
+from typing import NamedTuple, Protocol
+
+from ..numerics.arrays import Array
+from .geometry import Geometry
+
+NO_INSTANCE = -1
+
+
+class Crossings(NamedTuple):
+    """One entry for each pair of a ray and an instance that meet."""
+
+    rays: Array
+    instances: Array
+    distances: Array
+    triangles: Array
+
+
+class RayCaster(Protocol):
+    """Directions are of unit length, `limits` are distances, and `among` is a mask over the instances."""
+
+    geometry: Geometry
+
+    def crossings(self, origins: Array, directions: Array, limits: Array, among: Array) -> Crossings:
+        """Where each ray first meets each instance on its way."""
+        ...
+
+    def blockers(self, starts: Array, ends: Array, among: Array, ignore: Array | None = None) -> Array:
+        """The first instance on each line of sight, or NO_INSTANCE. `ignore` has one instance for each line."""
+        ...

@@ -1,0 +1,120 @@
+"""Counts how much of each target's silhouette shows, and what occludes the rest.
+
+A first pass merges the obstacles' tiles into one depth buffer. A second compares each target's tile with it.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jobs.work import Work
+from ..numerics.arrays import Array
+from ..rays.casting import NO_INSTANCE
+from ..rays.rasterizer import DepthTile
+from .ray_grids import RayGrid
+from .records import Box
+
+# Both passes need the tiles. Past this many depths (of 4 bytes each) they are traced again instead of kept.
+_MOST_KEPT_DEPTHS = 60_000_000
+_FIRST_PASS_SHARE = 0.7  # of the time, for the progress bar
+
+
+class DepthBuffer(NamedTuple):
+    """The nearest obstacle along each ray of a grid."""
+
+    depths: Array
+    instances: Array
+
+    @classmethod
+    def cleared(cls, grid: RayGrid) -> "DepthBuffer":
+        depths = np.array(grid.far_depths, dtype=np.float32)
+        return cls(depths, np.full(depths.shape, NO_INSTANCE, dtype=np.int32))
+
+    def draw(self, tile: DepthTile) -> None:
+        depths = self.depths[tile.region]
+        is_nearer = tile.depths < depths
+        np.copyto(depths, tile.depths, where=is_nearer)
+        np.copyto(self.instances[tile.region], tile.instance, where=is_nearer)
+
+
+class Occlusion:
+    """Sums over the grids of one view, for each instance. Amounts are in the grids' weights."""
+
+    def __init__(self, is_target: Array, is_obstacle: Array) -> None:
+        # Lists, as they are read one item at a time.
+        self._is_target = is_target.tolist()
+        self._is_obstacle = is_obstacle.tolist()
+        self._occluders: defaultdict[int, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
+        self.silhouette = np.zeros(len(is_target))  # what would show if nothing were in the way
+        self.shown = np.zeros(len(is_target))
+        self.is_beyond_range = np.zeros(len(is_target), dtype=bool)  # on some grid, in view but wholly too far
+        self.boxes: dict[int, Box] = {}  # around what shows
+
+    def main_occluder(self, instance: int) -> int:
+        amounts = self._occluders.get(instance)
+        if not amounts:
+            return NO_INSTANCE
+        return max(amounts, key=amounts.__getitem__)
+
+    def add(self, grid: RayGrid) -> Work[None]:
+        buffer = DepthBuffer.cleared(grid)
+        kept: dict[int, list[DepthTile]] = {}
+        traced_depths = 0
+        for index, batch in enumerate(grid.batches):
+            tiles = batch()
+            for tile in tiles:
+                traced_depths += tile.depths.size
+                if self._is_obstacle[tile.instance]:
+                    buffer.draw(tile)
+            if traced_depths < _MOST_KEPT_DEPTHS:
+                kept[index] = tiles
+            yield _FIRST_PASS_SHARE * (index + 1) / len(grid.batches)
+
+        for index, batch in enumerate(grid.batches):
+            tiles = kept.pop(index) if index in kept else batch()
+            for tile in tiles:
+                if self._is_target[tile.instance]:
+                    self._count(grid, tile, buffer)
+            yield _FIRST_PASS_SHARE + (1 - _FIRST_PASS_SHARE) * (index + 1) / len(grid.batches)
+
+    def _count(self, grid: RayGrid, tile: DepthTile, buffer: DepthBuffer) -> None:
+        instance, region, depths = tile
+        far_depths = grid.far_depths[region]
+        is_covered = depths < far_depths
+        silhouette = grid.weight(region, is_covered)
+        if not silhouette:
+            self.is_beyond_range[instance] |= ((depths < np.inf) & (far_depths > -np.inf)).any()
+            return
+        self.silhouette[instance] += silhouette
+
+        if self._is_obstacle[instance]:
+            is_shown = buffer.instances[region] == instance
+        else:
+            is_shown = is_covered & (depths <= buffer.depths[region])
+        shown = grid.weight(region, is_shown)
+        if shown:
+            self.shown[instance] += shown
+            self._widen_box(instance, grid.box(region, is_shown))
+        if shown < silhouette:
+            self._note_occluder(grid, tile, buffer, is_hidden=is_covered & ~is_shown)
+
+    def _widen_box(self, instance: int, box: Box | None) -> None:
+        if box is None:
+            return
+        left, top, right, bottom = self.boxes.get(instance, box)
+        self.boxes[instance] = (min(left, box[0]), min(top, box[1]), max(right, box[2]), max(bottom, box[3]))
+
+    def _note_occluder(self, grid: RayGrid, tile: DepthTile, buffer: DepthBuffer, is_hidden: Array) -> None:
+        """Only the one that hides most on this grid."""
+        occluders = buffer.instances[tile.region][is_hidden]
+        if not len(occluders):
+            return
+        if isinstance(grid.weights, float):
+            amounts = np.bincount(occluders)
+            scale = grid.weights
+        else:
+            amounts = np.bincount(occluders, grid.weights[tile.region][is_hidden])
+            scale = 1.0
+        main = int(amounts.argmax())
+        self._occluders[tile.instance][main] += amounts[main] * scale

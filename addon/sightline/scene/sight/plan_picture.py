@@ -1,0 +1,32 @@
+"""Saves a coverage map as a plan, with the scene's walls drawn in."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ...core.coverage.bands import Banding
+from ...core.coverage.plan import draw_plan
+from ...core.coverage.survey import Coverage
+from ...core.numerics.arrays import Array, length
+from ...core.rays.section import section
+from ..images import save_picture
+from ..lettering import lettering
+from ..surfaces.cache import snapshot
+
+# The scene is cut this far above the floor, as in an architect's plan. Lower shows curbs; higher misses furniture.
+_CUT_METERS = 0.75
+# Which of the cells' heights stands for the floor's: a low one, but not that of a pit.
+_FLOOR_PERCENTILE = 30
+
+
+def save_plan(path: Path, coverage: Coverage, banding: Banding, title: str) -> None:
+    save_picture(path, draw_plan(coverage, walls=_walls(coverage), title=title, banding=banding, lettering=lettering))
+
+
+def _walls(coverage: Coverage) -> Array:
+    centers = coverage.cells.centres
+    middle = np.median(centers[:, :2], axis=0)
+    cut_height = np.percentile(centers[:, 2], _FLOOR_PERCENTILE) + _CUT_METERS / coverage.metres_per_unit
+    reach = float(length(centers[:, :2] - middle).max()) + coverage.cell
+    surfaces = snapshot()
+    return np.asarray(section(surfaces.geometry, surfaces.is_solid, np.append(middle, cut_height), reach) + middle)

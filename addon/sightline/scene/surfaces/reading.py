@@ -1,0 +1,196 @@
+"""Reads the depsgraph's objects and instances into a snapshot."""
+
+from typing import NamedTuple, cast
+
+import numpy as np
+from bpy.types import Depsgraph, DepsgraphObjectInstance, Mesh, Object
+from mathutils import Matrix
+
+from ...core.numerics.arrays import Array, length
+from ...core.rays.geometry import Geometry, Shape
+from .. import settings
+from .caster import Caster
+from .caveats import DISABLED_IN_VIEWPORTS, HIDDEN_INSTANCES, Caveats
+from .render_rules import SURFACE_TYPES, RenderRules
+from .shapes import shape_of_mesh, shape_of_object
+from .snapshot import UNUSED_LEVEL, Instance, Snapshot
+
+# A matrix whose volume is less than this share of the cube of its longest axis has no inverse worth the name.
+_FLATTENED = 1e-12
+
+
+class _Flags(NamedTuple):
+    """One instance's entries in the snapshot's masks."""
+
+    blocks: bool
+    shows: bool
+    is_marker: bool
+    is_result: bool
+
+
+_IGNORED = _Flags(blocks=False, shows=False, is_marker=False, is_result=True)  # no query sees a result
+
+
+def take_snapshot(depsgraph: Depsgraph, known_shapes: dict[int, Shape | None]) -> Snapshot:
+    """`known_shapes` holds those of objects that have not changed, by session id, and gains the others'."""
+    reader = _Reader(depsgraph, known_shapes)
+    for listed in depsgraph.object_instances:
+        reader.read(listed)
+    reader.read_unlisted()
+    return reader.snapshot()
+
+
+class _Reader:
+    def __init__(self, depsgraph: Depsgraph, known_shapes: dict[int, Shape | None]) -> None:
+        self._depsgraph = depsgraph
+        self._known_shapes = known_shapes
+        self._caveats = Caveats()
+        assert depsgraph.view_layer is not None
+        self._rules = RenderRules(depsgraph.view_layer, self._caveats)
+        self._listed: set[Object] = set()
+        # Thousands of copies share these, so each is worked out once.
+        self._shape_by_mesh: dict[int, Shape | None] = {}
+        self._flags_by_source: dict[tuple[Object, Object | None], _Flags] = {}
+        # For each instance.
+        self._instances: list[Instance] = []
+        self._shapes: list[Shape] = []
+        self._flags: list[_Flags] = []
+        self._matrix_values: list[float] = []
+
+    def read(self, listed: DepsgraphObjectInstance) -> None:
+        """Keeps nothing of `listed`, which Blender reuses for the next instance."""
+        evaluated = cast(Object, listed.object)
+        obj = _original(evaluated)
+        if listed.is_instance:
+            instancer = _original(listed.parent)
+        else:
+            instancer = None
+            self._listed.add(obj)
+
+        if evaluated.type != "MESH":
+            # Curves, text and metaballs come a second time, as a mesh that they instance.
+            if (instancer or obj) in self._rules.rendered:
+                self._caveats.add_if_not_surface(evaluated.type, obj)
+        elif instancer is None:
+            self._add(Instance(obj), self._own_shape(obj, evaluated), evaluated, listed.matrix_world)
+        else:
+            instance = _copy_or_own_surface(obj, instancer, tuple(listed.persistent_id))
+            self._add(instance, self._mesh_shape(evaluated), evaluated, listed.matrix_world)
+
+    def read_unlisted(self) -> None:
+        """What renders, though the viewport's list leaves it out."""
+        placers = {instance.placer for instance in self._instances}
+        for obj in sorted(self._rules.rendered - self._listed, key=lambda obj: obj.name):
+            evaluated = obj.evaluated_get(self._depsgraph)
+            has_surface = obj.type in SURFACE_TYPES
+            has_instances = obj.instance_type != "NONE" or evaluated.is_instancer
+            if not has_surface and not has_instances:
+                self._caveats.add_if_not_surface(obj.type, obj)
+            elif _is_disabled_in_viewports(obj, evaluated):
+                self._caveats.add(DISABLED_IN_VIEWPORTS, obj)
+            else:
+                if has_instances and obj not in placers:
+                    self._caveats.add(HIDDEN_INSTANCES, obj)
+                if has_surface:
+                    self._add(Instance(obj), shape_of_object(evaluated), evaluated, evaluated.matrix_world)
+
+    def snapshot(self) -> Snapshot:
+        matrices = np.array(self._matrix_values).reshape(-1, 4, 4)
+        flags = np.array(self._flags, dtype=bool).reshape(-1, len(_Flags._fields))
+        is_broken = ~np.isfinite(matrices).all(axis=(1, 2))
+        matrices[is_broken] = np.eye(4)
+        flags[is_broken] = _IGNORED
+        blocks, shows, is_marker, is_result = flags.T
+        return Snapshot(
+            entries=self._instances,
+            origins=matrices[:, :3, 3].copy(),
+            caster=Caster(_geometry(self._shapes, matrices)),
+            blocks=blocks,
+            shows=shows,
+            is_marker=is_marker,
+            is_result=is_result,
+            warnings=self._caveats.warnings(),
+        )
+
+    def _own_shape(self, obj: Object, evaluated: Object) -> Shape | None:
+        uid = obj.session_uid
+        if uid not in self._known_shapes:
+            # In Edit Mode the evaluated mesh only wraps the one being edited, and has no triangles of its own.
+            self._known_shapes[uid] = shape_of_object(evaluated) if obj.mode == "EDIT" else self._mesh_shape(evaluated)
+        return self._known_shapes[uid]
+
+    def _mesh_shape(self, evaluated: Object) -> Shape | None:
+        mesh = cast(Mesh, evaluated.data)
+        address = mesh.as_pointer()
+        if address not in self._shape_by_mesh:
+            self._shape_by_mesh[address] = shape_of_mesh(mesh)
+        return self._shape_by_mesh[address]
+
+    def _add(self, instance: Instance, shape: Shape | None, evaluated: Object, matrix: Matrix) -> None:
+        # An object with no faces is judged too, since it may have faces in a render.
+        source = (instance.object, instance.instancer)
+        flags = self._flags_by_source.get(source)
+        if flags is None:
+            flags = self._judge(instance, evaluated)
+            self._flags_by_source[source] = flags
+        if shape is None:
+            return
+        self._instances.append(instance)
+        self._shapes.append(shape)
+        self._flags.append(flags)
+        for row in matrix[:]:
+            self._matrix_values += row[:]
+
+    def _judge(self, instance: Instance, evaluated: Object) -> _Flags:
+        obj = instance.object
+        placer = instance.placer
+        role = settings.role(placer)
+        blocks = role != "RESULT" and self._rules.meets_camera_rays(placer)
+        if blocks:
+            self._caveats.check_modifiers(obj)
+            if instance.instancer is None:
+                blocks = self._rules.shows_itself(obj, evaluated.is_instancer)
+            else:
+                blocks = self._rules.instance_renders(obj, instance.instancer)
+        is_holdout = obj.is_holdout or self._rules.is_holdout(placer)
+        return _Flags(blocks, shows=blocks and not is_holdout, is_marker=role == "MARKER", is_result=role == "RESULT")
+
+
+def _original(evaluated: Object | None) -> Object:
+    assert evaluated is not None
+    return cast(Object, evaluated.original)
+
+
+def _copy_or_own_surface(obj: Object, instancer: Object, persistent_id: tuple[int, ...]) -> Instance:
+    """The mesh that a curve, text or metaball instances is that object itself, and no copy."""
+    is_nested = persistent_id[1] != UNUSED_LEVEL
+    if instancer == obj and obj.type != "MESH" and not is_nested:
+        return Instance(obj)
+    return Instance(obj, instancer, persistent_id)
+
+
+def _is_disabled_in_viewports(obj: Object, evaluated: Object) -> bool:
+    """By its own setting or a collection's, and not only hidden by its eye."""
+    is_in_hidden_collection = not obj.visible_get() and not obj.hide_get()
+    return obj.hide_viewport or not evaluated.is_evaluated or is_in_hidden_collection
+
+
+def _geometry(shapes: list[Shape], world_matrices: Array) -> Geometry:
+    """From each instance's shape and matrix."""
+    shapes = shapes.copy()
+    matrices = world_matrices.copy()
+    axes = matrices[:, :3, :3]
+    # A flattened instance has no inverse to take rays into it, so its transform is baked into a shape of its own.
+    longest_axes = length(axes.transpose(0, 2, 1)).max(axis=1, initial=0)
+    for index in np.flatnonzero(np.abs(np.linalg.det(axes)) <= _FLATTENED * longest_axes**3):
+        shape = shapes[index]
+        shapes[index] = Shape.of((shape.vertices + shape.middle) @ axes[index].T, shape.triangles)
+        axes[index] = np.eye(3)
+
+    distinct = list(dict.fromkeys(shapes))
+    numbers = {shape: number for number, shape in enumerate(distinct)}
+    shape_of = np.array([numbers[shape] for shape in shapes], dtype=int)
+    # A shape's vertices lie about its middle, which the matrices must put back.
+    middles = np.array([shape.middle for shape in distinct]).reshape(-1, 3)[shape_of]
+    matrices[:, :3, 3] += np.einsum("nij,nj->ni", axes, middles)
+    return Geometry(distinct, shape_of, matrices)
