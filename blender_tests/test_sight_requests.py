@@ -99,6 +99,13 @@ def test_the_view_area(yard, command):
     assert mesh_area() == pytest.approx(area, rel=1e-5)
 
 
+def test_a_flat_cone_on_the_command_line_ignores_height(yard, command):
+    add_box("Bird", (1, 0, 30))
+    line = "visible --observer Guard --targets Bird --test origin --cone 90 9 --obstacles Walls"
+    assert "sees 0 of 1" in command(line).out
+    assert "sees 1 of 1" in command(f"{line} --flat").out
+
+
 def test_coverage(yard, command, tmp_path):
     cameras, walls = bpy.data.collections["Cameras"], bpy.data.collections["Walls"]
     found = api.coverage([cameras], named("Floor"), cell=0.5, height=0.25, obstacles=walls)
