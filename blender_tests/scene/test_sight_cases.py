@@ -75,6 +75,12 @@ def test_the_blocker_is_the_first_surface_and_not_the_first_box(scene):
     assert only_sighting(add_camera(), add("Target"), test="origin").blocker == nearer
 
 
+@pytest.mark.parametrize(("y", "reason"), [(-0.01, "blocked"), (0.01, "visible")])
+def test_a_line_of_sight_ends_at_its_target(scene, y, reason):
+    add_wall("Wall", -1, 1, y)
+    assert only_sighting(add_camera(), add("Target"), test="origin").reason == reason
+
+
 def test_meshes_with_the_same_vertices_and_other_faces_stay_apart(scene):
     corners = [(0, 0, 0), (4, 0, 0), (4, 4, 0), (0, 4, 0)]
     whole = add_mesh("Whole", corners, [range(4)], (-5, 0, 0))
