@@ -36,7 +36,8 @@ def follow(camera, resize=None):
 
 
 def by_hand(count):
-    camera, mesh = start(), bpy.data.meshes.new("Pin")
+    camera = start()
+    mesh = bpy.data.meshes.new("Pin")
     objects = [add(f"Pin {index:05}", mesh, (*place, 0)) for index, place in enumerate(places(count))]
 
     def resize():

@@ -135,7 +135,7 @@ def test_a_name_that_the_output_cannot_show_is_escaped(run, tmp_path):
 )
 def test_bad_input_gives_one_line_and_no_file(run, tmp_path, words, cause):
     status, out, errors = run(*words.split())
-    assert status != 0 and not out and len(errors.splitlines()) == 1 and cause in errors
+    assert status == 2 and not out and len(errors.splitlines()) == 1 and cause in errors
     assert len(list(tmp_path.iterdir())) == 2
 
 
@@ -150,3 +150,13 @@ def test_the_demo(demo):
     for frame in range(1, scene.frame_end + 1):
         scene.frame_set(frame)
         assert 0 < ball.location.x < 2.74 and 0 < ball.location.y < 1.525 and ball.location.z > 0.03
+
+
+def test_pick_and_markers_use_the_camera_and_the_ground_that_are_named(run, tmp_path):
+    add_camera((2, 3, 9), (2, 3, 0), name="Above")
+    bpy.context.scene.camera = bpy.data.objects["Camera"]
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "yard.blend"))
+    (tmp_path / "pixels.csv").write_text("pixel_x,pixel_y\n320,180\n")
+    chosen = ("--camera", "Above", "--ground", "Guard")
+    assert "2.0000, 3.0000, 0.5000" in run("pick", "yard.blend", "--pixel", "320,180", *chosen)[1]
+    assert "2.0000, 3.0000, 0.5000" in run("markers", "yard.blend", "pixels.csv", "--save", "marked.blend", *chosen)[1]

@@ -1,6 +1,7 @@
 """Bad input names its cause and leaves nothing behind."""
 
 import math
+import re
 import struct
 import subprocess
 import sys
@@ -39,7 +40,7 @@ REFUSALS = {
         lambda: api.solve_camera("photo.png", CORNERS, SIZE, known_lens="missing.json"),
         lambda: api.export_camera(named("photo"), "missing/camera.json"),
     ],
-    "folder": [lambda: api.solve_camera(".", CORNERS, SIZE)],
+    "is a folder": [lambda: api.solve_camera(".", CORNERS, SIZE)],
     "cut short": [
         lambda: api.solve_camera("cut.png", CORNERS, SIZE),
         lambda: api.solve_camera("cut.jpg", CORNERS, SIZE),
@@ -80,15 +81,15 @@ REFUSALS = {
         lambda: api.measure(named("Box"), (1, 1), (2, 2)),
         lambda: api.use_photo(named("Box")),
     ],
-    "no camera|no observer": [
-        lambda: api.pick(None, (1, 1)),
-        lambda: api.visible(None),
-        lambda: api.coverage([], named("Floor")),
-    ],
+    "no camera": [lambda: api.pick(None, (1, 1)), lambda: api.coverage([], named("Floor"))],
+    "no observer": [lambda: api.visible(None)],
     "must be an object": [lambda: api.pick("Camera", (1, 1)), lambda: api.visible(named("Camera"), targets=["Box"])],
     "has been deleted": [lambda: api.visible(deleted()), lambda: api.add_marker((0, 0, 0), ground=deleted())],
-    "no surface|no faces": [
-        lambda: api.add_marker((0, 0, 0), model=named("Camera")),
+    "no surface": [lambda: api.add_marker((0, 0, 0), model=named("Camera"))],
+    "from 0 to 1": [lambda: api.add_marker((0, 0, 0), color=(255, 0, 0))],
+    "zero or more": [lambda: api.add_marker((0, 0, 0), margin=-1)],
+    "no markers": [lambda: api.export_markers("markers.csv")],
+    "no faces": [
         lambda: api.add_marker((0, 0, 0), model=named("Bare")),
         lambda: api.coverage([named("Camera")], named("Bare")),
     ],
@@ -107,7 +108,8 @@ REFUSALS = {
     "Nothing is marked": [lambda: api.solve_camera("photo.png")],
     "too few": [lambda: api.solve_camera("photo.png", CORNERS, SIZE, lens="free")],
     "Cannot tell the format": [lambda: api.export_visibility(api.visible(named("Camera")), "report.txt")],
-    "empty|whole numbers": [lambda: api.visible_frames(frames=[]), lambda: api.visible_frames(frames=[1.5])],
+    "empty": [lambda: api.visible_frames(frames=[])],
+    "whole numbers": [lambda: api.visible_frames(frames=[1.5])],
 }
 
 
@@ -134,7 +136,7 @@ def troubled(scene, photo, tmp_path, monkeypatch):
 @pytest.mark.parametrize(("cause", "call"), [(cause, call) for cause, calls in REFUSALS.items() for call in calls])
 def test_a_refusal(troubled, tmp_path, cause, call):
     before = census(), sorted(tmp_path.iterdir())
-    with pytest.raises(api.SightlineError, match=cause):
+    with pytest.raises(api.SightlineError, match=re.escape(cause)):
         call()
     assert (census(), sorted(tmp_path.iterdir())) == before
 

@@ -1,4 +1,5 @@
 import csv
+import os
 import tempfile
 from pathlib import Path
 
@@ -67,12 +68,22 @@ def test_a_bad_table_is_refused_with_its_cause(content, cause):
         read(content)
 
 
-@given(st.one_of(st.binary(), st.text('xyz,;\t\n\r"1.-e \0').map(lambda body: "label,x,y\n" + body)))
-def test_anything_is_read_or_refused(content):
-    try:
-        assert all(abs(x) <= 1e9 for _, x, _, _ in read(content))
-    except SightlineError as error:
-        assert str(error)
+@given(st.binary().filter(lambda content: b"x" not in content.lower()))
+def test_bytes_without_a_header_are_refused(content):
+    with pytest.raises(SightlineError, match=r'^"points\.csv" '):
+        read(content)
+
+
+@given(st.text('xyz,;\t\n\r"1.-e \0'))
+def test_a_bad_row_is_named_whatever_follows_it(rest):
+    with pytest.raises(SightlineError, match=r"^Row 2 has more cells"):
+        read("label,x,y\nA,1,2,3\n" + rest)
+
+
+@given(st.text("1,.-e '", max_size=8))
+def test_a_cell_that_ends_in_a_letter_is_no_number(cell):
+    with pytest.raises(SightlineError, match=r"^Row 2 .* is not a number"):
+        read(f"x;y\n{cell}e;2")
 
 
 places = st.tuples(*[st.floats(-1e6, 1e6).map(lambda value: round(value, 3))] * 3)
@@ -95,3 +106,18 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
         draft.write_text("half")
         raise OSError(28, "No space left on device")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old.csv", "old")]
+
+
+def test_a_table_of_pixels_has_no_heights():
+    assert read("label,pixel_x,pixel_y,z\nA,1,2,high") == [("A", 1, 2, None)]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has other permissions, and restricts links")
+def test_a_rewritten_file_keeps_its_permissions_and_the_links_to_it(tmp_path):
+    target = tmp_path / "private.csv"
+    target.write_text("old")
+    target.chmod(0o600)
+    (tmp_path / "link.csv").symlink_to(target)
+    with replacing(tmp_path / "link.csv") as draft:
+        draft.write_text("new")
+    assert target.read_text() == "new" and target.stat().st_mode & 0o777 == 0o600

@@ -11,9 +11,11 @@ from mathutils import Vector
 from blender_tests.truth.data import ROOT
 from blender_tests.truth.scenes import add, add_box, add_camera, add_mesh, aim, blender_pixels, census
 from sightline import api
+from sightline.api.markers import ImportMarkersRequest, run_import_markers
 from sightline.core.camera.overlay_depth import reference_depth
 from sightline.scene.cameras import read_camera
 from sightline.scene.ground import read_ground
+from sightline.scene.markers.style import MarkerStyle
 
 RENDER_ALONE = """
 import json, sys
@@ -81,7 +83,7 @@ def test_sizes_in_renders_without_sightline_as_the_camera_moves_zooms_and_switch
     )
     assert "SIDES" in done.stdout and "cycle" not in done.stdout, done.stderr
     assert np.array(json.loads(done.stdout.split("SIDES")[1].splitlines()[0])) == pytest.approx(
-        np.array(expected), abs=0.5
+        np.array(expected), abs=0.05
     )
 
 
@@ -101,8 +103,8 @@ def test_24_px_at_5_m_and_50_m_at_two_render_sizes(scene, size, percentage, lens
 
 
 @pytest.mark.parametrize("lens", [{"shift_x": 0.2, "shift_y": -0.1}, {"type": "ORTHO", "shift_y": 0.2}], ids=str)
-@pytest.mark.parametrize("target", [(0, 0, 0), (0, 0, 7)])
-def test_a_perspective_marker_follows_the_capped_depth_of_the_ground_at_the_center(scene, lens, target):
+@pytest.mark.parametrize(("target", "is_capped"), [((0, 0, 0), False), ((0, 0, 7), True)])
+def test_a_perspective_marker_follows_the_capped_depth_of_the_ground_at_the_center(scene, lens, target, is_capped):
     camera, ground = (
         add_camera((1, -9, 5), target, **lens),
         add("Map", location=(0, 0, 1), rotation_euler=(0, 0.2, 0.4)),
@@ -111,9 +113,12 @@ def test_a_perspective_marker_follows_the_capped_depth_of_the_ground_at_the_cent
     origin, direction = view.rays(np.array([300.0, 200]))
     place = origin + 8 * direction
     marker = api.add_marker(place, size=20, sizing="perspective", ground=ground)
-    hit = api.pick(camera, (320, 180), ground=ground)
-    reference = reference_depth(view, read_ground(ground).plane)
-    assert target[2] or reference == pytest.approx(depth_of(camera, hit.location))
+    if is_capped:
+        normal = ground.matrix_basis.to_3x3().col[2]
+        reference = 10 * (Vector(view.rays(np.array([320.0, 180]))[0]) - ground.location).dot(normal)
+    else:
+        reference = depth_of(camera, api.pick(camera, (320, 180), ground=ground).location)
+    assert reference_depth(view, read_ground(ground).plane) == pytest.approx(reference)
     assert height_px(marker) == pytest.approx(20 * reference / depth_of(camera, place), rel=1e-3)
 
 
@@ -266,3 +271,44 @@ def test_rendered_labels_import_into_a_new_file(scene, tmp_path, with_model):
     boxes = {one.object: one.box for one in api.visible(add_camera()).visible}
     gate, bare, tower = (boxes[marker.object][2] - boxes[marker.object][0] for marker in markers)
     assert bare < gate < tower
+
+
+def test_the_margin_counts_the_rows_of_a_picture_with_tall_pixels(scene):
+    scene.render.pixel_aspect_y = 2
+    scene.sightline.marker_margin = 0
+    camera = add_camera((0, 0, 10), (0, 0, 0))
+    inside, outside = (api.add_marker(api.pick(camera, (320, row)).location, size=4) for row in (355, 370))
+    assert matrix_of(inside).to_scale().x > 1e-6 > matrix_of(outside).to_scale().x
+
+
+def test_a_perspective_marker_at_the_center_has_its_size_from_below_the_ground_too(scene):
+    add_camera((0, -9, -5))
+    assert height_px(api.add_marker((0, 0, 0), size=20, sizing="perspective")) == pytest.approx(20, abs=0.01)
+
+
+def test_a_disc_lies_flat_unless_told_otherwise(scene):
+    add_camera((3, -9, 5))
+    front = matrix_of(api.add_marker((0, 0, 0), shape="disc")).to_quaternion() @ Vector((0, -1, 0))
+    assert front[:] == pytest.approx((0, 0, 1), abs=1e-6)
+
+
+def test_each_imported_marker_has_the_color_and_a_size_for_its_own_place(scene, tmp_path):
+    add_camera((0, -10, 2))
+    (tmp_path / "map.csv").write_text("label,x,y\nNear,0,0\nFar,0,30\n")
+    markers = api.import_markers(tmp_path / "map.csv", size=20, color=(0, 1, 0))
+    assert [height_px(marker) for marker in markers] == pytest.approx([20, 20], abs=0.01)
+    assert [marker.object.active_material.diffuse_color[:] for marker in markers] == [(0, 1, 0, 1)] * 2
+
+
+def test_an_import_that_is_dropped_halfway_leaves_no_marker(scene, tmp_path):
+    (tmp_path / "map.csv").write_text("x,y\n" + "1,2\n" * 200)
+    work = run_import_markers(ImportMarkersRequest(path=tmp_path / "map.csv", style=MarkerStyle()))
+    assert next(work) == 0.5
+    work.close()
+    assert [obj for obj in bpy.data.objects if obj.sightline_role == "MARKER"] == []
+
+
+def test_the_rig_of_a_ground_goes_after_its_last_marker(scene):
+    bpy.data.objects.remove(api.add_marker((0, 0, 0), ground=add("Old")).object)
+    marker = api.add_marker((0, 0, 0), ground=add("New"))
+    assert [entry.rig for entry in scene.sightline.ground_rigs] == [marker.object.sightline_marker.rig]

@@ -32,8 +32,8 @@ def test_picks_agree_with_blenders_projection(scene, lens, size, aspect):
         point = ground.matrix_world @ Vector(local)
         pixel = blender_pixels(camera, point)[0]
         hit = api.pick(camera, pixel, ground=ground)
-        assert hit.location == pytest.approx(point[:], abs=1e-4) and hit.object == ground
-        assert api.project(camera, point) == pytest.approx(pixel, abs=1e-2)
+        assert np.linalg.norm(np.subtract(hit.location, point)) < 1e-6 and hit.object == ground
+        assert api.project(camera, point) == pytest.approx(pixel, abs=5e-5)
 
 
 def test_the_sky_gives_no_hit_and_what_is_behind_no_pixel(scene):
@@ -135,3 +135,25 @@ def test_linked_copies_share_data_and_bring_their_children(scene):
     add_box("Lid", (0, 0, 1), parent=box)
     copy, lid = linked_copies([box])
     assert copy.data == box.data and lid.parent == copy and len(scene.objects) == 4
+
+
+def test_a_copied_child_stays_in_place_and_the_copies_are_not_selected(scene):
+    box = add_box("Box", (3, 0, 0))
+    lid = add_box("Lid", (3, 0, 1), parent=box, matrix_parent_inverse=box.matrix_basis.inverted())
+    box.select_set(True)
+    _, copied_lid = linked_copies([box])
+    assert (corners_of(copied_lid) == corners_of(lid)).all()
+    assert bpy.context.selected_objects == [box]
+
+
+def test_an_aligned_group_turns_as_one(scene):
+    left, right = add_box("Left", (-1, 0, 0)), add_box("Right", (1, 0, 0))
+    RigidGroup([left, right], RestOn.ORIGIN).stand_at(np.zeros(3), np.array([0.6, 0, 0.8]), align=True)
+    assert right.location[:] == pytest.approx((0.8, 0, -0.6), abs=1e-6)
+
+
+def test_a_surface_that_the_camera_clips_is_not_picked(scene):
+    camera = add_camera((0, 0, 10), (0, 0, 0), clip_start=3)
+    add_box("Clipped", (0, 0, 9))
+    shown = add_box("Shown", (0, 0, 1))
+    assert api.pick(camera, (320, 180), surfaces=True).object == shown

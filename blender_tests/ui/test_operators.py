@@ -1,6 +1,7 @@
 """Every operator's `execute`, with undo and redo around it."""
 
 import json
+import re
 
 import bpy
 import numpy as np
@@ -92,20 +93,75 @@ TESTED_BELOW = {
 }
 MOUSE_ONLY = {"hover_ground", "drag_cone"}
 
+FINISHES = None
+NO_PHOTO = "The scene's camera has no photo"
+NO_CAMERA = "There is no camera"
+NO_OBSERVER = "Add a camera, or an object to look from"
+NO_RESULTS = "Run Check Visibility first"
+NO_MAP = "Run Map Coverage first"
+WRONG_MODE = "Switch to Object Mode"
+STATES = ("empty", "edit mode", "deleted", "renamed")
+# In each of STATES, how the operator's refusal starts.
+OUTCOMES = {
+    "add_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "add_marker": (FINISHES, WRONG_MODE, FINISHES, FINISHES),
+    "check_frames": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
+    "check_visibility": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
+    "clear_visibility": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "coverage": ("Choose the floor", WRONG_MODE, "Choose the floor", FINISHES),
+    "drag_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "export_camera": ("The scene has no camera", FINISHES, "The scene has no camera", FINISHES),
+    "export_coverage": (NO_MAP, FINISHES, NO_MAP, FINISHES),
+    "export_markers": ("Add a marker first", FINISHES, "Add a marker first", FINISHES),
+    "export_measurements": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "export_visibility": (NO_RESULTS, FINISHES, FINISHES, FINISHES),
+    "go_to_blind_spot": (NO_MAP, FINISHES, NO_MAP, FINISHES),
+    "ground_from_face": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "ground_from_points": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "import_fspy": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "import_lens": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "import_markers": (FINISHES, WRONG_MODE, FINISHES, FINISHES),
+    "measure": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "pick_ground": (NO_CAMERA, FINISHES, NO_CAMERA, FINISHES),
+    "project_photo": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
+    "rectify": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "remove_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "remove_measurement": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "select_unseen": (NO_RESULTS, WRONG_MODE, FINISHES, FINISHES),
+    "select_visible": (NO_RESULTS, WRONG_MODE, FINISHES, FINISHES),
+    "set_board_size": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "set_observer": ("Select the object", FINISHES, "Select the object", FINISHES),
+    "set_up_composite": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
+    "slide_on_ground": ("Nothing is selected", WRONG_MODE, "Nothing is selected", FINISHES),
+    "solve_again": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "solve_camera": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "toggle_live": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "use_photo": (NO_CAMERA, FINISHES, NO_CAMERA, FINISHES),
+    "view_area": (NO_OBSERVER, FINISHES, NO_OBSERVER, 'There is no object called "Guard"'),
+    "walk": (NO_OBSERVER, WRONG_MODE, NO_OBSERVER, 'There is no object called "Guard"'),
+}
+
 
 @pytest.fixture
-def furnished(extension, photo, tmp_path, monkeypatch):
+def files(photo, tmp_path, monkeypatch):
+    """Those that CHANGES names, in the working folder. Gives the photo."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "room.fspy").write_bytes(project_bytes(project_state(VIEW), VIEW.size))
     (tmp_path / "points.csv").write_text("label,x,y\nA,0,0\nB,1,1\n")
     (tmp_path / "lens.json").write_text(
         json.dumps({"image_size": VIEW.size, "camera_matrix": VIEW.but(focal=300).matrix.tolist()})
     )
-    return furnish(photo(VIEW.size))
+    return photo(VIEW.size)
+
+
+@pytest.fixture
+def furnished(extension, files):
+    return furnish(files)
 
 
 def test_no_operator_is_left_out():
     assert set(OPERATORS) == {*CHANGES, *EXPORTS, *TESTED_BELOW, *MOUSE_ONLY}
+    assert set(OPERATORS) == {*OUTCOMES, *MOUSE_ONLY}
 
 
 @pytest.mark.parametrize("name", CHANGES)
@@ -124,7 +180,7 @@ def test_an_operator_does_its_job_in_one_undo_step(furnished, name):
 
 
 @pytest.mark.parametrize("name", EXPORTS)
-def test_an_export_writes_its_file_or_says_why_not(furnished, tmp_path, name):
+def test_an_export_writes_its_file_and_refuses_a_missing_folder(furnished, tmp_path, name):
     file, expected = EXPORTS[name]
     assert getattr(ops, name)(filepath=file) == {"FINISHED"} and expected in (tmp_path / file).read_bytes()
     with pytest.raises(RuntimeError, match="does not exist"):
@@ -157,23 +213,43 @@ def test_clicking_a_row_selects_its_object(furnished):
     assert selection() == []
 
 
-@pytest.mark.parametrize("state", ["empty", "edit mode", "deleted", "renamed"])
-@pytest.mark.parametrize("name", sorted(set(OPERATORS) - MOUSE_ONLY))
-def test_in_an_awkward_file_an_operator_works_or_says_why_not(extension, request, name, state):
-    if state != "empty":
-        request.getfixturevalue("furnished")
-        extension.sightline.observer = named("Guard")
-        extension.sightline.ground.source, extension.sightline.ground.object = "OBJECT", named("Floor")
+def put_file_in(state, photo):
+    if state == "empty":
+        return
+    furnish(photo)
+    stored = bpy.context.scene.sightline
+    stored.observer = named("Guard")
+    stored.ground.source = "OBJECT"
+    stored.ground.object = named("Floor")
     if state == "edit mode":
         bpy.ops.object.mode_set(mode="EDIT")
-    for obj in list(bpy.data.objects) if state in ("deleted", "renamed") else ():
-        bpy.data.objects.remove(obj) if state == "deleted" else setattr(obj, "name", f"{obj.name} 2")
+    for obj in list(bpy.data.objects):
+        if state == "deleted":
+            bpy.data.objects.remove(obj)
+        elif state == "renamed":
+            obj.name += " 2"
+
+
+def valid_properties(name):
+    if name in EXPORTS:
+        return {"filepath": EXPORTS[name][0]}
+    return CHANGES[name][0] if name in CHANGES else {}
+
+
+@pytest.mark.parametrize("state", STATES)
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_what_an_operator_does_in_an_awkward_file(extension, files, name, state):
+    put_file_in(state, files)
+    refusal = OUTCOMES[name][STATES.index(state)]
+    operator = getattr(ops, name)
+    if refusal is FINISHES:
+        assert operator(**valid_properties(name)) == {"FINISHED"}
+        return
     before = census()
-    try:
-        assert getattr(ops, name)(**CHANGES[name][0] if name in CHANGES else {}) == {"FINISHED"}
-    except RuntimeError as error:
-        assert "Traceback" not in str(error) and "context is incorrect" not in str(error)
-        assert census() == before
+    # Blender puts these words before a failed poll's message, or before a report.
+    with pytest.raises(RuntimeError, match=rf"^(Operator \S+poll\(\)|Error:) {re.escape(refusal)}"):
+        operator(**valid_properties(name))
+    assert census() == before
 
 
 def test_every_operator_is_in_a_menu_and_described_in_blenders_style():

@@ -20,7 +20,8 @@ def near(found, expected, within):
 
 class Hands:
     def __init__(self, shots):
-        self.shots, self.at = shots, (500, 500)
+        self.shots = shots
+        self.at = (500, 500)
 
     @property
     def window(self):
@@ -119,12 +120,32 @@ class Hands:
         yield from self.type(text)
         yield from self.press("RET")
 
+    def file_browser(self):
+        """The settings of the one that fills the window, if any does."""
+        areas = [area for area in self.window.screen.areas if area.type == "FILE_BROWSER"]
+        return areas[0].spaces.active.params if areas else None
+
+    def browse(self, operator):
+        yield from self.search(operator)
+        yield from self.until(self.file_browser)
+        return self.file_browser()
+
+    def choose_file(self, path, shot):
+        browser = self.file_browser()
+        browser.directory = bytes(path.parent) + b"/"
+        browser.filename = path.name
+        yield from self.move((800, 500))
+        yield from self.shot(shot)
+        yield from self.press("RET")
+        yield from self.until(lambda: not self.file_browser())
+
     def undo(self):
         yield from self.press("Z", ctrl=True)
 
     def shot(self, name):
         """Blender's own screenshot is black on software OpenGL, so the screen is grabbed. Row 0 is the bottom."""
-        self.area.tag_redraw()
+        for area in self.window.screen.areas:
+            area.tag_redraw()
         yield 0.25
         yield from self.settle()
         path = self.shots / f"{name}.png"

@@ -1,5 +1,8 @@
 """Placing markers, and the overlay's depth, checked on the screen's pixels."""
 
+import tempfile
+from pathlib import Path
+
 import bpy
 import numpy as np
 
@@ -23,10 +26,28 @@ def steps(hands):
     marker.sightline_marker.label, marker["size"] = "North Gate", 90.0
     marker.update_tag()
     yield from hands.shot("marker-added")
+    yield from through_the_file_browser(hands)
     hands.space.overlay.show_floor = hands.space.overlay.show_cursor = False
     for perspective in ("PERSP", "ORTHO"):
         yield from overlay_depth(hands, perspective)
     yield from crowded_labels(hands)
+
+
+def through_the_file_browser(hands):
+    """An export gets its ending, and each import opens the browser, though Blender remembers the last file."""
+    with tempfile.TemporaryDirectory() as folder:
+        browser = yield from hands.browse("Export Markers")
+        assert browser.filename == "markers.csv"
+        yield from hands.choose_file(Path(folder) / "site v1.2", shot="marker-export")
+        table = Path(folder) / "site v1.2.csv"
+        assert "North Gate" in table.read_text()
+        for total in (2, 3):
+            yield from hands.browse("Import Markers")
+            yield from hands.choose_file(table, shot="marker-import")
+            yield from hands.until(lambda total=total: len(bpy.data.collections["Markers"].objects) == total)
+        with hands.in_view():  # as a drop does
+            bpy.ops.sightline.import_markers("INVOKE_DEFAULT", filepath=str(table))
+        yield from hands.until(lambda: len(bpy.data.collections["Markers"].objects) == 4)
 
 
 def count(pixels, spot, color):

@@ -153,7 +153,10 @@ def _point(point: dict[str, Any]) -> Array:
 
 
 def _segments(vanishing_point: dict[str, Any]) -> Array:
-    return np.array([[_point(segment[0]), _point(segment[1])] for segment in vanishing_point["lineSegments"]])
+    segments = vanishing_point["lineSegments"]
+    if not segments:
+        raise SightlineError("An fSpy vanishing point has no lines: save the project again in fSpy")
+    return np.array([[_point(segment[0]), _point(segment[1])] for segment in segments])
 
 
 def _axis(name: str) -> str:

@@ -1,0 +1,30 @@
+import io
+
+import pytest
+from PIL import Image
+
+from sightline.formats.photo import inspect_photo
+
+EXIF_IFD = 0x8769
+FOCAL_LENGTH = 0x920A
+FOCAL_PLANE_X_RESOLUTION = 0xA20E
+FOCAL_PLANE_UNIT = 0xA210
+INCH, CENTIMETER = 2, 3
+SIZE = (360, 240)
+
+
+def focal_px_of(resolution, unit):
+    exif = Image.Exif()
+    exif.get_ifd(EXIF_IFD).update({FOCAL_LENGTH: 50, FOCAL_PLANE_X_RESOLUTION: resolution, FOCAL_PLANE_UNIT: unit})
+    file = io.BytesIO()
+    Image.new("RGB", SIZE).save(file, "JPEG", exif=exif)
+    return inspect_photo(file.getvalue(), "photo.jpg").focal_px(SIZE)
+
+
+@pytest.mark.parametrize(("resolution", "unit"), [(254, INCH), (100, CENTIMETER)])
+def test_50_mm_at_10_pixels_to_the_millimeter_is_500_px(resolution, unit):
+    assert focal_px_of(resolution, unit) == pytest.approx(500)
+
+
+def test_a_resized_photo_that_implies_a_2_mm_sensor_gives_no_focal_length():
+    assert focal_px_of(1800, CENTIMETER) is None
