@@ -100,6 +100,12 @@ def test_what_is_written_stays_text_and_comes_back_unchanged(markers):
             assert not any(row[0].lstrip().startswith(tuple("=+-@")) for row in csv.reader(file))
 
 
+@pytest.mark.parametrize("start", "=+-@")
+def test_a_label_that_a_spreadsheet_would_run_gets_an_apostrophe(tmp_path, start):
+    write_markers(tmp_path / "points.csv", [(f"{start}A1", (1, 2))], as_pixels=True)
+    assert (tmp_path / "points.csv").read_text().splitlines()[1] == f'"\'{start}A1",1,2'
+
+
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     (tmp_path / "old.csv").write_text("old")
     with pytest.raises(SightlineError, match="No space"), replacing(tmp_path / "old.csv") as draft:

@@ -9,9 +9,13 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..core.calibration.marks import AXES, LENSES
-from ..core.coverage.bands import COLOR_BY, DORI
+from ..core.coverage.bands import DEFAULT_COLOR_BY, DORI, ColorBy
+from ..core.coverage.cells import DEFAULT_CELL_SIZE
+from ..core.coverage.survey import DEFAULT_HEIGHT
 from ..core.jobs.errors import SightlineError
 from ..core.markers import style
+from ..core.visibility.verdicts import DEFAULT_TEST, VisibilityTest
+from ..formats.visibility_report import ReportFormat
 from .values import frame_range, numbers_like, side_length
 
 
@@ -62,6 +66,11 @@ def _shielded(word: str) -> str:
 def _in_form(form: str) -> dict[str, Any]:
     """The keywords for an option whose values are numbers in that form."""
     return {"type": numbers_like(form), "metavar": form}
+
+
+def _words(choices: type[StrEnum]) -> list[str]:
+    """Plain text, as argparse would list the members by their reprs."""
+    return [choice.value for choice in choices]
 
 
 def _listing(choices: type[StrEnum]) -> str:
@@ -138,11 +147,11 @@ def _observing(parser: _Parser) -> None:
 def _visible(parser: _Parser) -> None:
     _observing(parser)
     parser.add_argument("--targets", metavar="NAME", help="a collection or an object")
-    parser.add_argument("--test", choices=("surface", "origin"), default="surface")
+    parser.add_argument("--test", choices=_words(VisibilityTest), default=DEFAULT_TEST.value)
     parser.add_argument("--exact", action="store_true", help="trace every pixel's own ray")
     parser.add_argument("--frames", type=frame_range, metavar="1-250", help="without --camera, follows camera markers")
     parser.add_argument("--out", metavar="report.json|.csv|.coco.json")
-    parser.add_argument("--format", choices=("json", "csv", "coco"), help="default: as --out ends")
+    parser.add_argument("--format", choices=_words(ReportFormat), help="default: as --out ends")
 
 
 def _area(parser: _Parser) -> None:
@@ -155,9 +164,9 @@ def _coverage(parser: _Parser) -> None:
     parser.add_argument("--floor", required=True, metavar="NAME", help="a mesh or a collection")
     parser.add_argument("--cameras", "--camera", nargs="+", metavar="NAME", help="cameras or collections; default: all")
     parser.add_argument("--obstacles", metavar="NAME", help="a collection or an object")
-    parser.add_argument("--cell", type=float, default=0.25, help="default: %(default)s")
-    parser.add_argument("--height", type=float, default=0.0, help="above the floor")
-    parser.add_argument("--color-by", choices=COLOR_BY, default="density")
+    parser.add_argument("--cell", type=float, default=DEFAULT_CELL_SIZE, help="default: %(default)s")
+    parser.add_argument("--height", type=float, default=DEFAULT_HEIGHT, help="above the floor")
+    parser.add_argument("--color-by", choices=_words(ColorBy), default=DEFAULT_COLOR_BY.value)
     parser.add_argument("--thresholds", nargs=4, type=float, default=DORI, metavar="PX/M", help="default: DORI")
     parser.add_argument("--title", help="the plan's heading")
     parser.add_argument("--out", action="append", default=[], metavar="map.png|.json|.csv", help="repeatable")

@@ -32,9 +32,10 @@ def warn(warnings: Iterable[str]) -> None:
 
 
 def print_report(report: Report) -> None:
-    records = sorted(report.records().records, key=lambda one: (not one.visible, one.distance))
+    records = sorted(report.records().records, key=lambda record: (not record.visible, record.distance))
     rows = [
-        (one.name, one.reason, f"{one.fraction:.0%}", one.pixels, f"{one.distance:.2f}", one.blocker) for one in records
+        (record.name, record.reason, f"{record.fraction:.0%}", record.pixels, f"{record.distance:.2f}", record.blocker)
+        for record in records
     ]
     table([("Target", "State", "Seen", "Pixels", "Distance", "Blocker"), *rows])
     print(f"{report.observer} sees {len(report.visible)} of {len(records)}")
