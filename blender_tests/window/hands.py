@@ -9,6 +9,8 @@ import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
+NAME_FIELD = (700, 45)  # of a file browser that fills the window
+
 
 def installed(name):
     return importlib.import_module(f"bl_ext.user_default.sightline.{name}")
@@ -131,9 +133,12 @@ class Hands:
         return self.file_browser()
 
     def choose_file(self, path, shot):
-        browser = self.file_browser()
-        browser.directory = bytes(path.parent) + b"/"
-        browser.filename = path.name
+        """The name is typed, as the browser lets the operator check it only then."""
+        self.file_browser().directory = bytes(path.parent) + b"/"
+        yield from self.click(NAME_FIELD)
+        yield from self.press("A", ctrl=True)
+        yield from self.type(path.name)
+        yield from self.press("RET")
         yield from self.move((800, 500))
         yield from self.shot(shot)
         yield from self.press("RET")
