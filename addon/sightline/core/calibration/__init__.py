@@ -1,1 +1,7 @@
-"""A camera from marks on a photo: closed-form starts, one refinement, and how far to trust it."""
+"""A camera from marks on a photo, and how far to trust it. Start at `solve`.
+
+What is known:   `marks/` (a file for each kind), `photo_marks`, `lens_options`
+The problem:     `parameters` (the unknowns), `problem` (their residuals), `single_photo` (one photo's)
+The steps:       `starts`, then `ransac` over `minimal_solvers`, then `refinement` and `outliers`; `search` runs them
+Afterward:       `diagnosis`, `snap`, `measure`, `rectify`, `field`
+"""

@@ -4,148 +4,186 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from ..camera.model import Camera
 from ..jobs.errors import SightlineError
-from ..numerics.arrays import length
-from .marks import CORNERS
-from .model import FOCAL, PAN, PITCH, Model
-from .refine import Fit
-from .search import ASSUMED_MM, EXIF_SIGMA, FILM_DIAGONAL_MM, LOOSE_FOCAL, Search, expected_focal, search
+from ..jobs.notices import Code, Notice
+from . import priors
+from .lens_options import FILM_DIAGONAL_MM, LensModel
+from .marks.corners import CORNER_LETTERS, EdgeBlock
+from .parameters import LensCoordinate, PoseCoordinate
+from .search import LOOSE_FOCAL, Search, search
+from .single_photo import SinglePhoto
 
-NO_DISTORTION = "The marks cannot show distortion, so none was solved: turn on Snap, or add six or more points"
-_NAMED = 5
-
-
-def warnings(found: Search, camera: Camera) -> Iterator[str]:
-    model = found.fit.problem.model
-    misfit = list(_misfit(found.fit))
-    yield from misfit
-    yield from _dropped(found.fit)
-    yield from _untraced(model)
-    if not misfit:  # a misfit widens every error bar, which would bury its own mend under false ones
-        yield from _loose(found)
-    yield from _odd_lens(found, camera)
-    if model.optics.lens == "level" and not model.marks.has_heights:
-        yield (
-            "This assumes a level camera. If it was pitched, the board is right but heights are wrong: "
-            "add vertical lines to confirm it"
-        )
-    if not model.marks.has_scale and not len(model.board):
-        yield "Nothing gives the scale, so lengths are arbitrary: mark an origin and a known length"
-
-
-def _click_misfit(fit: Fit) -> float:
-    """χ² for the error of a click, which grows with a large photo. A traced side counts as two clicks."""
-    model = fit.problem.model
-    squares = model.misses(fit.state)[0] ** 2 * (fit.problem.weights > 0)
-    for rows in model.edge_rows:
-        squares[rows] *= 2 / len(rows)
-    return float(squares.sum()) / max(max(model.optics.size) / 2500, 1) ** 2
-
-
-def _misfit(fit: Fit) -> Iterator[str]:
-    model = fit.problem.model
-    spare = max(fit.redundancy - sum(len(rows) - 2 for rows in model.edge_rows), 1)
-    misfit = _click_misfit(fit)
-    fits_badly = misfit > spare + 3.3 * math.sqrt(2 * spare) + 5  # once in a thousand by chance
-    if _fits_better_swapped(fit):
-        width, height = model.marks.size
-        yield (
-            f"The board's sides look swapped: AB = {height:g} and BC = {width:g} suit the photo better. "
-            "Swap width and length"
-        )
-    elif fits_badly:
-        causes = ["a mark may be misplaced"]
-        causes += ["the board's size may be wrong"] if all(model.marks.size) else []
-        if model.optics.fixed_focal is not None:
-            causes.append("the lens that was given may not be this photo's")
-        if model.optics.lens == "centered":
-            causes.append("the photo may be cropped (add vertical lines and use the free lens)")
-        elif model.optics.lens == "level":
-            causes.append("the camera may not be level (use the centered lens)")
-        causes += [] if model.optics.distortion else ["the lens may distort (turn on Distortion)"]
-        yield f"The marks do not fit one camera, so do not trust it: {', or '.join(causes)}"
+NO_DISTORTION = Notice(
+    "The marks cannot show distortion, so none was solved: turn on Snap, or add six or more points", Code.NO_DISTORTION
+)
+_LEVEL_ASSUMED = Notice(
+    "This assumes a level camera. If it was pitched, the board is right but heights are wrong: "
+    "add vertical lines to confirm it",
+    Code.LEVEL_ASSUMED,
+)
+_NO_SCALE = Notice("Nothing gives the scale, so lengths are arbitrary: mark an origin and a known length", Code.NO_SCALE)
+_AMBIGUOUS_POSE = Notice(
+    "A camera tilted the other way fits as well: add a vertical line, or mark a larger board", Code.AMBIGUOUS_POSE
+)
+_TILT_UNCERTAIN = Notice(
+    "The camera's tilt is uncertain by over 5°: mark a larger board, or add long lines", Code.TILT_UNCERTAIN
+)
+_FOCAL_MEND = "lock the focal length, add lines that run into the distance, or take the photo more from the side"
+# Outliers past this many share one warning, so that they do not fill the sidebar.
+_MOST_OUTLIER_WARNINGS = 8
+# A click is taken to be 1 px off in a photo up to this large, and farther in proportion in a larger one.
+_SHARP_CLICK_PX = 2500
+_LIKELY_LENSES_MM = (9, 800)
+# In χ². The sides are tried the other way round only if the fit is odd, and blamed only if that is far less so.
+_ODD = 6
+_LESS_ODD = 5
+# Of the logarithm of a focal length without EXIF. It is wider than the prior, since here it accuses the user.
+_PLAUSIBLE_FOCAL_SIGMA = 0.6
 
 
-def _fits_better_swapped(fit: Fit) -> bool:
+def warnings(found: Search) -> Iterator[Notice]:
+    photo = found.photo
+    misfit = _swapped_sides(found) or _poor_fit(found)
+    if misfit is not None:
+        yield misfit
+    yield from _outliers(found)
+    yield from _untraced_sides(photo)
+    if misfit is None:  # a misfit widens every error bar, which would bury its own mend under false ones
+        yield from _loose_unknowns(found)
+    yield from _odd_lens(found)
+    if photo.options.model == LensModel.LEVEL and not photo.marks.shows_height:
+        yield _LEVEL_ASSUMED
+    if not photo.marks.has_scale and photo.marks.corners is None:
+        yield _NO_SCALE
+
+
+def _click_chi_square(found: Search) -> tuple[float, int]:
+    """χ² for the error of a click, and its degrees of freedom. A traced side counts as two clicks."""
+    view = found.photo.view
+    squares = view.residuals(found.fit.state)[0] ** 2 * (view.weights > 0)
+    redundancy = found.fit.redundancy
+    for block, rows in view.rows():
+        if isinstance(block, EdgeBlock):
+            squares[rows] *= 2 / len(block.weights)
+            redundancy -= len(block.weights) - 2
+    click_sigma = max(max(found.photo.options.size) / _SHARP_CLICK_PX, 1)
+    return float(squares.sum()) / click_sigma**2, max(redundancy, 1)
+
+
+def _poor_fit(found: Search) -> Notice | None:
+    chi_square, redundancy = _click_chi_square(found)
+    once_in_a_thousand = redundancy + 3.3 * math.sqrt(2 * redundancy) + 5
+    if chi_square <= once_in_a_thousand:
+        return None
+    options = found.photo.options
+    causes = ["a mark may be misplaced"]
+    if all(found.photo.marks.board_size):
+        causes.append("the board's size may be wrong")
+    if options.held_focal is not None:
+        causes.append("the lens that was given may not be this photo's")
+    if options.model == LensModel.CENTERED:
+        causes.append("the photo may be cropped (add vertical lines and use the free lens)")
+    elif options.model == LensModel.LEVEL:
+        causes.append("the camera may not be level (use the centered lens)")
+    if not options.solve_distortion:
+        causes.append("the lens may distort (turn on Distortion)")
+    return Notice(f"The marks do not fit one camera, so do not trust it: {', or '.join(causes)}", Code.POOR_FIT)
+
+
+def _swapped_sides(found: Search) -> Notice | None:
     """Seen from its end, a board fits either way round, and only the lens that it takes can tell."""
-    model = fit.problem.model
-    width, height = model.marks.size
+    photo = found.photo
+    width, height = photo.marks.board_size
     if width is None or height is None or math.isclose(width, height, rel_tol=0.02):
-        return False
-    oddness = _oddness(fit)
-    if oddness < 6:
-        return False
+        return None
+    oddness = _oddness(found)
+    if oddness < _ODD:
+        return None
     try:
-        swapped = search(Model(replace(model.marks, size=(height, width)), model.optics)).fit
+        swapped = search(SinglePhoto.of(replace(photo.marks, board_size=(height, width)), photo.options))
     except SightlineError:
-        return False
-    return len(swapped.problem.dropped) <= len(fit.problem.dropped) and _oddness(swapped) < min(
-        oddness - 5, oddness / 3
+        return None
+    drops_more = len(swapped.photo.view.outliers) > len(photo.view.outliers)
+    if drops_more or _oddness(swapped) >= min(oddness - _LESS_ODD, oddness / 3):
+        return None
+    return Notice(
+        f"The board's sides look swapped: AB = {height:g} and BC = {width:g} suit the photo better. "
+        "Swap width and length",
+        Code.SWAPPED_SIDES,
     )
 
 
-def _oddness(fit: Fit) -> float:
-    model = fit.problem.model
-    if FOCAL not in model.free:
-        return _click_misfit(fit)
-    sigma = 0.6 if model.optics.exif_focal_px is None else 2 * EXIF_SIGMA
-    return _click_misfit(fit) + float((fit.state.values[0, FOCAL] - expected_focal(model)) / sigma) ** 2
+def _oddness(found: Search) -> float:
+    """The χ² of the clicks, and of the focal length that they take."""
+    photo = found.photo
+    chi_square, _ = _click_chi_square(found)
+    if not photo.solves(LensCoordinate.FOCAL):
+        return chi_square
+    sigma = _PLAUSIBLE_FOCAL_SIGMA if photo.options.exif_focal_px is None else 2 * priors.EXIF_SIGMA
+    return chi_square + ((_log_focal(found) - priors.expected_focal(photo)) / sigma) ** 2
 
 
-def _dropped(fit: Fit) -> Iterator[str]:
-    model, dropped = fit.problem.model, fit.problem.dropped
-    misses = model.misses(fit.state)[0]
-    named = []
-    for index in np.flatnonzero(np.isin(model.line_rows, dropped)):
-        reach = length(np.subtract(*model.marks.lines[index]))
-        angle = math.asin(min(abs(misses[model.line_rows[index]]) * math.sqrt(2) / reach, 1))
-        named.append(f"{model.marks.line_name(index)} disagrees with the other marks by {math.degrees(angle):.1f}°")
-    for index in np.flatnonzero(np.isin(model.point_rows[:, 0], dropped)):
-        named.append(
-            f"Point {index + 1} disagrees with the other marks by {length(misses[model.point_rows[index]]):.1f} px"
-        )
-    yield from (f"{mark} and was left out: move it or delete it" for mark in named[:_NAMED])
-    if len(named) > _NAMED:
-        yield f"{len(named) - _NAMED} more marks disagree and were left out: see each mark's error"
+def _log_focal(found: Search) -> float:
+    return float(found.fit.state[found.photo.view.lens][0, LensCoordinate.FOCAL])
 
 
-def _untraced(model: Model) -> Iterator[str]:
-    sides = [CORNERS[at] + CORNERS[at - 3] for at, edge in enumerate(model.marks.edges) if not edge.is_traced]
-    if sides:
-        yield f"Snap found no edge along {', '.join(sides)}, so the clicks were kept there"
+def _outliers(found: Search) -> Iterator[Notice]:
+    view = found.photo.view
+    residuals = view.residuals(found.fit.state)[0]
+    disagreements = {}
+    for block, rows in view.rows():
+        errors = block.errors_px(residuals[rows])
+        for index, mark in enumerate(block.marks):
+            if mark.id in view.outliers:
+                disagreements[found.photo.marks.names[mark.id]] = block.disagreement(index, errors[index])
+    names = list(disagreements)
+    for name in names[:_MOST_OUTLIER_WARNINGS]:
+        text = f"{name} disagrees with the other marks by {disagreements[name]} and was left out: move it or delete it"
+        yield Notice(text, Code.OUTLIER)
+    if rest := names[_MOST_OUTLIER_WARNINGS:]:
+        yield Notice(f"{len(rest)} more marks disagree and were left out: {', '.join(rest)}", Code.OUTLIER)
 
 
-def _loose(found: Search) -> Iterator[str]:
-    optics = found.fit.problem.model.optics
-    mend = "lock the focal length, add lines that run into the distance, or take the photo more from the side"
+def _untraced_sides(photo: SinglePhoto) -> Iterator[Notice]:
+    untraced = [side for side, edge in enumerate(photo.marks.edges) if not edge.is_traced]
+    if untraced:
+        sides = ", ".join(CORNER_LETTERS[side] + CORNER_LETTERS[(side + 1) % 4] for side in untraced)
+        yield Notice(f"Snap found no edge along {sides}, so the clicks were kept there", Code.NO_EDGE)
+
+
+def _loose_unknowns(found: Search) -> Iterator[Notice]:
+    options = found.photo.options
+    view = found.photo.view
     if found.focal_is_loose:
-        source = (
-            "is taken from the photo's EXIF" if optics.exif_focal_px else f"is assumed to be near {ASSUMED_MM:g} mm"
-        )
-        yield f"The view is too face-on to tell the lens, so the focal length {source}: {mend}"
-    elif found.fit.sigma(FOCAL) > LOOSE_FOCAL / 2:
-        yield f"The marks say little about the focal length: {mend}"
+        source = f"is assumed to be near {priors.ASSUMED_MM:g} mm"
+        if options.exif_focal_px:
+            source = "is taken from the photo's EXIF"
+        text = f"The view is too face-on to tell the lens, so the focal length {source}: {_FOCAL_MEND}"
+        yield Notice(text, Code.FOCAL_ASSUMED)
+    elif found.fit.sigma(view.lens, LensCoordinate.FOCAL) > LOOSE_FOCAL / 2:
+        yield Notice(f"The marks say little about the focal length: {_FOCAL_MEND}", Code.FOCAL_UNCERTAIN)
+
     if found.center_is_loose:
-        yield (
-            "The marks do not fix the principal point, so it is assumed to be near the middle: "
-            + ("give both of the board's sides" if optics.lens == "level" else "add long vertical lines")
-        )
-    if found.rivals:
-        yield "A camera tilted the other way fits as well: add a vertical line, or mark a larger board"
-    elif found.fit.sigma(PITCH, PAN) > math.radians(5) and not found.focal_is_loose:
-        yield "The camera's tilt is uncertain by over 5°: mark a larger board, or add long lines"
+        mend = "give both of the board's sides" if options.model == LensModel.LEVEL else "add long vertical lines"
+        text = f"The marks do not fix the principal point, so it is assumed to be near the middle: {mend}"
+        yield Notice(text, Code.PRINCIPAL_POINT_ASSUMED)
+
+    tilt_sigma = found.fit.sigma(view.pose, PoseCoordinate.PITCH, PoseCoordinate.PAN)
+    if found.has_rival:
+        yield _AMBIGUOUS_POSE
+    elif tilt_sigma > math.radians(5) and not found.focal_is_loose:
+        yield _TILT_UNCERTAIN
 
 
-def _odd_lens(found: Search, camera: Camera) -> Iterator[str]:
-    model = found.fit.problem.model
+def _odd_lens(found: Search) -> Iterator[Notice]:
     if found.exif_is_wrong:
-        yield (
-            f"The photo's EXIF gives a focal length of {model.optics.exif_focal_px:.0f} px, which the marks "
-            "contradict, so it was not used: check the board's size, and whether the photo was cropped"
+        yield Notice(
+            f"The photo's EXIF gives a focal length of {found.photo.options.exif_focal_px:.0f} px, which the marks "
+            "contradict, so it was not used: check the board's size, and whether the photo was cropped",
+            Code.EXIF_CONTRADICTED,
         )
-    millimeters = camera.lens.focal[0] / model.radius * FILM_DIAGONAL_MM / 2
-    if FOCAL in model.free and not 9 < millimeters < 800:
-        yield f"A {millimeters:.0f} mm lens is unlikely: check the marks and the board's size"
+    millimeters = math.exp(_log_focal(found)) * FILM_DIAGONAL_MM / 2
+    shortest, longest = _LIKELY_LENSES_MM
+    if found.photo.solves(LensCoordinate.FOCAL) and not shortest < millimeters < longest:
+        text = f"A {millimeters:.0f} mm lens is unlikely: check the marks and the board's size"
+        yield Notice(text, Code.FOCAL_UNLIKELY)

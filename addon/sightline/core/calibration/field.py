@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from ..camera.model import Camera
 
+_LEVEL = 1e-5  # the slope of a level camera, once its rotation has been through float32
+
 
 @dataclass(frozen=True)
 class PerspectiveField:
@@ -35,7 +37,7 @@ def perspective_field(camera: Camera) -> PerspectiveField | None:
     forward_x, forward_y, forward_z = camera.forward.tolist()
     eye_x, eye_y, eye_z = camera.eye.tolist()
     focus = -(eye_x * forward_x + eye_y * forward_y)
-    if abs(forward_z) > 1e-5 or focus <= 0:
+    if abs(forward_z) > _LEVEL or focus <= 0:
         return None
     right_rises, down_rises = camera.pose[2, :2].tolist()
     return PerspectiveField(

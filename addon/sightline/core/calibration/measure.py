@@ -1,19 +1,20 @@
 """Lengths and heights read off a picture, with error bars."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..camera.lenses import Perspective
+from ..camera.batch import CameraBatch
 from ..camera.model import Camera
 from ..jobs.errors import SightlineError
+from ..jobs.notices import Notice
 from ..numerics.arrays import Array, length, unit
 from ..rays.plane import Plane
-from .model import rotations
 
 CLICK_SIGMA_PX = 1.0
-_PROBE = 1e-3  # of a standard deviation
+ERROR_BAR_SIGMAS = 1.96  # which hold the truth 95% of the time
+_PROBE = 1e-3  # of a standard deviation: small enough to be linear, and far above rounding
 
 
 @dataclass(frozen=True)
@@ -22,56 +23,54 @@ class Measurement:
 
     value: float
     sigma: float
+    warnings: tuple[Notice, ...] = ()
 
     @property
     def error_bar(self) -> float:
-        return 1.96 * self.sigma
+        return ERROR_BAR_SIGMAS * self.sigma
 
 
-def measure(camera: Camera, ground: Plane, ends: Array, vertical: bool, covariance: Array | None) -> Measurement:
-    """`covariance` is the solve's, with the eye measured along the ground's own axes."""
-    value = _length(camera, ground, ends, vertical)
+def measure(
+    camera: Camera, ground: Plane, ends: Array, *, vertical: bool, covariance: Array | None = None
+) -> Measurement:
+    """σ² = J·C·Jᵀ, over the two clicks and over the camera's terms, whose `covariance` a solve gives."""
+    value = float(_lengths(ground, *camera.rays(ends), vertical))
     if math.isnan(value):
         which = "The foot is" if vertical else "An end is"
         raise SightlineError(f"{which} above the horizon, or the top cannot stand on it: click on the ground")
-    probes = [(camera, ends + step.reshape(2, 2)) for step in np.eye(4) * CLICK_SIGMA_PX * _PROBE]
+    moved_clicks = ends + np.eye(4).reshape(4, 2, 2) * CLICK_SIGMA_PX * _PROBE
+    probed = _lengths(ground, *camera.rays(moved_clicks), vertical).tolist()
     if covariance is not None:
-        # Scaled to correlations first, as pixels and radians differ by many orders of magnitude.
-        scales = np.sqrt(np.maximum(covariance.diagonal(), 1e-300))
-        sizes, directions = np.linalg.eigh(covariance / np.outer(scales, scales))
-        steps = directions.T * scales * np.sqrt(np.maximum(sizes, 0))[:, None] * _PROBE
-        probes += [(_nudged(camera, ground, step), ends) for step in steps]
-    changes = [(_length(nudged, ground, moved, vertical) - value) / _PROBE for nudged, moved in probes]
-    return Measurement(value, float(np.nan_to_num(math.hypot(*changes), nan=math.inf)))
+        cameras = CameraBatch.around(camera, _principal_axes(covariance) * _PROBE)
+        directions = cameras.directions(ends)
+        probed += _lengths(ground, np.broadcast_to(cameras.eyes, directions.shape), directions, vertical).tolist()
+    sigma = math.hypot(*((other - value) / _PROBE for other in probed))
+    # A probe that crosses the horizon means that the length could be anything.
+    return Measurement(value, math.inf if math.isnan(sigma) else sigma)
 
 
-def ends_in_world(camera: Camera, ground: Plane, ends: Array, vertical: bool) -> Array:
-    origins, directions = camera.rays(ends)
+def _principal_axes(covariance: Array) -> Array:
+    """Rows that are each one standard deviation long, and independent of each other."""
+    # Scaled to correlations first, as pixels and radians differ by many orders of magnitude.
+    scales = np.sqrt(np.maximum(covariance.diagonal(), 1e-300))
+    variances, directions = np.linalg.eigh(covariance / np.outer(scales, scales))
+    return np.asarray(directions.T * scales * np.sqrt(np.maximum(variances, 0))[:, None])
+
+
+def _lengths(ground: Plane, origins: Array, directions: Array, vertical: bool) -> Array:
+    """For pairs of rays, along the last axis but one. NaN where there is nothing to measure."""
     points = ground.meet(origins, directions)
-    if vertical:
-        points[1] = points[0] + ground.normal * _height(camera, points[0], ground.normal, origins[1], directions[1])
-    return points
-
-
-def _length(camera: Camera, ground: Plane, ends: Array, vertical: bool) -> float:
-    first, second = ends_in_world(camera, ground, ends, vertical)
-    return float(length(second - first))
-
-
-def _height(camera: Camera, foot: Array, up: Array, origin: Array, direction: Array) -> float:
-    """Where the ray to the top passes the upright on the foot, once moved sideways onto it in the picture."""
-    sight = camera.rays(camera.project(foot))[1]
-    sideways = unit(np.cross(sight, up))
-    across = np.cross(sideways, direction)
-    rate = up @ across
-    height = float((origin - foot) @ across / rate) if abs(rate) > 1e-9 else math.nan
-    return height if (foot + height * up - origin) @ direction > 0 else math.nan
-
-
-def _nudged(camera: Camera, ground: Plane, step: Array) -> Camera:
-    lens = camera.lens
-    assert isinstance(lens, Perspective)
-    pose = camera.pose.copy()
-    pose[:3, :3] = pose[:3, :3] @ rotations(step[:3]).T
-    pose[:3, 3] += ground.frame[:3, :3] @ step[3:6]
-    return replace(camera, pose=pose, lens=Perspective.of_terms((lens.terms + step[6:]).tolist()))
+    foot = points[..., 0, :]
+    if not vertical:
+        return length(points[..., 1, :] - foot)
+    # The top's ray passes beside the upright on the foot, by the click's error. Moved sideways in the picture, it
+    # sweeps a plane, which the upright meets at the top.
+    origin = origins[..., 1, :]
+    direction = directions[..., 1, :]
+    sideways = unit(np.cross(directions[..., 0, :], ground.normal))
+    swept_normal = np.cross(sideways, direction)
+    rate = swept_normal @ ground.normal
+    height = ((origin - foot) * swept_normal).sum(axis=-1) / np.where(np.abs(rate) > 1e-9, rate, np.nan)
+    top = foot + height[..., None] * ground.normal
+    is_in_front = ((top - origin) * direction).sum(axis=-1) > 0
+    return np.where(is_in_front, np.abs(height), np.nan)

@@ -10,6 +10,7 @@ from ..jobs import limits
 from ..jobs.work import Work
 from ..numerics.arrays import Array, Pixel, as_pixel
 
+# In pixels, by default: large enough to look at, and small enough to be a texture.
 _USUAL_LONG_SIDE = (512, 4096)
 
 
@@ -24,11 +25,13 @@ class TopView:
 
 def top_view(camera: Camera, corner: Array, margin: float, pixels_per_unit: float | None) -> TopView:
     """Around the board from the origin to `corner`; by default about as fine as the photo is there."""
-    low, high = np.minimum(corner, 0) - margin, np.maximum(corner, 0) + margin
+    low = np.minimum(corner, 0) - margin
+    high = np.maximum(corner, 0) + margin
     extent = high - low
     if pixels_per_unit is None:
         finest = float(camera.density(np.array([(0, 0, 0), (*corner, 0)])).max())
-        pixels_per_unit = float(f"{np.clip(finest, *(_USUAL_LONG_SIDE / extent.max())):.2g}")
+        least, most = _USUAL_LONG_SIDE / extent.max()
+        pixels_per_unit = float(f"{min(max(finest, least), most):.2g}")  # a round figure, for reading lengths off
     width, height = (max(round(side * pixels_per_unit), 1) for side in extent.tolist())
     limits.check(width * height, limits.PICTURE_PIXELS, "pixels in the top view", "use fewer pixels per unit")
     return TopView((width, height), pixels_per_unit, as_pixel(np.array([low[0], high[1]])))

@@ -1,134 +1,190 @@
-"""The solver's entry points, and its result."""
+"""The solver's entry points for one photo, and its result."""
 
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..camera.batch import FOCAL_TERM
 from ..camera.lenses import Perspective
 from ..camera.model import Camera
+from ..images.edges import Edge
 from ..jobs.errors import SightlineError
-from ..numerics.arrays import Array, homogeneous, length, unit
+from ..jobs.notices import Notice
+from ..numerics.arrays import Array, homogeneous
 from . import diagnosis
-from .marks import Marks, Optics
-from .model import FOCAL, HEIGHT, PAN, PITCH, ROLL, WIDTH, YAW, ZOOM, Model, States, U, V
-from .refine import Fit, refine
-from .search import TOO_FEW, UNDETERMINED, search
-from .starts import UNSCALED_DEPTH
+from .lens_options import LensModel, LensOptions
+from .marks.corners import EdgeBlock, scaled_board, unit_board
+from .marks.kind import Estimate
+from .minima import TOO_FEW
+from .minimal_solvers import null_space
+from .photo_marks import PhotoMarks
+from .refinement import Fit, refine
+from .search import UNDETERMINED, search
+from .single_photo import SinglePhoto
 
-# The expected error of a mark counts for this many rows against the error that the fit shows.
+# The expected error of a mark counts for this many rows against the error that the fit shows. Four corners have one
+# row to spare, which says next to nothing; fifty points say it well.
 _TRUST_IN_EXPECTED_NOISE = 10
+# Six points or twelve lines: fewer rows than that fit any distortion.
+_ROWS_FOR_DISTORTION = 12
+# A drag is followed to a hundredth of its cost. The drop then solves it fully.
+_DRAG_TOLERANCE = 1e-2
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Calibration:
-    camera: Camera
-    board: Array  # its corners in the world; none where no board was marked
-    corners: Array | None
-    covariance: Array  # of a turn about the view's axes, the eye, focal length, principal point, k1 and k2
-    corner_errors: Array
-    line_errors: Array
-    point_errors: Array
+    camera: Camera  # in the marks' coordinates
+    covariance: Array  # of the camera's terms, as `camera.batch` orders them
+    marks: PhotoMarks  # with snapped corners moved to where their sides meet
+    board_corner: Array | None  # C's x and y
+    errors_px: dict[int, float]  # by the mark's id
     rms_px: float
-    warnings: tuple[str, ...]
+    warnings: tuple[Notice, ...] = ()
+    photo: SinglePhoto
     fit: Fit
 
     @property
-    def pivot(self) -> Array:
-        """The middle of the marks, in the world."""
-        model = self.fit.problem.model
-        return np.asarray(model.pivots(model.places(self.fit.state.values))[0, 0])
+    def outliers(self) -> frozenset[int]:
+        return self.photo.view.outliers
 
     @property
     def focal_sigma_px(self) -> float:
-        return math.sqrt(max(self.covariance[6, 6], 0))
+        return math.sqrt(max(self.covariance[FOCAL_TERM, FOCAL_TERM], 0))
+
+    @property
+    def middle(self) -> Array:
+        """Of the board, or else of the points that were used, or the origin where there are none."""
+        if self.board_corner is not None:
+            return np.append(self.board_corner / 2, 0)
+        points = self.photo.inliers.evidence.points
+        return np.asarray(points.mean(axis=0)) if len(points) else np.zeros(3)
 
 
-def calibrate(marks: Marks, optics: Optics) -> Calibration:
-    notes = []
-    if optics.distortion and optics.known is None and not _shows_bending(marks):
-        optics = replace(optics, distortion=False)
-        notes.append(diagnosis.NO_DISTORTION)
-    model = Model(marks, optics)
-    _check_enough(model)
-    found = search(model)
-    if found.fit.sigma(PITCH, PAN, ROLL, YAW, U, V, ZOOM, WIDTH, HEIGHT) > UNDETERMINED * model.radius / 100:
-        raise SightlineError(TOO_FEW)
-    calibration = _result(found.fit)
-    if marks.span is not None and not _is_ground(calibration.camera, marks.span[0]):
-        raise SightlineError("An end of the known length is above the horizon: put both ends on the ground")
-    return replace(calibration, warnings=(*notes, *diagnosis.warnings(found, calibration.camera)))
+def calibrate(marks: PhotoMarks, options: LensOptions) -> Calibration:
+    warnings = []
+    if options.solve_distortion and options.known is None and not _shows_distortion(marks):
+        options = replace(options, solve_distortion=False)
+        warnings.append(diagnosis.NO_DISTORTION)
+    photo = SinglePhoto.of(marks, options)
+    _check_enough_marks(photo)
+    found = search(photo)
+    _check_determined(found.photo, found.fit)
+    estimate = found.photo.view.estimate(found.fit.state)
+    for block in marks.blocks:
+        block.check_solved(estimate)
+    warnings += diagnosis.warnings(found)
+    return _result(found.photo, found.fit, tuple(warnings))
 
 
-def follow(previous: Calibration, marks: Marks) -> Calibration:
+def follow(previous: Calibration, marks: PhotoMarks) -> Calibration:
     """Refit after one mark has moved a little. It is quick because it neither searches nor diagnoses."""
-    problem = previous.fit.problem
-    moved = replace(problem, model=Model(marks, problem.model.optics))
-    return replace(_result(refine(moved, previous.fit.state, tolerance=1e-2)), warnings=previous.warnings)
+    photo = previous.photo.with_marks(marks)
+    fit = refine(previous.fit.problem.with_views(photo.view), previous.fit.state, tolerance=_DRAG_TOLERANCE)
+    return _result(photo, fit, previous.warnings)
 
 
-def _shows_bending(marks: Marks) -> bool:
-    return any(edge.is_traced for edge in marks.edges) or 2 * len(marks.points) + len(marks.lines) >= 12
+def _shows_distortion(marks: PhotoMarks) -> bool:
+    rows = 2 * len(marks.evidence.points) + len(marks.evidence.segments)
+    return rows >= _ROWS_FOR_DISTORTION or any(edge.is_traced for edge in marks.edges)
 
 
-def _check_enough(model: Model) -> None:
-    marks, optics = model.marks, model.optics
-    has_lens = optics.fixed_focal is not None or optics.fixed_center is not None
-    if optics.lens == "free" and not (has_lens or optics.distortion or len(marks.lines) or len(model.seen) > 4):
+def _check_enough_marks(photo: SinglePhoto) -> None:
+    options = photo.options
+    has_lines = len(photo.marks.evidence.segments) > 0
+    knows_some_lens = options.held_focal is not None or options.held_center is not None
+    has_more_than_corners = has_lines or photo.place_count > 4 or options.solve_distortion
+    if options.model == LensModel.FREE and not (knows_some_lens or has_more_than_corners):
         raise SightlineError(
             "Four corners are too few for the free lens: add vertical lines or more points, or give the focal length"
         )
-    if not len(marks.lines) and not len(model.board) and len(np.unique(marks.points, axis=0)) < 4:
+    if not has_lines and photo.marks.corners is None and len(np.unique(photo.marks.evidence.points, axis=0)) < 4:
         raise SightlineError(TOO_FEW)
 
 
-def _is_ground(camera: Camera, pixels: Array) -> bool:
-    return bool((camera.rays(pixels)[1][:, 2] * camera.eye[2] < 0).all())
+def _check_determined(photo: SinglePhoto, fit: Fit) -> None:
+    """A lens can be assumed, but no prior stands in for a pose or a board's side."""
+    view = photo.view
+    blocks = [block for block in view.camera_parameters if block is not view.lens]
+    # What the marks leave open is limited only by rounding, which grows with the photo's size.
+    limit = UNDETERMINED * view.lens.half_diagonal / 100
+    if any(fit.sigma(block, *block.free) > limit for block in blocks):
+        raise SightlineError(TOO_FEW)
 
 
-def _result(fit: Fit) -> Calibration:
-    model, state = fit.problem.model, fit.state
-    if ZOOM not in model.free:
-        state = States(state.rotations, state.values.copy())
-        state.values[:, ZOOM] = state.values[:, FOCAL] - math.log(UNSCALED_DEPTH)
+def _result(photo: SinglePhoto, fit: Fit, warnings: tuple[Notice, ...]) -> Calibration:
+    view = photo.view
+    estimate = view.estimate(fit.state)
+    camera = estimate.cameras.first(photo.options.size)
 
-    def physical(states: States) -> Array:
-        turn = states.rotations @ state.rotations[0].T
-        return np.column_stack([turn[:, (2, 0, 1), (1, 2, 0)], model.eyes(states), model.lens_terms(states.values)])
+    unknowns = fit.problem.unknowns
+    jacobian, _ = unknowns.derivatives(view.estimate(unknowns.probed(fit.state)).cameras.changes(), view)
+    covariance = _noise_variance(photo, fit) * jacobian @ fit.view_covariance(view) @ jacobian.T
 
-    jacobian = fit.problem.linearized(physical, state)[1]
-    camera, misses = model.camera(state), model.misses(state)[0]
-    board = model.places(state.values)[0, : len(model.board)]
-    corners = _where_edges_meet(model.marks, camera) if model.marks.edges else model.marks.corners
-    corner_errors = np.empty(0) if corners is None else np.nan_to_num(length(camera.project(board) - corners), nan=1e9)
-    lines, points = np.abs(misses[model.line_rows]) / math.sqrt(2), length(misses[model.point_rows])
-    kept = fit.problem.weights > 0
-    used = [misses[rows] for rows in model.edge_rows] or [corner_errors]
-    used += [lines[kept[model.line_rows]], points[kept[model.point_rows[:, 0]]]]
-    rms = math.sqrt(np.mean(np.concatenate(used) ** 2))
-    covariance = _noise(fit) * jacobian @ fit.covariance @ jacobian.T
-    return Calibration(camera, board, corners, covariance, corner_errors, lines, points, rms, (), fit)
+    marks = photo.marks
+    if marks.edges:
+        marks = marks.with_board(_where_edges_meet(marks.edges, camera.perspective))
+    board_corner = None
+    if marks.corners is not None:
+        board_corner = scaled_board(unit_board(marks.corners), estimate.board_sides)[0, 2, :2]
+    errors = mark_errors(marks, estimate)
+    return Calibration(
+        camera=camera,
+        covariance=covariance,
+        marks=marks,
+        board_corner=board_corner,
+        errors_px=errors,
+        rms_px=_rms(photo, estimate, errors),
+        warnings=warnings,
+        photo=photo,
+        fit=fit,
+    )
 
 
-def _noise(fit: Fit) -> float:
+def mark_errors(marks: PhotoMarks, estimate: Estimate) -> dict[int, float]:
+    """Each mark's reprojection error by its id, for the kinds that have one."""
+    errors: dict[int, float] = {}
+    for block in marks.blocks:
+        if block.has_pixel_error:
+            distances = block.errors_px(block.residuals(estimate)[0])
+            errors.update(zip((mark.id for mark in block.marks), distances.tolist()))
+    return errors
+
+
+def _rms(photo: SinglePhoto, estimate: Estimate, errors: dict[int, float]) -> float:
+    """Over what was fitted: the inliers, and the traced sides in place of their corners."""
+    distances: list[float] = []
+    for block in photo.view.blocks:
+        if isinstance(block, EdgeBlock):
+            distances += block.residuals(estimate)[0].tolist()
+        elif block.has_pixel_error:
+            distances += [errors[mark.id] for mark in block.marks if mark.id not in photo.view.outliers]
+    return math.hypot(*distances) / math.sqrt(len(distances))
+
+
+def _noise_variance(photo: SinglePhoto, fit: Fit) -> float:
     """The variance of the marks, as a multiple of what was expected of them."""
-    misfit, spare, edges = fit.misfit, fit.redundancy, fit.problem.model.edge_rows
-    # Only an edge's offset, tilt and bow bear on the camera. Its scatter would drown a misfit in those.
-    for misses in (fit.residuals[rows] for rows in edges if len(rows) > 3):
-        shapes = np.linalg.qr(np.vander(np.linspace(-1, 1, len(misses)), 3))[0]
-        misfit, spare = misfit - misses @ misses + ((misses @ shapes) ** 2).sum(), spare - len(misses) + 3
-    noise = (_TRUST_IN_EXPECTED_NOISE + misfit) / (_TRUST_IN_EXPECTED_NOISE + max(spare, 0))
-    return max(noise, 1.0) if edges else noise
+    chi_square = fit.chi_square
+    redundancy = fit.redundancy
+    for block, rows in photo.view.rows():
+        if isinstance(block, EdgeBlock) and block.edge.is_traced:
+            # Only an edge's offset, tilt and bow bear on the camera. Its scatter would drown a misfit in those.
+            residuals = fit.residuals[rows]
+            shapes = np.linalg.qr(np.vander(np.linspace(-1, 1, len(residuals)), 3))[0]
+            chi_square += ((residuals @ shapes) ** 2).sum() - residuals @ residuals
+            redundancy += 3 - len(residuals)
+    variance = (_TRUST_IN_EXPECTED_NOISE + chi_square) / (_TRUST_IN_EXPECTED_NOISE + max(redundancy, 0))
+    # An edge's expected error is already its own scatter, which a close fit cannot make smaller.
+    return max(variance, 1.0) if photo.marks.edges else variance
 
 
-def _where_edges_meet(marks: Marks, camera: Camera) -> Array:
+def _where_edges_meet(edges: list[Edge], lens: Perspective) -> Array:
     """Corners from the traced sides alone, so that they stay true to the photo if the size given is wrong."""
-    assert isinstance(camera.lens, Perspective)
     lines = []
-    for edge in marks.edges:
-        directions = camera.lens.rays(edge.pixels)[1]
-        slopes = directions[:, :2] / directions[:, 2:]
-        normal = np.linalg.svd(slopes - slopes.mean(axis=0), full_matrices=False)[2][1]
-        lines.append([*normal, -normal @ slopes.mean(axis=0)])
-    meetings = unit(np.cross(np.roll(lines, 1, axis=0), lines))
-    return camera.lens.project(homogeneous(meetings[:, :2] / meetings[:, 2:]))
+    for edge in edges:
+        normalized = lens.to_normalized(edge.pixels)
+        middle = normalized.mean(axis=0)
+        normal = null_space(normalized - middle, 1)[0]
+        lines.append([*normal, -normal @ middle])
+    meetings = np.cross(np.roll(lines, 1, axis=0), lines)
+    return lens.project(homogeneous(meetings[:, :2] / meetings[:, 2:]))

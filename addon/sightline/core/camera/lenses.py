@@ -3,45 +3,24 @@
 Lenses work in view space: x right, y down, z forward. What a lens cannot see is NaN.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 
 from ..numerics.arrays import Array, Pixel, homogeneous, length, unit
-from . import distortion
+from . import pinhole
 
 
 @dataclass(frozen=True)
 class Perspective:
     focal: Pixel
-    center: Pixel
-    distortion: tuple[float, float] = (0.0, 0.0)
-
-    def rays(self, pixels: Array) -> tuple[Array, Array]:
-        slopes = (pixels - self.center) / self.focal
-        if any(self.distortion):
-            limit = distortion.fold(*self.distortion)
-            slopes *= distortion.unstretch(length(slopes) ** 2, *self.distortion, limit)[..., None]
-        directions = unit(homogeneous(slopes))
-        return np.zeros_like(directions), directions
-
-    def project(self, points: Array) -> Array:
-        slopes = points[..., :2] / np.where(points[..., 2:] > 0, points[..., 2:], np.nan)
-        if any(self.distortion):
-            limit = distortion.fold(*self.distortion)
-            slopes *= distortion.stretch(length(slopes) ** 2, *self.distortion, limit)[..., None]
-        return np.asarray(slopes * self.focal + self.center)
-
-    def depth(self, points: Array) -> Array:
-        return points[..., 2]
-
-    def density(self, points: Array) -> Array:
-        return np.asarray(self.focal[0] / points[..., 2])
+    center: Pixel  # the principal point
+    distortion: tuple[float, float] = (0.0, 0.0)  # k1 and k2
 
     @classmethod
-    def of_terms(cls, terms: Sequence[float]) -> "Perspective":
+    def of_terms(cls, terms: Iterable[float]) -> "Perspective":
         focal, center_x, center_y, k1, k2 = map(float, terms)
         return cls((focal, focal), (center_x, center_y), (k1, k2))
 
@@ -50,15 +29,46 @@ class Perspective:
         """Focal length, principal point, k1 and k2 of a lens with square pixels."""
         return (self.focal[0], *self.center, *self.distortion)
 
-    def straightened(self, pixels: Array) -> Array:
+    @property
+    def is_distorted(self) -> bool:
+        return any(self.distortion)
+
+    def to_normalized(self, pixels: Array) -> Array:
+        return pinhole.to_normalized(pixels, self.focal, self.center, self._coefficients)
+
+    def to_pixels(self, normalized: Array) -> Array:
+        return pinhole.to_pixels(normalized, self.focal, self.center, self._coefficients)
+
+    def rays(self, pixels: Array) -> tuple[Array, Array]:
+        directions = unit(homogeneous(self.to_normalized(pixels)))
+        return np.zeros_like(directions), directions
+
+    def project(self, points: Array) -> Array:
+        depth = np.where(points[..., 2:] > 0, points[..., 2:], np.nan)
+        return self.to_pixels(points[..., :2] / depth)
+
+    def depth(self, points: Array) -> Array:
+        return points[..., 2]
+
+    def density(self, points: Array) -> Array:
+        return np.asarray(self.focal[0] / points[..., 2])
+
+    def undistort(self, pixels: Array) -> Array:
         """Where the same lens without its distortion would put what this one puts at `pixels`."""
-        return self.ideal().project(self.rays(pixels)[1])
+        return pinhole.to_pixels(self.to_normalized(pixels), self.focal, self.center, None)
 
-    def bent(self, pixels: Array) -> Array:
-        return self.project(homogeneous((pixels - self.center) / self.focal))
+    def distort(self, pixels: Array) -> Array:
+        return self.to_pixels(pinhole.to_normalized(pixels, self.focal, self.center, None))
 
-    def ideal(self) -> "Perspective":
-        return replace(self, distortion=(0.0, 0.0))
+    def with_distortion_of(self, other: "Perspective") -> "Perspective":
+        """It moves pixels as far as `other` does: k1 and k2 count in focal lengths, so they change with it."""
+        ratio = self.focal[0] / other.focal[0]
+        k1, k2 = other.distortion
+        return replace(self, distortion=(k1 * ratio**2, k2 * ratio**4))
+
+    @property
+    def _coefficients(self) -> Array | None:
+        return np.array(self.distortion) if self.is_distorted else None
 
 
 @dataclass(frozen=True)
@@ -86,8 +96,9 @@ class Equirectangular:
     center: Pixel
 
     def rays(self, pixels: Array) -> tuple[Array, Array]:
-        across, down = np.moveaxis((pixels - self.center) / self.focal, -1, 0)
-        directions = np.stack([np.sin(across) * np.cos(down), np.sin(down), np.cos(across) * np.cos(down)], -1)
+        longitude, latitude = np.moveaxis((pixels - self.center) / self.focal, -1, 0)
+        level = np.cos(latitude)
+        directions = np.stack([np.sin(longitude) * level, np.sin(latitude), np.cos(longitude) * level], -1)
         return np.zeros_like(directions), directions
 
     def project(self, points: Array) -> Array:

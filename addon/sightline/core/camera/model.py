@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics.arrays import Array, length, transform, unit
+from ..numerics.arrays import Array, as_pixel, length, transform, unit
 from .lenses import Lens, Orthographic, Perspective
 
 # Blender's cameras look along -Z with Y up. This turns their axes into view space, and back.
@@ -36,8 +36,15 @@ class Camera:
     @property
     def is_linear(self) -> bool:
         """Whether straight lines stay straight in the picture."""
-        lens = self.lens
-        return isinstance(lens, Orthographic) or (isinstance(lens, Perspective) and not any(lens.distortion))
+        if isinstance(self.lens, Perspective):
+            return not self.lens.is_distorted
+        return isinstance(self.lens, Orthographic)
+
+    @property
+    def perspective(self) -> Perspective:
+        """The lens, where it is known to be a perspective one."""
+        assert isinstance(self.lens, Perspective)
+        return self.lens
 
     def rays(self, pixels: Array) -> tuple[Array, Array]:
         """World origins and unit directions."""
@@ -82,10 +89,10 @@ class Camera:
 
     def resized(self, size: tuple[int, int]) -> "Camera":
         """The same view with another number of pixels."""
-        x, y = size[0] / self.size[0], size[1] / self.size[1]
-        focal, center = self.lens.focal, self.lens.center
-        lens = replace(self.lens, focal=(focal[0] * x, focal[1] * y), center=(center[0] * x, center[1] * y))
-        return replace(self, lens=lens, size=size)
+        scale = np.divide(size, self.size)
+        focal = as_pixel(scale * self.lens.focal)
+        center = as_pixel(scale * self.lens.center)
+        return replace(self, lens=replace(self.lens, focal=focal, center=center), size=size)
 
     def within(self, pixels: float) -> "Camera":
         """The same view, made coarser if it has more than `pixels`."""
@@ -108,16 +115,19 @@ def without_scale(matrix: Array) -> Array:
 def from_projection(view: Array, projection: Array, size: tuple[int, int]) -> Camera:
     """The camera behind a viewport's OpenGL matrices."""
     pose = np.linalg.inv(view) @ FLIP
-    half_x, half_y = size[0] / 2, size[1] / 2
-    focal = (projection[0, 0] * half_x, projection[1, 1] * half_y)
+    half = np.divide(size, 2)
+    focal = as_pixel(projection.diagonal()[:2] * half)
+    # The projection's third row gives clip z = slope · z + offset.
     slope, offset = projection[2, 2:]
-    if projection[3, 2] != 0:
-        center = ((1 - projection[0, 2]) * half_x, (1 + projection[1, 2]) * half_y)
+    is_perspective = projection[3, 2] != 0
+    if is_perspective:
+        center = as_pixel((1 + projection[:2, 2] * (-1, 1)) * half)
         far = offset / (slope + 1) if slope < -1 else math.inf
-        return Camera(pose, Perspective(focal, center), size, offset / (slope - 1), far)
+        return Camera(pose, Perspective(focal, center), size, near=offset / (slope - 1), far=far)
     # An orthographic viewport has no eye and draws to both sides of its pivot: stand just behind it all.
-    near, far = (offset + 1) / slope, (offset - 1) / slope
+    near = (offset + 1) / slope
+    far = (offset - 1) / slope
     back = min(0.0, near - 1e-3 * (far - near))
     pose[:3, 3] += back * pose[:3, 2]
-    center = ((1 + projection[0, 3]) * half_x, (1 - projection[1, 3]) * half_y)
-    return Camera(pose, Orthographic(focal, center), size, near - back, far - back)
+    center = as_pixel((1 + projection[:2, 3] * (1, -1)) * half)
+    return Camera(pose, Orthographic(focal, center), size, near=near - back, far=far - back)

@@ -1,0 +1,39 @@
+"""What is known about a photo's lens, and what is to be solved."""
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from ..camera.lenses import Perspective
+from ..numerics.arrays import Pixel
+
+FILM_DIAGONAL_MM = math.hypot(36, 24)
+
+
+class LensModel(StrEnum):
+    CENTERED = auto()  # the principal point is the picture's middle
+    LEVEL = auto()  # the camera looks along the ground, and its lens is shifted
+    FREE = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class LensOptions:
+    size: tuple[int, int]  # of the photo
+    model: LensModel = LensModel.CENTERED
+    focal_px: float | None = None
+    principal_point: Pixel | None = None
+    solve_distortion: bool = False
+    exif_focal_px: float | None = None
+    known: Perspective | None = None  # takes the place of all the terms above
+
+    @property
+    def is_distorted(self) -> bool:
+        return self.solve_distortion if self.known is None else self.known.is_distorted
+
+    @property
+    def held_focal(self) -> float | None:
+        return self.focal_px if self.known is None else self.known.focal[0]
+
+    @property
+    def held_center(self) -> Pixel | None:
+        return self.principal_point if self.known is None else self.known.center

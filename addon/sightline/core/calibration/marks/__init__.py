@@ -1,0 +1,19 @@
+"""The kinds of mark, one file each; `kind` says what such a file holds.
+
+Every module here that has `KINDS` is found. The solver, the stored settings, the Add Mark menu, the prompts, the list
+and the overlay all follow from that, so a new kind needs no edit elsewhere.
+"""
+
+import importlib
+import pkgutil
+
+from .kind import MarkKind
+
+
+def _find_kinds() -> list[MarkKind]:
+    modules = [importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)]
+    kinds = [kind for module in modules for kind in getattr(module, "KINDS", ())]
+    return sorted(kinds, key=lambda kind: kind.number)
+
+
+MARK_KINDS = {kind.identifier: kind for kind in _find_kinds()}

@@ -1,0 +1,82 @@
+"""Edges that run along one of the world's axes."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...camera.batch import CameraBatch
+from ...jobs.errors import SightlineError
+from ...numerics.arrays import Array, length, unit
+from .kind import Estimate, Evidence, MarkKind, ResidualBlock, distances_to_lines
+
+AXES = ("x", "y", "z")
+_SHORTEST_PX = 1.0
+
+
+def line_residuals(cameras: CameraBatch, segments: Array, axes: Array) -> Array:
+    """(d₂ − d₁) / √2, where d is an end's distance from the line through the middle and the axis' vanishing point."""
+    first = segments[:, 0]
+    second = segments[:, 1]
+    middles = (cameras.to_normalized(first) + cameras.to_normalized(second)) / 2
+    in_view = cameras.rotation.transpose(0, 2, 1)[:, axes]
+    toward_vanishing = unit(in_view[..., :2] - middles * in_view[..., 2:])
+    first_off = distances_to_lines(cameras, first, middles, toward_vanishing)
+    second_off = distances_to_lines(cameras, second, middles, toward_vanishing)
+    return np.asarray((second_off - first_off) / math.sqrt(2))
+
+
+class LineBlock(ResidualBlock):
+    may_be_outlier = True
+
+    @cached_property
+    def _axes(self) -> Array:
+        return np.array([mark.kind.axis for mark in self.marks])
+
+    def residuals(self, estimate: Estimate) -> Array:
+        return line_residuals(estimate.cameras, self.pixels, self._axes)
+
+    def evidence(self) -> Evidence:
+        return Evidence(segments=self.pixels, axes=self._axes)
+
+    @property
+    def shows_height(self) -> bool:
+        return bool((self._axes == AXES.index("z")).any())
+
+    def errors_px(self, residuals: Array) -> Array:
+        """How far each end lies from the line."""
+        return np.asarray(np.abs(residuals) / math.sqrt(2))
+
+    def disagreement(self, index: int, error_px: float) -> str:
+        half_length = math.dist(*self.pixels[index]) / 2
+        return f"{math.degrees(math.asin(min(error_px / half_length, 1))):.1f}°"
+
+    def check(self, names: Sequence[str]) -> None:
+        too_short = np.flatnonzero(length(self.pixels[:, 1] - self.pixels[:, 0]) < _SHORTEST_PX)
+        if len(too_short):
+            raise SightlineError(f"{names[too_short[0]]} has both ends in one place: pull them apart")
+
+
+def _line(letter: str, number: int, description: str) -> MarkKind:
+    return MarkKind(
+        identifier=letter,
+        number=number,
+        label=f"{letter} Line",
+        description=description,
+        menu_text=f"Add {letter} Line",
+        icon="IPO_LINEAR",
+        prompts=(f"Click one end of an edge along {letter}", f"Click the other end of an edge along {letter}"),
+        ends=2,
+        name=f"{letter} line {{number}}",
+        block=LineBlock,
+        axis=AXES.index(letter.lower()),
+    )
+
+
+KINDS = (
+    _line("X", 1, "An edge that runs along X, like the board's side AB"),
+    _line("Y", 2, "An edge that runs along Y, like the board's side BC"),
+    _line("Z", 3, "A vertical edge"),
+)
+LINES = dict(zip(AXES, KINDS))

@@ -1,0 +1,46 @@
+"""Spots whose coordinates are known."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...numerics.arrays import Array
+from .kind import Estimate, Evidence, MarkKind, ResidualBlock
+
+
+class PointBlock(ResidualBlock):
+    """The reprojection error of each point."""
+
+    rows_per_mark = 2
+    may_be_outlier = True
+
+    @cached_property
+    def _places(self) -> Array:
+        return np.array([mark.place for mark in self.marks])
+
+    def residuals(self, estimate: Estimate) -> Array:
+        drawn = estimate.cameras.project(self._places)
+        return np.asarray((drawn - self.pixels[:, 0]).reshape(len(drawn), -1))
+
+    def evidence(self) -> Evidence:
+        return Evidence(pixels=self.pixels[:, 0], points=self._places)
+
+    @property
+    def shows_height(self) -> bool:
+        return bool(self._places[:, 2].any())
+
+
+POINT = MarkKind(
+    identifier="POINT",
+    number=4,
+    label="Point",
+    description="A spot whose coordinates are known; the first is the origin",
+    menu_text="Add Known Point",
+    icon="EMPTY_AXIS",
+    prompts=("Click a spot, and then type its location in the sidebar",),
+    ends=1,
+    name="Point {number}",
+    block=PointBlock,
+    typed="place",
+)
+KINDS = (POINT,)

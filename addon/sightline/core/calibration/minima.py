@@ -1,0 +1,102 @@
+"""From guesses to the distinct minima that they lead to."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jobs.errors import SightlineError
+from ..numerics import rotations
+from ..numerics.arrays import Array
+from .lens_options import LensModel
+from .outliers import Suspects
+from .parameters import LensCoordinate, Prior, State, select, stack
+from .placement import placed
+from .ransac import consensus_guesses
+from .refinement import Fit, refine, robust_cost
+from .single_photo import SinglePhoto
+from .sketch import Sketch
+from .starts import closed_form_guesses, level_guesses
+
+TOO_FEW = (
+    "The marks do not fix the camera: give a board's four corners, or four points that are not in a line, "
+    "or two lines along one axis and at least one along another"
+)
+# How many starts are refined, each turned this far from the rest. More find odd minima, and each costs a refinement.
+_STARTS_WITH_BOARD = 4
+_STARTS_WITHOUT = 8
+_STARTS_APART = 0.15  # radians
+_MINIMA_APART = 0.05
+_ROUGH_TOLERANCE = 1e-5
+# A minimum that costs this much more than the best can become no rival, whatever priors are then taken away.
+_HOPELESS = 40
+_MOST_MINIMA = 3
+_FEWEST_SUSPECTS = 5  # with fewer, a robust loss would find a wrong mark in any misfit
+
+
+class Minima(NamedTuple):
+    fits: list[Fit]  # the best first
+    starts: State  # all that were considered
+    is_robust: bool
+
+
+def find_minima(photo: SinglePhoto, priors: list[Prior]) -> Minima:
+    problem = photo.problem.with_priors(*priors)
+    candidates = _candidates(photo, priors)
+    costs = robust_cost(problem.residuals(candidates)) + _awkwardness(photo, candidates)
+    candidates = select(candidates, np.argsort(costs))
+    most = _STARTS_WITHOUT if photo.view.board is None else _STARTS_WITH_BOARD
+    chosen = rotations.distinct(rotation_of(photo, candidates), _STARTS_APART, most)
+
+    robust = len(Suspects.of(photo.view).ids) - len(photo.view.outliers) >= _FEWEST_SUSPECTS
+    fits = [refine(problem, select(candidates, [index]), robust=robust, tolerance=_ROUGH_TOLERANCE) for index in chosen]
+    fits.sort(key=lambda fit: rank(photo, fit, robust=robust))
+    turns = np.concatenate([rotation_of(photo, fit.state) for fit in fits])
+    best, *others = (fits[index] for index in rotations.distinct(turns, _MINIMA_APART, _MOST_MINIMA))
+    limit = robust_cost(best.residuals) + _HOPELESS
+    return Minima([best, *(fit for fit in others if robust_cost(fit.residuals) < limit)], candidates, robust)
+
+
+def rank(photo: SinglePhoto, fit: Fit, *, robust: bool = False) -> float:
+    """The cost and, where several fit alike, a little more for an awkward orientation."""
+    cost = float(robust_cost(fit.residuals)) if robust else fit.cost
+    if photo.place_count >= 3:
+        return cost
+    return cost + float(_awkwardness(photo, fit.state)[0]) * (1 + 0.01 * cost)
+
+
+def rotation_of(photo: SinglePhoto, state: State) -> Array:
+    return state[photo.view.pose][..., :3]
+
+
+def _candidates(photo: SinglePhoto, priors: list[Prior]) -> State:
+    marks = photo.marks
+    if marks.corners is not None and marks.edges:
+        # Hundreds of rows along the edges are dear to search with, and the clicked corners find the same valleys.
+        clicked = find_minima(photo.with_marks(marks.with_board(marks.corners)), priors)
+        return stack([fit.state for fit in clicked.fits])
+    sketch = Sketch.of(photo)
+    guesses = closed_form_guesses(sketch, marks.board_size)
+    guesses += consensus_guesses(sketch, photo.solves(LensCoordinate.CENTER_X))
+    is_level = photo.options.model == LensModel.LEVEL
+    if is_level:
+        guesses = level_guesses(sketch, marks.board_size, guesses)
+    if guesses:
+        candidates = placed(photo, sketch, guesses)
+        if len(candidates[photo.view.pose]):
+            return candidates
+    if is_level and marks.corners is not None:
+        raise SightlineError("The board is seen face on, which no level camera can do: use the centered lens")
+    raise SightlineError(TOO_FEW)
+
+
+def _awkwardness(photo: SinglePhoto, states: State) -> Array:
+    """Lines fit equally well with an axis reversed: prefer the last solve's axes, or else Z up and X to the right.
+
+    It is well under the cost of one click's error, so that it only breaks ties.
+    """
+    rotation = rotation_of(photo, states)
+    if photo.marks.facing is not None:
+        return np.asarray(0.1 * (3 - (rotation * photo.marks.facing).sum(axis=(1, 2))))
+    z_is_down = rotation[:, 1, 2] + 0.3 * rotation[:, 2, 2] > 0
+    x_is_left = rotation[:, 0, 0] < 0
+    return np.asarray(0.2 * z_is_down + 0.1 * x_is_left)

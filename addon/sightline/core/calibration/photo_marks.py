@@ -1,0 +1,181 @@
+"""All the marks on one photo, and the form in which scripts give them."""
+
+import string
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..images.edges import Edge
+from ..jobs import inputs, limits
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import Array
+from .marks.corners import CORNER
+from .marks.kind import Evidence, Mark, MarkKind, ResidualBlock
+from .marks.lengths import LENGTH
+from .marks.lines import AXES, LINES
+from .marks.points import POINT
+
+Sides: TypeAlias = tuple[float | None, float | None]
+
+
+def mark_name(kind: MarkKind, number: int) -> str:
+    return kind.name.format(number=number, letter=string.ascii_uppercase[(number - 1) % 26])
+
+
+def mark_names(kinds: Iterable[MarkKind]) -> list[str]:
+    """Marks are numbered within their kind, in the order that the list shows."""
+    counts: Counter[MarkKind] = Counter()
+    names = []
+    for kind in kinds:
+        counts[kind] += 1
+        names.append(mark_name(kind, counts[kind]))
+    return names
+
+
+@dataclass(frozen=True, eq=False)
+class PhotoMarks:
+    marks: tuple[Mark, ...] = ()
+    board_size: Sides = (None, None)
+    facing: Array | None = None  # a rotation to stay near, where lines leave the axes' directions open
+
+    def checked(self) -> "PhotoMarks":
+        if not self.marks:
+            raise SightlineError("Nothing is marked: give a board's four corners, lines along the axes, or points")
+        for block_type, marks in self._by_block.items():
+            block_type(marks).check([self.names[mark.id] for mark in marks])
+        return self
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """By id."""
+        return dict(zip((mark.id for mark in self.marks), mark_names(mark.kind for mark in self.marks)))
+
+    @cached_property
+    def blocks(self) -> tuple[ResidualBlock, ...]:
+        return tuple(block for block_type, marks in self._by_block.items() for block in block_type.blocks(marks))
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        parts = [Evidence(), *(block.evidence() for block in self.blocks)]
+        return Evidence(
+            pixels=np.concatenate([part.pixels for part in parts]),
+            points=np.concatenate([part.points for part in parts]),
+            segments=np.concatenate([part.segments for part in parts]),
+            axes=np.concatenate([part.axes for part in parts]),
+        )
+
+    @cached_property
+    def corners(self) -> Array | None:
+        pixels = [mark.pixels[0] for mark in self.marks if mark.kind is CORNER]
+        return np.array(pixels) if pixels else None
+
+    @property
+    def edges(self) -> list[Edge]:
+        """Along AB, BC, CD and DA; none without snap."""
+        return [mark.edge for mark in self.marks if mark.edge is not None]
+
+    @property
+    def places_give_scale(self) -> bool:
+        """Whether a side is known, or two different places are. Corner A is the origin."""
+        places = self.evidence.points
+        if self.corners is not None:
+            return any(self.board_size) or bool(places.any())
+        return bool((places != places[:1]).any())
+
+    @property
+    def has_scale(self) -> bool:
+        return self.places_give_scale or any(block.gives_scale for block in self.blocks)
+
+    @property
+    def shows_height(self) -> bool:
+        return any(block.shows_height for block in self.blocks)
+
+    def with_board(self, corners: Array, edges: Sequence[Edge | None] = (None,) * 4) -> "PhotoMarks":
+        """The same marks with the board's corners moved, and with or without its traced sides."""
+        old = [mark for mark in self.marks if mark.kind is CORNER]
+        new = {mark: replace(mark, pixels=pixel[None], edge=edge) for mark, pixel, edge in zip(old, corners, edges)}
+        return replace(self, marks=tuple(new.get(mark, mark) for mark in self.marks))
+
+    @cached_property
+    def _by_block(self) -> dict[type[ResidualBlock], list[Mark]]:
+        grouped = defaultdict(list)
+        for mark in self.marks:
+            grouped[mark.kind.block].append(mark)
+        return grouped
+
+
+def checked_marks(
+    corners: Any = None,
+    size: Any = None,
+    *,
+    lines: Any = None,
+    points: Any = None,
+    origin: Any = None,
+    known_length: Any = None,
+) -> PhotoMarks:
+    """From the arguments of `api.solve_camera`. Ids count from 1."""
+    given: list[dict[str, Any]] = []
+    if corners is not None:
+        pixels = inputs.numbers(corners, (4, 2), "The corners", "four pixels (x, y) in order around the board")
+        given += [{"kind": CORNER, "pixels": pixel[None]} for pixel in pixels]
+    sides = checked_sides(size)
+    if corners is None and any(sides):
+        raise SightlineError("A size was given without a board: give its four corners too")
+    if lines is not None:
+        given += _given_lines(lines)
+    pairs = [] if points is None else inputs.items(points, "The points")
+    if origin is not None:
+        if corners is not None:
+            raise SightlineError("The board's corner A is the origin: give the corners or an origin, not both")
+        pairs.append((inputs.pixel(origin, "The origin"), (0, 0, 0)))
+    given += _given_points(pairs)
+    if given and known_length is not None:
+        given.append(_given_length(known_length))
+    marks = tuple(Mark(id=number, **values) for number, values in enumerate(given, start=1))
+    return PhotoMarks(marks, sides).checked()
+
+
+def checked_sides(size: Any, label: str = "The board's size") -> Sides:
+    if size is None:
+        return None, None
+    first, second = inputs.pair(size, label, "two lengths (AB, BC), with None for an unknown one")
+    along_ab = None if first is None else inputs.positive(first, f"{label} along AB")
+    along_bc = None if second is None else inputs.positive(second, f"{label} along BC")
+    return along_ab, along_bc
+
+
+def _given_lines(lines: Any) -> list[dict[str, Any]]:
+    if not isinstance(lines, Mapping):
+        raise SightlineError('The lines must be listed by axis, as {"x": [(pixel, pixel), ...], "y": [...]}')
+    given: list[dict[str, Any]] = []
+    for key, listed in lines.items():
+        kind = LINES[inputs.choice(str(key).lower(), AXES, "The axis of a line")]
+        segments = inputs.items(listed, f"The {key} lines")
+        limits.check(len(given) + len(segments), limits.PHOTO_MARKS, "lines", "keep the longest ones")
+        for number, segment in enumerate(segments, start=1):
+            pixels = inputs.numbers(segment, (2, 2), mark_name(kind, number), "two pixels (x, y)")
+            given.append({"kind": kind, "pixels": pixels})
+    return given
+
+
+def _given_points(pairs: list[Any]) -> list[dict[str, Any]]:
+    limits.check(len(pairs), limits.PHOTO_MARKS, "points", "keep a well-spread selection")
+    given = []
+    for number, pair in enumerate(pairs, start=1):
+        pixel, place = inputs.pair(pair, f"Point {number}", "a pixel and its place, as ((x, y), (x, y, z))")
+        pixel = inputs.pixel(pixel, f"The pixel of point {number}")
+        place = inputs.point(place, f"The place of point {number}")
+        given.append({"kind": POINT, "pixels": pixel[None], "place": place})
+    return given
+
+
+def _given_length(value: Any) -> dict[str, Any]:
+    parts = inputs.items(value, "The known length")
+    if len(parts) != 3:
+        raise SightlineError("The known length must be two pixels on the ground and a length: (a, b, length)")
+    pixels = inputs.numbers(parts[:2], (2, 2), "The ends of the known length", "two pixels (x, y)")
+    return {"kind": LENGTH, "pixels": pixels, "length": inputs.positive(parts[2], "The known length")}

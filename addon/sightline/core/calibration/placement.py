@@ -1,0 +1,95 @@
+"""Completes guesses into states: where each camera stands, and how large the board is."""
+
+import numpy as np
+
+from ..numerics.arrays import Array, homogeneous, unit
+from .marks.corners import scaled_board
+from .parameters import CENTER, BoardSide, LensCoordinate, Pose, State, select
+from .single_photo import SinglePhoto
+from .sketch import Guess, Sketch
+
+UNSCALED_DEPTH = 10.0  # how far away the origin is put when nothing gives the scale
+_ORIGIN_ROWS = (0.5, 0.75, 0.95)  # shares of the picture's height, at which to look for ground
+_LEAST_DESCENT = 0.15  # of a ray to that ground; nearer the horizon the origin would be absurdly far
+
+
+def placed(photo: SinglePhoto, sketch: Sketch, guesses: list[Guess]) -> State:
+    """Without the guesses that would put the marks behind the camera."""
+    view = photo.view
+    rotation = np.array([guess.rotation for guess in guesses])
+    focal = np.array([sketch.held_focal or guess.focal for guess in guesses])
+    center = np.tile(sketch.center, (len(guesses), 1))
+    if photo.solves(LensCoordinate.CENTER_X):
+        center = np.array([guess.center for guess in guesses])
+    distortion = (0.0, 0.0) if photo.options.known is None else photo.options.known.distortion
+    state: State = {view.lens: view.lens.values(focal, center, distortion)}
+
+    normalized = (np.concatenate([sketch.corners, sketch.seen]) - center[:, None]) / focal[:, None, None]
+    if view.board is not None or photo.marks.places_give_scale:
+        position, sides = _linear_position(photo, sketch, guesses, normalized)
+        if view.board is not None:
+            state[view.board] = np.log(sides)
+    elif len(sketch.points):
+        position = homogeneous(normalized[:, 0]) * UNSCALED_DEPTH
+    else:
+        position = _toward_ground(photo, rotation, state[view.lens]) * UNSCALED_DEPTH
+    state[view.pose] = Pose.values(rotation, position)
+
+    return select(state, np.flatnonzero(position[:, 2] > 1e-12))
+
+
+def _linear_position(
+    photo: SinglePhoto, sketch: Sketch, guesses: list[Guess], normalized: Array
+) -> tuple[Array, Array]:
+    """The pivot in view space, p, and the board's sides.
+
+    A place X seen at (u, v) has [1 0 −u; 0 1 −v] · (R·(X − pivot) + p) = 0, which is linear in p and in the sides.
+    """
+    count = len(guesses)
+    rotation = np.array([guess.rotation for guess in guesses])[:, None]
+    sides = np.array([[side or 1.0 for side in photo.marks.board_size]])
+    corners = scaled_board(sketch.board, sides)[0]
+    places = np.concatenate([corners, sketch.points])
+
+    unknown_sides = [] if photo.view.board is None else list(photo.view.board.free)
+    if not photo.marks.places_give_scale:
+        # A length on the ground is not linear, so the refinement is left to find a scale that only it gives.
+        unknown_sides = [side for side in unknown_sides if side != BoardSide.AB]
+    # How each place moves as each unknown side doubles.
+    growth = np.zeros((len(places), 3, len(unknown_sides)))
+    for column, side in enumerate(unknown_sides):
+        growth[: len(corners), side, column] = corners[:, side]
+
+    identity = np.broadcast_to(np.eye(2), (*normalized.shape, 2))
+    constraints = np.concatenate([identity, -normalized[..., None]], axis=-1)
+    constraints *= _place_weights(photo, sketch, guesses)[..., None, None]
+    system = np.concatenate([constraints, constraints @ rotation @ growth], axis=-1)
+    wanted = -constraints @ rotation @ (places - photo.view.pose.pivot)[..., None]
+    solution = np.linalg.pinv(system.reshape(count, -1, system.shape[-1])) @ wanted.reshape(count, -1, 1)
+
+    sides = np.repeat(sides, count, axis=0)
+    sides[:, unknown_sides] *= np.maximum(1 + solution[:, 3:, 0], 1e-6)
+    return solution[:, :3, 0], sides
+
+
+def _place_weights(photo: SinglePhoto, sketch: Sketch, guesses: list[Guess]) -> Array:
+    """Corners are never wrong, so a board of known size needs no help from points that may be."""
+    weights = np.ones((len(guesses), len(sketch.corners) + len(sketch.points)))
+    of_points = weights[:, len(sketch.corners) :]
+    for index, guess in enumerate(guesses):
+        if any(photo.marks.board_size):
+            of_points[index] = 0
+        elif guess.point_weights is not None:
+            of_points[index] = guess.point_weights
+    return weights
+
+
+def _toward_ground(photo: SinglePhoto, rotation: Array, lens_values: Array) -> Array:
+    """Where to put an origin that was not marked: (x/z, y/z, 1) of the picture's middle, or of a lower place if that is not ground."""
+    width, height = photo.options.size
+    choices = photo.view.lens.to_picture(np.array([(width / 2, height * share) for share in _ORIGIN_ROWS]))
+    terms = lens_values[:, None]
+    directions = homogeneous((choices - terms[..., CENTER]) / np.exp(terms[..., :1]))
+    is_ground = (unit(directions) @ rotation)[..., 2] < -_LEAST_DESCENT
+    is_ground[:, -1] = True
+    return np.asarray(directions[np.arange(len(directions)), is_ground.argmax(axis=1)])

@@ -1,0 +1,89 @@
+"""Many slightly different perspective cameras at once, which makes a whole Jacobian one evaluation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..numerics import rotations
+from ..numerics.arrays import Array, homogeneous, unit
+from . import pinhole
+from .lenses import Perspective
+from .model import Camera
+
+# A camera's covariance is over these: a small turn about the view's axes, the eye, and then its lens's terms.
+TURN = slice(0, 3)
+EYE = slice(3, 6)
+LENS_TERMS = slice(6, 11)
+FOCAL_TERM = 6
+CAMERA_TERMS = 11
+# A point behind a camera counts as this share of the pivot's depth in front, so that its error is huge but finite.
+_LEAST_DEPTH = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class CameraBatch:
+    """Each array's first axis runs over the cameras, and its second broadcasts over points.
+
+    Positions count from a pivot near the points in view, which keeps their digits far from the world's origin.
+    """
+
+    rotation: Array  # (cameras, 3, 3), world to view space
+    pivot: Array  # (3,), in the world
+    pivot_in_view: Array  # (cameras, 1, 3)
+    focal: Array  # (cameras, 1, 1)
+    center: Array  # (cameras, 1, 2)
+    distortion: Array | None = None  # (cameras, 1, 2)
+
+    @classmethod
+    def around(cls, camera: Camera, changes: Array) -> "CameraBatch":
+        """A perspective camera with square pixels, changed by each row of terms."""
+        rotation = rotations.from_vectors(changes[:, TURN]) @ camera.view[:3, :3]
+        terms = (np.array(camera.perspective.terms) + changes[:, LENS_TERMS])[:, None]
+        return cls(
+            rotation=rotation,
+            pivot=camera.eye,
+            pivot_in_view=-changes[:, None, EYE] @ rotation.transpose(0, 2, 1),
+            focal=terms[..., :1],
+            center=terms[..., 1:3],
+            distortion=terms[..., 3:] if terms[..., 3:].any() else None,
+        )
+
+    def changes(self) -> Array:
+        """Each camera's terms less the first's, to first order: the inverse of `around`."""
+        turn = self.rotation @ self.rotation[0].T
+        eye = -(self.pivot_in_view @ self.rotation)[:, 0]
+        terms = np.column_stack([turn[:, (2, 0, 1), (1, 2, 0)], eye, self._lens_terms()])
+        return np.asarray(terms - terms[0])
+
+    def first(self, size: tuple[int, int]) -> Camera:
+        pose = np.eye(4)
+        pose[:3, :3] = self.rotation[0].T
+        pose[:3, 3] = self.eyes[0, 0]
+        return Camera(pose, Perspective.of_terms(self._lens_terms()[0].tolist()), size)
+
+    @property
+    def eyes(self) -> Array:
+        return np.asarray(self.pivot - self.pivot_in_view @ self.rotation)
+
+    def normalized(self, points: Array) -> Array:
+        """(x/z, y/z) in view space."""
+        in_view = (points - self.pivot) @ self.rotation.transpose(0, 2, 1) + self.pivot_in_view
+        depth = np.maximum(in_view[..., 2:], _LEAST_DEPTH * self.pivot_in_view[..., 2:])
+        return np.asarray(in_view[..., :2] / depth)
+
+    def to_pixels(self, normalized: Array) -> Array:
+        return pinhole.to_pixels(normalized, self.focal, self.center, self.distortion)
+
+    def to_normalized(self, pixels: Array) -> Array:
+        return pinhole.to_normalized(pixels, self.focal, self.center, self.distortion)
+
+    def project(self, points: Array) -> Array:
+        return self.to_pixels(self.normalized(points))
+
+    def directions(self, pixels: Array) -> Array:
+        """The unit directions of pixels' rays, in the world."""
+        return unit(homogeneous(self.to_normalized(pixels)) @ self.rotation)
+
+    def _lens_terms(self) -> Array:
+        distortion = np.zeros_like(self.center) if self.distortion is None else self.distortion
+        return np.asarray(np.concatenate([self.focal, self.center, distortion], axis=-1)[:, 0])
