@@ -16,22 +16,15 @@ from ..core.jobs.notices import Code, Notice
 from ..core.visibility.cone import Cone
 from ..core.visibility.view_area import ViewArea
 from ..scene.markers.adding import Marker
-from ..scene.photos.solving import Solution
+from ..scene.photos.solution import Solution
 from ..scene.picking import Hit
 from ..scene.sight.timeline import Timeline
 from ..scene.sight.visibility import Report, Sighting
+from .compositing import project_photo, set_up_composite
 from .coverage_maps import add_heat_map, coverage, export_coverage
 from .markers import add_marker, export_markers, import_markers
-from .matching import (
-    export_camera,
-    import_fspy,
-    measure,
-    project_photo,
-    rectify,
-    set_up_composite,
-    solve_camera,
-    use_photo,
-)
+from .matching import export_camera, import_fspy, solve_camera, use_photo
+from .measuring import measure, rectify
 from .picking import pick, project
 from .view_areas import view_area
 from .visibility import export_visibility, visible, visible_frames

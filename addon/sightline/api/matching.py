@@ -1,24 +1,61 @@
-"""Cameras from photos."""
+"""Cameras from photos, and cameras and lenses as files."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
-import numpy as np
 from bpy.types import Image, Object
 
-from ..core.calibration.marks import Optics, checked_marks
-from ..core.calibration.measure import Measurement
-from ..core.calibration.rectify import TopView
+from ..core.calibration.lens_options import DEFAULT_LENS_MODEL, LensModel, LensOptions
+from ..core.calibration.photo_marks import PhotoMarks, checked_marks
 from ..core.jobs import inputs
-from ..core.jobs.work import finish
+from ..core.jobs.errors import SightlineError
+from ..core.jobs.notices import Notice
+from ..core.jobs.requests import Checked, flag, one_of, optional
 from ..core.numerics.arrays import Array, Vector, as_pixel
-from ..formats import camera_json
+from ..formats.camera_json import read_lens
 from ..formats.files import FilePath
-from ..scene import lifetime, objects
+from ..scene import lifetime
 from ..scene.cameras import checked_camera
-from ..scene.objects import Objects, file_path
-from ..scene.photos import choosing, composite, exchange, measuring, projection, solving, source, top_view
-from ..scene.photos.board import checked_solved
-from ..scene.photos.solving import Solution
+from ..scene.objects import file_path, view_layer
+from ..scene.photos import choosing, exchange, solving, source
+from ..scene.photos.match import Match, checked_match
+from ..scene.photos.solution import Solution, solution_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolveRequest:
+    photo: Checked[Path | Image] = Checked(source.checked_source, "The photo")
+    marks: PhotoMarks  # from `checked_marks`
+    lens: Checked[LensModel] = Checked(one_of(LensModel), "The lens", default=DEFAULT_LENS_MODEL)
+    focal_px: Checked[float | None] = optional(inputs.positive, "The focal length")
+    principal_point: Checked[Array | None] = optional(inputs.pixel, "The principal point")
+    known_lens: Checked[Path | None] = optional(file_path, "The known lens")
+    distortion: Checked[bool] = flag()
+    snap: Checked[bool] = flag()
+
+    def __post_init__(self) -> None:
+        if self.known_lens is not None and (self.focal_px is not None or self.principal_point is not None):
+            raise SightlineError("A known lens has its own focal length and principal point: give it alone")
+        if self.snap and self.marks.corners is None:
+            raise SightlineError("Snap traces a board's sides: give its four corners, or turn snap off")
+
+
+def run_solve(request: SolveRequest) -> Solution:
+    known = None if request.known_lens is None else read_lens(request.known_lens)
+    with source.opened(request.photo) as photo:
+        options = LensOptions(
+            size=photo.size,
+            model=request.lens,
+            focal_px=request.focal_px,
+            principal_point=None if request.principal_point is None else as_pixel(request.principal_point),
+            solve_distortion=request.distortion,
+            exif_focal_px=photo.exif_focal_px,
+            known=None if known is None else known.for_photo(photo.size),
+        )
+        warnings = () if known is None else known.warnings
+        match = solving.solve_photo(photo, request.marks, options, snap=request.snap, warnings=warnings)
+    return _updated_solution(match)
 
 
 @lifetime.registered
@@ -29,7 +66,7 @@ def solve_camera(
     *,
     lines: Mapping[str, Iterable[Sequence[Vector] | Array]] | None = None,
     points: Iterable[tuple[Vector, Vector]] | None = None,
-    lens: str = "centered",
+    lens: str = SolveRequest.lens,
     focal_px: float | None = None,
     distortion: bool = False,
     snap: bool = False,
@@ -43,62 +80,86 @@ def solve_camera(
     Without a board, `origin` is the pixel of the world's origin, and `known_length` is two pixels on the
     ground and the length between them. `known_lens` is a file from `export_camera`, whose lens is held fixed.
     """
-    marks = checked_marks(corners, size, lines, points, origin, known_length)
-    center = None if principal_point is None else as_pixel(inputs.pixel(principal_point, "The principal point"))
-    known = None if known_lens is None else camera_json.read_lens(file_path(known_lens))
-    with source.opened(photo) as opened:
-        held = known.for_photo(opened.size) if known else None
-        optics = Optics(opened.size, lens, focal_px, bool(distortion), opened.exif_focal_px, held, center)
-        camera = solving.solve_photo(opened, marks, optics, bool(snap), known.warnings if known else ())
-    return _solution(camera)
+    request = SolveRequest(
+        photo=photo,
+        marks=checked_marks(corners, size, lines=lines, points=points, origin=origin, known_length=known_length),
+        lens=lens,
+        focal_px=focal_px,
+        principal_point=principal_point,
+        known_lens=known_lens,
+        distortion=distortion,
+        snap=snap,
+    )
+    return run_solve(request)
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenPhotoRequest:
+    photo: Checked[Path | Image] = Checked(source.checked_source, "The photo")
+
+
+def run_open_photo(request: OpenPhotoRequest) -> Match:
+    """An unsolved camera with the photo behind it, ready to be marked."""
+    with source.opened(request.photo) as photo:
+        return solving.add_match(photo)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FspyRequest:
+    path: Checked[Path] = Checked(file_path, "The project")
+
+
+def run_import_fspy(request: FspyRequest) -> Solution:
+    return _updated_solution(exchange.import_fspy(request.path))
 
 
 @lifetime.registered
 def import_fspy(path: FilePath) -> Solution:
     """The camera of an fSpy project or of its JSON export, made the scene's. The render takes its size."""
-    return _solution(exchange.import_fspy(file_path(path)))
+    return run_import_fspy(FspyRequest(path=path))
 
 
-def _solution(camera: Object) -> Solution:
-    objects.view_layer().update()  # so that the camera's matrix_world can be read at once
-    return solving.solution_of(camera)
+def _updated_solution(match: Match) -> Solution:
+    view_layer().update()  # so that the camera's matrix_world can be read at once
+    return solution_of(match)
+
+
+@dataclass(frozen=True, kw_only=True)
+class UsePhotoRequest:
+    camera: Checked[Object] = Checked(checked_camera, "The camera")
+
+
+def run_use_photo(request: UsePhotoRequest) -> None:
+    choosing.use_photo(request.camera)
 
 
 @lifetime.registered
 def use_photo(camera: Object) -> None:
     """Make a camera the scene's, and give the render the size of its photo."""
-    choosing.use_photo(camera)
+    run_use_photo(UsePhotoRequest(camera=camera))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CameraExportRequest:
+    camera: Checked[Object] = Checked(checked_camera, "The camera")
+    path: Checked[Path] = Checked(file_path, "The file")
+
+
+def run_camera_export(request: CameraExportRequest) -> None:
+    exchange.export_camera(request.camera, request.path)
 
 
 @lifetime.registered
 def export_camera(camera: Object, path: FilePath) -> None:
     """As JSON in OpenCV's terms, with the board's homography and, for a level camera, the perspective field."""
-    exchange.export_camera(checked_camera(camera), file_path(path))
+    run_camera_export(CameraExportRequest(camera=camera, path=path))
 
 
-@lifetime.registered
-def measure(camera: Object, a: Vector, b: Vector, *, vertical: bool = False) -> Measurement:
-    """The length on the ground between two pixels or, if `vertical`, the height from foot `a` to top `b`."""
-    ends = np.array([inputs.pixel(a, "The first pixel"), inputs.pixel(b, "The second pixel")])
-    return measuring.measure_in(checked_camera(camera), ends, bool(vertical))
+@dataclass(frozen=True, kw_only=True)
+class LensImportRequest:
+    camera: Checked[Match] = Checked(checked_match, "The camera")
+    path: Checked[Path] = Checked(file_path, "The lens")
 
 
-@lifetime.registered
-def set_up_composite(camera: Object, *, board_only: bool = False) -> Object:
-    """Make renders show the photo behind the scene, with shadows on its ground. Returns the shadow catcher."""
-    catcher = composite.set_up_composite(checked_solved(camera), bool(board_only))
-    if objects.current_scene().camera != camera:
-        choosing.use_photo(camera)
-    return catcher
-
-
-@lifetime.registered
-def project_photo(camera: Object, meshes: Objects | None = None) -> list[Object]:
-    """Texture meshes with a camera's photo; by default a new mesh of its board."""
-    return projection.project_photo(checked_solved(camera), objects.checked_objects(meshes or [], "The meshes"))
-
-
-@lifetime.registered
-def rectify(camera: Object, path: FilePath, *, margin: float = 0.0, pixels_per_unit: float | None = None) -> TopView:
-    """Save a true-to-scale top view of a photo's board and `margin` of ground around it."""
-    return finish(top_view.save_top_view(checked_solved(camera), file_path(path), margin, pixels_per_unit))
+def run_lens_import(request: LensImportRequest) -> tuple[Notice, ...]:
+    return exchange.import_lens(request.camera, request.path)

@@ -8,7 +8,9 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..core.calibration.marks import AXES, LENSES
+from ..core.calibration.lens_options import DEFAULT_LENS_MODEL, LensModel
+from ..core.calibration.marks.lines import AXES
+from ..core.calibration.rectify import DEFAULT_MARGIN
 from ..core.coverage.bands import DEFAULT_COLOR_BY, DORI, ColorBy
 from ..core.coverage.cells import DEFAULT_CELL_SIZE
 from ..core.coverage.survey import DEFAULT_HEIGHT
@@ -101,7 +103,9 @@ def _solve(parser: _Parser) -> None:
     marks.add_argument("--origin", **_PIXEL, help="where there is no board")
     marks.add_argument("--known-length", **_in_form("X,Y,X,Y=LENGTH"), help="two pixels on the ground")
     lens = parser.add_argument_group("lens")
-    lens.add_argument("--lens", choices=LENSES, default="centered", type=str.lower)
+    lens.add_argument(
+        "--lens", choices=[model.value for model in LensModel], default=DEFAULT_LENS_MODEL, type=str.lower
+    )
     lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
     lens.add_argument("--principal-point", **_PIXEL, help="lock the principal point")
     lens.add_argument("--known-lens", metavar="camera.json", help="hold the lens of an exported camera fixed")
@@ -120,7 +124,9 @@ def _photo_results(parser: _Parser) -> None:
     results.add_argument("--measure", **_PIXEL_PAIRS, help="a length on the ground")
     results.add_argument("--measure-height", **_PIXEL_PAIRS, help="a foot and its top")
     results.add_argument("--rectify", metavar="top.png", help="save a top view")
-    results.add_argument("--margin", type=float, default=0.0, help="ground to show around the board in the top view")
+    results.add_argument(
+        "--margin", type=float, default=DEFAULT_MARGIN, help="ground to show around the board in the top view"
+    )
     results.add_argument("--out", metavar="camera.json")
     results.add_argument("--save", metavar="scene.blend")
 

@@ -10,8 +10,9 @@ from bpy.types import Collection, Object
 
 from ..core.jobs.errors import SightlineError
 from ..formats.files import check_writable
+from ..scene.migrations import open_file_warnings
 from ..scene.objects import current_scene, file_path
-from .console import hushed
+from .console import hushed, warn
 
 
 def start_empty() -> None:
@@ -28,6 +29,7 @@ def open_blend(name: str) -> None:
             bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise SightlineError(f'"{path.name}" is not a whole .blend file that this Blender can read. {error}') from None
+    warn(open_file_warnings())
 
 
 def save_blend(name: str) -> None:

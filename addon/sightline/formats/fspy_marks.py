@@ -4,44 +4,54 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.calibration.marks import AXES, Marks, Optics, checked_marks
+from ..core.calibration.lens_options import LensModel, LensOptions
+from ..core.calibration.marks.kind import Mark
+from ..core.calibration.marks.lengths import LENGTH
+from ..core.calibration.marks.lines import AXES
+from ..core.calibration.photo_marks import PhotoMarks, checked_marks
 from ..core.calibration.solve import calibrate
 from ..core.camera.model import Camera
 from ..core.jobs.errors import SightlineError
+from ..core.jobs.notices import Code, Notice
 from ..core.numerics.arrays import Array, as_pixel, homogeneous, length, unit
 from ..core.rays.plane import Plane
-from .fspy import Project
+from .fspy import Project, ReferenceDistance
+
+_USUAL_SENSOR_MM = 36.0
 
 
-def marks_and_optics(project: Project, size: tuple[int, int]) -> tuple[Marks, Optics]:
+def marks_and_options(project: Project, size: tuple[int, int]) -> tuple[PhotoMarks, LensOptions]:
     controls = project.controls
+    options = LensOptions(size=size)
     if controls.origin is None:
-        return Marks(), Optics(size)
+        return PhotoMarks(), options
     lines = {axis: [segment * size for segment in segments] for axis, segments in controls.lines.items()}
-    focal = None
     if controls.horizon is not None and controls.focal_mm is not None:
-        (first, _), (second, _) = controls.receding
-        lines[second] = [_through_vanishing_point(np.array(lines[first]), controls.horizon * size)]
-        typed = controls.focal_mm / (project.sensor_mm or 36.0) * max(size)
-        focal = typed if project.camera is None else project.camera.lens.focal[0]
-    center = None if controls.principal_point is None else as_pixel(controls.principal_point * size)
-    optics = Optics(size, "free" if len(lines) == 3 else "centered", focal, principal_point=center)
-    return checked_marks(lines=lines, origin=controls.origin * size), optics
+        first, second = controls.receding
+        lines[second.axis] = [_through_vanishing_point(np.array(lines[first.axis]), controls.horizon * size)]
+        typed = controls.focal_mm / (project.sensor_mm or _USUAL_SENSOR_MM) * max(size)
+        options = replace(options, focal_px=typed if project.camera is None else project.camera.lens.focal[0])
+    if controls.principal_point is not None:
+        options = replace(options, principal_point=as_pixel(controls.principal_point * size))
+    if len(lines) == len(AXES):  # a third vanishing point gives the principal point
+        options = replace(options, model=LensModel.FREE)
+    return checked_marks(lines=lines, origin=controls.origin * size), options
 
 
-def solve_project(project: Project, marks: Marks, optics: Optics) -> tuple[Camera, tuple[str, ...]]:
+def solve_project(project: Project, marks: PhotoMarks, options: LensOptions) -> tuple[Camera, tuple[Notice, ...]]:
     """The camera in the project's own unit and with its choice of axes, and what is doubtful about it."""
-    calibration = calibrate(marks, optics)
+    calibration = calibrate(marks.checked(), options)
     camera = calibration.camera
     signs = np.ones(3)
-    for axis, sign in project.controls.receding:
-        signs[AXES.index(axis)] = sign * (1 if camera.forward[AXES.index(axis)] >= 0 else -1)
-    named = [AXES.index(axis) for axis, _ in project.controls.receding]
-    signs[3 - sum(named)] = signs[named].prod()
+    axes = [AXES.index(receding.axis) for receding in project.controls.receding]
+    for axis, receding in zip(axes, project.controls.receding):
+        signs[axis] = receding.sign if camera.forward[axis] >= 0 else -receding.sign
+    signs[3 - sum(axes)] = signs[axes].prod()  # the third axis keeps the three right-handed
     camera = replace(camera, pose=np.diag([*signs, 1]) @ camera.pose)
     if project.controls.reference is not None:
-        camera = scaled(camera, _reference_scale(camera, *project.controls.reference))
-    return camera, tuple(warning for warning in calibration.warnings if "scale" not in warning)
+        camera = scaled(camera, _reference_scale(camera, project.controls.reference))
+    # The scale comes from the project, and not from these marks.
+    return camera, tuple(warning for warning in calibration.warnings if warning.code != Code.NO_SCALE)
 
 
 def scaled(camera: Camera, factor: float) -> Camera:
@@ -50,36 +60,39 @@ def scaled(camera: Camera, factor: float) -> Camera:
     return replace(camera, pose=pose)
 
 
-def pinned_to(marks: Marks, camera: Camera) -> Marks:
+def pinned_to(marks: PhotoMarks, camera: Camera) -> PhotoMarks:
     """Add a known length and the axes' directions, so that solving the marks again gives this camera."""
     depth = float(camera.depth(np.zeros(3)))
-    if not len(marks.lines) or depth <= 0:
+    if not marks.marks or depth <= 0:
         return marks
-    reach = float(f"{depth / 4:.1g}")
-    ends = camera.project(np.array([(0, 0, 0), (reach, 0, 0), (0, reach, 0)]))
-    longer = 1 + int(length(ends[1:] - ends[0]).argmax())
-    return replace(marks, span=(ends[[0, longer]], reach), facing=camera.view[:3, :3])
+    reach = float(f"{depth / 4:.1g}")  # a round length that stays in front of the camera
+    origin, *ends = camera.project(np.array([(0, 0, 0), (reach, 0, 0), (0, reach, 0)]))
+    longer = max(ends, key=lambda end: float(length(end - origin)))
+    known = Mark(kind=LENGTH, id=len(marks.marks) + 1, pixels=np.array([origin, longer]), length=reach)
+    return replace(marks, marks=(*marks.marks, known), facing=camera.view[:3, :3])
 
 
-def _through_vanishing_point(lines: Array, parallel_to: Array) -> Array:
-    meeting = np.cross(*np.cross(homogeneous(lines[:2, 0]), homogeneous(lines[:2, 1])))
+def _through_vanishing_point(segments: Array, parallel_to: Array) -> Array:
+    first, second = np.cross(homogeneous(segments[:2, 0]), homogeneous(segments[:2, 1]))
+    meeting = np.cross(first, second)
     if abs(meeting[2]) <= 1e-9 * length(meeting):
         raise SightlineError("The project's lines are parallel, so they have no vanishing point: move them in fSpy")
     return np.asarray(meeting[:2] / meeting[2] + parallel_to - parallel_to.mean(axis=0))
 
 
-def _reference_scale(camera: Camera, axis: str, known: float, anchor: Array, offsets: Array) -> float:
+def _reference_scale(camera: Camera, reference: ReferenceDistance) -> float:
     """The reference runs along its axis from an anchor, which lies on the plane of the other two."""
-    along = np.eye(3)[AXES.index(axis)]
-    origin, sight = camera.rays(anchor * camera.size)
+    along = np.eye(3)[AXES.index(reference.axis)]
+    anchor = reference.anchor
+    eye, sight = camera.rays(anchor * camera.size)
     with np.errstate(divide="ignore", invalid="ignore"):
-        foot = origin - sight * (origin @ along) / (sight @ along)
+        foot = eye - sight * (eye @ along) / (sight @ along)
         vanishing = camera.project(camera.eye + along * np.sign(along @ camera.forward)) / camera.size
-        handles = (anchor + offsets[:, None] * unit(vanishing - anchor)) * camera.size
+        handles = (anchor + reference.offsets[:, None] * unit(vanishing - anchor)) * camera.size
         facing = Plane.through(foot, np.cross(np.cross(sight, along), along))
         sights = camera.rays(handles)[1]
-        places = sights * ((foot - origin) @ facing.normal / (sights @ facing.normal))[:, None]
-        scale = known / abs((places[1] - places[0]) @ along)
+        places = sights * ((foot - eye) @ facing.normal / (sights @ facing.normal))[:, None]
+        scale = reference.length / abs((places[1] - places[0]) @ along)
     if not 0 < scale < np.inf:
         raise SightlineError("The project's reference distance cannot be measured: move its handles in fSpy")
     return float(scale)

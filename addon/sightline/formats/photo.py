@@ -10,7 +10,7 @@ from typing import Any
 
 import exifread
 
-from ..core.calibration.search import FILM_DIAGONAL_MM
+from ..core.calibration.lens_options import FILM_DIAGONAL_MM
 from ..core.jobs import limits
 from ..core.jobs.errors import SightlineError
 

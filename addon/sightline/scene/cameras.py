@@ -1,12 +1,11 @@
 """Blender's cameras to and from the core's camera model."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from bpy.types import Camera as CameraData
 from bpy.types import Object
-from mathutils import Matrix
 
 from ..core.camera.lenses import Equirectangular, Fisheye, Lens, Orthographic, Perspective
 from ..core.camera.model import FLIP, Camera, without_scale
@@ -15,6 +14,7 @@ from ..core.numerics.arrays import Array, Pixel, as_pixel, length
 from . import settings
 from .objects import checked_object, current_scene, depsgraph, if_in_scene, world_matrix
 
+# A fisheye is a table, read by linear interpolation. This many rows keep that within a hundredth of a pixel.
 _FISHEYE_STEPS = 2048
 
 
@@ -37,34 +37,53 @@ def render_size() -> tuple[int, int]:
     return max(render.resolution_x * share // 100, 1), max(render.resolution_y * share // 100, 1)
 
 
+def camera_data(obj: Object) -> CameraData:
+    assert isinstance(obj.data, CameraData)
+    return obj.data
+
+
 def read_camera(value: Any, size: tuple[int, int] | None = None) -> Camera:
     """A camera's picture: its photo if it has one, or else the render, unless `size` says otherwise."""
     obj = checked_camera(value)
-    photo = settings.photo(obj)
-    if settings.role(obj) == "PHOTO":
-        camera = _read(obj, (photo.size[0], photo.size[1]), 1.0)
-        if isinstance(camera.lens, Perspective):
-            camera = replace(camera, lens=replace(camera.lens, distortion=as_pixel(np.array(photo.solved_lens[3:]))))
-        return camera
-    render = current_scene().render
-    return _read(obj, size, 1.0) if size else _read(obj, render_size(), render.pixel_aspect_y / render.pixel_aspect_x)
-
-
-def _read(obj: Object, size: tuple[int, int], pixel_height: float) -> Camera:
-    data: Any = obj.data
-    if data.animation_data:
-        data = data.evaluated_get(depsgraph())
     pose = without_scale(world_matrix(obj)) @ FLIP
     if abs(np.linalg.det(pose)) < 1e-6:
         raise SightlineError(f'The camera "{obj.name}" has a scale of zero: set its scale to 1')
-    return Camera(pose, _lens(obj.name, data, size, pixel_height), size, data.clip_start, data.clip_end)
+    data = _current_data(obj)
+    if settings.role(obj) == "PHOTO":
+        width, height = settings.photo(obj).size
+        size = (width, height)
+        lens = read_photo_lens(obj)
+    elif size is not None:
+        lens = _lens(obj.name, data, size)
+    else:
+        render = current_scene().render
+        size = render_size()
+        lens = _lens(obj.name, data, size, pixel_height=render.pixel_aspect_y / render.pixel_aspect_x)
+    return Camera(pose, lens, size, near=data.clip_start, far=data.clip_end)
 
 
-def _lens(name: str, data: Any, size: tuple[int, int], pixel_height: float) -> Lens:
+def read_photo_lens(obj: Object) -> Lens:
+    """The lens that a photo's camera has now, with the distortion that its photo was found to have."""
+    record = settings.photo(obj)
+    width, height = record.size
+    lens = _lens(obj.name, _current_data(obj), (width, height))
+    if isinstance(lens, Perspective):
+        return lens.with_distortion_of(Perspective.of_terms(record.solved_lens))
+    return lens
+
+
+def _current_data(obj: Object) -> CameraData:
+    data = camera_data(obj)
+    return data.evaluated_get(depsgraph()) if data.animation_data else data
+
+
+def _lens(name: str, data: CameraData, size: tuple[int, int], pixel_height: float = 1.0) -> Lens:
+    """`pixel_height` counts in pixel widths."""
     width, height = size
     fits_width = data.sensor_fit == "HORIZONTAL" or (data.sensor_fit == "AUTO" and width >= height * pixel_height)
+    fitted_side = width if fits_width else height * pixel_height
     # How many pixels the sensor's fitted side spans, across and down.
-    span = np.array([1, 1 / pixel_height]) * (width if fits_width else height * pixel_height)
+    span = np.array([fitted_side, fitted_side / pixel_height])
     sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
     center = as_pixel(np.divide(size, 2) + span * (-data.shift_x, data.shift_y))
     if data.type == "PERSP":
@@ -81,10 +100,10 @@ def _lens(name: str, data: Any, size: tuple[int, int], pixel_height: float) -> L
         raise SightlineError(f'The camera "{name}" is a shifted panorama, which is not supported: set its shift to 0')
     if kind == "EQUIRECTANGULAR":
         return _equirectangular(name, data, size)
-    return _fisheye(data, size, center, span / sensor)
+    return _fisheye(data, size, center, pixels_per_mm=span / sensor)
 
 
-def _equirectangular(name: str, data: Any, size: tuple[int, int]) -> Equirectangular:
+def _equirectangular(name: str, data: CameraData, size: tuple[int, int]) -> Equirectangular:
     ranges = np.array([data.longitude_max - data.longitude_min, data.latitude_max - data.latitude_min])
     if not ranges.all():
         raise SightlineError(f'The panorama of "{name}" spans no angle: widen its latitude and longitude')
@@ -92,7 +111,7 @@ def _equirectangular(name: str, data: Any, size: tuple[int, int]) -> Equirectang
     return Equirectangular(as_pixel(focal), as_pixel(focal * (-data.longitude_min, data.latitude_max)))
 
 
-def _fisheye(data: Any, size: tuple[int, int], center: Pixel, pixels_per_mm: Array) -> Fisheye:
+def _fisheye(data: CameraData, size: tuple[int, int], center: Pixel, pixels_per_mm: Array) -> Fisheye:
     half = min(data.fisheye_fov / 2, math.pi)
     angles = np.linspace(0, half, _FISHEYE_STEPS)
     if data.panorama_type == "FISHEYE_EQUIDISTANT":
@@ -107,14 +126,16 @@ def _fisheye(data: Any, size: tuple[int, int], center: Pixel, pixels_per_mm: Arr
     return Fisheye(as_pixel(pixels_per_mm), center, radii[rising], angles[rising])
 
 
-def write_camera(obj: Object, camera: Camera) -> None:
-    """Give a Blender camera a perspective camera's pose and ideal lens. Its sensor keeps its size."""
-    data: Any = obj.data
-    (width, height), (center_x, center_y) = camera.size, camera.lens.center
-    span = max(width, height)
-    ratio = camera.lens.focal[0] / span
-    data.type, data.sensor_fit = "PERSP", "AUTO"
+def write_lens(obj: Object, lens: Perspective, size: tuple[int, int]) -> None:
+    """Give a Blender camera a lens, without its distortion. Its sensor keeps its size."""
+    data = camera_data(obj)
+    width, height = size
+    center_x, center_y = lens.center
+    span = max(size)
+    ratio = lens.focal[0] / span
+    data.type = "PERSP"
+    data.sensor_fit = "AUTO"
     data.sensor_width = max(data.sensor_width, 1 / ratio)  # Blender allows no lens under 1 mm
     data.lens = ratio * data.sensor_width
-    data.shift_x, data.shift_y = (width / 2 - center_x) / span, (center_y - height / 2) / span
-    obj.matrix_basis = Matrix((camera.pose @ FLIP).tolist())
+    data.shift_x = (width / 2 - center_x) / span
+    data.shift_y = (center_y - height / 2) / span

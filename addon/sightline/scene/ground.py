@@ -4,12 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
-from mathutils import Matrix
 
 from ..core.rays.plane import Plane
 from . import settings
-from .objects import add_object, check_editable, checked_object, current_scene, if_in_scene, world_matrix
-from .photos.board import board_frame
+from .objects import add_object, as_matrix, check_editable, checked_object, current_scene, if_in_scene, world_matrix
+from .photos import followers
+from .photos.match import Match
+
+_SAME_PLANE = 1e-4  # above the rounding of float32 matrices, in scenes of ordinary size
 
 
 class Ground(NamedTuple):
@@ -25,33 +27,41 @@ def read_ground(value: Any = None) -> Ground:
     stored = settings.scene().ground
     if stored.source == "OBJECT" and if_in_scene(stored.object):
         return read_ground(stored.object)
-    if stored.source == "PHOTO" and if_in_scene(stored.photo) and settings.photo(stored.photo).is_solved:
-        return Ground(Plane.of_matrix(board_frame(stored.photo), stored.photo.name), None)
+    if match := _ground_match():
+        return Ground(Plane.of_matrix(match.frame(), match.object.name), None)
     return Ground(Plane.level(), None)
 
 
 def set_ground(plane: Plane) -> Object:
     """Make a plane the scene's ground, as a new empty that the user can move and turn."""
     check_editable(current_scene())
+    empty = _add_empty("Ground")
+    empty.matrix_world = as_matrix(plane.frame)
     stored = settings.scene().ground
-    stored.source, stored.object = "OBJECT", _empty("Ground", plane)
-    obj: Object = stored.object
-    return obj
+    stored.source = "OBJECT"
+    stored.object = empty
+    return empty
 
 
 def as_parent(ground: Ground) -> Object | None:
     """The object that things on a ground ride on. A photo's board gets one once it has left the world floor."""
-    if ground.object is not None or np.allclose(ground.plane.frame[2], (0, 0, 1, 0), atol=1e-4):
+    match = _ground_match()
+    is_world_floor = np.allclose(ground.plane.frame[2], (0, 0, 1, 0), atol=_SAME_PLANE)
+    if ground.object is not None or match is None or is_world_floor:
         return ground.object
-    photo = settings.photo(settings.scene().ground.photo)
-    if not if_in_scene(photo.anchor) or not np.allclose(world_matrix(photo.anchor), ground.plane.frame, atol=1e-4):
-        photo.anchor = _empty("Board Ground", ground.plane)
-    anchor: Object = photo.anchor
+    anchor = followers.own(match, match.record.anchor)
+    if anchor is None or not np.allclose(world_matrix(anchor), ground.plane.frame, atol=_SAME_PLANE):
+        anchor = match.record.anchor = _add_empty("Board Ground")
+        followers.attach(match, anchor)
     return anchor
 
 
-def _empty(name: str, plane: Plane) -> Object:
+def _ground_match() -> Match | None:
+    stored = settings.scene().ground
+    return Match.solved(if_in_scene(stored.photo)) if stored.source == "PHOTO" else None
+
+
+def _add_empty(name: str) -> Object:
     obj = add_object(name, None)
     obj.empty_display_type = "ARROWS"
-    obj.matrix_world = Matrix(plane.frame.tolist())
     return obj

@@ -5,23 +5,29 @@ import functools
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
-from . import settings
-from .photos import choosing
+from . import migrations, settings
+from .photos import choosing, hand_edits
 from .surfaces import cache
 
+_HANDLERS = (migrations.HANDLERS, choosing.HANDLERS, hand_edits.HANDLERS)
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
 def register() -> None:
-    choosing.register()
-    if not settings.is_registered():
+    is_first = not settings.is_registered()
+    if is_first:
         settings.register()
         atexit.register(unregister)  # the bpy wheel hangs or crashes on classes left registered
+    for handlers in _HANDLERS:
+        handlers.install()
+    if is_first:
+        migrations.upgrade_open_file()
 
 
 def unregister() -> None:
-    choosing.unregister()
+    for handlers in _HANDLERS:
+        handlers.remove()
     cache.unregister()
     if settings.is_registered():
         settings.unregister()

@@ -8,11 +8,13 @@ from typing import Any, TypeAlias
 import bpy
 import numpy as np
 from bpy.types import ID, Collection, Depsgraph, Object, Scene, ViewLayer
+from mathutils import Matrix
 
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Array
 from . import settings
+from .settings.versions import is_newer
 
 Objects: TypeAlias = Collection | Object | Iterable[Object]
 
@@ -40,6 +42,10 @@ def meters_per_unit() -> float:
 
 def as_array(values: Any) -> Array:
     return np.array(values, dtype=np.float64)
+
+
+def as_matrix(values: Array) -> Matrix:
+    return Matrix(values.tolist())
 
 
 def file_path(path: Any, _label: str = "") -> Path:
@@ -80,6 +86,8 @@ def checked_objects(value: Any, name: str) -> list[Object]:
 def check_editable(data: ID) -> None:
     if data.library is not None or (data.override_library and data.override_library.is_system_override):
         raise SightlineError(f'"{data.name}" is linked from another file and read-only: make it local first')
+    if is_newer(data):
+        raise SightlineError(f'"{data.name}" was saved by a newer Sightline, so it is left alone: update the extension')
 
 
 def if_in_scene(obj: Object | None) -> Object | None:
@@ -89,15 +97,20 @@ def if_in_scene(obj: Object | None) -> Object | None:
 
 def world_matrix(obj: Object) -> Array:
     """Up to date. A plain object needs no depsgraph update, which would make adding many things quadratic."""
-    is_driven = obj.constraints or obj.animation_data or obj.rigid_body or obj.parent_type != "OBJECT"
-    is_driven = is_driven or (obj.parent is not None and obj.parent.type == "CURVE")
-    if is_driven and (evaluated := obj.evaluated_get(depsgraph())).is_evaluated:
+    if _is_driven(obj) and (evaluated := obj.evaluated_get(depsgraph())).is_evaluated:
         matrix = as_array(evaluated.matrix_world)
     else:
         matrix = parent_matrix(obj) @ as_array(obj.matrix_basis)
     if not np.isfinite(matrix).all():
         raise SightlineError(f'"{obj.name}" has NaN in its transform: reset its location, rotation and scale')
     return matrix
+
+
+def _is_driven(obj: Object) -> bool:
+    """Whether its place may depend on more than its own transform and its parent's."""
+    if obj.constraints or obj.animation_data or obj.rigid_body:
+        return True
+    return obj.parent_type != "OBJECT" or (obj.parent is not None and obj.parent.type == "CURVE")
 
 
 def parent_matrix(obj: Object) -> Array:

@@ -61,9 +61,6 @@ class SavedTransform:
             setattr(self.object, name, values)
 
 
-Held = SavedTransform  # its name in sight/walking.py
-
-
 class RigidGroup:
     """Objects that keep their arrangement. The first one leads when the group is aligned to a normal."""
 

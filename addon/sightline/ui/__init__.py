@@ -3,7 +3,7 @@
 Such a package lists its `CLASSES` and `PAINTERS`, and builds on the modules here:
 
 - operators on `operating`, with `interaction` for the mouse and for long work, and `files` for the file browser;
-- panels on `sidebar` and `units`;
+- panels on `sidebar`, `lists` and `units`;
 - the 3D View on `viewport`, `overlay`, `drawing` and `handles`;
 - all of them on `context`, for typed access to Blender's context.
 """
@@ -14,10 +14,11 @@ import bpy
 
 from ..scene import lifetime
 from . import coverage, ground, interaction, markers, menus, overlay, photo, sight
+from .newer_data import SIGHTLINE_PT_newer_data
 
 # In the order of their panels in the sidebar.
 _FEATURES = (photo, ground, markers, sight, coverage)
-CLASSES = (*(cls for feature in _FEATURES for cls in feature.CLASSES), *menus.CLASSES)
+CLASSES = (SIGHTLINE_PT_newer_data, *(cls for feature in _FEATURES for cls in feature.CLASSES), *menus.CLASSES)
 # Modules with a `register` of their own, for handlers, tools and menu entries.
 _SERVICES = (interaction, ground.tool, markers.overlay, sight.listing, sight.results, sight.live, menus)
 

@@ -1,61 +1,67 @@
 """The Sightline menu in the 3D View, which is also how operator search finds everything."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import bpy
+from bpy.types import Context, Menu
+
+from ..core.calibration.marks import MARK_KINDS
+from .context import layout_of
+
+SEPARATOR = None
 
 
-class _Menu(bpy.types.Menu):
-    """Each entry is an operator's name, optionally with a label and properties; None is a separator."""
+class Preset(NamedTuple):
+    """An operator with some of its properties set."""
 
-    entries: tuple[Any, ...] = ()
+    name: str
+    text: str
+    properties: Mapping[str, object]
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+
+class _Menu(Menu):
+    entries: tuple[str | Preset | None, ...] = ()  # operators go by their names, without "sightline."
+
+    def draw(self, context: Context) -> None:
+        layout = layout_of(self)
         layout.operator_context = "INVOKE_REGION_WIN"
         for entry in self.entries:
-            if entry is None:
-                layout.separator()
-            elif isinstance(entry, str):
+            if isinstance(entry, str):
                 layout.operator(f"sightline.{entry}")
+            elif isinstance(entry, Preset):
+                button = layout.operator(f"sightline.{entry.name}", text=entry.text)
+                for name, value in entry.properties.items():
+                    setattr(button, name, value)
             else:
-                name, text, properties = entry
-                button = layout.operator(f"sightline.{name}", text=text)
-                for key, value in properties.items():
-                    setattr(button, key, value)
+                layout.separator()
 
 
 class SIGHTLINE_MT_add_mark(_Menu):
     bl_label = "Add Mark"
-    entries = (
-        ("add_mark", "Mark Board Corners", {"kind": "CORNER"}),
-        None,
-        *(("add_mark", f"Add {axis} Line", {"kind": axis}) for axis in "XYZ"),
-        None,
-        ("add_mark", "Add Known Point", {"kind": "POINT"}),
-        ("add_mark", "Add Known Length", {"kind": "LENGTH"}),
-    )
+    entries = tuple(Preset("add_mark", kind.menu_text, {"kind": kind.identifier}) for kind in MARK_KINDS.values())
 
 
 class SIGHTLINE_MT_photo(_Menu):
     bl_label = "Photo"
     entries = (
         "use_photo",
-        None,
+        SEPARATOR,
         *SIGHTLINE_MT_add_mark.entries,
         "remove_mark",
         "set_board_size",
         "solve_again",
-        None,
-        ("measure", "Measure Length", {"vertical": False}),
-        ("measure", "Measure Height", {"vertical": True}),
+        "move_match_back",
+        SEPARATOR,
+        Preset("measure", "Measure Length", {"vertical": False}),
+        Preset("measure", "Measure Height", {"vertical": True}),
         "remove_measurement",
         "export_measurements",
-        None,
+        SEPARATOR,
         "set_up_composite",
         "project_photo",
         "rectify",
-        None,
+        SEPARATOR,
         "import_fspy",
         "import_lens",
         "export_camera",
@@ -64,7 +70,14 @@ class SIGHTLINE_MT_photo(_Menu):
 
 class SIGHTLINE_MT_ground(_Menu):
     bl_label = "Ground and Markers"
-    entries = ("slide_on_ground", "ground_from_face", "ground_from_points", None, "import_markers", "export_markers")
+    entries = (
+        "slide_on_ground",
+        "ground_from_face",
+        "ground_from_points",
+        SEPARATOR,
+        "import_markers",
+        "export_markers",
+    )
 
 
 class SIGHTLINE_MT_sight(_Menu):
@@ -74,14 +87,14 @@ class SIGHTLINE_MT_sight(_Menu):
         "toggle_live",
         "select_visible",
         "select_unseen",
-        None,
+        SEPARATOR,
         "check_frames",
         "export_visibility",
         "clear_visibility",
-        None,
+        SEPARATOR,
         "view_area",
         "walk",
-        None,
+        SEPARATOR,
         "go_to_blind_spot",
         "export_coverage",
     )
@@ -89,26 +102,25 @@ class SIGHTLINE_MT_sight(_Menu):
 
 class SIGHTLINE_MT_main(_Menu):
     bl_label = "Sightline"
-    entries = ("solve_camera", "pick_ground", "add_marker", "check_visibility", "coverage", None)
+    entries = ("solve_camera", "pick_ground", "add_marker", "check_visibility", "coverage", SEPARATOR)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         super().draw(context)
-        layout: Any = self.layout
         for menu in (SIGHTLINE_MT_photo, SIGHTLINE_MT_ground, SIGHTLINE_MT_sight):
-            layout.menu(menu.__name__)
+            layout_of(self).menu(menu.__name__)
 
 
 CLASSES = (SIGHTLINE_MT_add_mark, SIGHTLINE_MT_photo, SIGHTLINE_MT_ground, SIGHTLINE_MT_sight, SIGHTLINE_MT_main)
 
 
-def _in_view_menu(menu: Any, _context: Any) -> None:
-    menu.layout.separator()
-    menu.layout.menu(SIGHTLINE_MT_main.__name__)
+def _in_view_menu(menu: Menu, _context: Context) -> None:
+    layout_of(menu).separator()
+    layout_of(menu).menu(SIGHTLINE_MT_main.__name__)
 
 
-def _in_import_menu(menu: Any, _context: Any) -> None:
-    menu.layout.operator("sightline.import_fspy", text="fSpy (.fspy, .json)")
-    menu.layout.operator("sightline.import_markers", text="Sightline Markers (.csv)")
+def _in_import_menu(menu: Menu, _context: Context) -> None:
+    layout_of(menu).operator("sightline.import_fspy", text="fSpy (.fspy, .json)")
+    layout_of(menu).operator("sightline.import_markers", text="Sightline Markers (.csv)")
 
 
 def register() -> None:

@@ -1,73 +1,97 @@
 """The commands that match a photo: solve and fspy."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
-import numpy as np
-
-from ... import api
-from ...core.calibration.marks import AXES
+from ...api.matching import (
+    CameraExportRequest,
+    FspyRequest,
+    SolveRequest,
+    run_camera_export,
+    run_import_fspy,
+    run_solve,
+)
+from ...api.measuring import MeasureRequest, RectifyRequest, run_measure, run_rectify
+from ...core.calibration.marks.lines import AXES
+from ...core.calibration.measure import ERROR_BAR_SIGMAS
+from ...core.calibration.photo_marks import checked_marks
+from ...scene import settings
 from ...scene.images import FORMATS
-from ...scene.photos.measuring import keep_measurement
+from ...scene.photos.solution import Solution
 from ..blends import check_output, save_if_asked, start_empty
-from ..console import hushed, numbers, table, warn
+from ..console import hushed, numbers, table, warn, with_progress
 
 
 def solve(options: Namespace) -> None:
-    _start_photo(options)
-    span = options.known_length
+    _start(options)
+    known_length = None
+    if options.known_length is not None:
+        *ends, length = options.known_length
+        known_length = (ends[:2], ends[2:], length)
+    marks = checked_marks(
+        options.corners,
+        options.size,
+        lines={axis: getattr(options, f"{axis}_line") for axis in AXES},
+        points=[(pair[:2], pair[2:]) for pair in options.point],
+        origin=options.origin,
+        known_length=known_length,
+    )
+    request = SolveRequest(
+        photo=options.photo,
+        marks=marks,
+        lens=options.lens,
+        focal_px=options.focal_px,
+        principal_point=options.principal_point,
+        known_lens=options.known_lens,
+        distortion=options.distortion,
+        snap=options.snap,
+    )
     with hushed():
-        solution = api.solve_camera(
-            options.photo,
-            options.corners,
-            options.size,
-            lines={axis: getattr(options, f"{axis}_line") for axis in AXES},
-            points=[(pair[:2], pair[2:]) for pair in options.point],
-            known_length=span and (span[:2], span[2:4], span[4]),
-            **{
-                name: getattr(options, name)
-                for name in ("lens", "focal_px", "distortion", "snap", "origin", "principal_point", "known_lens")
-            },
-        )
-    _finish_photo(solution, options)
+        solution = run_solve(request)
+    _finish(solution, options)
 
 
 def fspy(options: Namespace) -> None:
-    _start_photo(options)
+    _start(options)
     with hushed():
-        solution = api.import_fspy(options.project)
-    _finish_photo(solution, options)
+        solution = run_import_fspy(FspyRequest(path=options.project))
+    _finish(solution, options)
 
 
-def _start_photo(options: Namespace) -> None:
+def _start(options: Namespace) -> None:
     check_output(options.out, ".json")
     check_output(options.rectify, *FORMATS)
     start_empty()
 
 
-def _finish_photo(solution: api.Solution, options: Namespace) -> None:
-    rows = [
-        ("Focal length", f"{solution.focal_px:.1f} +/- {1.96 * solution.focal_sigma_px:.1f} px (95%)"),
-        ("Principal point", numbers(solution.principal_point, 1)),
-        ("Distortion k1, k2", numbers(solution.distortion, 4)),
-        ("Camera location", numbers(solution.camera.location[:], 4)),
-        *([("Board size", numbers(solution.size, 4))] if solution.size else []),
-        *(
-            (f"Field {name}", f"{value:.6g}")
-            for name, value in (vars(solution.field) if solution.field else {}).items()
-        ),
-        ("Fit error (RMS)", f"{solution.rms_px:.2f} px"),
-        *((name, f"{error:.2f} px") for name, error in solution.errors_px.items()),
-    ]
+def _finish(solution: Solution, options: Namespace) -> None:
+    camera = solution.camera
+    rows = [*_solution_rows(solution)]
     for pairs, vertical in ((options.measure, False), (options.measure_height, True)):
-        for first, second in pairs:
-            found = api.measure(solution.camera, first, second, vertical=vertical)
-            kept = keep_measurement(solution.camera, np.array([first, second]), vertical)
-            rows.append((kept.name, f"{found.value:.4f} +/- {found.error_bar:.4f} (95%)"))
+        for a, b in pairs:
+            found = run_measure(MeasureRequest(camera=camera, a=a, b=b, vertical=vertical, keep=True))
+            name = settings.photo(camera).measurements[-1].name
+            rows.append((name, f"{found.value:.4f} +/- {found.error_bar:.4f} (95%)"))
     if options.rectify is not None:
-        top = api.rectify(solution.camera, options.rectify, margin=options.margin)
+        top = with_progress(run_rectify(RectifyRequest(camera=camera, path=options.rectify, margin=options.margin)))
         rows.append(("Top view", f"{top.pixels_per_unit:g} pixels per unit"))
     if options.out is not None:
-        api.export_camera(solution.camera, options.out)
+        run_camera_export(CameraExportRequest(camera=camera, path=options.out))
     save_if_asked(options.save)
     table(rows)
     warn(solution.warnings)
+
+
+def _solution_rows(solution: Solution) -> Iterator[tuple[str, str]]:
+    yield "Focal length", f"{solution.focal_px:.1f} +/- {ERROR_BAR_SIGMAS * solution.focal_sigma_px:.1f} px (95%)"
+    yield "Principal point", numbers(solution.principal_point, 1)
+    yield "Distortion k1, k2", numbers(solution.distortion, 4)
+    yield "Camera location", numbers(solution.camera.location[:], 4)
+    if solution.size is not None:
+        yield "Board size", numbers(solution.size, 4)
+    if solution.field is not None:
+        for name, value in vars(solution.field).items():
+            yield f"Field {name}", f"{value:.6g}"
+    yield "Fit error (RMS)", f"{solution.rms_px:.2f} px"
+    for name, error in solution.errors_px.items():
+        yield name, f"{error:.2f} px"

@@ -21,7 +21,9 @@ _LEVEL_ASSUMED = Notice(
     "add vertical lines to confirm it",
     Code.LEVEL_ASSUMED,
 )
-_NO_SCALE = Notice("Nothing gives the scale, so lengths are arbitrary: mark an origin and a known length", Code.NO_SCALE)
+_NO_SCALE = Notice(
+    "Nothing gives the scale, so lengths are arbitrary: mark an origin and a known length", Code.NO_SCALE
+)
 _AMBIGUOUS_POSE = Notice(
     "A camera tilted the other way fits as well: add a vertical line, or mark a larger board", Code.AMBIGUOUS_POSE
 )

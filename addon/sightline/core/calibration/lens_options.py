@@ -16,10 +16,13 @@ class LensModel(StrEnum):
     FREE = auto()
 
 
+DEFAULT_LENS_MODEL = LensModel.CENTERED
+
+
 @dataclass(frozen=True, kw_only=True)
 class LensOptions:
     size: tuple[int, int]  # of the photo
-    model: LensModel = LensModel.CENTERED
+    model: LensModel = DEFAULT_LENS_MODEL
     focal_px: float | None = None
     principal_point: Pixel | None = None
     solve_distortion: bool = False

@@ -63,7 +63,7 @@ def p5pf(seen: Array, points: Array) -> Hypotheses:
     products = first @ second.transpose(0, 2, 1)
     are_perpendicular = products + products.transpose(0, 2, 1)
     are_equal = first @ first.transpose(0, 2, 1) - second @ second.transpose(0, 2, 1)
-    rows = (intersect_conics(are_perpendicular, are_equal) @ basis).reshape(-1, 4, 2, 4)
+    rows: Array = (intersect_conics(are_perpendicular, are_equal) @ basis).reshape(-1, 4, 2, 4)
     rows /= length(rows[..., :1, :3])[..., None]
 
     sideways = lifted[:, None] @ np.swapaxes(rows, -1, -2)
@@ -150,8 +150,8 @@ def _fit_two_terms(first: Array, second: Array, wanted: Array) -> tuple[Array, A
         return np.asarray((left * right).sum(axis=(-2, -1)))
 
     determinant = dot(first, first) * dot(second, second) - dot(first, second) ** 2
-    a = dot(first, wanted) * dot(second, second) - dot(second, wanted) * dot(first, second)
-    b = dot(second, wanted) * dot(first, first) - dot(first, wanted) * dot(first, second)
+    a: Array = dot(first, wanted) * dot(second, second) - dot(second, wanted) * dot(first, second)
+    b: Array = dot(second, wanted) * dot(first, first) - dot(first, wanted) * dot(first, second)
     return a / determinant, b / determinant
 
 

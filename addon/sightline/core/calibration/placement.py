@@ -85,7 +85,10 @@ def _place_weights(photo: SinglePhoto, sketch: Sketch, guesses: list[Guess]) -> 
 
 
 def _toward_ground(photo: SinglePhoto, rotation: Array, lens_values: Array) -> Array:
-    """Where to put an origin that was not marked: (x/z, y/z, 1) of the picture's middle, or of a lower place if that is not ground."""
+    """For each camera, the ray (x/z, y/z, 1) to an origin that was not marked.
+
+    It goes through the picture's middle, or lower if that is not ground.
+    """
     width, height = photo.options.size
     choices = photo.view.lens.to_picture(np.array([(width / 2, height * share) for share in _ORIGIN_ROWS]))
     terms = lens_values[:, None]

@@ -10,6 +10,7 @@ from ..jobs import limits
 from ..jobs.work import Work
 from ..numerics.arrays import Array, Pixel, as_pixel
 
+DEFAULT_MARGIN = 0.0
 # In pixels, by default: large enough to look at, and small enough to be a texture.
 _USUAL_LONG_SIDE = (512, 4096)
 

@@ -25,7 +25,6 @@ class ColorBy(StrEnum):
     COUNT = auto()
 
 
-COLOR_BY = tuple(choice.value for choice in ColorBy)
 DEFAULT_COLOR_BY = ColorBy.DENSITY
 
 

@@ -157,7 +157,7 @@ def _vote(strip: _Strip, greatest_sag: float) -> tuple[Array, Array, float]:
 
     def best(among: Array) -> Array:
         tilt, sag, shift = np.unravel_index(among.argmax(), among.shape)
-        return np.array([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]], dtype=float) * strip.blur
+        return np.multiply([-sags[sag], tilts[tilt], shifts[shift] + sags[sag]], strip.blur)
 
     return best(scores * (sags == 0)[:, None]), best(scores), background
 

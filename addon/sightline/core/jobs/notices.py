@@ -35,6 +35,11 @@ class Code(StrEnum):
     NEWER_DATA = auto()
     UNKNOWN = auto()
 
+    @classmethod
+    def of(cls, stored: str) -> "Code":
+        """A code from a newer Sightline reads as unknown."""
+        return cls.__members__.get(stored.upper(), cls.UNKNOWN)
+
 
 class Notice(str):
     """One item of a result's `warnings`. `objects` names all that it is about, also where the text lists only some."""
@@ -56,6 +61,4 @@ class Notice(str):
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        """A code from a newer Sightline reads as unknown."""
-        code = Code.__members__.get(stored["code"].upper(), Code.UNKNOWN)
-        return cls(stored["text"], code, stored["objects"])
+        return cls(stored["text"], Code.of(stored["code"]), stored["objects"])

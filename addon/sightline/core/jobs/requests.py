@@ -13,6 +13,7 @@ involve several fields go in `__post_init__`.
 from collections.abc import Callable
 from dataclasses import MISSING
 from enum import StrEnum
+from types import GenericAlias
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from . import inputs
@@ -24,6 +25,9 @@ Check: TypeAlias = Callable[[Any, str], Value]
 
 
 class Checked(Generic[Value]):
+    # `typing` would cache each Checked[X] for good. If X leads to the bpy module, the wheel then hangs at exit.
+    __class_getitem__ = classmethod(GenericAlias)  # type: ignore[var-annotated]
+
     def __init__(self, check: Check[Value], label: str, *, default: object = MISSING) -> None:
         self._check = check
         self._label = label

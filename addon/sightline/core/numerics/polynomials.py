@@ -14,8 +14,8 @@ def intersect_conics(first: Array, second: Array) -> Array:
     """
     a1, b1, c1 = _as_quadratic_in_u(first)
     a2, b2, c2 = _as_quadratic_in_u(second)
-    ac = a1 * c2 - a2 * c1
-    ab = a1 * b2 - a2 * b1
+    ac: Array = a1 * c2 - a2 * c1
+    ab: Array = a1 * b2 - a2 * b1
     bc = _product(b1, c2) - _product(b2, c1)
     v = _roots(_product(ac, ac) - _product(ab, bc)).real
     u = -_value(ac, v) / _value(ab, v)

@@ -1,1 +1,6 @@
-"""Cameras that are matched to photos, and the work done in those photos."""
+"""Cameras that are matched to photos, and the work done in those photos. Start at `match`.
+
+The match:       `match` (all that is derived from it), `marks`, `source` (its photo), `choosing` (the scene's)
+Changing it:     `solving`, `dragging`, `tracing`, `placement` (where it stands), `exchange` (fSpy and JSON)
+Made from it:    `solution`, `backdrop`, `followers` (its objects), `measuring`, `composite`, `projection`, `top_view`
+"""

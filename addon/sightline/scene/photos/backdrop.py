@@ -1,64 +1,72 @@
 """The photo as a camera shows it: upright, and undistorted so that geometry lines up."""
 
-from typing import Any
-
 import bpy
 import numpy as np
-from bpy.types import Image, Object
+from bpy.types import CameraBackgroundImage, Image
 
 from ...core.camera.lenses import Perspective
 from ...core.images.sampling import warp
 from ...core.jobs.work import finish
 from ...core.numerics.arrays import length
-from .. import settings
+from ..cameras import camera_data
 from ..images import new_image
+from .match import Match
 from .source import Photo
 
+# A new lens that moves no pixel farther than this keeps the old copy, which takes seconds to make.
 _UNNOTICED_PX = 0.2
-STRAIGHT = Perspective((1.0, 1.0), (0.0, 0.0))
+NO_DISTORTION = Perspective((1.0, 1.0), (0.0, 0.0))
 
 
-def backdrop_lens(obj: Object) -> Perspective:
+def backdrop_lens(match: Match) -> Perspective:
     """The lens whose distortion was taken out of the backdrop."""
-    return Perspective.of_terms(settings.photo(obj).backdrop_lens)
+    return Perspective.of_terms(match.record.backdrop_lens)
 
 
-def is_outdated(obj: Object, lens: Perspective) -> bool:
-    photo = settings.photo(obj)
-    probes = np.mgrid[0:1:5j, 0:1:5j].T * photo.size[:]
-    moved = length(lens.bent(probes) - backdrop_lens(obj).bent(probes)).max()
-    return photo.image is not None and (photo.backdrop is None or bool(moved > _UNNOTICED_PX))
+def is_outdated(match: Match, lens: Perspective) -> bool:
+    if match.record.image is None:
+        return False
+    probes = np.mgrid[0:1:5j, 0:1:5j].T * match.size
+    moved = length(lens.distort(probes) - backdrop_lens(match).distort(probes)).max()
+    return match.record.backdrop is None or bool(moved > _UNNOTICED_PX)
 
 
 def make_backdrop(photo: Photo, lens: Perspective) -> Image | None:
     """The photo itself where that will do; otherwise a packed copy, so that the original is never touched."""
-    if photo.image is None or (photo.orientation == 1 and not any(lens.distortion)):
+    if photo.image is None or (photo.orientation == 1 and not lens.is_distorted):
         return photo.image
     pixels = photo.pixels()
-    if any(lens.distortion):
-        pixels = finish(warp(pixels, photo.size, lens.bent))
-    image = new_image(f"{photo.image.name} {'Undistorted' if any(lens.distortion) else 'Upright'}", pixels, photo.image)
+    name = f"{photo.image.name} Upright"
+    if lens.is_distorted:
+        pixels = finish(warp(pixels, photo.size, lens.distort))
+        name = f"{photo.image.name} Undistorted"
+    image = new_image(name, pixels, like=photo.image)
     image.pack()
     return image
 
 
-def background_of(obj: Any) -> Any:
+def background_of(match: Match) -> CameraBackgroundImage | None:
     """The camera's background image that shows the backdrop, if there is one."""
-    image = settings.photo(obj).backdrop
-    return next((one for one in obj.data.background_images if image is not None and one.image == image), None)
+    image = match.record.backdrop
+    if image is None:
+        return None
+    return next((one for one in camera_data(match.object).background_images if one.image == image), None)
 
 
-def show_backdrop(obj: Any, image: Image | None, lens: Perspective) -> None:
-    photo = settings.photo(obj)
-    background = background_of(obj)
-    photo.backdrop, photo.backdrop_lens = image, lens.terms
+def show_backdrop(match: Match, image: Image | None, lens: Perspective) -> None:
+    background = background_of(match)
+    match.record.backdrop = image
+    match.record.backdrop_lens = lens.terms
     if image is None:
         return
     if background is None:
-        background = obj.data.background_images.new()
+        data = camera_data(match.object)
+        data.show_background_images = True
+        background = data.background_images.new()
+        background.alpha = 1
+        background.frame_method = "FIT"
         # In front until it is solved, since what the scene holds could only hide it.
-        background.alpha, background.display_depth, background.frame_method = 1, "FRONT", "FIT"
-        obj.data.show_background_images = True
+        background.display_depth = "FRONT"
     background.image = image
 
 

@@ -1,61 +1,68 @@
 """Several photos share a file, so the render takes the shape of the one that is chosen."""
 
-from typing import Any
-
 import bpy
-from bpy.types import Object
+from bpy.types import Depsgraph, Object, Scene
 
-from .. import settings
-from ..cameras import checked_camera
 from ..handlers import Handlers
 from ..objects import check_editable, current_scene, if_in_scene
+from ..settings.versions import is_newer
 from .composite import show_in_composite
+from .match import Match
 
-_last_cameras: dict[int, int] = {}  # by session id, for each scene
+# Blender does not say that a scene's camera has changed, so each scene's last one is noted, by session id.
+_last_cameras: dict[int, int] = {}
 
 
-def use_photo(camera: Any) -> None:
-    obj, scene = checked_camera(camera), current_scene()
+def use_photo(camera: Object) -> None:
+    scene = current_scene()
     check_editable(scene)
-    scene.camera = obj
-    _fit_render(scene, obj)
-    _handlers.install()
+    scene.camera = camera
+    _fit_render(scene)
     _remember()
 
 
-def active_photo() -> Object | None:
-    camera = current_scene().camera
-    is_photo = camera is not None and camera.type == "CAMERA" and settings.role(camera) == "PHOTO"
-    return if_in_scene(camera) if is_photo else None
+def active_match() -> Match | None:
+    """The match of the scene's camera."""
+    match = Match.of(current_scene().camera)
+    return match if match is not None and if_in_scene(match.object) else None
 
 
-def _fit_render(scene: Any, obj: Object) -> None:
-    if settings.role(obj) == "PHOTO":
-        render = scene.render
-        render.resolution_x, render.resolution_y = settings.photo(obj).size
-        render.resolution_percentage, render.pixel_aspect_x, render.pixel_aspect_y = 100, 1, 1
-        show_in_composite(scene, obj)
+def scene_matches(scene: Scene) -> list[Match]:
+    return [match for obj in scene.objects if (match := Match.of(obj))]
 
 
-def _remember(*_: Any) -> None:
-    _last_cameras.update(
-        {scene.session_uid: scene.camera.session_uid if scene.camera else 0 for scene in bpy.data.scenes}
-    )
+def _fit_render(scene: Scene) -> None:
+    match = Match.of(scene.camera)
+    if match is None:
+        return
+    render = scene.render
+    render.resolution_x, render.resolution_y = match.size
+    render.resolution_percentage = 100
+    render.pixel_aspect_x = render.pixel_aspect_y = 1
+    show_in_composite(scene, match)
 
 
-def _follow_choice(scene: Any, _depsgraph: Any) -> None:
+def _camera_id(scene: Scene) -> int:
+    return 0 if scene.camera is None else scene.camera.session_uid
+
+
+def _remember(*_: object) -> None:
+    _last_cameras.update({scene.session_uid: _camera_id(scene) for scene in bpy.data.scenes})
+
+
+def _follow_choice(scene: Scene, _depsgraph: Depsgraph) -> None:
     """A camera that is made active in any of Blender's own ways counts as chosen; a timeline marker does not."""
-    chosen = scene.camera.session_uid if scene.camera else 0
-    before, _last_cameras[scene.session_uid] = _last_cameras.get(scene.session_uid, chosen), chosen
-    if chosen and chosen != before and scene.library is None:
-        _fit_render(scene, scene.camera)
+    chosen = _camera_id(scene)
+    before = _last_cameras.get(scene.session_uid, chosen)
+    _last_cameras[scene.session_uid] = chosen
+    if chosen != before and scene.library is None and not is_newer(scene):
+        _fit_render(scene)
 
 
-_handlers = Handlers(
+HANDLERS = Handlers(
     depsgraph_update_post=_follow_choice,
     frame_change_post=_remember,
     load_post=_remember,
     undo_post=_remember,
     redo_post=_remember,
 )
-register, unregister = _handlers.install, _handlers.remove

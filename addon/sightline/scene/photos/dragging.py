@@ -1,81 +1,135 @@
-"""Re-solves a photo's camera while one of its handles is being dragged."""
+"""Moves one end of a mark or a measurement, and re-solves the camera while it is being dragged."""
 
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import bpy_struct
 
+from ...core.calibration.marks import MARK_KINDS
+from ...core.calibration.photo_marks import PhotoMarks
 from ...core.calibration.solve import Calibration, calibrate, follow
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
-from .. import settings
-from ..objects import as_array, check_editable
+from ..cameras import camera_data
 from ..settings.changes import silently
-from .marks import read_marks, read_optics
-from .measuring import update_measurements
+from ..settings.photo import PhotoMark, PhotoMeasurement
+from . import followers
+from .marks import index_of, read_lens_options, read_marks
+from .match import Match
+from .placement import Placement
 from .projection import update_projection
-from .solving import solve_if_possible, store_calibration
+from .solving import begin_edit, solve_if_possible, store_calibration
 
 
-class Handle:
-    """One end of a mark or a measurement. `group` is "marks" or "measurements", and `end` "start" or "end"."""
+class Handle(NamedTuple):
+    """One end of a mark, by its id, or of a measurement, by its place in the list."""
 
-    def __init__(self, obj: Object, group: str, index: int, end: str) -> None:
-        check_editable(obj)
-        items = getattr(settings.photo(obj), group)
-        if not 0 <= index < len(items):
-            raise SightlineError(f"The photo has no handle {index} among its {group}")
-        self._camera, self._group, self._index, self._end = obj, group, index, end
-        self.origin = as_array(getattr(self._item, end))
+    is_mark: bool
+    number: int
+    end: int  # 0 for its start
+
+
+def handles(match: Match) -> list[Handle]:
+    """Those that are shown, in the order in which the operator counts them."""
+    record = match.record
+    found = [Handle(False, index, end) for index in range(len(record.measurements)) for end in (0, 1)]
+    if record.show_marks:
+        for mark, mark_id in zip(record.marks, match.mark_ids):
+            ends = MARK_KINDS[mark.kind].ends if mark.kind else 0
+            found += [Handle(True, mark_id, end) for end in range(ends)]
+    return found
+
+
+def handle_pixels(match: Match) -> Array:
+    """In the order of `handles`."""
+    record = match.record
+    marks = dict(zip(match.mark_ids, record.marks))
+    pixels = []
+    for handle in handles(match):
+        item = marks[handle.number] if handle.is_mark else record.measurements[handle.number]
+        pixels.append((item.start, item.end)[handle.end][:])
+    return np.array(pixels, dtype=np.float64).reshape(-1, 2)
+
+
+class Drag:
+    def __init__(self, match: Match, handle: Handle) -> None:
+        begin_edit(match)
+        record = match.record
+        self._match = match
+        self._handle = handle
+        if handle.is_mark:
+            self._index = record.active_mark = index_of(match, handle.number)
+        else:
+            self._index = record.active_measurement = handle.number
+        self._placement = Placement.of(match)
         self._last: Calibration | None = None
-        self._before = _values(obj)
+        self._before = self._written_values()
 
-    @property
-    def _item(self) -> Any:
-        return getattr(settings.photo(self._camera), self._group)[self._index]
-
-    def drag(self, pixel: Array) -> None:
+    def move(self, pixel: Array) -> None:
         """Quick: it neither snaps nor diagnoses, and leaves the backdrop."""
         self._put(pixel)
-        if self._group != "marks":
-            update_measurements(self._camera)
+        if not self._handle.is_mark:
             return
         try:
-            marks = read_marks(self._camera)
-            self._last = (
-                calibrate(marks, read_optics(self._camera)) if self._last is None else follow(self._last, marks)
-            )
-            store_calibration(self._camera, self._last)
+            if self._last is None:
+                self._last = calibrate(read_marks(self._match).checked(), read_lens_options(self._match))
+            else:
+                self._last = follow(self._last, self._moved(self._last.marks, pixel).checked())
         except SightlineError as error:
-            self._last, settings.photo(self._camera).problem = None, str(error)
+            self._last = None
+            self._match.record.problem = str(error)
+            return
+        store_calibration(self._match, self._placement, self._last)
 
     def drop(self, pixel: Array) -> None:
         self._put(pixel)
-        (solve_if_possible if self._group == "marks" else update_measurements)(self._camera)
+        if self._handle.is_mark:
+            solve_if_possible(self._match)
 
+    @silently()
     def restore(self) -> None:
-        """Exactly as it was, which solving again would not be for an imported or a moved camera."""
-        with silently():
-            for owner, name, value in self._before:
-                setattr(owner, name, value)
-        update_measurements(self._camera)
-        update_projection(self._camera)
+        """Exactly as it was, which solving again would not be for an imported camera or a lens set by hand."""
+        outlines = followers.outlines(self._match)
+        for owner, name, value in self._before:
+            setattr(owner, name, value)
+        followers.reshape(self._match, outlines)
+        update_projection(self._match)
 
+    @property
+    def _item(self) -> PhotoMark | PhotoMeasurement:
+        record = self._match.record
+        return record.marks[self._index] if self._handle.is_mark else record.measurements[self._index]
+
+    @silently()
     def _put(self, pixel: Array) -> None:
-        with silently():
-            setattr(self._item, self._end, pixel.tolist())
+        if self._handle.end == 0:
+            self._item.exact_start = pixel
+        else:
+            self._item.exact_end = pixel
 
+    def _moved(self, marks: PhotoMarks, pixel: Array) -> PhotoMarks:
+        """As `read_marks` would give them now, without reading them all again."""
+        moved = list(marks.marks)
+        pixels = moved[self._index].pixels.copy()
+        pixels[self._handle.end] = pixel
+        moved[self._index] = replace(moved[self._index], pixels=pixels)
+        return replace(marks, marks=tuple(moved))
 
-def _values(obj: Object) -> list[tuple[Any, str, Any]]:
-    """Everything that a drag writes."""
-    photo = settings.photo(obj)
-    written = [
-        (obj, "location rotation_euler rotation_quaternion scale"),
-        (obj.data, "type sensor_fit sensor_width lens shift_x shift_y clip_start clip_end display_size"),
-        (photo, "is_solved problem warnings pose board solved_lens covariance rms focal principal_point"),
-        *((mark, "start end error") for mark in photo.marks),
-        *((kept, "start end") for kept in photo.measurements),
-    ]
-    return [
-        (owner, name, np.array(getattr(owner, name)).tolist()) for owner, names in written for name in names.split()
-    ]
+    def _written_values(self) -> list[tuple[bpy_struct, str, object]]:
+        """Everything that `move` writes."""
+        obj = self._match.object
+        record = self._match.record
+        written: list[tuple[bpy_struct, str]] = [
+            (obj, "location rotation_euler rotation_quaternion rotation_axis_angle scale"),
+            (camera_data(obj), "type sensor_fit sensor_width lens shift_x shift_y clip_start clip_end display_size"),
+            (record, "is_solved problem warnings warning_codes pose digits board solved_lens covariance rms"),
+            (self._item, "start end digits"),
+            *((mark, "error is_outlier") for mark in record.marks),
+        ]
+        values: list[tuple[bpy_struct, str, object]] = [
+            (owner, name, np.array(getattr(owner, name)).tolist()) for owner, names in written for name in names.split()
+        ]
+        for follower in self._placement.followers:
+            values.append((follower, "matrix_parent_inverse", follower.matrix_parent_inverse.copy()))
+        return values

@@ -1,107 +1,133 @@
 """Cameras from fSpy, and cameras and lenses as JSON."""
 
-import contextlib
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from bpy.types import Object
-from mathutils import Matrix
 
-from ...core.calibration.solve import calibrate
+from ...core.calibration.lens_options import LensOptions
+from ...core.calibration.photo_marks import PhotoMarks
+from ...core.calibration.solve import Calibration, calibrate
 from ...core.camera.lenses import Perspective
+from ...core.camera.model import Camera
 from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Code, Notice
 from ...core.numerics.arrays import length, unit
 from ...formats.camera_json import read_lens, write_camera
 from ...formats.fspy import Project, read_fspy
-from ...formats.fspy_marks import marks_and_optics, pinned_to, scaled, solve_project
-from .. import settings
-from ..cameras import read_camera
+from ...formats.fspy_marks import marks_and_options, pinned_to, scaled, solve_project
+from ..cameras import camera_data, read_camera
 from ..ground import read_ground
-from ..objects import as_array, check_editable, meters_per_unit
+from ..objects import as_array, as_matrix, meters_per_unit
 from ..settings.changes import silently
-from .board import board_frame, is_solved
-from .marks import write_marks
-from .solving import add_photo_camera, solution_of, solve_again, store_calibration, store_camera
-from .source import Photo, opened_bytes
+from .marks import write_lens_options, write_marks
+from .match import Match
+from .placement import Placement
+from .solution import solution_of
+from .solving import add_match, begin_edit, solve_again, store_calibration, store_camera
+from .source import Photo, opened_bytes, turned_size
 
-_NO_SCALE = "The project has no reference distance in a real unit, so its scale is arbitrary: set the known length"
+_NO_SCALE = Notice(
+    "The project has no reference distance in a real unit, so its scale is arbitrary: set the known length",
+    Code.NO_SCALE,
+)
+# A solve whose eye lies within this share of its distance from fSpy's is the same camera, and lends it its error bars.
+_SAME_CAMERA = 0.02
 
 
-def import_fspy(path: Path) -> Object:
+def import_fspy(path: Path) -> Match:
     project = read_fspy(path)
     if not project.image:
         if project.camera is None:
             raise SightlineError(f'"{path.name}" has neither a camera nor an image: finish the project in fSpy')
-        return _add_camera(project, Photo(None, project.camera.size), path.stem)
+        return _add_project(project, Photo(None, project.camera.size), path.stem)
     with opened_bytes(project.image, path.stem) as photo:
-        return _add_camera(project, _as_fspy_showed(photo, project), path.stem)
+        return _add_project(project, _as_fspy_showed(photo, project), path.stem)
 
 
 def _as_fspy_showed(photo: Photo, project: Project) -> Photo:
     """fSpy ignores EXIF orientation, unless the size that it stored says otherwise."""
-    unturned = replace(photo, orientation=1, size=photo.size[::-1] if photo.orientation >= 5 else photo.size)
+    unturned = replace(photo, orientation=1, size=turned_size(photo.size, photo.orientation))
     for shown in (unturned, photo):
         if project.camera is None or project.camera.size == shown.size:
             return replace(shown, exif_focal_px=None)
     raise SightlineError("The project's image is not the size that its camera is for: save it again in fSpy")
 
 
-def _add_camera(project: Project, photo: Photo, name: str) -> Object:
-    marks, optics = marks_and_optics(project, photo.size)
+def _add_project(project: Project, photo: Photo, name: str) -> Match:
+    marks, options = marks_and_options(project, photo.size)
     camera = project.camera
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     if camera is None:
         try:
-            camera, warnings = solve_project(project, marks, optics)
+            camera, warnings = solve_project(project, marks, options)
         except SightlineError as error:
             raise SightlineError(f'"{name}" has no camera, and its control points give none. {error}') from None
     if project.meters_per_unit is not None:
         camera = scaled(camera, project.meters_per_unit / meters_per_unit())
-    elif project.controls.reference is None and len(marks.lines):
+    elif project.controls.reference is None and marks.marks:
         warnings += (_NO_SCALE,)
     marks = pinned_to(marks, camera)
-    obj: Any = add_photo_camera(photo, name)
-    obj.data.sensor_width = project.sensor_mm or obj.data.sensor_width
-    write_marks(obj, marks, optics, snap=False)
-    # The camera stays exactly fSpy's. Solving its marks gives the error bars, if it comes to the same camera.
-    with contextlib.suppress(SightlineError):
-        calibration = calibrate(marks, optics) if len(marks.lines) else None
-        if calibration and length(calibration.camera.eye - camera.eye) < 0.02 * length(camera.eye):
-            store_calibration(obj, calibration)
-    store_camera(obj, camera, warnings, np.zeros(3))
-    assert isinstance(obj, Object)
-    return obj
+
+    match = add_match(photo, name)
+    if project.sensor_mm:
+        camera_data(match.object).sensor_width = project.sensor_mm
+    write_marks(match, marks)
+    write_lens_options(match, options)
+    placement = Placement.of(match)
+    if calibration := _same_solve(marks, options, camera):
+        store_calibration(match, placement, calibration)
+    # The camera stays exactly fSpy's.
+    store_camera(match, placement, camera, warnings, looks_at=np.zeros(3))
+    return match
+
+
+def _same_solve(marks: PhotoMarks, options: LensOptions, camera: Camera) -> Calibration | None:
+    try:
+        calibration = calibrate(marks.checked(), options)
+    except SightlineError:
+        return None
+    is_same = length(calibration.camera.eye - camera.eye) < _SAME_CAMERA * length(camera.eye)
+    return calibration if is_same else None
 
 
 def export_camera(obj: Object, path: Path) -> None:
     camera = read_camera(obj)
     if not isinstance(camera.lens, Perspective):
         raise SightlineError(f'OpenCV has no model for "{obj.name}": export a perspective camera')
-    facts: dict[str, Any] = {}
-    if is_solved(obj):
-        solution = solution_of(obj)
-        facts = {"board_size": solution.size, "focal_sigma_px": solution.focal_sigma_px}
-        facts |= {"rms_px": solution.rms_px, "warnings": solution.warnings}
-    turn = as_array(Matrix(camera.view[:3, :3].tolist()).to_quaternion())
-    rotation_vector = unit(turn[1:]) * 2 * np.arctan2(length(turn[1:]), turn[0])
-    write_camera(
-        path, camera, rotation_vector, board_frame(obj) if is_solved(obj) else read_ground().plane.frame, facts
-    )
+    quaternion = as_array(as_matrix(camera.view[:3, :3]).to_quaternion())
+    rotation_vector = unit(quaternion[1:]) * 2 * np.arctan2(length(quaternion[1:]), quaternion[0])
+    match = Match.solved(obj)
+    if match is None:
+        write_camera(path, camera, rotation_vector, board=read_ground().plane.frame, facts={})
+        return
+    solution = solution_of(match)
+    facts = {
+        "board_size": solution.size,
+        "focal_sigma_px": solution.focal_sigma_px,
+        "rms_px": solution.rms_px,
+        "warnings": solution.warnings,
+    }
+    write_camera(path, camera, rotation_vector, board=match.frame(), facts=facts)
 
 
 @silently()
-def import_lens(obj: Object, path: Path) -> tuple[str, ...]:
+def import_lens(match: Match, path: Path) -> tuple[Notice, ...]:
     """Hold a photo's lens to the one in a file. Returns warnings."""
-    check_editable(obj)
-    photo, known = settings.photo(obj), read_lens(path)
-    before = photo.known_lens[:], photo.use_known_lens
-    photo.known_lens, photo.use_known_lens = known.for_photo(photo.size[:]).terms, True
+    known = read_lens(path)
+    lens = known.for_photo(match.size)
+    begin_edit(match)
+    record = match.record
+    old_lens = record.exact_known_lens
+    was_used = record.use_known_lens
+    record.exact_known_lens = lens.terms
+    record.use_known_lens = True
     try:
-        if photo.is_solved and photo.marks:
-            solve_again(obj)
+        if record.is_solved and record.marks:
+            solve_again(match)
     except SightlineError:
-        photo.known_lens, photo.use_known_lens = before
+        record.exact_known_lens = old_lens
+        record.use_known_lens = was_used
         raise
     return known.warnings

@@ -1,125 +1,157 @@
-"""The marks stored on a photo's camera, to and from the solver's."""
+"""The marks and lens options in a match's record, to and from the solver's."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from bpy.types import Object
 
-from ...core.calibration.marks import AXES, CORNERS, Marks, Optics, checked_marks
+from ...core.calibration.lens_options import LensModel, LensOptions
+from ...core.calibration.marks import MARK_KINDS
+from ...core.calibration.marks.corners import CORNER
+from ...core.calibration.marks.kind import Mark, MarkKind
+from ...core.calibration.photo_marks import PhotoMarks
 from ...core.camera.lenses import Perspective
-from ...core.jobs import limits
+from ...core.jobs import inputs, limits
 from ...core.jobs.errors import SightlineError
-from ...core.numerics.arrays import Array
-from .. import settings
+from ...core.numerics.arrays import Array, as_pixel
 from ..settings.changes import silently
-from .board import solved_camera
-from .source import stored_photo
-
-CLICKS = {"CORNER": 4, "X": 2, "Y": 2, "Z": 2, "POINT": 1, "LENGTH": 2}
+from ..settings.photo import PhotoMark
+from .match import Match
 
 
-def marks_of(obj: Object, *kinds: str) -> list[Any]:
-    return [mark for kind in kinds for mark in settings.photo(obj).marks if mark.kind == kind]
+def marks_of_kind(match: Match, kind: MarkKind) -> list[PhotoMark]:
+    return [stored for stored in match.record.marks if stored.kind == kind.identifier]
 
 
-def mark_name(kind: str, number: int) -> str:
-    """As the solver's warnings name it."""
-    names = {"CORNER": f"Corner {CORNERS[(number - 1) % 4]}", "POINT": f"Point {number}", "LENGTH": "Known length"}
-    return names.get(kind, f"{kind} line {number}")
+def index_of(match: Match, mark_id: int) -> int:
+    ids = match.mark_ids
+    if mark_id not in ids:
+        raise SightlineError("The photo has no such mark: click one in the list")
+    return ids.index(mark_id)
 
 
-def mark_names(obj: Object) -> Iterator[str]:
-    counts = dict.fromkeys(CLICKS, 0)
-    for mark in settings.photo(obj).marks:
-        counts[mark.kind] += 1
-        yield mark_name(mark.kind, counts[mark.kind])
+def pixels_of(stored: PhotoMark) -> Array:
+    if MARK_KINDS[stored.kind].ends == 1:
+        return stored.exact_start[None]
+    return np.array([stored.exact_start, stored.exact_end])
 
 
-def read_marks(obj: Object) -> Marks:
-    photo = settings.photo(obj)
-    corners = [mark.start[:] for mark in marks_of(obj, "CORNER")]
-    spans = [(mark.start[:], mark.end[:], mark.length) for mark in marks_of(obj, "LENGTH")]
-    marks = checked_marks(
-        corners or None,
-        (photo.width or None, photo.length or None) if corners else None,
-        {axis: [(mark.start[:], mark.end[:]) for mark in marks_of(obj, axis.upper())] for axis in AXES},
-        [(mark.start[:], mark.place[:]) for mark in marks_of(obj, "POINT")],
-        known_length=spans[-1] if spans else None,
+def read_marks(match: Match) -> PhotoMarks:
+    """Not yet checked as a whole."""
+    record = match.record
+    marks = tuple(map(_read_mark, record.marks, match.mark_ids, match.mark_names))
+    if any(mark.kind is CORNER for mark in marks):
+        return PhotoMarks(marks, (float(record.exact_width) or None, float(record.exact_length) or None))
+    facing = record.exact_pose[:3, :3].T if record.is_solved else None
+    return PhotoMarks(marks, facing=facing)
+
+
+def _read_mark(stored: PhotoMark, mark_id: int, name: str) -> Mark:
+    kind = MARK_KINDS[stored.kind]
+    pixels = inputs.numbers(pixels_of(stored), (kind.ends, 2), name, "pixels")
+    mark = Mark(kind=kind, id=mark_id, pixels=pixels)
+    if kind.typed == "place":
+        return replace(mark, place=inputs.point(stored.exact_place, f"The place of {name.lower()}"))
+    if kind.typed == "length":
+        return replace(mark, length=inputs.positive(stored.exact_length, name))
+    return mark
+
+
+def read_lens_options(match: Match) -> LensOptions:
+    record = match.record
+    options = LensOptions(
+        size=match.size,
+        model=LensModel[record.lens],
+        solve_distortion=record.use_distortion,
+        exif_focal_px=record.exif_focal or None,
     )
-    if photo.is_solved and not corners:
-        return replace(marks, facing=solved_camera(obj).view[:3, :3])
-    return marks
-
-
-def read_optics(obj: Object) -> Optics:
-    photo, source = settings.photo(obj), stored_photo(obj)
-    known = Perspective.of_terms(photo.known_lens) if photo.use_known_lens and photo.known_lens[0] else None
-    focal = photo.focal if photo.use_focal and known is None else None
-    center = photo.principal_point[:] if photo.use_principal_point and known is None else None
-    return Optics(source.size, photo.lens.lower(), focal, photo.use_distortion, source.exif_focal_px, known, center)
+    if record.use_known_lens and record.known_lens[0]:
+        return replace(options, known=Perspective.of_terms(record.exact_known_lens))
+    if record.use_focal:
+        options = replace(options, focal_px=inputs.positive(record.exact_focal, "The focal length"))
+    if record.use_principal_point:
+        center = inputs.pixel(record.exact_principal_point, "The principal point")
+        options = replace(options, principal_point=as_pixel(center))
+    return options
 
 
 @silently()
-def write_marks(obj: Object, marks: Marks, optics: Optics, snap: bool) -> None:
-    photo = settings.photo(obj)
-    photo.marks.clear()
-    for corner in () if marks.corners is None else marks.corners:
-        _append(obj, "CORNER", corner[None])
-    for line, axis in zip(marks.lines, marks.axes):
-        _append(obj, AXES[axis].upper(), line)
-    for pixel, point in zip(marks.pixels, marks.points):
-        _append(obj, "POINT", pixel[None]).place = point.tolist()
-    if marks.span is not None:
-        _append(obj, "LENGTH", marks.span[0]).length = marks.span[1]
-    photo.width, photo.length = (side or 0 for side in marks.size)
-    photo.lens, photo.use_distortion, photo.use_snap = optics.lens.upper(), optics.distortion, snap
-    if optics.focal_px is not None:
-        photo.use_focal, photo.focal = True, optics.focal_px
-    if optics.principal_point is not None:
-        photo.use_principal_point, photo.principal_point = True, optics.principal_point
-    if optics.known is not None:
-        photo.use_known_lens, photo.known_lens = True, optics.known.terms
+def write_marks(match: Match, marks: PhotoMarks) -> None:
+    """Into a record that has none, with the ids that they have."""
+    record = match.record
+    for mark in marks.marks:
+        _append(match, mark)
+    record.exact_width, record.exact_length = (side or 0 for side in marks.board_size)
 
 
 @silently()
-def add_mark(obj: Object, kind: str, pixels: Array) -> Any:
-    """There is one board and one known length, so a new one takes the place of the old."""
-    photo = settings.photo(obj)
-    limits.check(len(photo.marks) + 1, limits.PHOTO_MARKS, "marks", "delete some")
-    if kind == "CORNER":
-        checked_marks(pixels)
-    elif kind != "POINT" and np.allclose(pixels[0], pixels[1], atol=1):
-        raise SightlineError("Both ends are in one place: click the two ends apart")
-    if kind in ("CORNER", "LENGTH"):
-        _remove_all(obj, kind)
-    for part in pixels[:, None] if kind == "CORNER" else pixels[None]:
-        mark = _append(obj, kind, part)
-    photo.active_mark = len(photo.marks) - 1
-    return mark
+def write_lens_options(match: Match, options: LensOptions) -> None:
+    record = match.record
+    record.lens = options.model.name  # type: ignore[assignment]
+    record.use_distortion = options.solve_distortion
+    if options.focal_px is not None:
+        record.use_focal = True
+        record.exact_focal = options.focal_px
+    if options.principal_point is not None:
+        record.use_principal_point = True
+        record.exact_principal_point = options.principal_point
+    if options.known is not None:
+        record.use_known_lens = True
+        record.exact_known_lens = options.known.terms
 
 
-def remove_mark(obj: Object, index: int) -> None:
-    """A board goes as a whole."""
-    photo = settings.photo(obj)
-    if not 0 <= index < len(photo.marks):
-        raise SightlineError("No mark is chosen: click one in the list")
-    if photo.marks[index].kind == "CORNER":
-        _remove_all(obj, "CORNER")
+def give_ids(match: Match) -> None:
+    """To the marks that have none."""
+    record = match.record
+    ids = match.mark_ids
+    for stored, mark_id in zip(record.marks, ids):
+        stored.id = mark_id
+    record.last_mark_id = max([record.last_mark_id, *ids])
+
+
+@silently()
+def add_marks(match: Match, kind: MarkKind, clicks: Array) -> None:
+    """One mark, or as many as go together."""
+    record = match.record
+    limits.check(len(record.marks) + 1, limits.PHOTO_MARKS, "marks", "delete some")
+    first_id = record.last_mark_id + 1
+    by_mark = clicks.reshape(-1, kind.ends, 2)
+    marks = [Mark(kind=kind, id=first_id + number, pixels=pixels) for number, pixels in enumerate(by_mark)]
+    kind.block(marks).check([f"The new {kind.label}"] * len(marks))
+    if kind.is_single:
+        _remove(match, [index for index, stored in enumerate(record.marks) if stored.kind == kind.identifier])
+    for mark in marks:
+        _append(match, mark)
+    record.active_mark = len(record.marks) - 1
+
+
+def remove_mark(match: Match, mark_id: int) -> None:
+    """Marks that were added together, as a board's corners are, go together."""
+    record = match.record
+    index = index_of(match, mark_id)
+    kind = MARK_KINDS[record.marks[index].kind]
+    if kind.is_single:
+        _remove(match, [other for other, stored in enumerate(record.marks) if stored.kind == kind.identifier])
     else:
-        photo.marks.remove(index)
-    photo.active_mark = max(min(index, len(photo.marks) - 1), 0)
+        _remove(match, [index])
+    record.active_mark = max(min(index, len(record.marks) - 1), 0)
 
 
-def _remove_all(obj: Object, kind: str) -> None:
-    marks = settings.photo(obj).marks
-    for index in reversed(range(len(marks))):
-        if marks[index].kind == kind:
-            marks.remove(index)
+def _remove(match: Match, indices: Sequence[int]) -> None:
+    for index in reversed(indices):
+        match.record.marks.remove(index)
 
 
-def _append(obj: Object, kind: str, pixels: Array) -> Any:
-    mark = settings.photo(obj).marks.add()
-    mark.kind, mark.start, mark.end = kind, pixels[0].tolist(), pixels[-1].tolist()
-    return mark
+def _append(match: Match, mark: Mark) -> None:
+    record = match.record
+    stored = record.marks.add()
+    stored.id = mark.id
+    record.last_mark_id = max(record.last_mark_id, mark.id)
+    stored.kind = mark.kind.identifier
+    stored.exact_start = mark.pixels[0]
+    if mark.kind.ends == 2:
+        stored.exact_end = mark.pixels[1]
+    if mark.kind.typed == "place":
+        stored.exact_place = mark.place
+    elif mark.kind.typed == "length":
+        stored.exact_length = mark.length

@@ -1,62 +1,90 @@
-"""Measurements in a camera's picture, and those that are kept with a photo."""
+"""Measurements in a camera's picture. A photo keeps only their pixels, so their values are never out of date."""
 
-import math
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import cast
 
+import numpy as np
 from bpy.types import Object
 
 from ...core.calibration.measure import Measurement, measure
+from ...core.camera.lenses import Perspective
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
 from ...core.rays.plane import Plane
 from ...formats.tables import write_table
-from .. import settings
 from ..cameras import read_camera
 from ..ground import read_ground
-from ..objects import as_array, check_editable, meters_per_unit
-from ..settings.changes import Topic, reacts_to, silently
-from .board import is_solved, solved_camera
+from ..objects import meters_per_unit
+from ..settings.photo import PhotoMeasurement
+from .match import Match
+
+_COLUMNS = ("name", "kind", "value_m", "sigma_m", "error_95_m", "start_x", "start_y", "end_x", "end_y")
 
 
-def measure_in(obj: Object, ends: Array, vertical: bool) -> Measurement:
-    """On a photo's board with the solve's error; for any other camera, on the scene's ground."""
-    if is_solved(obj):
-        return measure(solved_camera(obj), Plane.level(), ends, vertical, as_array(settings.photo(obj).covariance))
-    return measure(read_camera(obj), read_ground().plane, ends, vertical, None)
+def measure_in(obj: Object, ends: Array, *, vertical: bool) -> Measurement:
+    """On a photo's own ground with the solve's error; for any other camera, on the scene's ground."""
+    match = Match.solved(obj)
+    if match is None:
+        return measure(read_camera(obj), read_ground().plane, ends, vertical=vertical)
+    return replace(_measure_in_match(match, ends, vertical), warnings=match.warnings)
 
 
-@silently()
-def keep_measurement(obj: Object, ends: Array, vertical: bool, name: str = "") -> Any:
-    check_editable(obj)
-    found, photo = measure_in(obj, ends, vertical), settings.photo(obj)
-    kept = photo.measurements.add()
-    kept.name = name or f"{'Height' if vertical else 'Length'} {len(photo.measurements)}"
-    kept.start, kept.end, kept.vertical = ends[0].tolist(), ends[1].tolist(), vertical
-    kept.value, kept.sigma = found.value, found.sigma
-    photo.active_measurement = len(photo.measurements) - 1
-    return kept
+def _measure_in_match(match: Match, ends: Array, vertical: bool) -> Measurement:
+    camera = match.camera
+    covariance = match.covariance if isinstance(camera.lens, Perspective) else None
+    return measure(camera, Plane.level(), ends, vertical=vertical, covariance=covariance)
 
 
-@reacts_to(Topic.MEASUREMENT)
-def update_measurements(obj: Object) -> None:
-    for kept in settings.photo(obj).measurements:
-        try:
-            found = measure_in(obj, as_array([kept.start, kept.end]), kept.vertical)
-            kept.value, kept.sigma = found.value, found.sigma
-        except SightlineError:
-            kept.value = kept.sigma = math.nan
+def ends_of(kept: PhotoMeasurement) -> Array:
+    return np.array([kept.exact_start, kept.exact_end])
 
 
-def export_measurements(obj: Object, path: Path) -> None:
-    measurements, meters = settings.photo(obj).measurements, meters_per_unit()
-    if not measurements:
-        raise SightlineError(f'The photo "{obj.name}" has no measurements: use Measure Length or Measure Height')
-    rows = []
-    for kept in measurements:
-        found = Measurement(kept.value * meters, kept.sigma * meters)
-        numbers = (found.value, found.sigma, found.error_bar, *kept.start, *kept.end)
-        kind = "height" if kept.vertical else "length"
-        rows.append((kept.name, kind, *(None if math.isnan(value) else float(f"{value:.7g}") for value in numbers)))
-    header = ("name", "kind", "value_m", "sigma_m", "error_95_m", "start_x", "start_y", "end_x", "end_y")
-    write_table(path, header, rows)
+def measurement_of(kept: PhotoMeasurement) -> Measurement | None:
+    """None while it is not on the ground."""
+    match = Match.solved(cast(Object, kept.id_data))
+    if match is None:
+        return None
+    try:
+        return _measure_in_match(match, ends_of(kept), kept.vertical)
+    except SightlineError:
+        return None
+
+
+def keep_measurement(match: Match, ends: Array, *, vertical: bool) -> None:
+    record = match.record
+    kept = record.measurements.add()
+    kept.name = f"{_kind(vertical).title()} {len(record.measurements)}"
+    kept.exact_start, kept.exact_end = ends
+    kept.vertical = vertical
+    record.active_measurement = len(record.measurements) - 1
+
+
+def remove_measurement(match: Match, index: int) -> None:
+    record = match.record
+    record.measurements.remove(index)
+    record.active_measurement = max(min(index, len(record.measurements) - 1), 0)
+
+
+def export_measurements(match: Match, path: Path) -> None:
+    if not match.record.measurements:
+        raise SightlineError(
+            f'The photo "{match.object.name}" has no measurements: use Measure Length or Measure Height'
+        )
+    write_table(path, _COLUMNS, [_row(kept) for kept in match.record.measurements])
+
+
+def _row(kept: PhotoMeasurement) -> list[object]:
+    found = measurement_of(kept)
+    lengths: list[float | None] = [None] * 3
+    if found is not None:
+        lengths = [_rounded(value * meters_per_unit()) for value in (found.value, found.sigma, found.error_bar)]
+    return [kept.name, _kind(kept.vertical), *lengths, *map(_rounded, ends_of(kept).ravel())]
+
+
+def _kind(vertical: bool) -> str:
+    return "height" if vertical else "length"
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.7g}")

@@ -1,94 +1,121 @@
 """Textures meshes with a photo, as thrown from its camera."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple, cast
 
 import numpy as np
-from bpy.types import Material, Object
-from mathutils import Matrix
+from bpy.types import (
+    Material,
+    Mesh,
+    Node,
+    NodeSocketVector,
+    Object,
+    ShaderNodeMapping,
+    ShaderNodeTexCoord,
+    ShaderNodeTexImage,
+    ShaderNodeVectorMath,
+)
 
+from ...core.camera.lenses import Perspective
 from ...core.jobs.errors import SightlineError
-from ...core.numerics.arrays import Array
-from .. import settings
-from ..meshes import new_material, new_mesh, replace_mesh
-from ..objects import add_object, check_editable, current_scene, if_in_scene
-from .board import board_corner, board_frame, solved_camera
+from ...core.numerics.arrays import length
+from ..meshes import new_material
+from ..objects import as_array, check_editable, current_scene, world_matrix
+from . import followers
+from .match import Match
 from .source import stored_photo
 
-_PHOTO, _LENS = "Photo", "Lens"
+_NODE_SPACING = 280
 
 
-def project_photo(obj: Object, meshes: Sequence[Any]) -> list[Object]:
+class _Nodes(NamedTuple):
+    lens: Node
+    photo: ShaderNodeTexImage
+
+
+def project_photo(match: Match, meshes: Sequence[Object]) -> list[Object]:
     """With no meshes, onto the board. A mesh keeps its own materials, behind the object's."""
     for target in meshes:
-        if target.type != "MESH":
+        if not isinstance(target.data, Mesh):
             raise SightlineError(f'"{target.name}" is not a mesh: convert it, or leave it out')
         check_editable(target if target.material_slots else target.data)
-    for data in (obj, current_scene(), *meshes):
+    for data in (match.object, current_scene(), *meshes):
         check_editable(data)
-    stored_photo(obj).check()
-    photo = settings.photo(obj)
+    stored_photo(match).check()
+    record = match.record
     if not meshes:
-        corner = board_corner(obj)
-        if corner is None:
+        outline = followers.board_outline(match)
+        if outline is None:
             raise SightlineError("The photo has no board: mark its corners, or select a mesh to project onto")
-        photo.board_mesh = ground_mesh(obj, if_in_scene(photo.board_mesh), "Board", np.zeros(2), corner)
-        meshes = [photo.board_mesh]
-    if photo.material is None or not _is_projection(photo.material, obj):
-        photo.material = _new_projection(obj)
-    update_projection(obj)
+        record.board_mesh = followers.ground_mesh(match, record.board_mesh, "Board", outline, role="NONE")
+        meshes = [record.board_mesh]
+    if _own_nodes(match) is None:
+        record.material = _new_projection(match.object)
+    update_projection(match)
     for target in meshes:
         if not target.material_slots:
-            target.data.materials.append(None)
+            cast(Mesh, target.data).materials.append(None)
         for slot in target.material_slots:
             slot.link = "OBJECT"
-            slot.material = photo.material
+            slot.material = record.material
     return list(meshes)
 
 
-def update_projection(obj: Object) -> None:
-    photo = settings.photo(obj)
-    if photo.material is not None and _is_projection(photo.material, obj):
-        nodes, camera = photo.material.node_tree.nodes, solved_camera(obj)
-        (width, height), focal, (x, y) = camera.size, camera.lens.focal[0], camera.lens.center
-        nodes[_PHOTO].image = photo.backdrop
-        # The camera looks along -Z, so dividing by z has turned both axes round.
-        nodes[_LENS].inputs["Scale"].default_value = (-focal / width, -focal / height, 0)
-        nodes[_LENS].inputs["Location"].default_value = (x / width, 1 - y / height, 0)
+def update_projection(match: Match) -> None:
+    """Give the material the lens that the camera has now. It writes only what is out of date."""
+    nodes = _own_nodes(match)
+    if nodes is None:
+        return
+    lens = match.camera.lens
+    if not isinstance(lens, Perspective):
+        return
+    if nodes.photo.image != match.record.backdrop:
+        nodes.photo.image = match.record.backdrop
+    # Object coordinates have the camera's scale divided out. It looks along -Z, so dividing by z turns both axes round.
+    scale = np.maximum(length(world_matrix(match.object)[:3, :3].T), 1e-30)
+    focal = -np.divide(lens.focal, match.size) * scale[:2] / scale[2]
+    center_x, center_y = np.divide(lens.center, match.size)
+    for name, value in (("Scale", (*focal, 0)), ("Location", (center_x, 1 - center_y, 0))):
+        socket = cast(NodeSocketVector, nodes.lens.inputs[name])
+        if not np.allclose(as_array(socket.default_value), value, rtol=1e-6, atol=1e-7):
+            socket.default_value = value
 
 
-def ground_mesh(obj: Object, existing: Object | None, name: str, low: Array, high: Array, role: str = "NONE") -> Object:
-    """A rectangle on a photo's ground that faces upward."""
-    (left, front), (right, back) = np.minimum(low, high), np.maximum(low, high)
-    corners = np.array([(left, front, 0), (right, front, 0), (right, back, 0), (left, back, 0)])
-    mesh = new_mesh(name, corners, np.arange(4)[None])
-    ground = existing or add_object(name, mesh, role)
-    replace_mesh(ground, mesh)
-    ground.matrix_world = Matrix(board_frame(obj).tolist())
-    return ground
+def _own_nodes(match: Match) -> _Nodes | None:
+    """The record's material is this match's if it looks from this camera. Its nodes are found by their links."""
+    material = match.record.material
+    if material is None or material.node_tree is None or material.library is not None:
+        return None
+    tree = material.node_tree
+    if not any(isinstance(node, ShaderNodeTexCoord) and node.object == match.object for node in tree.nodes):
+        return None
+    # The user's own nodes may have such a link too, but were added later.
+    for link in tree.links:
+        if isinstance(link.from_node, ShaderNodeMapping) and isinstance(link.to_node, ShaderNodeTexImage):
+            return _Nodes(link.from_node, link.to_node)
+    return None
 
 
-def _is_projection(material: Any, obj: Object) -> bool:
-    nodes = material.node_tree.nodes
-    return _PHOTO in nodes and _LENS in nodes and any(getattr(node, "object", None) == obj for node in nodes)
-
-
-def _new_projection(obj: Object) -> Material:
+def _new_projection(camera: Object) -> Material:
     """The perspective is worked out for each shaded point; projected UVs would bend it across large faces."""
-    material = new_material(f"{obj.name} Projection")
-    tree: Any = material.node_tree
+    material = new_material(f"{camera.name} Projection")
+    tree = material.node_tree
+    assert tree is not None
     tree.nodes.clear()
     kinds = ("TexCoord", "SeparateXYZ", "VectorMath", "Mapping", "TexImage", "Emission", "OutputMaterial")
     nodes = [tree.nodes.new(f"ShaderNode{kind}") for kind in kinds]
-    place, parts, divide, lens, image, emission, output = nodes
     for index, node in enumerate(nodes):
-        node.location = (280 * index, 0)
-    place.object, divide.operation, image.extension = obj, "DIVIDE", "EXTEND"
-    lens.name, image.name = _LENS, _PHOTO
-    tree.links.new(place.outputs["Object"], parts.inputs[0])
-    tree.links.new(place.outputs["Object"], divide.inputs[0])
+        node.location = (_NODE_SPACING * index, 0)
+    in_view, parts, divide, lens, photo, emission, output = nodes
+    cast(ShaderNodeTexCoord, in_view).object = camera
+    cast(ShaderNodeVectorMath, divide).operation = "DIVIDE"
+    cast(ShaderNodeTexImage, photo).extension = "EXTEND"
+    lens.name = "Lens"
+    photo.name = "Photo"
+    tree.links.new(in_view.outputs["Object"], parts.inputs[0])
+    tree.links.new(in_view.outputs["Object"], divide.inputs[0])
     tree.links.new(parts.outputs["Z"], divide.inputs[1])
-    for source, target in ((divide, lens), (lens, image), (image, emission), (emission, output)):
+    for source, target in ((divide, lens), (lens, photo), (photo, emission), (emission, output)):
         tree.links.new(source.outputs[0], target.inputs[0])
-    tree.nodes.active = image
+    tree.nodes.active = photo
     return material

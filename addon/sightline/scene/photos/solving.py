@@ -1,179 +1,195 @@
 """Makes a camera for a photo, and keeps it in step with the photo's marks."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.calibration.field import PerspectiveField, perspective_field
-from ...core.calibration.marks import Edge, Marks, Optics
-from ...core.calibration.snap import calibrate_to_edges, trace_sides
+from ...core.calibration.lens_options import LensOptions
+from ...core.calibration.marks.corners import CORNER
+from ...core.calibration.photo_marks import PhotoMarks
+from ...core.calibration.snap import calibrate_to_edges
 from ...core.calibration.solve import Calibration, calibrate
 from ...core.camera.lenses import Perspective
 from ...core.camera.model import Camera
 from ...core.jobs.errors import SightlineError
-from ...core.numerics.arrays import Array, Pixel, as_pixel, length
-from .. import settings
-from ..cameras import write_camera
-from ..images import as_displayed
+from ...core.jobs.notices import Notice
+from ...core.numerics.arrays import Array, length
+from .. import migrations
+from ..cameras import camera_data, read_photo_lens, write_lens
 from ..objects import add_object, check_editable, current_scene
 from ..settings.changes import Topic, reacts_to, silently
-from . import backdrop
-from .board import board_corner, solved_camera
+from . import backdrop, followers
 from .choosing import use_photo
 from .composite import show_in_composite
-from .marks import mark_names, marks_of, read_marks, read_optics, write_marks
-from .measuring import update_measurements
+from .marks import give_ids, marks_of_kind, read_lens_options, read_marks, write_lens_options, write_marks
+from .match import Match
+from .placement import Placement
 from .projection import update_projection
 from .source import Photo, stored_photo
+from .tracing import trace
 
-# The last trace, so that changing a size or a lens does not read the photo again, nor let the corners creep.
-_traced: dict[tuple[int, bool, bytes], tuple[Edge, ...]] = {}
-
-
-@dataclass(frozen=True)
-class Solution:
-    """`focal_sigma_px` is one standard deviation, and 0 for a focal length that was given."""
-
-    camera: Object
-    focal_px: float
-    focal_sigma_px: float
-    principal_point: Pixel
-    distortion: tuple[float, float]
-    corners: tuple[Pixel, ...] | None
-    size: tuple[float, float] | None
-    rms_px: float
-    warnings: tuple[str, ...]
-    errors_px: dict[str, float]  # by the mark's name
-    field: PerspectiveField | None  # for a level camera
+# Shares of the distance to the marks. A wider clip range shows more, and makes the depth buffer coarser.
+_CLIP_START = 1 / 200
+_CLIP_END = 500
+_DISPLAY_SIZE = 1 / 8
 
 
-def solution_of(obj: Object) -> Solution:
-    photo, camera, corner = settings.photo(obj), solved_camera(obj), board_corner(obj)
-    focal, center_x, center_y, k1, k2 = photo.solved_lens
-    return Solution(
-        obj,
-        focal,
-        math.sqrt(max(photo.covariance[6][6], 0)),
-        (center_x, center_y),
-        (k1, k2),
-        tuple(as_pixel(mark.start) for mark in marks_of(obj, "CORNER")) or None,
-        None if corner is None else as_pixel(np.abs(corner)),
-        photo.rms,
-        tuple(photo.warnings.splitlines()),
-        {name: mark.error for name, mark in zip(mark_names(obj), photo.marks)},
-        perspective_field(camera),
-    )
+def begin_edit(match: Match) -> None:
+    """Call before changing a record. It refuses, or makes the record current and its camera's data its own."""
+    match.check_editable()
+    migrations.upgrade(match.object)
+    give_ids(match)
+    data = camera_data(match.object)
+    if data.users - data.use_fake_user > 1:  # after Duplicate Linked, a solve would change the other match's lens
+        match.object.data = data.copy()
 
 
-def add_photo_camera(photo: Photo, name: str | None = None, lens: Perspective = backdrop.STRAIGHT) -> Object:
+def add_match(photo: Photo, name: str | None = None, lens: Perspective = backdrop.NO_DISTORTION) -> Match:
     """An unsolved camera with the photo behind it, made the scene's."""
     check_editable(current_scene())
     shown = backdrop.make_backdrop(photo, lens)
-    name = name or (Path(photo.image.name).stem if photo.image else "Photo")
+    if name is None:
+        name = "Photo" if photo.image is None else Path(photo.image.name).stem
     obj = add_object(name, bpy.data.cameras.new(name), "PHOTO")
-    obj.location, obj.rotation_euler = (0, -6, 1.6), (math.radians(80), 0, 0)
-    stored = settings.photo(obj)
-    stored.image, stored.size, stored.orientation = photo.image, photo.size, photo.orientation
-    stored.exif_focal = photo.exif_focal_px or 0
-    with silently():
-        stored.focal, stored.principal_point = (
-            photo.exif_focal_px or max(photo.size),
-            np.divide(photo.size, 2).tolist(),
-        )
-    backdrop.show_backdrop(obj, shown, lens)
+    obj.location = (0, -6, 1.6)
+    obj.rotation_euler = (math.radians(80), 0, 0)
+    migrations.upgrade(obj)
+    match = Match(obj)
+    record = match.record
+    record.image = photo.image
+    record.size = photo.size
+    record.orientation = photo.orientation
+    record.exif_focal = photo.exif_focal_px or 0
+    with silently():  # what a lock starts from, until there is a solve
+        record.focal = photo.exif_focal_px or max(photo.size)
+        record.principal_point = np.divide(photo.size, 2).tolist()
+    backdrop.show_backdrop(match, shown, lens)
     use_photo(obj)
-    return obj
+    return match
 
 
-def solve_photo(photo: Photo, marks: Marks, optics: Optics, snap: bool, notes: tuple[str, ...] = ()) -> Object:
-    if snap and marks.corners is None:
-        raise SightlineError("Snap traces a board's sides: give its four corners, or turn snap off")
-    calibration = _calibrated(photo, marks, optics, snap)
-    obj = add_photo_camera(photo, lens=_lens_of(calibration.camera))
-    write_marks(obj, marks, optics, snap)
-    store_calibration(obj, calibration, notes)
-    return obj
+def solve_photo(
+    photo: Photo, marks: PhotoMarks, options: LensOptions, *, snap: bool, warnings: Sequence[Notice] = ()
+) -> Match:
+    """A new match. Nothing is added unless the marks can be solved."""
+    calibration, traced_sides = _calibrated(photo, marks, options, snap=snap)
+    match = add_match(photo, lens=calibration.camera.perspective)
+    write_marks(match, calibration.marks)
+    write_lens_options(match, options)
+    with silently():
+        match.record.use_snap = snap
+    match.record.traced_sides = traced_sides
+    store_calibration(match, Placement.of(match), calibration, warnings)
+    return match
 
 
-def solve_again(obj: Object) -> Calibration:
-    """From the stored marks. If they cannot be solved, the camera stays as it was."""
-    check_editable(obj)
-    photo, stored = stored_photo(obj), settings.photo(obj)
-    marks = read_marks(obj)
-    calibration = _calibrated(photo, marks, read_optics(obj), stored.use_snap and marks.corners is not None)
-    lens, old = _lens_of(calibration.camera), stored.backdrop
-    if backdrop.is_outdated(obj, lens):
-        backdrop.show_backdrop(obj, backdrop.make_backdrop(photo, lens), lens)
-        if current_scene().camera == obj:
-            show_in_composite(current_scene(), obj)
-    store_calibration(obj, calibration)
-    backdrop.discard_if_unused(old)
-    return calibration
+@silently()
+def solve_again(match: Match) -> None:
+    """From the stored marks, where the match now stands. If they cannot be solved, the camera stays as it was."""
+    begin_edit(match)
+    record = match.record
+    photo = stored_photo(match)
+    placement = Placement.of(match)
+    marks = read_marks(match).checked()
+    options = read_lens_options(match)
+    calibration, traced_sides = _calibrated(photo, marks, options, snap=record.use_snap, kept=record.traced_sides)
+
+    lens = calibration.camera.perspective
+    old_backdrop = record.backdrop
+    if backdrop.is_outdated(match, lens):
+        backdrop.show_backdrop(match, backdrop.make_backdrop(photo, lens), lens)
+        if current_scene().camera == match.object:
+            show_in_composite(current_scene(), match)
+    record.traced_sides = traced_sides
+    if calibration.marks.corners is not None:
+        for stored, corner in zip(marks_of_kind(match, CORNER), calibration.marks.corners):
+            stored.exact_start = corner
+    store_calibration(match, placement, calibration)
+    backdrop.discard_if_unused(old_backdrop)
+
+
+def solve_if_possible(match: Match) -> None:
+    """While marks are being edited, a set that cannot be solved is no error: the panel says what it lacks."""
+    try:
+        solve_again(match)
+    except SightlineError as error:
+        match.record.problem = str(error)
+
+
+def _calibrated(
+    photo: Photo, marks: PhotoMarks, options: LensOptions, *, snap: bool, kept: str = ""
+) -> tuple[Calibration, str]:
+    """Also gives the traced sides, for the record to keep."""
+    if not snap or marks.corners is None or photo.image is None:
+        return calibrate(marks, options), ""
+    traced = trace(photo, marks.corners, is_distorted=options.is_distorted, kept=kept)
+    calibration = calibrate_to_edges(marks, options, traced.edges)
+    assert calibration.marks.corners is not None
+    return calibration, traced.as_text(calibration.marks.corners)
+
+
+def store_calibration(
+    match: Match, placement: Placement, calibration: Calibration, warnings: Sequence[Notice] = ()
+) -> None:
+    """`warnings` go ahead of the calibration's own."""
+    record = match.record
+    for stored in record.marks:
+        stored.error = calibration.errors_px.get(stored.id, 0)
+        stored.is_outlier = stored.id in calibration.outliers
+    record.covariance = calibration.covariance.tolist()
+    record.rms = calibration.rms_px
+    outlines = followers.outlines(match)
+    record.board = (0, 0) if calibration.board_corner is None else calibration.board_corner.tolist()
+    store_camera(match, placement, calibration.camera, (*warnings, *calibration.warnings), calibration.middle)
+    followers.reshape(match, outlines)
+
+
+def store_camera(
+    match: Match, placement: Placement, camera: Camera, warnings: Sequence[Notice], looks_at: Array
+) -> None:
+    """`camera` and `looks_at` are in the marks' coordinates."""
+    record = match.record
+    if not record.is_solved and (background := backdrop.background_of(match)):
+        background.display_depth = "BACK"
+    record.is_solved = True
+    record.exact_pose = camera.pose
+    record.solved_lens = camera.perspective.terms
+    record.problem = ""
+    record.warnings = "\n".join(warnings)
+    record.warning_codes = "\n".join(warning.code for warning in warnings)
+
+    placement.put_camera(camera.pose)
+    write_lens(match.object, camera.perspective, camera.size)
+    distance = float(length(camera.eye - looks_at)) or 1.0
+    data = camera_data(match.object)
+    data.clip_start = distance * _CLIP_START
+    data.clip_end = distance * _CLIP_END
+    data.display_size = distance * _DISPLAY_SIZE
+    update_projection(match)
 
 
 @reacts_to(Topic.MATCH)
-def solve_if_possible(obj: Object) -> None:
-    """While marks are being edited, a set that cannot be solved is no error: the panel says what it lacks."""
-    try:
-        solve_again(obj)
-    except SightlineError as error:
-        settings.photo(obj).problem = str(error)
+def _follow_setting(obj: Object) -> None:
+    if match := Match.of(obj):
+        solve_if_possible(match)
 
 
-def _calibrated(photo: Photo, marks: Marks, optics: Optics, snap: bool) -> Calibration:
-    if not snap or marks.corners is None or photo.image is None:
-        return calibrate(marks, optics)
-
-    def key(corners: Any) -> tuple[int, bool, bytes]:
-        return image.session_uid, optics.is_bent, corners.astype(np.float32).tobytes()
-
-    image = photo.image
-    edges = _traced.get(key(marks.corners)) or trace_sides(
-        as_displayed(photo.pixels(), image), marks.corners, optics.is_bent
-    )
-    calibration = calibrate_to_edges(marks, optics, edges)
-    _traced.clear()
-    _traced[key(calibration.corners)] = edges
-    return calibration
+@reacts_to(Topic.FOCAL_LOCK)
+def _lock_focal_length(obj: Object) -> None:
+    """A lock starts from the lens that the camera has, which is also how one that was set by hand is kept."""
+    match = Match.solved(obj)
+    if match and match.record.use_focal and camera_data(obj).type == "PERSP":
+        match.record.exact_focal = read_photo_lens(obj).focal[0]
+    _follow_setting(obj)
 
 
-def _lens_of(camera: Camera) -> Perspective:
-    assert isinstance(camera.lens, Perspective)
-    return camera.lens
-
-
-@silently()
-def store_calibration(obj: Object, calibration: Calibration, notes: tuple[str, ...] = ()) -> None:
-    photo = settings.photo(obj)
-    for mark, corner in zip(marks_of(obj, "CORNER"), () if calibration.corners is None else calibration.corners):
-        mark.start = corner.tolist()
-    lines = calibration.line_errors[np.argsort(calibration.fit.problem.model.marks.axes, kind="stable")]
-    errors = np.concatenate([calibration.corner_errors, lines, calibration.point_errors])
-    for mark, error in zip(marks_of(obj, "CORNER", "X", "Y", "Z", "POINT"), errors.tolist()):
-        mark.error = error
-    photo.board = calibration.board[2, :2].tolist() if len(calibration.board) else (0, 0)
-    photo.covariance, photo.rms = calibration.covariance.tolist(), calibration.rms_px
-    store_camera(obj, calibration.camera, (*notes, *calibration.warnings), calibration.pivot)
-
-
-@silently()
-def store_camera(obj: Any, camera: Camera, warnings: tuple[str, ...], pivot: Array) -> None:
-    photo, lens = settings.photo(obj), _lens_of(camera)
-    write_camera(obj, camera)
-    if not photo.is_solved and (background := backdrop.background_of(obj)):
-        background.display_depth = "BACK"
-    distance = float(length(camera.eye - pivot)) or 1.0
-    obj.data.clip_start, obj.data.clip_end, obj.data.display_size = (distance / 200, distance * 500, distance / 8)
-    photo.pose, photo.solved_lens = camera.pose.tolist(), lens.terms
-    photo.is_solved, photo.problem, photo.warnings = True, "", "\n".join(warnings)
-    if not photo.use_focal:
-        photo.focal = lens.focal[0]
-    if not photo.use_principal_point:
-        photo.principal_point = lens.center
-    update_measurements(obj)
-    update_projection(obj)
+@reacts_to(Topic.PRINCIPAL_POINT_LOCK)
+def _lock_principal_point(obj: Object) -> None:
+    match = Match.solved(obj)
+    if match and match.record.use_principal_point and camera_data(obj).type == "PERSP":
+        match.record.exact_principal_point = read_photo_lens(obj).center
+    _follow_setting(obj)

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.types import Image, Object
+from bpy.types import Image
 
 from ...core.images.sampling import upright
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
 from ...formats.files import read_bytes
 from ...formats.photo import Exif, check_size, inspect_photo
-from .. import settings
 from ..images import read_pixels
 from ..objects import file_path, is_alive
+from .match import Match
 
 
 @dataclass(frozen=True)
@@ -39,26 +39,37 @@ class Photo:
                 f'The photo "{self.image.filepath}" is missing, or has moved: '
                 "use File > External Data > Find Missing Files"
             )
-        if ((height, width) if self.orientation >= 5 else (width, height)) != self.size:
+        if turned_size((width, height), self.orientation) != self.size:
             raise SightlineError(f'The photo "{self.image.name}" has changed size since it was marked: solve it anew')
         return self.image
 
 
-def stored_photo(obj: Object) -> Photo:
-    photo = settings.photo(obj)
-    return Photo(photo.image, (photo.size[0], photo.size[1]), photo.orientation, photo.exif_focal or None)
+def turned_size(size: tuple[int, int], orientation: int) -> tuple[int, int]:
+    """EXIF's orientations from 5 up trade width for height, in either direction."""
+    return size[::-1] if orientation >= 5 else size
+
+
+def stored_photo(match: Match) -> Photo:
+    record = match.record
+    return Photo(record.image, match.size, record.orientation, record.exif_focal or None)
+
+
+def checked_source(value: Any, label: str) -> Path | Image:
+    """A path, or one of the file's images."""
+    if not isinstance(value, Image):
+        return file_path(value, label)
+    if not is_alive(value):
+        raise SightlineError("The photo's image has been deleted: load it again")
+    return value
 
 
 @contextmanager
-def opened(source: Any) -> Iterator[Photo]:
-    """A path, or one of the file's images. An image loaded here is removed again if the block fails."""
+def opened(source: Path | Image) -> Iterator[Photo]:
+    """An image that is loaded here is removed again if the block fails."""
     if isinstance(source, Image):
-        if not is_alive(source):
-            raise SightlineError("The photo's image has been deleted: load it again")
         yield _described(source, _exif_of(source))
         return
-    path = file_path(source)
-    with _loaded(path, inspect_photo(read_bytes(path), path.name)) as photo:
+    with _loaded(source, inspect_photo(read_bytes(source), source.name)) as photo:
         yield photo
 
 
@@ -67,10 +78,11 @@ def opened_bytes(data: bytes, name: str) -> Iterator[Photo]:
     """The image is packed into the .blend."""
     exif = inspect_photo(data, name)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / (name + (".png" if data.startswith(b"\x89PNG") else ".jpg"))
+        suffix = ".png" if data.startswith(b"\x89PNG") else ".jpg"
+        path = Path(folder) / (name + suffix)
         path.write_bytes(data)
         with _loaded(path, exif) as photo:
-            image: Any = photo.image
+            image = photo.check()
             image.pack()
             image.filepath_raw = image.packed_files[0].filepath = f"//{path.name}"
             yield photo
@@ -89,7 +101,7 @@ def _loaded(path: Path, exif: Exif) -> Iterator[Photo]:
         raise
 
 
-def _exif_of(image: Any) -> Exif:
+def _exif_of(image: Image) -> Exif:
     if image.packed_file is not None:
         return inspect_photo(image.packed_file.data, image.name)
     if image.source == "FILE":
@@ -102,7 +114,7 @@ def _described(image: Image, exif: Exif) -> Photo:
     if not width or image.source == "MOVIE":
         raise _not_an_image(image.name)
     check_size((width, height), image.name)
-    size = (height, width) if exif.orientation >= 5 else (width, height)
+    size = turned_size((width, height), exif.orientation)
     return Photo(image, size, exif.orientation, exif.focal_px(size))
 
 

@@ -1,21 +1,25 @@
-"""What Sightline stores in a .blend.
+"""What Sightline stores in a .blend: `photo`, `marker` and `observer` on objects, and `per_scene`.
 
-Saved files hold each property's name, and each enum item's number, and leave out values that were never set.
-So none of those may change, and neither may a default.
+Saved files hold each property's name, and each enum item's number, and leave out values that were never set. So none
+of those may change, and neither may a default, without a new version (`versions`) and a step in `scene.migrations`.
+
+`properties` declares them with types, `exact` keeps them in float64, and `changes` tells features of their edits.
 """
 
-# ruff: noqa: B009 (the stubs know only Blender's own properties, so ours are reached by name)
+# ruff: noqa: B009, B010 (the stubs know only Blender's own properties, so ours are reached by name)
 
-from typing import Any, cast
+from typing import cast
 
 import bpy
 from bpy.types import Object, Scene
 
+from . import properties as props
 from .marker import MarkerSettings
 from .observer import ObserverSettings
 from .per_scene import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
 from .photo import PhotoMark, PhotoMeasurement, PhotoSettings
 from .roles import ROLE, ROLES, Role, role, set_role
+from .versions import FIRST_VERSION, VERSION_PROPERTY
 
 _CLASSES = (
     PhotoMark,
@@ -28,18 +32,19 @@ _CLASSES = (
     MarkerRig,
     SceneSettings,
 )
-__all__ = ["Role", "marker", "observer", "photo", "role", "scene", "set_role"]
+__all__ = ["Role", "follows", "has_settings", "marker", "observer", "photo", "role", "scene", "set_follows", "set_role"]
 
 
-def _properties() -> list[tuple[type, str, Any]]:
-    props: Any = bpy.props
-    return [
-        (Object, ROLE, props.EnumProperty(name="Role", items=ROLES, options={"HIDDEN"})),
-        (Object, "sightline_photo", props.PointerProperty(type=PhotoSettings)),
-        (Object, "sightline_marker", props.PointerProperty(type=MarkerSettings)),
-        (Object, "sightline_observer", props.PointerProperty(type=ObserverSettings)),
-        (Scene, "sightline", props.PointerProperty(type=SceneSettings)),
-    ]
+_PROPERTIES: list[tuple[type, str, object]] = [
+    (Object, ROLE, props.Enum(name="Role", items=ROLES, options={"HIDDEN"})),
+    (Object, "sightline_photo", props.Pointer(type=PhotoSettings)),
+    (Object, "sightline_marker", props.Pointer(type=MarkerSettings)),
+    (Object, "sightline_observer", props.Pointer(type=ObserverSettings)),
+    (Object, "sightline_follows", props.Pointer(type=Object, options={"HIDDEN"})),
+    (Object, VERSION_PROPERTY, props.Int(default=FIRST_VERSION, options={"HIDDEN"})),
+    (Scene, VERSION_PROPERTY, props.Int(default=FIRST_VERSION, options={"HIDDEN"})),
+    (Scene, "sightline", props.Pointer(type=SceneSettings)),
+]
 
 
 def is_registered() -> bool:
@@ -49,12 +54,12 @@ def is_registered() -> bool:
 def register() -> None:
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
-    for owner, name, definition in _properties():
+    for owner, name, definition in _PROPERTIES:
         setattr(owner, name, definition)
 
 
 def unregister() -> None:
-    for owner, name, _ in _properties():
+    for owner, name, _ in _PROPERTIES:
         delattr(owner, name)
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
@@ -62,6 +67,20 @@ def unregister() -> None:
 
 def photo(obj: Object) -> PhotoSettings:
     return cast(PhotoSettings, getattr(obj, "sightline_photo"))
+
+
+def follows(obj: Object) -> Object | None:
+    """The camera of the match that an object was made for."""
+    return cast(Object | None, getattr(obj, "sightline_follows"))
+
+
+def set_follows(obj: Object, camera: Object) -> None:
+    setattr(obj, "sightline_follows", camera)
+
+
+def has_settings(data: Object | Scene) -> bool:
+    """Asked without reading them, which would create them."""
+    return any(data.is_property_set(name) for owner, name, _ in _PROPERTIES if isinstance(data, owner))
 
 
 def marker(obj: Object) -> MarkerSettings:

@@ -10,12 +10,15 @@ from typing import Any, TypeAlias, TypeVar
 
 from bpy.types import Context, bpy_struct
 
+from .versions import is_newer
+
 
 class Topic(Enum):
     """What a setting bears on."""
 
     MATCH = auto()
-    MEASUREMENT = auto()
+    FOCAL_LOCK = auto()
+    PRINCIPAL_POINT_LOCK = auto()
     MARKER_LOOK = auto()
     MARKER_SIZING = auto()
     MARKER_GROUND = auto()
@@ -41,10 +44,11 @@ def announce(topic: Topic) -> Callable[[bpy_struct, Context], None]:
     """An `update` callback that passes the property's owner to the topic's reactions."""
 
     def update(group: bpy_struct, _context: Context) -> None:
-        if not _is_silent.get():
+        owner = group.id_data
+        if not _is_silent.get() and owner is not None and not is_newer(owner):
             with silently():
                 for reaction in _reactions[topic]:
-                    reaction(group.id_data)
+                    reaction(owner)
 
     return update
 

@@ -1,32 +1,30 @@
-"""A photo's marks, its solve and its measurements, kept on its camera."""
+"""The record of a photo match, kept on its camera. Read it through `scene.photos.match`, which derives the rest."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
 from bpy.types import Image, Material, Object, PropertyGroup
 
+from ...core.calibration.marks import MARK_KINDS
+from ...core.calibration.measure import Measurement
 from . import properties as props
 from .changes import Topic, announce
+from .exact import Exact, KeepsDigits
 
-MARK_KINDS = (
-    ("CORNER", "Board Corners", "The four corners of any rectangle on the ground, in order", 0),
-    ("X", "X Line", "An edge that runs along X, like the board's side AB", 1),
-    ("Y", "Y Line", "An edge that runs along Y, like the board's side BC", 2),
-    ("Z", "Z Line", "A vertical edge", 3),
-    ("POINT", "Point", "A spot whose coordinates are known; the first is the origin", 4),
-    ("LENGTH", "Known Length", "Two spots on the ground and the length between them", 5),
-)
+MARK_KIND_ITEMS = tuple((kind.identifier, kind.label, kind.description, kind.number) for kind in MARK_KINDS.values())
 LENSES = (
     ("CENTERED", "Centered", "An uncropped photo", 0),
     ("LEVEL", "Level", "A level camera with a shifted lens, so that verticals stay vertical", 1),
     ("FREE", "Free", "A cropped or shifted photo. Needs vertical lines, more points or a locked focal length", 2),
 )
+_NO_LENS = (1, 0, 0, 0, 0)  # a lens's terms are its focal length, principal point, k1 and k2
 _solve = announce(Topic.MATCH)
-_measure = announce(Topic.MEASUREMENT)
 
 
-class PhotoMark(props.Declares, PropertyGroup):
-    kind: str = props.Enum(name="Kind", items=MARK_KINDS, options=set())
+class PhotoMark(KeepsDigits, PropertyGroup):
+    id: int = props.Int(options={"HIDDEN"})  # never given twice in one photo; 0 until it is given
+    kind: str = props.Enum(name="Kind", items=MARK_KIND_ITEMS, options=set())  # a key of MARK_KINDS
     start: Sequence[float] = props.FloatVector(name="Pixel", size=2, subtype="XYZ", update=_solve, options=set())
     end: Sequence[float] = props.FloatVector(name="End", size=2, subtype="XYZ", update=_solve, options=set())
     place: Sequence[float] = props.FloatVector(
@@ -35,28 +33,52 @@ class PhotoMark(props.Declares, PropertyGroup):
     length: float = props.Float(
         name="Length", description="The true length", default=1, min=1e-6, unit="LENGTH", update=_solve, options=set()
     )
+    # What the last solve made of it.
     error: float = props.Float(name="Error")
+    is_outlier: bool = props.Bool(options=set())
+
+    exact_start = Exact("start")
+    exact_end = Exact("end")
+    exact_place = Exact("place")
+    exact_length = Exact("length")
 
 
-class PhotoMeasurement(props.Declares, PropertyGroup):
-    start: Sequence[float] = props.FloatVector(size=2, update=_measure)
-    end: Sequence[float] = props.FloatVector(size=2, update=_measure)
-    vertical: bool = props.Bool(update=_measure)
-    value: float = props.Float()  # NaN while it cannot be measured
-    sigma: float = props.Float()
+def _measured(kept: "PhotoMeasurement") -> Measurement:
+    from ..photos.measuring import measurement_of  # which imports the settings
+
+    return measurement_of(kept) or Measurement(math.nan, math.nan)
 
 
-class PhotoSettings(props.Declares, PropertyGroup):
+def _get_value(kept: "PhotoMeasurement") -> float:
+    return _measured(kept).value
+
+
+def _get_sigma(kept: "PhotoMeasurement") -> float:
+    return _measured(kept).sigma
+
+
+class PhotoMeasurement(KeepsDigits, PropertyGroup):
+    start: Sequence[float] = props.FloatVector(size=2)
+    end: Sequence[float] = props.FloatVector(size=2)
+    vertical: bool = props.Bool()
+    # Worked out when a script reads them, and NaN while there is nothing to measure.
+    value: float = props.Float(get=_get_value)
+    sigma: float = props.Float(get=_get_sigma)
+
+    exact_start = Exact("start")
+    exact_end = Exact("end")
+
+
+class PhotoSettings(KeepsDigits, PropertyGroup):
+    # The photo.
     image: Image | None = props.Pointer(name="Photo", type=Image)
     size: Sequence[int] = props.IntVector(size=2, default=(1, 1), min=1)  # upright
     orientation: int = props.Int(default=1, min=1, max=8)
     exif_focal: float = props.Float()
-    # What the camera shows: the photo, or an upright and undistorted copy made with `backdrop_lens`.
-    backdrop: Image | None = props.Pointer(type=Image)
-    backdrop_lens: Sequence[float] = props.FloatVector(size=5, default=(1, 0, 0, 0, 0))
 
+    # What the user marked and knows.
     marks: props.Items[PhotoMark] = props.Collection(type=PhotoMark)
-    active_mark: int = props.Int(name="Mark", options=set())
+    last_mark_id: int = props.Int(options={"HIDDEN"})
     width: float = props.Float(
         name="Width AB",
         description="The board's side from corner A to corner B, or 0 if it is unknown",
@@ -81,6 +103,7 @@ class PhotoSettings(props.Declares, PropertyGroup):
         update=_solve,
         options=set(),
     )
+    traced_sides: str = props.String(options={"HIDDEN"})  # JSON, which `scene.photos.tracing` reads
     lens: Literal["CENTERED", "LEVEL", "FREE"] = props.Enum(name="Lens", items=LENSES, update=_solve, options=set())
     use_distortion: bool = props.Bool(
         name="Distortion",
@@ -89,7 +112,10 @@ class PhotoSettings(props.Declares, PropertyGroup):
         options=set(),
     )
     use_focal: bool = props.Bool(
-        name="Lock Focal Length", description="Keep the focal length fixed", update=_solve, options=set()
+        name="Lock Focal Length",
+        description="Keep the camera's focal length as it is now, or as typed",
+        update=announce(Topic.FOCAL_LOCK),
+        options=set(),
     )
     focal: float = props.Float(
         name="Focal Length",
@@ -102,7 +128,10 @@ class PhotoSettings(props.Declares, PropertyGroup):
         options=set(),
     )
     use_principal_point: bool = props.Bool(
-        name="Lock Principal Point", description="Keep the principal point fixed", update=_solve, options=set()
+        name="Lock Principal Point",
+        description="Keep the camera's principal point as it is now, or as typed",
+        update=announce(Topic.PRINCIPAL_POINT_LOCK),
+        options=set(),
     )
     principal_point: Sequence[float] = props.FloatVector(
         name="Principal Point",
@@ -116,18 +145,30 @@ class PhotoSettings(props.Declares, PropertyGroup):
     use_known_lens: bool = props.Bool(
         name="Use Imported Lens", description="Hold the imported lens fixed", update=_solve, options=set()
     )
-    known_lens: Sequence[float] = props.FloatVector(size=5)  # focal length, principal point, k1, k2
+    known_lens: Sequence[float] = props.FloatVector(size=5)
+    measurements: props.Items[PhotoMeasurement] = props.Collection(type=PhotoMeasurement)
 
+    # What the marks gave, which Blender's camera has no place for.
     is_solved: bool = props.Bool()
     problem: str = props.String()  # why the marks as they are now cannot be solved
     warnings: str = props.String()  # one to a line
-    pose: Sequence[float] = props.FloatVector(size=(4, 4))  # view space to the board's
+    warning_codes: str = props.String(options={"HIDDEN"})  # likewise
+    pose: Sequence[Sequence[float]] = props.FloatVector(size=(4, 4))  # view space to the marks' coordinates
     board: Sequence[float] = props.FloatVector(size=2)  # corner C
-    solved_lens: Sequence[float] = props.FloatVector(size=5, default=(1, 0, 0, 0, 0))
-    covariance: Sequence[float] = props.FloatVector(size=(11, 11))
+    solved_lens: Sequence[float] = props.FloatVector(size=5, default=_NO_LENS)
+    covariance: Sequence[Sequence[float]] = props.FloatVector(size=(11, 11))
     rms: float = props.Float()
 
-    measurements: props.Items[PhotoMeasurement] = props.Collection(type=PhotoMeasurement)
+    # What was made for this match. A copy of the camera points at the same objects, which point back at their own.
+    backdrop: Image | None = props.Pointer(type=Image)  # the photo, or an upright and undistorted copy
+    backdrop_lens: Sequence[float] = props.FloatVector(size=5, default=_NO_LENS)  # that the copy was made with
+    anchor: Object | None = props.Pointer(type=Object)
+    catcher: Object | None = props.Pointer(type=Object)
+    board_mesh: Object | None = props.Pointer(type=Object)
+    material: Material | None = props.Pointer(type=Material)
+
+    # The sidebar.
+    active_mark: int = props.Int(name="Mark", options=set())
     active_measurement: int = props.Int(name="Measurement", options=set())
     show_marks: bool = props.Bool(
         name="Marks", description="Show the marks and their handles", default=True, options=set()
@@ -135,7 +176,10 @@ class PhotoSettings(props.Declares, PropertyGroup):
     show_guides: bool = props.Bool(
         name="Guides", description="Show the ground grid, the horizon and a test box", default=True, options=set()
     )
-    anchor: Object | None = props.Pointer(type=Object)
-    catcher: Object | None = props.Pointer(type=Object)
-    board_mesh: Object | None = props.Pointer(type=Object)
-    material: Material | None = props.Pointer(type=Material)
+
+    exact_width = Exact("width")
+    exact_length = Exact("length")
+    exact_focal = Exact("focal")
+    exact_principal_point = Exact("principal_point")
+    exact_known_lens = Exact("known_lens")
+    exact_pose = Exact("pose")

@@ -4,28 +4,39 @@ Blender wants the call in the place of the annotation, where a type checker sees
 """
 
 from collections.abc import Callable, Iterator
+from types import GenericAlias
 from typing import Any, ParamSpec, Protocol, TypeVar, overload
 
-import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    IntVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 _Options = ParamSpec("_Options")
 Item = TypeVar("Item")
-_DECLARATION = type(bpy.props.BoolProperty())  # type: ignore[func-returns-value]
+_DECLARATION = type(BoolProperty())  # type: ignore[func-returns-value]
 
 
 def _assignable(declare: Callable[_Options, Any]) -> Callable[_Options, Any]:
     return declare
 
 
-Bool = _assignable(bpy.props.BoolProperty)
-Int = _assignable(bpy.props.IntProperty)
-IntVector = _assignable(bpy.props.IntVectorProperty)
-Float = _assignable(bpy.props.FloatProperty)
-FloatVector = _assignable(bpy.props.FloatVectorProperty)
-String = _assignable(bpy.props.StringProperty)
-Enum = _assignable(bpy.props.EnumProperty)
-Pointer = _assignable(bpy.props.PointerProperty)
-Collection = _assignable(bpy.props.CollectionProperty)
+Bool = _assignable(BoolProperty)
+Int = _assignable(IntProperty)
+IntVector = _assignable(IntVectorProperty)
+Float = _assignable(FloatProperty)
+FloatVector = _assignable(FloatVectorProperty)
+String = _assignable(StringProperty)
+Enum = _assignable(EnumProperty)
+Pointer = _assignable(PointerProperty)
+Collection = _assignable(CollectionProperty)
 
 
 class Declares:
@@ -41,6 +52,9 @@ class Declares:
 
 class Items(Protocol[Item]):
     """The value of a collection property."""
+
+    # As for `Checked`: `typing` would cache Items[X], and so keep the bpy module alive at exit.
+    __class_getitem__ = classmethod(GenericAlias)  # type: ignore[misc, var-annotated]
 
     def add(self) -> Item: ...
     def remove(self, index: int) -> None: ...

@@ -12,7 +12,7 @@ from ...core.rays.segments import slide
 from ..ground import Ground
 from ..objects import as_array, meters_per_unit
 from ..picking import Surfaces
-from ..placing import Held, with_descendants
+from ..placing import SavedTransform, with_descendants
 from ..surfaces.cache import snapshot
 from .observers import Viewpoint, forward_axis
 
@@ -26,7 +26,7 @@ class Walker:
 
     def __init__(self, viewpoint: Viewpoint, *, ground: Ground, use_surfaces: bool, body_radius: float) -> None:
         observer = viewpoint.observer
-        self._held = Held(observer)
+        self._saved = SavedTransform(observer)
         self._ground = ground
         self._body_radius = body_radius
         self._step_height = _STEP_HEIGHT_METERS / meters_per_unit()
@@ -37,9 +37,9 @@ class Walker:
         self._obstacles = viewpoint.obstacles_in(surfaces) & is_solid
         self._terrain = Surfaces(surfaces, is_solid) if use_surfaces else None
 
-        self._first_forward = self._held.matrix[:3, :3] @ forward_axis(observer)
+        self._first_forward = self._saved.matrix[:3, :3] @ forward_axis(observer)
         self._turn = np.eye(3)
-        self._place = self._held.origin.copy()
+        self._place = self._saved.origin.copy()
         # From a hair above, so that an origin that lies on the floor finds it.
         self._height = self._place[2] - self._floor_below(self._place[2] + 1e-3)
 
@@ -54,7 +54,7 @@ class Walker:
         ]
         self._place[:2] += slide(np.concatenate(walls), offset, self._body_radius)
         self._place[2] = self._floor_below(floor + self._step_height) + self._height
-        self._held.put(self._place, self._turn)
+        self._saved.put(self._place, self._turn)
 
     def face(self, point: Array) -> None:
         """Turn about the vertical only, so that a camera keeps its pitch."""
@@ -62,10 +62,10 @@ class Walker:
         if math.hypot(x, y) > 1e-6:
             angle = math.atan2(y, x) - math.atan2(self._first_forward[1], self._first_forward[0])
             self._turn = as_array(Matrix.Rotation(angle, 3, "Z"))
-            self._held.put(self._place, self._turn)
+            self._saved.put(self._place, self._turn)
 
     def restore(self) -> None:
-        self._held.restore()
+        self._saved.restore()
 
     def _floor_below(self, z: float) -> float:
         x, y, _ = self._place

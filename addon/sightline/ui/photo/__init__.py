@@ -1,11 +1,16 @@
-"""Matching a photo, and working in it."""
+"""Matching a photo, and working in it.
+
+`marking`, `operators` and `files` are its buttons, on `on_photo`; `panel` and `listing` its sidebar. `interactions`
+clicks and drags in the `frame` where a view shows the photo, and `overlay` and `guides` draw over it.
+"""
 
 from ..handles import SIGHTLINE_GT_handles
 from ..overlay import Painter
-from . import files, frame, guides, listing, operators, overlay, panel
+from . import files, frame, guides, listing, marking, operators, overlay, panel
 
 CLASSES = (
     SIGHTLINE_GT_handles,
+    *marking.CLASSES,
     *operators.CLASSES,
     *files.CLASSES,
     overlay.SIGHTLINE_GGT_photo,

@@ -1,29 +1,26 @@
 """Operators that open photos and projects, and save what was found in them."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty
+from bpy.types import Context
 
-from ... import api
+from ...api import matching
+from ...api.measuring import MeasurementsExportRequest, RectifyRequest, run_measurements_export, run_rectify
+from ...core.calibration.photo_marks import checked_marks
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
-from ...scene import settings
 from ...scene.cameras import scene_camera
-from ...scene.photos.choosing import active_photo
-from ...scene.photos.exchange import import_lens
-from ...scene.photos.measuring import export_measurements
-from ...scene.photos.solving import add_photo_camera
-from ...scene.photos.source import opened
-from ...scene.photos.top_view import save_top_view
+from ...scene.objects import current_scene
+from ...scene.photos.match import Match
+from ...scene.settings import properties as props
 from ...scene.settings.photo import LENSES
 from ..files import DropInViewport, Export, OnFile, only
 from ..interaction import Lengthy, invoke_next
 from .frame import look_through
-from .operators import OnPhoto
-
-_FOR_SCRIPTS = {"HIDDEN", "SKIP_SAVE"}
+from .on_photo import OnPhoto
+from .operators import needs_measurements
 
 
 class SIGHTLINE_OT_solve_camera(OnFile):
@@ -33,29 +30,39 @@ class SIGHTLINE_OT_solve_camera(OnFile):
     bl_label = "Solve Camera from Photo"
     bl_options = {"UNDO"}
 
-    filter_image: BoolProperty(default=True, options={"HIDDEN"})
-    filter_folder: BoolProperty(default=True, options={"HIDDEN"})
-    corners: FloatVectorProperty(name="Corners", description="x and y of A, B, C and D", size=8, options=_FOR_SCRIPTS)
-    size: FloatVectorProperty(
-        name="Size", description="AB and BC, with 0 for an unknown side", size=2, options=_FOR_SCRIPTS
+    filter_image: bool = props.Bool(default=True, options={"HIDDEN"})
+    filter_folder: bool = props.Bool(default=True, options={"HIDDEN"})
+    # For scripts, which cannot click.
+    corners: Sequence[float] = props.FloatVector(
+        name="Corners", description="x and y of A, B, C and D", size=8, options={"HIDDEN", "SKIP_SAVE"}
     )
-    lens: EnumProperty(name="Lens", items=LENSES, options=_FOR_SCRIPTS)
-    focal_px: FloatProperty(name="Focal Length", description="0 to solve it", options=_FOR_SCRIPTS)
-    distortion: BoolProperty(name="Distortion", options=_FOR_SCRIPTS)
-    snap: BoolProperty(name="Snap to Edges", options=_FOR_SCRIPTS)
+    size: Sequence[float] = props.FloatVector(
+        name="Size", description="AB and BC, with 0 for an unknown side", size=2, options={"HIDDEN", "SKIP_SAVE"}
+    )
+    lens: str = props.Enum(name="Lens", items=LENSES, options={"HIDDEN", "SKIP_SAVE"})
+    focal_px: float = props.Float(name="Focal Length", description="0 to solve it", options={"HIDDEN", "SKIP_SAVE"})
+    distortion: bool = props.Bool(name="Distortion", options={"HIDDEN", "SKIP_SAVE"})
+    snap: bool = props.Bool(name="Snap to Edges", options={"HIDDEN", "SKIP_SAVE"})
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if self.given("corners"):
-            corners, size = np.reshape(self.corners[:], (4, 2)), [side or None for side in self.size]
-            options = {"focal_px": self.focal_px or None, "distortion": self.distortion, "snap": self.snap}
-            self.warn(api.solve_camera(self.path, corners, size, lens=self.lens.lower(), **options).warnings)
+            self.warn(matching.run_solve(self._request()).warnings)
         elif bpy.app.background:
             raise SightlineError("With no window to click in, give the board's corners")
         else:
-            with opened(self.path) as photo:
-                add_photo_camera(photo)
+            matching.run_open_photo(matching.OpenPhotoRequest(photo=self.path))
             invoke_next(context, "add_mark", kind="CORNER")
         look_through(context)
+
+    def _request(self) -> matching.SolveRequest:
+        return matching.SolveRequest(
+            photo=self.path,
+            marks=checked_marks(np.reshape(self.corners[:], (4, 2)), [side or None for side in self.size]),
+            lens=self.lens.lower(),
+            focal_px=self.focal_px or None,
+            distortion=self.distortion,
+            snap=self.snap,
+        )
 
 
 class SIGHTLINE_OT_import_fspy(OnFile):
@@ -65,10 +72,10 @@ class SIGHTLINE_OT_import_fspy(OnFile):
     bl_label = "Import fSpy"
     bl_options = {"UNDO"}
 
-    filter_glob: only("*.fspy", "*.json")
+    filter_glob: str = only("*.fspy", "*.json")
 
-    def run(self, context: Any) -> None:
-        self.warn(api.import_fspy(self.path).warnings)
+    def run(self, context: Context) -> None:
+        self.warn(matching.run_import_fspy(matching.FspyRequest(path=self.path)).warnings)
         look_through(context)
 
 
@@ -79,10 +86,10 @@ class SIGHTLINE_OT_import_lens(OnPhoto, OnFile):
     bl_label = "Import Lens"
     bl_options = {"UNDO"}
 
-    filter_glob: only("*.json")
+    filter_glob: str = only("*.json")
 
-    def run(self, context: Any) -> None:
-        self.warn(import_lens(self.camera, self.path))
+    def run(self, context: Context) -> None:
+        self.warn(matching.run_lens_import(matching.LensImportRequest(camera=self.match, path=self.path)))
 
 
 class SIGHTLINE_OT_export_camera(Export):
@@ -92,17 +99,17 @@ class SIGHTLINE_OT_export_camera(Export):
     bl_label = "Export Camera"
     stem = "camera"
 
-    filter_glob: only("*.json")
+    filter_glob: str = only("*.json")
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return None if context.scene.camera else "The scene has no camera"
+    def unmet(cls, context: Context) -> str | None:
+        return None if current_scene().camera else "The scene has no camera"
 
     def suffix(self) -> str:
         return ".json"
 
-    def run(self, context: Any) -> None:
-        api.export_camera(scene_camera(), self.path)
+    def run(self, context: Context) -> None:
+        matching.run_camera_export(matching.CameraExportRequest(camera=scene_camera(), path=self.path))
         self.report({"INFO"}, f"Saved {self.path.name}")
 
 
@@ -112,17 +119,16 @@ class SIGHTLINE_OT_export_measurements(OnPhoto, Export):
     bl_idname = "sightline.export_measurements"
     bl_label = "Export Measurements"
     stem = "measurements"
+    changes_match = False
 
-    filter_glob: only("*.csv")
+    filter_glob: str = only("*.csv")
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or (
-            None if settings.photo(active_photo()).measurements else "Measure something first"
-        )
+    def unmet_by(cls, context: Context, match: Match) -> str | None:
+        return needs_measurements(match)
 
-    def run(self, context: Any) -> None:
-        export_measurements(self.camera, self.path)
+    def run(self, context: Context) -> None:
+        run_measurements_export(MeasurementsExportRequest(camera=self.match, path=self.path))
         self.report({"INFO"}, f"Saved {self.path.name}")
 
 
@@ -133,18 +139,28 @@ class SIGHTLINE_OT_rectify(OnPhoto, Export, Lengthy):
     bl_label = "Rectify"
     stem = "top-view"
     needs_solve = True
+    changes_match = False
 
-    filter_glob: only("*.png")
-    margin: FloatProperty(name="Margin", description="How much ground to show around the board", min=0, unit="LENGTH")
-    pixels_per_unit: FloatProperty(
+    filter_glob: str = only("*.png")
+    margin: float = props.Float(
+        name="Margin",
+        description="How much ground to show around the board",
+        default=RectifyRequest.margin,
+        min=0,
+        unit="LENGTH",
+    )
+    pixels_per_unit: float = props.Float(
         name="Pixels per Unit", description="0 for about as fine as the photo", min=0, step=100
     )
 
     def suffix(self) -> str:
         return ".png"
 
-    def work(self, context: Any) -> Work[None]:
-        view = yield from save_top_view(self.camera, self.path, self.margin, self.pixels_per_unit or None)
+    def work(self, context: Context) -> Work[None]:
+        request = RectifyRequest(
+            camera=self.match, path=self.path, margin=self.margin, pixels_per_unit=self.pixels_per_unit or None
+        )
+        view = yield from run_rectify(request)
         self.report({"INFO"}, f"Saved {self.path.name} at {view.pixels_per_unit:g} pixels per unit")
 
 

@@ -1,34 +1,38 @@
 """Clicking and dragging on the photo, under a magnifier."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
+from bpy.types import Context, Event
 
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
-from ...scene import settings
-from ...scene.photos.dragging import Handle
+from ...scene.photos.dragging import Drag
+from ...scene.photos.match import Match
 from .. import drawing
-from ..interaction import FINISHED, Interaction, is_click, is_release
+from ..context import area_of, region_of, view_of
+from ..interaction import FINISHED, Hint, Interaction, Outcome, is_click, is_release
 from ..viewport import Pointer, side_widths
-from .frame import frame_in
+from .frame import Frame, frame_in
 
-_PRECISION = 0.1
-_LOUPE_PIXELS, _LOUPE_ZOOM = 150, 4
-_PRECISION_HINT = ("EVENT_SHIFT", "Precision")
+_PRECISION = 0.1  # of the mouse's speed, as in Blender's own tools
+_MAGNIFIER_PIXELS = 150
+_MAGNIFIER_ZOOM = 4  # times the view's
+_LEAST_ZOOM = 2  # screen pixels to one of the photo's
+_PRECISION_HINT: Hint = ("EVENT_SHIFT", "Precision")
 
 
-class _Aim:
+class _Crosshair:
     """A spot on the photo that follows the mouse, slowly while Shift is held."""
 
-    def __init__(self, obj: Any) -> None:
-        self._camera = obj
+    def __init__(self, match: Match) -> None:
+        self._match = match
         self._pointer: Pointer | None = None
         self.offset: Array = np.zeros(2)  # from the mouse, in the view's pixels
 
     def follow(self, pointer: Pointer | None, is_precise: bool) -> Array | None:
-        frame = frame_in(pointer.region) if pointer else None
+        """The photo's pixel under it."""
+        frame = None if pointer is None else frame_in(pointer.region)
         if pointer is None or frame is None:
             self._pointer = None
             return None
@@ -37,36 +41,46 @@ class _Aim:
         self._pointer = pointer
         return frame.to_photo(pointer.pixel + self.offset)
 
-    def draw(self, context: Any) -> None:
-        frame, photo, scale = frame_in(context.region), settings.photo(self._camera), drawing.ui_scale()
+    def draw(self, context: Context) -> None:
+        frame = frame_in(region_of(context))
         if frame is None or self._pointer is None or self._pointer.region != context.region:
             return
-        spot, size = self._pointer.pixel + self.offset, _LOUPE_PIXELS * scale
-        _draw_cross(spot, 10 * scale)
-        if photo.backdrop is None or not photo.backdrop.has_data:
-            return
-        room = context.region.width - side_widths(context, context.area)[1]
-        away = np.array([1 if spot[0] + 1.3 * size < room else -1, -1 if spot[1] > 1.7 * size else 1])
-        middle, zoom = spot + away * 0.75 * size, max(_LOUPE_ZOOM * frame.scale, 2 * scale)
-        center = frame.to_backdrop(spot)
-        low, high = (np.clip(center + side * size / 2 / zoom, 0, photo.size) for side in (-1, 1))
-        drawing.fill_box(middle - size / 2, middle + size / 2, (0, 0, 0, 1))
-        drawing.picture(
-            photo.backdrop,
-            middle + (low - center) * zoom,
-            middle + (high - center) * zoom,
-            low / photo.size,
-            high / photo.size,
-        )
-        drawing.outlined(
-            drawing.path(drawing.rectangle(middle - size / 2, middle + size / 2), closed=True), drawing.WHITE, 1
-        )
-        _draw_cross(middle, size / 5)
+        spot = self._pointer.pixel + self.offset
+        _draw_cross(spot, 10 * drawing.ui_scale())
+        _draw_magnifier(context, self._match, frame, spot)
+
+
+def _draw_magnifier(context: Context, match: Match, frame: Frame, spot: Array) -> None:
+    """Above the spot and to its right, unless there is no room."""
+    backdrop = match.record.backdrop
+    if backdrop is None or not backdrop.has_data:
+        return
+    size = _MAGNIFIER_PIXELS * drawing.ui_scale()
+    _, sidebar = side_widths(context, area_of(context))
+    across = 1 if spot[0] + 1.3 * size < region_of(context).width - sidebar else -1
+    down = -1 if spot[1] > 1.7 * size else 1
+    middle = spot + np.array([across, down]) * 0.75 * size
+    zoom = max(_MAGNIFIER_ZOOM * frame.scale, _LEAST_ZOOM * drawing.ui_scale())
+    center = frame.to_backdrop(spot)
+    low = np.clip(center - size / 2 / zoom, 0, match.size)
+    high = np.clip(center + size / 2 / zoom, 0, match.size)
+
+    drawing.fill_box(middle - size / 2, middle + size / 2, (0, 0, 0, 1))
+    drawing.picture(
+        backdrop,
+        low=middle + (low - center) * zoom,
+        high=middle + (high - center) * zoom,
+        source_low=low / match.size,
+        source_high=high / match.size,
+    )
+    border = drawing.rectangle(middle - size / 2, middle + size / 2)
+    drawing.outlined(drawing.path(border, closed=True), drawing.WHITE, width=1)
+    _draw_cross(middle, size / 5)
 
 
 def _draw_cross(center: Array, reach: float) -> None:
     arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
-    drawing.outlined(center + arms[:, None] * np.array([[0.25 * reach], [reach]]), drawing.WHITE, 1)
+    drawing.outlined(center + arms[:, None] * np.array([[0.25 * reach], [reach]]), drawing.WHITE, width=1)
 
 
 class Marking(Interaction):
@@ -74,70 +88,86 @@ class Marking(Interaction):
 
     hints = (("MOUSE_LMB", "Place"), _PRECISION_HINT, ("BACK", "Backspace: Undo Click"), ("MOUSE_MMB", "Pan and Zoom"))
 
-    def __init__(self, obj: Any, prompts: Sequence[str], color: drawing.Color, done: Callable[[Array], None]) -> None:
-        self._aim, self._prompts, self._color, self._done = _Aim(obj), prompts, color, done
-        self._pixels: list[Array] = []
-        self._pixel: Array | None = None
-        self._refusal, self.header = "", prompts[0]
+    def __init__(
+        self, match: Match, prompts: Sequence[str], color: drawing.Color, done: Callable[[Array], None]
+    ) -> None:
+        self._crosshair = _Crosshair(match)
+        self._prompts = prompts
+        self._color = color
+        self._done = done
+        self._clicks: list[Array] = []
+        self._hovered: Array | None = None
+        self._refusal = ""
+        self.header = prompts[0]
 
-    def handle(self, context: Any, event: Any, pointer: Pointer | None) -> set[str] | None:
+    def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
         if not event.shift:
-            self._aim.offset = np.zeros(2)
-        self._pixel = self._aim.follow(pointer, event.shift)
-        if event.type == "BACK_SPACE" and event.value == "PRESS":
-            del self._pixels[-1:]
-        elif is_click(event) and self._pixel is not None:
-            self._pixels.append(self._pixel)
+            self._crosshair.offset = np.zeros(2)
+        self._hovered = self._crosshair.follow(pointer, is_precise=event.shift)
+        if event.type == "BACK_SPACE" and event.value == "PRESS" and self._clicks:
+            self._clicks.pop()
+        elif is_click(event) and self._hovered is not None:
+            self._clicks.append(self._hovered)
             self._refusal = ""
-        if len(self._pixels) == len(self._prompts):
+        if len(self._clicks) == len(self._prompts):
             try:
-                self._done(np.array(self._pixels))
+                self._done(np.array(self._clicks))
                 return FINISHED
             except SightlineError as error:
                 self._refusal = str(error)
-                self._pixels.pop()
-        is_lost = pointer is not None and pointer.region.data.view_perspective != "CAMERA"
-        self.header = (
-            "Look through the camera again (Numpad 0)" if is_lost else self._refusal or self._prompts[len(self._pixels)]
-        )
+                self._clicks.pop()
+        if pointer is not None and view_of(pointer.region).view_perspective != "CAMERA":
+            self.header = "Look through the camera again (Numpad 0)"
+        else:
+            self.header = self._refusal or self._prompts[len(self._clicks)]
         return None
 
-    def draw_on_top(self, context: Any) -> None:
-        frame = frame_in(context.region)
-        if frame is not None and self._pixels:
-            places = frame.to_view(np.array(self._pixels + ([] if self._pixel is None else [self._pixel])))
-            drawing.outlined(drawing.path(places), self._color)
-            for place in places[: len(self._pixels)]:
+    def draw_on_top(self, context: Context) -> None:
+        frame = frame_in(region_of(context))
+        if frame is not None and self._clicks:
+            path = self._clicks if self._hovered is None else [*self._clicks, self._hovered]
+            drawing.outlined(drawing.path(frame.to_view(np.array(path))), self._color)
+            for place in frame.to_view(np.array(self._clicks)):
                 drawing.handle(place, self._color)
-        self._aim.draw(context)
+        self._crosshair.draw(context)
 
 
 class Dragging(Interaction):
     hints = (_PRECISION_HINT,)
     cursor = "NONE"
 
-    def __init__(self, obj: Any, handle: Handle, pointer: Pointer, place: Array) -> None:
-        self._camera, self._handle, self._pointer, self._aim = obj, handle, pointer, _Aim(obj)
-        self._aim.offset = place - pointer.pixel
-        self._pixel = self._aim.follow(pointer, is_precise=False)
-        self._has_moved = False
+    def __init__(self, match: Match, drag: Drag, pointer: Pointer, place: Array) -> None:
+        """`place` is the handle's in the view, which keeps its offset from the mouse."""
+        self._match = match
+        self._drag = drag
+        self._pointer = pointer
+        self._crosshair = _Crosshair(match)
+        self._crosshair.offset = place - pointer.pixel
+        self._crosshair.follow(pointer, is_precise=False)
+        self._moved_to: Array | None = None
 
-    def handle(self, context: Any, event: Any, pointer: Pointer | None) -> set[str] | None:
+    def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
         if event.type == "MOUSEMOVE":
-            pixel = self._aim.follow(self._pointer.moved_to(event.mouse_x, event.mouse_y), event.shift)
+            moved = self._pointer.moved_to(event.mouse_x, event.mouse_y)
+            pixel = self._crosshair.follow(moved, is_precise=event.shift)
             if pixel is not None:
-                self._pixel, self._has_moved, photo = pixel, True, settings.photo(self._camera)
-                self._handle.drag(pixel)
-                fit = photo.problem or f"Focal length {photo.solved_lens[0]:.0f} px    Error {photo.rms:.2f} px"
-                self.header = f"X {pixel[0]:.2f}   Y {pixel[1]:.2f}      {fit}"
+                self._moved_to = pixel
+                self._drag.move(pixel)
+                self.header = f"X {pixel[0]:.2f}   Y {pixel[1]:.2f}      {self._fit_text()}"
         if not is_release(event):
             return None
-        if self._has_moved and self._pixel is not None:
-            self._handle.drop(self._pixel)
+        if self._moved_to is not None:
+            self._drag.drop(self._moved_to)
         return FINISHED
 
-    def cancel(self) -> None:
-        self._handle.restore()
+    def _fit_text(self) -> str:
+        record = self._match.record
+        if record.problem or not record.is_solved:
+            return record.problem
+        return f"Focal length {self._match.camera.lens.focal[0]:.0f} px    Error {record.rms:.2f} px"
 
-    def draw_on_top(self, context: Any) -> None:
-        self._aim.draw(context)
+    def cancel(self) -> None:
+        self._drag.restore()
+
+    def draw_on_top(self, context: Context) -> None:
+        self._crosshair.draw(context)

@@ -1,18 +1,17 @@
 """The lists of a photo's marks and measurements, and the menu of photos."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, UILayout
 
-from ...scene import settings
-from ...scene.photos.marks import mark_name
+from ...core.calibration.marks import MARK_KINDS
+from ...core.calibration.photo_marks import mark_name
+from ...scene.objects import current_scene
+from ...scene.photos.choosing import scene_matches
+from ...scene.photos.measuring import measurement_of
+from ..context import layout_of
+from ..lists import NumberedList
+from .on_photo import current_match
 from .overlay import measurement_text
-
-_ICONS = {"CORNER": "MESH_PLANE", "POINT": "EMPTY_AXIS", "LENGTH": "DRIVER_DISTANCE"}
-
-
-def photo_cameras(context: Any) -> list[Any]:
-    return [obj for obj in context.scene.objects if obj.type == "CAMERA" and settings.role(obj) == "PHOTO"]
 
 
 class SIGHTLINE_MT_photos(bpy.types.Menu):
@@ -20,50 +19,38 @@ class SIGHTLINE_MT_photos(bpy.types.Menu):
 
     bl_label = "Photos"
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        for obj in photo_cameras(context):
-            layout.operator("sightline.use_photo", text=obj.name, icon="IMAGE_DATA", translate=False).camera = obj.name
+    def draw(self, context: Context) -> None:
+        for match in scene_matches(current_scene()):
+            name = match.object.name
+            button = layout_of(self).operator("sightline.use_photo", text=name, icon="IMAGE_DATA", translate=False)
+            button.camera = name
 
 
-class SIGHTLINE_UL_marks(bpy.types.UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any,
-        flt_flag: Any,
-    ) -> None:
-        number = sum(other.kind == item.kind for other in data.marks[: index + 1])
+class SIGHTLINE_UL_marks(NumberedList):
+    def draw_row(self, layout: UILayout, row: int) -> None:
+        match = current_match()
+        record = match.record
+        mark = record.marks[row]
+        kind = MARK_KINDS.get(mark.kind)
+        if kind is None:
+            layout.label(text="From a newer Sightline", icon="QUESTION")
+            return
+        number = sum(other.kind == mark.kind for other in record.marks[: row + 1])
         split = layout.split(factor=0.65)
-        split.label(text=mark_name(item.kind, number), icon=_ICONS.get(item.kind, "IPO_LINEAR"))
-        right = split.row()
-        right.alignment = "RIGHT"
-        if data.is_solved and not data.problem and item.kind != "LENGTH":
-            right.label(text=f"{item.error:.1f} px")
+        split.label(text=mark_name(kind, number), icon=kind.icon)  # type: ignore[arg-type]
+        if record.is_solved and kind.block.has_pixel_error and not (record.problem or match.has_left_marks):
+            right = split.row()
+            right.alignment = "RIGHT"
+            right.alert = mark.is_outlier
+            right.label(text=f"{mark.error:.1f} px")
 
 
-class SIGHTLINE_UL_measurements(bpy.types.UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any,
-        flt_flag: Any,
-    ) -> None:
+class SIGHTLINE_UL_measurements(NumberedList):
+    def draw_row(self, layout: UILayout, row: int) -> None:
+        kept = current_match().record.measurements[row]
         split = layout.split(factor=0.36)
-        split.prop(item, "name", text="", emboss=False)
-        split.label(text=measurement_text(item))
+        split.prop(kept, "name", text="", emboss=False)
+        split.label(text=measurement_text(measurement_of(kept)))
 
 
 CLASSES = (SIGHTLINE_MT_photos, SIGHTLINE_UL_marks, SIGHTLINE_UL_measurements)

@@ -1,54 +1,26 @@
-"""Operators that mark a photo, measure in it and put things into it."""
+"""Operators that choose a photo, measure in it and put things into it."""
 
-from typing import Any
+from collections.abc import Sequence
 
-import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, OperatorProperties
 
-from ... import api
-from ...core.calibration.marks import CORNERS
-from ...core.jobs import inputs
-from ...core.jobs.errors import SightlineError
-from ...core.numerics.arrays import Array
+from ...api.compositing import CompositeRequest, ProjectionRequest, run_composite, run_projection
+from ...api.matching import UsePhotoRequest, run_use_photo
+from ...api.measuring import MeasureRequest, RemoveMeasurementRequest, run_measure, run_remove_measurement
+from ...core.numerics.arrays import Vector
 from ...scene import settings
-from ...scene.photos.board import is_solved
-from ...scene.photos.choosing import active_photo
-from ...scene.photos.dragging import Handle
-from ...scene.photos.marks import CLICKS, add_mark, marks_of, remove_mark
-from ...scene.photos.measuring import keep_measurement
-from ...scene.photos.solving import solve_again, solve_if_possible
-from ...scene.settings.changes import silently
-from ...scene.settings.photo import MARK_KINDS
-from ..handles import nearest_handle
-from ..interaction import Interaction, Interactive, invoke_next
+from ...scene.objects import current_scene
+from ...scene.photos.match import Match
+from ...scene.settings import properties as props
+from ..interaction import Interaction, Interactive
 from ..operating import Operation, needs_object_mode, object_named
-from ..viewport import pointer_at
-from .frame import frame_in, look_through
-from .interactions import Dragging, Marking
-from .overlay import MEASURE_COLOR, grip_places, grips, mark_color, measurement_text
+from .frame import look_through
+from .interactions import Marking
+from .on_photo import OnPhoto
+from .overlay import MEASURE_COLOR, measurement_text
 
-
-class OnPhoto(Operation):
-    """Acts on the scene's camera."""
-
-    needs_solve = False
-
-    @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        obj = active_photo()
-        if obj is None:
-            return "The scene's camera has no photo: use Solve Camera from Photo"
-        if obj.library is not None:
-            return "The camera is linked from another file: make it local first"
-        return "Mark the photo until it is solved" if cls.needs_solve and not is_solved(obj) else None
-
-    @property
-    def camera(self) -> Any:
-        return active_photo()
-
-    @property
-    def photo(self) -> Any:
-        return settings.photo(self.camera)
+_LENGTH_PROMPTS = ("Click one end, on the ground", "Click the other end")
+_HEIGHT_PROMPTS = ("Click the foot, on the ground", "Click the top")
 
 
 class SIGHTLINE_OT_use_photo(Operation):
@@ -57,138 +29,11 @@ class SIGHTLINE_OT_use_photo(Operation):
     bl_idname = "sightline.use_photo"
     bl_label = "Look Through Photo"
 
-    camera: StringProperty(name="Camera", options={"SKIP_SAVE", "HIDDEN"})
+    camera: str = props.String(name="Camera", options={"SKIP_SAVE", "HIDDEN"})
 
-    def run(self, context: Any) -> None:
-        api.use_photo(object_named(self.camera, "camera") or context.scene.camera)
+    def run(self, context: Context) -> None:
+        run_use_photo(UsePhotoRequest(camera=object_named(self.camera, "camera") or current_scene().camera))
         look_through(context)
-
-
-class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
-    """Click on the photo to mark what is known in it"""
-
-    bl_idname = "sightline.add_mark"
-    bl_label = "Mark Photo"
-    bl_options = {"UNDO"}
-
-    kind: EnumProperty(name="Kind", items=MARK_KINDS)
-    pixels: FloatVectorProperty(name="Pixels", description="x and y of each click", size=8, options={"SKIP_SAVE"})
-
-    @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
-        return next(item[2] for item in MARK_KINDS if item[0] == properties.kind)
-
-    def begin(self, context: Any, event: Any) -> Interaction:
-        prompts = {
-            "CORNER": [f"Click corner {name}, going around a rectangle on the ground" for name in CORNERS],
-            "POINT": ["Click a spot, and then type its location in the sidebar"],
-            "LENGTH": ["Click one end on the ground", "Click the other end, and then type the length in the sidebar"],
-        }.get(self.kind, [f"Click {end} of an edge along {self.kind}" for end in ("one end", "the other end")])
-
-        def done(pixels: Array) -> None:
-            self._add(pixels)
-            if self.kind == "CORNER" and not (self.photo.width or self.photo.length):
-                invoke_next(context, "set_board_size")
-
-        look_through(context, refit=False)
-        return Marking(self.camera, prompts, mark_color(self.kind), done)
-
-    def run(self, context: Any) -> None:
-        self._add(
-            inputs.numbers(self.pixels[:], (8,), "The pixels", "eight numbers").reshape(4, 2)[: CLICKS[self.kind]]
-        )
-
-    def _add(self, pixels: Array) -> None:
-        add_mark(self.camera, self.kind, pixels)
-        solve_if_possible(self.camera)
-
-
-class SIGHTLINE_OT_set_board_size(OnPhoto):
-    """Give the board's true size"""
-
-    bl_idname = "sightline.set_board_size"
-    bl_label = "Set Board Size"
-
-    width: FloatProperty(
-        name="Width AB", description="From corner A to corner B, or 0 if unknown", min=0, unit="LENGTH", precision=4
-    )
-    length: FloatProperty(
-        name="Length BC", description="From corner B to corner C, or 0 if unknown", min=0, unit="LENGTH", precision=4
-    )
-    snap: BoolProperty(name="Snap to Edges", description="Trace the board's sides in the photo")
-
-    @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or (
-            None if marks_of(context.scene.camera, "CORNER") else "Mark the board's corners first"
-        )
-
-    def invoke(self, context: Any, event: Any) -> Any:
-        self.width, self.length, self.snap = self.photo.width, self.photo.length, self.photo.use_snap
-        return context.window_manager.invoke_props_dialog(self, confirm_text="Solve")
-
-    def run(self, context: Any) -> None:
-        sides = [inputs.not_negative(side, "The board's size") for side in (self.width, self.length)]
-        with silently():
-            (self.photo.width, self.photo.length), self.photo.use_snap = sides, self.snap
-        solve_if_possible(self.camera)
-        self.warn(tuple((self.photo.problem or self.photo.warnings).splitlines()))
-
-
-class SIGHTLINE_OT_remove_mark(OnPhoto):
-    """Delete the chosen mark. A board's corners go together"""
-
-    bl_idname = "sightline.remove_mark"
-    bl_label = "Delete Mark"
-
-    @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or (None if settings.photo(active_photo()).marks else "The photo has no marks")
-
-    def run(self, context: Any) -> None:
-        remove_mark(self.camera, self.photo.active_mark)
-        solve_if_possible(self.camera)
-
-
-class SIGHTLINE_OT_drag_mark(OnPhoto, Interactive):
-    """Drag to move this handle. Hold Shift for precision"""
-
-    bl_idname = "sightline.drag_mark"
-    bl_label = "Move Mark"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    index: IntProperty(name="Handle", min=0, options={"SKIP_SAVE"})
-    pixel: FloatVectorProperty(name="Pixel", size=2, options={"SKIP_SAVE"})
-
-    def _handle(self, index: int | None) -> Handle:
-        if index is None or index >= len(grips(self.camera)):
-            raise SightlineError("There is no such handle: start the drag on one of the photo's marks")
-        group, item, end = grips(self.camera)[index]
-        setattr(self.photo, "active_mark" if group == "marks" else "active_measurement", item)
-        return Handle(self.camera, group, item, end)
-
-    def begin(self, context: Any, event: Any) -> Interaction:
-        pointer = pointer_at(context.window, event.mouse_x, event.mouse_y)
-        frame = frame_in(pointer.region) if pointer else None
-        if pointer is None or frame is None:
-            raise SightlineError("Look through the photo's camera to drag its marks")
-        places = grip_places(self.camera, frame)
-        index = nearest_handle(places, pointer.pixel)
-        return Dragging(self.camera, self._handle(index), pointer, places[index])
-
-    def run(self, context: Any) -> None:
-        pixel = inputs.pixel(self.pixel[:])
-        self._handle(self.index).drop(pixel)
-
-
-class SIGHTLINE_OT_solve_again(OnPhoto):
-    """Solve the camera from its marks, for example after it was moved by accident"""
-
-    bl_idname = "sightline.solve_again"
-    bl_label = "Solve Again"
-
-    def run(self, context: Any) -> None:
-        self.warn(solve_again(self.camera).warnings)
 
 
 class SIGHTLINE_OT_measure(OnPhoto, Interactive):
@@ -199,28 +44,29 @@ class SIGHTLINE_OT_measure(OnPhoto, Interactive):
     bl_options = {"UNDO"}
     needs_solve = True
 
-    vertical: BoolProperty(name="Height", options={"SKIP_SAVE"})
-    a: FloatVectorProperty(name="Start", size=2, options={"SKIP_SAVE"})
-    b: FloatVectorProperty(name="End", size=2, options={"SKIP_SAVE"})
+    vertical: bool = props.Bool(name="Height", options={"SKIP_SAVE"})
+    a: Sequence[float] = props.FloatVector(name="Start", size=2, options={"SKIP_SAVE"})
+    b: Sequence[float] = props.FloatVector(name="End", size=2, options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
         return "Click a foot on the ground, and its top" if properties.vertical else "Click two points on the ground"
 
-    def begin(self, context: Any, event: Any) -> Interaction:
+    def begin(self, context: Context, event: Event) -> Interaction:
         look_through(context, refit=False)
-        prompts = (
-            ("Click the foot, on the ground", "Click the top")
-            if self.vertical
-            else ("Click one end, on the ground", "Click the other end")
-        )
-        return Marking(self.camera, prompts, MEASURE_COLOR, self._keep)
+        prompts = _HEIGHT_PROMPTS if self.vertical else _LENGTH_PROMPTS
+        return Marking(self.match, prompts, MEASURE_COLOR, lambda clicks: self._measure(*clicks))
 
-    def run(self, context: Any) -> None:
-        self._keep(np.array([inputs.pixel(self.a[:], "The start"), inputs.pixel(self.b[:], "The end")]))
+    def run(self, context: Context) -> None:
+        self._measure(self.a[:], self.b[:])
 
-    def _keep(self, ends: Array) -> None:
-        self.report({"INFO"}, measurement_text(keep_measurement(self.camera, ends, self.vertical)))
+    def _measure(self, a: Vector, b: Vector) -> None:
+        request = MeasureRequest(camera=self.match.object, a=a, b=b, vertical=self.vertical, keep=True)
+        self.report({"INFO"}, measurement_text(run_measure(request)))
+
+
+def needs_measurements(match: Match) -> str | None:
+    return None if match.record.measurements else "Measure something first"
 
 
 class SIGHTLINE_OT_remove_measurement(OnPhoto):
@@ -230,59 +76,55 @@ class SIGHTLINE_OT_remove_measurement(OnPhoto):
     bl_label = "Delete Measurement"
 
     @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or (
-            None if settings.photo(active_photo()).measurements else "Measure something first"
-        )
+    def unmet_by(cls, context: Context, match: Match) -> str | None:
+        return needs_measurements(match)
 
-    def run(self, context: Any) -> None:
-        kept = self.photo.measurements
-        kept.remove(min(self.photo.active_measurement, len(kept) - 1))
-        self.photo.active_measurement = max(min(self.photo.active_measurement, len(kept) - 1), 0)
+    def run(self, context: Context) -> None:
+        record = self.match.record
+        index = min(record.active_measurement, len(record.measurements) - 1)
+        run_remove_measurement(RemoveMeasurementRequest(camera=self.match, index=index))
 
 
-class SIGHTLINE_OT_set_up_composite(OnPhoto):
+class _MakesObjects(OnPhoto):
+    needs_solve = True
+    changes_match = False  # its marks stay, so a library override will do
+
+    @classmethod
+    def unmet_by(cls, context: Context, match: Match) -> str | None:
+        if match.object.library is not None:
+            return "The camera is linked from another file: make it local first"
+        return needs_object_mode(context)
+
+
+class SIGHTLINE_OT_set_up_composite(_MakesObjects):
     """Make renders show objects standing in the photo, with their shadows. Switches to Cycles and the Standard view"""
 
     bl_idname = "sightline.set_up_composite"
     bl_label = "Set Up Composite"
-    needs_solve = True
 
-    board_only: BoolProperty(name="Board Only", description="Catch shadows only on the board, as for a table top")
+    board_only: bool = props.Bool(name="Board Only", description="Catch shadows only on the board, as for a table top")
 
-    @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or needs_object_mode(context)
-
-    def run(self, context: Any) -> None:
-        api.set_up_composite(self.camera, board_only=self.board_only)
+    def run(self, context: Context) -> None:
+        run_composite(CompositeRequest(camera=self.match, board_only=self.board_only))
         self.report({"INFO"}, "Ready: render with F12")
 
 
-class SIGHTLINE_OT_project_photo(OnPhoto):
+class SIGHTLINE_OT_project_photo(_MakesObjects):
     """Texture the selected meshes with the photo or, with none selected, add the board"""
 
     bl_idname = "sightline.project_photo"
     bl_label = "Project Photo"
-    needs_solve = True
 
-    @classmethod
-    def unmet(cls, context: Any) -> str | None:
-        return super().unmet(context) or needs_object_mode(context)
-
-    def run(self, context: Any) -> None:
-        meshes = [obj for obj in context.selected_objects if obj.type == "MESH" and settings.role(obj) == "NONE"]
-        names = ", ".join(obj.name for obj in api.project_photo(self.camera, meshes))
+    def run(self, context: Context) -> None:
+        selected = context.selected_objects or ()
+        meshes = [obj for obj in selected if obj.type == "MESH" and settings.role(obj) == "NONE"]
+        textured = run_projection(ProjectionRequest(camera=self.match, meshes=meshes))
+        names = ", ".join(obj.name for obj in textured)
         self.report({"INFO"}, f"Projected onto {names}: see it in Material Preview")
 
 
 CLASSES = (
     SIGHTLINE_OT_use_photo,
-    SIGHTLINE_OT_add_mark,
-    SIGHTLINE_OT_set_board_size,
-    SIGHTLINE_OT_remove_mark,
-    SIGHTLINE_OT_drag_mark,
-    SIGHTLINE_OT_solve_again,
     SIGHTLINE_OT_measure,
     SIGHTLINE_OT_remove_measurement,
     SIGHTLINE_OT_set_up_composite,

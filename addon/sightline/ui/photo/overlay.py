@@ -1,82 +1,83 @@
 """Marks and measurements over the photo, and their handles."""
 
-import math
-from typing import Any, NamedTuple
-
 import numpy as np
+from bpy.types import Context
 
-from ...core.calibration.marks import CORNERS
+from ...core.calibration.marks import MARK_KINDS
+from ...core.calibration.marks.corners import CORNER, CORNER_LETTERS
+from ...core.calibration.marks.kind import MarkKind
+from ...core.calibration.marks.lines import AXES
 from ...core.calibration.measure import Measurement
 from ...core.numerics.arrays import Array
-from ...scene import settings
 from ...scene.objects import as_array
-from ...scene.photos.choosing import active_photo
-from ...scene.photos.marks import mark_names, marks_of
+from ...scene.photos.choosing import active_match
+from ...scene.photos.dragging import handle_pixels
+from ...scene.photos.marks import marks_of_kind
+from ...scene.photos.match import Match
+from ...scene.photos.measuring import ends_of, measurement_of
 from .. import drawing
+from ..context import region_of, space_of
 from ..handles import Handles
 from ..units import length_text
 from .frame import Frame, frame_in
 
 MEASURE_COLOR = (1.0, 0.9, 0.3, 1.0)
-_MOST_NAMED = 12
+_MOST_NAMED = 12  # with more marks, names would hide the photo, so only the chosen one has its own
+_LABEL_OFFSET = np.array([10, -26])
 
 
-class Grip(NamedTuple):
-    group: str
-    item: int
-    end: str
+def mark_color(kind: MarkKind) -> drawing.Color:
+    return drawing.accent() if kind.axis is None else drawing.axis_color(AXES[kind.axis])
 
 
-def grips(obj: Any) -> list[Grip]:
-    photo = settings.photo(obj)
-    found = [Grip("measurements", at, end) for at in range(len(photo.measurements)) for end in ("start", "end")]
-    for at, mark in enumerate(photo.marks if photo.show_marks else ()):
-        found += [Grip("marks", at, end) for end in ("start", "end")[: 1 if mark.kind in ("CORNER", "POINT") else 2]]
-    return found
-
-
-def grip_places(obj: Any, frame: Frame) -> Array:
-    photo = settings.photo(obj)
-    pixels = [getattr(getattr(photo, group)[at], end)[:] for group, at, end in grips(obj)]
-    return frame.to_view(as_array(pixels).reshape(-1, 2))
-
-
-def mark_color(kind: str) -> drawing.Color:
-    return drawing.axis_color(kind) if kind in ("X", "Y", "Z") else drawing.accent()
-
-
-def measurement_text(kept: Any) -> str:
-    if math.isnan(kept.value):
+def measurement_text(found: Measurement | None) -> str:
+    if found is None:
         return "Not on the ground"
-    return f"{length_text(kept.value)} ± {length_text(Measurement(kept.value, kept.sigma).error_bar, 2)}"
+    return f"{length_text(found.value)} ± {length_text(found.error_bar, digits=2)}"
 
 
-def draw_marks(context: Any) -> None:
-    obj, frame = active_photo(), frame_in(context.region)
-    if obj is None or frame is None:
+def draw_marks(context: Context) -> None:
+    match = active_match()
+    frame = frame_in(region_of(context))
+    if match is None or frame is None:
         return
-    photo, beside = settings.photo(obj), np.array([10, -26]) * drawing.ui_scale()
-    if photo.show_marks:
-        corners = frame.to_view(as_array([mark.start for mark in marks_of(obj, "CORNER")]).reshape(-1, 2))
-        for side, axis in zip(drawing.path(corners, closed=True), "XYXY"):
-            drawing.lines(side, drawing.axis_color(axis, 0.9), 1.25)
-        for name, corner in zip(CORNERS, corners):
-            drawing.label(name, corner + beside)
-        for at, (mark, name) in enumerate(zip(photo.marks, mark_names(obj))):
-            ends = frame.to_view(as_array([mark.start, mark.end]))
-            is_line = mark.kind not in ("CORNER", "POINT")
-            if is_line:
-                drawing.outlined(ends, mark_color(mark.kind))
-            for end in ends[: 1 + is_line]:
-                drawing.handle(end, drawing.WHITE if at == photo.active_mark else mark_color(mark.kind))
-            if mark.kind != "CORNER" and (len(photo.marks) <= _MOST_NAMED or at == photo.active_mark):
-                drawing.label(name, (ends.mean(axis=0) if is_line else ends[0]) + beside)
-    for kept in photo.measurements:
-        ends = frame.to_view(as_array([kept.start, kept.end]))
+    if match.record.show_marks:
+        _draw_board(match, frame)
+        _draw_each_mark(match, frame)
+    for kept in match.record.measurements:
+        ends = frame.to_view(ends_of(kept))
         drawing.outlined(ends, MEASURE_COLOR)
         for end in ends:
             drawing.handle(end, MEASURE_COLOR, radius=4)
-        drawing.label(measurement_text(kept), ends.mean(axis=0) + beside, MEASURE_COLOR)
+        _label(measurement_text(measurement_of(kept)), ends.mean(axis=0), MEASURE_COLOR)
+
+
+def _draw_board(match: Match, frame: Frame) -> None:
+    corners = frame.to_view(as_array([mark.start for mark in marks_of_kind(match, CORNER)]).reshape(-1, 2))
+    for side, axis in zip(drawing.path(corners, closed=True), "XYXY"):
+        drawing.lines(side, drawing.axis_color(axis, alpha=0.9), width=1.25)
+    for letter, corner in zip(CORNER_LETTERS, corners):
+        _label(letter, corner)
+
+
+def _draw_each_mark(match: Match, frame: Frame) -> None:
+    record = match.record
+    for index, (mark, name) in enumerate(zip(record.marks, match.mark_names)):
+        kind = MARK_KINDS.get(mark.kind)
+        if kind is None:  # it comes from a newer Sightline
+            continue
+        is_chosen = index == record.active_mark
+        ends = frame.to_view(as_array([mark.start, mark.end][: kind.ends]))
+        if kind.ends == 2:
+            drawing.outlined(ends, mark_color(kind))
+        for end in ends:
+            drawing.handle(end, drawing.WHITE if is_chosen else mark_color(kind))
+        if kind is not CORNER and (is_chosen or len(record.marks) <= _MOST_NAMED):
+            _label(name, ends.mean(axis=0))
+
+
+def _label(text: str, beside: Array, color: drawing.Color = drawing.WHITE) -> None:
+    drawing.label(text, beside + _LABEL_OFFSET * drawing.ui_scale(), color)
 
 
 class SIGHTLINE_GGT_photo(Handles):
@@ -84,9 +85,12 @@ class SIGHTLINE_GGT_photo(Handles):
     operator = "sightline.drag_mark"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        return bool(context.space_data.overlay.show_overlays and active_photo())
+    def poll(cls, context: Context) -> bool:
+        return space_of(context).overlay.show_overlays and active_match() is not None
 
-    def places(self, context: Any) -> Array:
-        frame = frame_in(context.region)
-        return np.empty((0, 2)) if frame is None else grip_places(active_photo(), frame)
+    def places(self, context: Context) -> Array:
+        match = active_match()
+        frame = frame_in(region_of(context))
+        if match is None or frame is None:
+            return np.empty((0, 2))
+        return frame.to_view(handle_pixels(match))

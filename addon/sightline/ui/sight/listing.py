@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
-from bpy.types import Context, Object, UILayout, UIList, WindowManager
+from bpy.types import Context, Object, UILayout, WindowManager
 
 from ...core.visibility.records import Reason, Record, frame_runs
 from ...scene.objects import current_scene, select_only, view_layer
 from ...scene.settings import properties as props
 from ...scene.settings.changes import Topic, reacts_to
+from ..lists import NumberedList
 from ..units import length_text
 from . import results, rows
 
@@ -99,29 +100,7 @@ def _arranged(answer: results.Answer, *, text: str, show: str, sort_by: str, fla
     return [flag if is_listed(record) else 0 for record in listed], np.argsort(order).tolist()
 
 
-class _NumberedList(props.Declares, UIList):
-    """Subclasses give `draw_row`, as a row's number is all that they need."""
-
-    def draw_row(self, layout: UILayout, row: int) -> None:
-        raise NotImplementedError
-
-    def draw_item(
-        self,
-        context: Context,
-        layout: UILayout,
-        data: object,
-        item: object,
-        icon: int | None,
-        active_data: object,
-        active_property: str | None,
-        index: int | None,
-        flt_flag: int | None,
-    ) -> None:
-        assert index is not None
-        self.draw_row(layout, index)
-
-
-class SIGHTLINE_UL_sightings(_NumberedList):
+class SIGHTLINE_UL_sightings(NumberedList):
     show: str = props.Enum(
         name="Show", items=[("ALL", "All", ""), *((reason.name, reason_text(reason), "") for reason in Reason)]
     )
@@ -164,7 +143,7 @@ class SIGHTLINE_UL_sightings(_NumberedList):
         return _arranged(answer, text=text, show=self.show, sort_by=self.sort_by, flag=self.bitflag_filter_item)
 
 
-class SIGHTLINE_UL_frames(_NumberedList):
+class SIGHTLINE_UL_frames(NumberedList):
     def draw_row(self, layout: UILayout, row: int) -> None:
         timeline = results.current().timeline
         name = _timeline_name_in_row(row)

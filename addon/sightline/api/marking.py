@@ -1,0 +1,115 @@
+"""Edits to a photo's marks. Each solves the camera again or, where it cannot, leaves the reason in the record."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.calibration.marks import MARK_KINDS
+from ..core.calibration.marks.kind import MarkKind
+from ..core.calibration.photo_marks import Sides, checked_sides
+from ..core.jobs import inputs
+from ..core.jobs.errors import SightlineError
+from ..core.jobs.notices import Notice
+from ..core.jobs.requests import Checked, flag
+from ..core.numerics.arrays import Array
+from ..scene.photos import marks, solving
+from ..scene.photos.dragging import Drag, Handle, handles
+from ..scene.photos.match import Match, checked_match, checked_solved
+from ..scene.photos.placement import Placement
+from ..scene.settings.changes import silently
+
+
+def _checked_kind(value: Any, label: str) -> MarkKind:
+    return value if isinstance(value, MarkKind) else MARK_KINDS[inputs.choice(value, MARK_KINDS, label)]
+
+
+def _checked_clicks(value: Any, label: str) -> Array:
+    clicks = inputs.items(value, label)
+    return inputs.numbers(clicks, (len(clicks), 2), label, "pixels (x, y)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddMarkRequest:
+    camera: Checked[Match] = Checked(checked_match, "The camera")
+    kind: Checked[MarkKind] = Checked(_checked_kind, "The kind of mark")
+    clicks: Checked[Array] = Checked(_checked_clicks, "The pixels")
+
+    def __post_init__(self) -> None:
+        if len(self.clicks) != len(self.kind.prompts):
+            raise SightlineError(f"{self.kind.label} takes {len(self.kind.prompts)} pixels, not {len(self.clicks)}")
+
+
+def run_add_mark(request: AddMarkRequest) -> None:
+    solving.begin_edit(request.camera)
+    marks.add_marks(request.camera, request.kind, request.clicks)
+    solving.solve_if_possible(request.camera)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemoveMarkRequest:
+    camera: Checked[Match] = Checked(checked_match, "The camera")
+    mark_id: int
+
+
+def run_remove_mark(request: RemoveMarkRequest) -> None:
+    solving.begin_edit(request.camera)
+    marks.remove_mark(request.camera, request.mark_id)
+    solving.solve_if_possible(request.camera)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DragRequest:
+    camera: Checked[Match] = Checked(checked_match, "The camera")
+    index: int | None  # among the handles that are shown
+
+    def __post_init__(self) -> None:
+        if self.index is None or not 0 <= self.index < len(handles(self.camera)):
+            raise SightlineError("There is no such handle: start the drag on one of the photo's marks")
+
+    @property
+    def handle(self) -> Handle:
+        assert self.index is not None
+        return handles(self.camera)[self.index]
+
+
+def start_drag(request: DragRequest) -> Drag:
+    """Move it any number of times, and then drop it or restore it."""
+    return Drag(request.camera, request.handle)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BoardSizeRequest:
+    camera: Checked[Match] = Checked(checked_match, "The camera")
+    size: Checked[Sides] = Checked(checked_sides, "The board's size")
+    snap: Checked[bool] = flag()
+
+
+def run_board_size(request: BoardSizeRequest) -> None:
+    solving.begin_edit(request.camera)
+    record = request.camera.record
+    with silently():
+        record.exact_width, record.exact_length = (side or 0 for side in request.size)
+        record.use_snap = request.snap
+    solving.solve_if_possible(request.camera)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolveAgainRequest:
+    camera: Checked[Match] = Checked(checked_match, "The camera")
+
+
+def run_solve_again(request: SolveAgainRequest) -> tuple[Notice, ...]:
+    """Unlike the edits, it refuses marks that cannot be solved."""
+    solving.solve_again(request.camera)
+    return request.camera.warnings
+
+
+@dataclass(frozen=True, kw_only=True)
+class MoveBackRequest:
+    camera: Checked[Match] = Checked(checked_solved, "The camera")
+
+
+def run_move_back(request: MoveBackRequest) -> None:
+    """Put a match that was moved by hand where its marks' coordinates say."""
+    match = request.camera
+    solving.begin_edit(match)
+    Placement.of(match).at_marks().put_camera(match.record.exact_pose)

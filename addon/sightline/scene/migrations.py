@@ -1,0 +1,104 @@
+"""Brings stored data up to this version: when a file is opened, when data is appended, and before it is changed.
+
+Linked data is read-only, so the readers still understand its old form. Data from a newer Sightline is left alone.
+Data that was made since the file was opened gets its number only on saving, so a step must leave the new form as it is.
+"""
+
+import sys
+from collections.abc import Callable
+
+import bpy
+import numpy as np
+from bpy.types import Depsgraph, Object, Scene
+
+from ..core.jobs.notices import Notice
+from . import settings
+from .handlers import Handlers
+from .objects import as_array
+from .photos import composite, followers
+from .photos.marks import give_ids
+from .photos.match import Match
+from .settings import first_version
+from .settings.changes import silently
+from .settings.versions import VERSION, newer_data_warnings, set_version, version_of
+
+
+def _to_version_2(data: Object | Scene) -> None:
+    if isinstance(data, Scene):
+        composite.tag_named_nodes(data)
+        return
+    match = Match.of(data)
+    if match is None:
+        return
+    record = match.record
+    give_ids(match)
+    record.warning_codes = "\n".join(first_version.warning_codes(record))
+    outliers = match.outlier_names
+    for mark, name in zip(record.marks, match.mark_names):
+        mark.is_outlier = name in outliers
+    for follower in (record.board_mesh, record.catcher, record.anchor):
+        if follower is not None and _is_writable(follower) and settings.follows(follower) is None:
+            _claim(match, follower)
+
+
+def _claim(match: Match, follower: Object) -> None:
+    """It stays where it is. It becomes the camera's child only where that changes nothing, on any frame."""
+    settings.set_follows(follower, match.object)
+    is_plain = all(
+        obj.parent is None and not obj.constraints and not obj.animation_data for obj in (match.object, follower)
+    )
+    camera_matrix = as_array(match.object.matrix_basis)
+    if is_plain and match.record.is_solved and abs(np.linalg.det(camera_matrix)) > 0:
+        in_marks = np.linalg.inv(match.frame(camera_matrix)) @ as_array(follower.matrix_basis)
+        followers.attach(match, follower, in_marks)
+
+
+# By the version that each step leads to.
+_STEPS: dict[int, Callable[[Object | Scene], None]] = {2: _to_version_2}
+
+
+@silently()
+def upgrade(data: Object | Scene) -> None:
+    if _is_writable(data):
+        for version in range(version_of(data) + 1, VERSION + 1):
+            _STEPS[version](data)
+            set_version(data, version)
+
+
+def upgrade_open_file(*_: object) -> None:
+    objects = [obj for obj in _all("objects") if settings.has_settings(obj)]
+    # A file that never used Sightline gets no number.
+    scenes = [scene for scene in _all("scenes") if objects or settings.has_settings(scene)]
+    for data in (*objects, *scenes):
+        upgrade(data)
+
+
+def open_file_warnings() -> tuple[Notice, ...]:
+    return newer_data_warnings([*_all("scenes"), *_all("objects")])
+
+
+def _all(collection: str) -> list[Object | Scene]:
+    """Nothing while Blender is enabling the extension, and keeps its data out of reach."""
+    return list(getattr(bpy.data, collection, ()))
+
+
+def _is_writable(data: Object | Scene) -> bool:
+    return data.library is None and data.override_library is None
+
+
+def _take_in(*_: object) -> None:
+    upgrade_open_file()
+    for warning in open_file_warnings():
+        print(f"Sightline: {warning}", file=sys.stderr)
+
+
+def _take_in_new_cameras(_scene: Scene, depsgraph: Depsgraph) -> None:
+    if depsgraph.id_type_updated("CAMERA") and depsgraph.id_type_updated("SCENE"):
+        upgrade_open_file()
+
+
+# Blender 4.2 does not announce an append, but then updates the cameras that came in.
+_ON_APPEND: dict[str, Callable[..., None]] = {"depsgraph_update_post": _take_in_new_cameras}
+if hasattr(bpy.app.handlers, "blend_import_post"):
+    _ON_APPEND = {"blend_import_post": _take_in}
+HANDLERS = Handlers(load_post=_take_in, save_pre=upgrade_open_file, **_ON_APPEND)

@@ -1,0 +1,163 @@
+"""A photo match: one record on a camera, and all that is derived from the two.
+
+The record says where the camera stands among its marks. The camera object says where it stands in the world, and
+what lens it has now. Nothing that follows from those is stored, so edits by hand mean this:
+
+- Moving, turning or parenting the camera moves the whole match: its ground, its objects and its measurements.
+- Its scale means nothing, as to Blender's own projection.
+- Changing its lens changes every pick, measurement and export alike, and the match says that it has left its marks.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.calibration.marks import MARK_KINDS
+from ...core.calibration.photo_marks import mark_names
+from ...core.camera.lenses import Perspective
+from ...core.camera.model import FLIP, Camera, without_scale
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Code, Notice
+from ...core.numerics.arrays import Array
+from .. import settings
+from ..cameras import checked_camera, read_photo_lens
+from ..objects import as_array, check_editable, world_matrix
+from ..settings import first_version
+from ..settings.photo import PhotoSettings
+from ..settings.versions import FIRST_VERSION, newer_data_warnings, version_of
+
+# Blender keeps a camera in float32, and turns its matrix into angles and back. Differences under this share are that.
+ROUNDING = 2e-6
+
+
+@dataclass(frozen=True)
+class Match:
+    """It holds only the camera object, so it is never out of date."""
+
+    object: Object
+
+    @classmethod
+    def of(cls, obj: Object | None) -> "Match | None":
+        if obj is None or obj.type != "CAMERA" or settings.role(obj) != "PHOTO":
+            return None
+        return cls(obj)
+
+    @classmethod
+    def solved(cls, obj: Object | None) -> "Match | None":
+        match = cls.of(obj)
+        return match if match is not None and match.record.is_solved else None
+
+    @property
+    def record(self) -> PhotoSettings:
+        return settings.photo(self.object)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        width, height = self.record.size
+        return width, height
+
+    @property
+    def camera(self) -> Camera:
+        """In the marks' coordinates, with the lens that it has now."""
+        return Camera(self.record.exact_pose, read_photo_lens(self.object), self.size)
+
+    @property
+    def solved_lens(self) -> Perspective:
+        """The lens that the marks gave."""
+        return Perspective.of_terms(self.record.solved_lens)
+
+    @property
+    def covariance(self) -> Array:
+        return as_array(self.record.covariance)
+
+    @property
+    def board_corner(self) -> Array | None:
+        """Corner C, where a board was marked."""
+        corner = as_array(self.record.board)
+        return corner if corner.all() else None
+
+    def frame(self, camera_matrix: Array | None = None) -> Array:
+        """From the marks' coordinates to the world. Drawing gives the camera's matrix, as it may update nothing."""
+        if camera_matrix is None:
+            camera_matrix = world_matrix(self.object)
+        in_world = without_scale(camera_matrix) @ FLIP
+        in_marks = self.record.exact_pose
+        allowed = ROUNDING * np.array([1, 1, 1, max(float(np.abs(in_marks[:3, 3]).max()), 1)])
+        if (np.abs(in_world - in_marks) <= allowed).all():
+            return np.eye(4)
+        return np.asarray(in_world @ np.linalg.inv(in_marks))
+
+    @property
+    def is_moved(self) -> bool:
+        """As last drawn."""
+        return not np.array_equal(self.frame(as_array(self.object.matrix_world)), np.eye(4))
+
+    @property
+    def has_left_marks(self) -> bool:
+        """Whether the camera's lens is no longer the one that was solved."""
+        try:
+            lens = read_photo_lens(self.object)
+        except SightlineError:  # it has been made a kind of camera that Sightline cannot read
+            return True
+        if not isinstance(lens, Perspective):
+            return True
+        solved = self.solved_lens.terms[:3]
+        return not np.allclose(lens.terms[:3], solved, rtol=ROUNDING, atol=ROUNDING * max(self.size))
+
+    @property
+    def warnings(self) -> tuple[Notice, ...]:
+        record = self.record
+        name = self.object.name_full
+        codes = [Code.of(code) for code in record.warning_codes.splitlines()] or first_version.warning_codes(record)
+        found = [Notice(text, code, [name]) for text, code in zip(record.warnings.splitlines(), codes)]
+        if record.is_solved and self.has_left_marks:
+            text = f'The lens of "{name}" was changed by hand, so it has left its marks: use Solve Again'
+            found.insert(0, Notice(text, Code.LEFT_MARKS, [name]))
+        return (*newer_data_warnings([self.object]), *found)
+
+    @property
+    def mark_ids(self) -> list[int]:
+        """A mark that has no id yet reads as the one that it will be given."""
+        last = self.record.last_mark_id
+        ids = []
+        for mark in self.record.marks:
+            if not mark.id:
+                last += 1
+            ids.append(mark.id or last)
+        return ids
+
+    @property
+    def mark_names(self) -> list[str]:
+        # A kind from a newer Sightline reads as an empty string.
+        return mark_names(MARK_KINDS.get(mark.kind, MARK_KINDS["POINT"]) for mark in self.record.marks)
+
+    @property
+    def outlier_names(self) -> list[str]:
+        if version_of(self.object) == FIRST_VERSION:
+            return first_version.outlier_names(self.record, self.mark_names)
+        return [name for name, mark in zip(self.mark_names, self.record.marks) if mark.is_outlier]
+
+    def check_editable(self) -> None:
+        if self.object.override_library is not None:
+            raise SightlineError(f'The marks of "{self.object.name}" cannot be overridden: make it local first')
+        check_editable(self.object)
+        if self.object.data is not None:
+            check_editable(self.object.data)
+
+
+def checked_match(value: Any, label: str = "The camera") -> Match:
+    """Takes a camera object, or its match."""
+    obj = checked_camera(value.object if isinstance(value, Match) else value, label)
+    match = Match.of(obj)
+    if match is None:
+        raise SightlineError(f'The camera "{obj.name}" has no solved photo: use Solve Camera from Photo first')
+    return match
+
+
+def checked_solved(value: Any, label: str = "The camera") -> Match:
+    match = checked_match(value, label)
+    if not match.record.is_solved:
+        raise SightlineError(f'The camera "{match.object.name}" has no solved photo: mark it until it is solved')
+    return match

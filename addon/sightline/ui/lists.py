@@ -1,0 +1,27 @@
+"""What the sidebar's lists share."""
+
+from bpy.types import Context, UILayout, UIList
+
+from ..scene.settings.properties import Declares
+
+
+class NumberedList(Declares, UIList):
+    """Subclasses give `draw_row`, as a row's number is all that they need."""
+
+    def draw_row(self, layout: UILayout, row: int) -> None:
+        raise NotImplementedError
+
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        data: object,
+        item: object,
+        icon: int | None,
+        active_data: object,
+        active_property: str | None,
+        index: int | None,
+        flt_flag: int | None,
+    ) -> None:
+        assert index is not None
+        self.draw_row(layout, index)

@@ -1,0 +1,170 @@
+"""Operators that mark a photo, and solve its camera from the marks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bpy.types import Context, Event, OperatorProperties
+
+from ...api import marking
+from ...core.calibration.marks import MARK_KINDS
+from ...core.calibration.marks.corners import CORNER
+from ...core.jobs import inputs
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import Array
+from ...scene.photos.dragging import handle_pixels
+from ...scene.photos.marks import marks_of_kind
+from ...scene.photos.match import Match
+from ...scene.settings import properties as props
+from ...scene.settings.photo import MARK_KIND_ITEMS
+from ..context import window_manager, window_of
+from ..handles import nearest_handle
+from ..interaction import Interaction, Interactive, invoke_next
+from ..operating import Outcome
+from ..viewport import pointer_at
+from .frame import frame_in, look_through
+from .interactions import Dragging, Marking
+from .on_photo import OnPhoto
+from .overlay import mark_color
+
+
+class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
+    """Click on the photo to mark what is known in it"""
+
+    bl_idname = "sightline.add_mark"
+    bl_label = "Mark Photo"
+    bl_options = {"UNDO"}
+
+    kind: str = props.Enum(name="Kind", items=MARK_KIND_ITEMS)
+    pixels: Sequence[float] = props.FloatVector(
+        name="Pixels", description="x and y of each click", size=8, options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
+        return MARK_KINDS[properties.kind].description
+
+    def begin(self, context: Context, event: Event) -> Interaction:
+        kind = MARK_KINDS[self.kind]
+
+        def done(clicks: Array) -> None:
+            self._add(clicks)
+            record = self.match.record
+            if kind is CORNER and not (record.width or record.length):
+                invoke_next(context, "set_board_size")
+
+        look_through(context, refit=False)
+        return Marking(self.match, kind.prompts, mark_color(kind), done)
+
+    def run(self, context: Context) -> None:
+        count = len(MARK_KINDS[self.kind].prompts)
+        self._add(np.reshape(self.pixels[:], (-1, 2))[:count])
+
+    def _add(self, clicks: Array) -> None:
+        marking.run_add_mark(marking.AddMarkRequest(camera=self.match, kind=self.kind, clicks=clicks))
+
+
+class SIGHTLINE_OT_set_board_size(OnPhoto):
+    """Give the board's true size"""
+
+    bl_idname = "sightline.set_board_size"
+    bl_label = "Set Board Size"
+
+    width: float = props.Float(
+        name="Width AB", description="From corner A to corner B, or 0 if unknown", min=0, unit="LENGTH", precision=4
+    )
+    length: float = props.Float(
+        name="Length BC", description="From corner B to corner C, or 0 if unknown", min=0, unit="LENGTH", precision=4
+    )
+    snap: bool = props.Bool(name="Snap to Edges", description="Trace the board's sides in the photo")
+
+    @classmethod
+    def unmet_by(cls, context: Context, match: Match) -> str | None:
+        return None if marks_of_kind(match, CORNER) else "Mark the board's corners first"
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        record = self.match.record
+        self.width = record.width
+        self.length = record.length
+        self.snap = record.use_snap
+        return window_manager().invoke_props_dialog(self, confirm_text="Solve")
+
+    def run(self, context: Context) -> None:
+        match = self.match
+        size = (self.width or None, self.length or None)
+        marking.run_board_size(marking.BoardSizeRequest(camera=match, size=size, snap=self.snap))
+        self.warn([match.record.problem] if match.record.problem else match.warnings)
+
+
+class SIGHTLINE_OT_remove_mark(OnPhoto):
+    """Delete the chosen mark. A board's corners go together"""
+
+    bl_idname = "sightline.remove_mark"
+    bl_label = "Delete Mark"
+
+    @classmethod
+    def unmet_by(cls, context: Context, match: Match) -> str | None:
+        return None if match.record.marks else "The photo has no marks"
+
+    def run(self, context: Context) -> None:
+        match = self.match
+        ids = match.mark_ids
+        chosen = match.record.active_mark
+        if not 0 <= chosen < len(ids):
+            raise SightlineError("No mark is chosen: click one in the list")
+        marking.run_remove_mark(marking.RemoveMarkRequest(camera=match, mark_id=ids[chosen]))
+
+
+class SIGHTLINE_OT_drag_mark(OnPhoto, Interactive):
+    """Drag to move this handle. Hold Shift for precision"""
+
+    bl_idname = "sightline.drag_mark"
+    bl_label = "Move Mark"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    index: int = props.Int(name="Handle", min=0, options={"SKIP_SAVE"})
+    pixel: Sequence[float] = props.FloatVector(name="Pixel", size=2, options={"SKIP_SAVE"})
+
+    def begin(self, context: Context, event: Event) -> Interaction:
+        pointer = pointer_at(window_of(context), event.mouse_x, event.mouse_y)
+        frame = None if pointer is None else frame_in(pointer.region)
+        if pointer is None or frame is None:
+            raise SightlineError("Look through the photo's camera to drag its marks")
+        places = frame.to_view(handle_pixels(self.match))
+        index = nearest_handle(places, pointer.pixel)
+        drag = marking.start_drag(marking.DragRequest(camera=self.match, index=index))
+        return Dragging(self.match, drag, pointer, places[index])
+
+    def run(self, context: Context) -> None:
+        pixel = inputs.pixel(self.pixel[:])
+        marking.start_drag(marking.DragRequest(camera=self.match, index=self.index)).drop(pixel)
+
+
+class SIGHTLINE_OT_solve_again(OnPhoto):
+    """Solve the camera from its marks, where the match now stands"""
+
+    bl_idname = "sightline.solve_again"
+    bl_label = "Solve Again"
+
+    def run(self, context: Context) -> None:
+        self.warn(marking.run_solve_again(marking.SolveAgainRequest(camera=self.match)))
+
+
+class SIGHTLINE_OT_move_match_back(OnPhoto):
+    """Put the camera, with its board and ground, back where the marks' own coordinates say"""
+
+    bl_idname = "sightline.move_match_back"
+    bl_label = "Move Match Back"
+    needs_solve = True
+
+    def run(self, context: Context) -> None:
+        marking.run_move_back(marking.MoveBackRequest(camera=self.match))
+
+
+CLASSES = (
+    SIGHTLINE_OT_add_mark,
+    SIGHTLINE_OT_set_board_size,
+    SIGHTLINE_OT_remove_mark,
+    SIGHTLINE_OT_drag_mark,
+    SIGHTLINE_OT_solve_again,
+    SIGHTLINE_OT_move_match_back,
+)
