@@ -1,14 +1,19 @@
 """The solver against views that OpenCV projected."""
 
+import re
+
 import cv2
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
+from blender_tests.truth.faults import FAULTS, points_with_faults
 from blender_tests.truth.views import cluttered_photo, looking, opencv_camera, random_view, rough, table_view
-from sightline.core.calibration.marks import Optics, checked_marks
+from sightline.core.calibration.lens_options import LensModel, LensOptions
 from sightline.core.calibration.measure import measure
+from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.snap import calibrate_to_edges, trace_sides
 from sightline.core.calibration.solve import calibrate, follow
 from sightline.core.jobs.errors import SightlineError
@@ -17,16 +22,21 @@ from sightline.core.rays.plane import Plane
 FEET = [(0, 0, 0), (2.74, 0, 0), (2.74, 1.5, 0), (0, 1.5, 0), (1.4, -0.4, 0), (1.2, 2, 0)]
 
 
-def solve(view, corners=None, size=None, *, lens="centered", optics=None, **marks):
-    return calibrate(checked_marks(corners, size, **marks), Optics(view.size, lens, **optics or {}))
+def solve(view, corners=None, size=None, *, lens="centered", options=None, **marks):
+    options = LensOptions(size=view.size, model=LensModel(lens), **options or {})
+    return calibrate(checked_marks(corners, size, **marks), options)
 
 
 def box_error(found, view):
     return np.linalg.norm(found.camera.project(view.box_top) - view.project(view.box_top), axis=1).max()
 
 
-def said(found, words):
-    return any(words in warning for warning in found.warnings)
+def codes(found):
+    return [warning.code for warning in found.warnings]
+
+
+def outliers(found):
+    return sorted(found.marks.names[mark_id] for mark_id in found.outliers)
 
 
 def all_lines(view, count=2):
@@ -46,13 +56,22 @@ def test_exact_corners_give_the_true_camera(seed, end_on, size):
     st.lists(st.tuples(st.floats(-500, 2500), st.floats(-500, 1500)), min_size=4, max_size=4),
     st.sampled_from(["centered", "level"]),
 )
-def test_any_four_corners_are_refused_or_fitted_or_doubted(corners, lens):
+def test_any_four_corners_are_refused_unless_convex_and_doubted_unless_fitted(corners, lens):
+    outline = shapely.Polygon(corners)
     try:
         found = solve(table_view(), corners, (2, 1), lens=lens)
-    except SightlineError:
+    except SightlineError as error:
+        # What is left without one corner is nearly the same shape, where that corner is a dent or hardly a corner.
+        hulls = [shapely.MultiPoint(np.delete(corners, at, axis=0)).convex_hull.area for at in range(4)]
+        is_clearly_convex = outline.is_valid and max(hulls) < 0.95 * outline.area and min(hulls) > 1e3
+        assert not is_clearly_convex or (lens == "level" and "face on" in str(error))
         return
-    assert np.isfinite(found.camera.pose).all() and np.isfinite(found.covariance).all()
-    assert found.rms_px < 2 or found.warnings
+    assert outline.is_valid and outline.area == pytest.approx(outline.convex_hull.area)
+    board = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)]) * (*found.board_corner, 0)
+    errors = np.linalg.norm(found.camera.project(board) - corners, axis=1)
+    # With one row to spare, clicks that are 1 px off leave under 2 px.
+    if not np.sqrt(np.mean(errors**2)) < 2:
+        assert codes(found)[0] in ("poor_fit", "swapped_sides")
 
 
 @pytest.mark.parametrize("end_on", [False, True])
@@ -74,7 +93,7 @@ def test_a_court_from_behind_its_baseline():
     view = looking((3.05 - 0.11, -6, 4), (3.05, 6.7, 0), board=(6.10, 13.41))
     corners = view.corners + np.random.default_rng(2).normal(size=(4, 2))
     found = solve(view, corners, view.board)
-    assert found.corner_errors.max() < 2
+    assert max(found.errors_px.values()) < 2
     assert abs(found.camera.lens.focal[0] - view.focal) < 1.96 * found.focal_sigma_px
     assert not found.warnings
 
@@ -84,7 +103,7 @@ def test_unknown_sides_are_solved(size):
     view = table_view()
     found = solve(view, view.corners, size)
     scale = 1 if size else 2.74
-    assert found.board[2, :2] * scale == pytest.approx(view.board, rel=1e-5)
+    assert found.board_corner * scale == pytest.approx(view.board, rel=1e-5)
     assert found.camera.eye * scale == pytest.approx(view.eye, abs=1e-4)
 
 
@@ -97,8 +116,9 @@ def test_either_way_round_puts_the_camera_above():
 def test_swapped_sides_are_named():
     rng = np.random.default_rng(3)
     views = [random_view(rng) for _ in range(25)]
-    assert all(said(solve(view, rough(view.corners, 1, rng), view.board[::-1]), "swapped") for view in views)
-    assert not any(said(solve(view, rough(view.corners, 1, rng), view.board), "swapped") for view in views)
+    for view in views:
+        assert codes(solve(view, rough(view.corners, 1, rng), view.board[::-1]))[0] == "swapped_sides"
+        assert codes(solve(view, rough(view.corners, 1, rng), view.board)) == []
 
 
 def test_a_corner_may_lie_outside_the_photo():
@@ -109,13 +129,14 @@ def test_a_corner_may_lie_outside_the_photo():
 
 def test_a_cropped_photo_is_doubted_and_then_solved_by_the_free_lens():
     view = table_view().but(size=(1344, 1080), center=(384, 540))
-    assert said(solve(view, view.corners, view.board), "cropped")
+    (warning,) = solve(view, view.corners, view.board).warnings
+    assert warning.code == "poor_fit" and "cropped" in warning
     with pytest.raises(SightlineError, match="vertical lines"):
         solve(view, view.corners, view.board, lens="free")
     found = solve(view, view.corners, view.board, lens="free", lines={"z": view.lines("z", FEET[:3])})
     assert found.camera.lens.center == pytest.approx(view.center, abs=0.01)
     assert not found.warnings
-    locked = solve(view, view.corners, view.board, lens="free", optics={"focal_px": view.focal})
+    locked = solve(view, view.corners, view.board, lens="free", options={"focal_px": view.focal})
     assert box_error(locked, view) < 0.01
 
 
@@ -129,7 +150,9 @@ def test_a_line_that_disagrees_is_named_and_left_out(noise, with_board):
     turn = cv2.getRotationMatrix2D(tuple(lines["z"][3].mean(axis=0)), 3, 1)
     lines["z"][3] = cv2.transform(lines["z"][3][None], turn)[0]
     found = solve(view, **marks, lines=lines)
-    assert said(found, "Z line 4 disagrees") and not said(clean, "disagrees")
+    assert (outliers(found), outliers(clean)) == (["Z line 4"], [])
+    assert found.warnings[0].code == "outlier" and "Z line 4 disagrees" in found.warnings[0]
+    assert float(re.search(r"by ([\d.]+)°", found.warnings[0])[1]) == pytest.approx(3, abs=0.1 + noise)
     without = solve(view, **marks, lines=lines | {"z": np.delete(lines["z"], 3, axis=0)})
     assert found.camera.lens.focal[0] == pytest.approx(without.camera.lens.focal[0], rel=1e-5)
 
@@ -146,8 +169,8 @@ def test_a_long_lens_is_right_the_first_time_and_the_same_the_second():
 def test_face_on_says_where_the_focal_length_came_from(noise, exif, source):
     view = looking((0.15, 0.1, 0.6), (0.15, 0.1, 0), lens_mm=45, board=(0.297, 0.21))
     corners = rough(view.corners, noise, np.random.default_rng(5))
-    found = solve(view, corners, view.board, optics={"exif_focal_px": exif})
-    assert any("face-on" in warning and source in warning for warning in found.warnings)
+    found = solve(view, corners, view.board, options={"exif_focal_px": exif})
+    assert codes(found) == ["focal_assumed"] and source in found.warnings[0]
     assert abs(found.camera.lens.focal[0] - view.focal) < 1.96 * found.focal_sigma_px
     assert found.rms_px < 1.5
 
@@ -155,10 +178,10 @@ def test_face_on_says_where_the_focal_length_came_from(noise, exif, source):
 def test_exif_is_only_a_weak_prior():
     view = table_view()
     corners = rough(view.corners, 0.5, np.random.default_rng(6))
-    low = solve(view, corners, view.board, optics={"exif_focal_px": 0.91 * view.focal})
+    low = solve(view, corners, view.board, options={"exif_focal_px": 0.91 * view.focal})
     assert low.camera.lens.focal[0] == pytest.approx(view.focal, rel=0.01) and not low.warnings
-    absurd = solve(view, corners, view.board, optics={"exif_focal_px": 12 * view.focal})
-    assert absurd.camera.lens.focal[0] == pytest.approx(view.focal, rel=0.01) and said(absurd, "EXIF")
+    absurd = solve(view, corners, view.board, options={"exif_focal_px": 12 * view.focal})
+    assert absurd.camera.lens.focal[0] == pytest.approx(view.focal, rel=0.01) and codes(absurd) == ["exif_contradicted"]
 
 
 @pytest.mark.parametrize(
@@ -192,14 +215,14 @@ def test_lines_alone_give_an_upright_camera_and_say_that_the_scale_is_open():
     view = table_view()
     found = solve(view, lines=all_lines(view))
     assert found.camera.view[:3, :3] == pytest.approx(view.rotation, abs=1e-6)
-    assert found.camera.eye[2] > 0 and said(found, "scale")
+    assert found.camera.eye[2] > 0 and codes(found) == ["no_scale"]
 
 
 def test_one_point_perspective_needs_the_focal_length():
     view = looking((1, -4, 1.5), (1, 0, 1.5))
     lines = {"y": all_lines(view)["y"], "x": all_lines(view)["x"][:1]}
-    assert said(solve(view, lines=lines), "assumed")
-    found = solve(view, lines=lines, optics={"focal_px": view.focal})
+    assert codes(solve(view, lines=lines)) == ["focal_assumed", "no_scale"]
+    found = solve(view, lines=lines, options={"focal_px": view.focal})
     assert found.camera.view[:3, :3] == pytest.approx(view.rotation, abs=1e-6)
 
 
@@ -215,13 +238,24 @@ def test_marks_that_leave_the_camera_open_are_refused(marks):
         solve(table_view(), **marks)
 
 
+def focal_share_from_opencv(view, points):
+    """The focal length's standard deviation as a share of it, for clicks that are 1 px off."""
+    turn = cv2.Rodrigues(view.rotation)[0]
+    jacobian = cv2.projectPoints(points, turn, -view.rotation @ view.eye, view.matrix, None)[1]
+    jacobian = np.column_stack([jacobian[:, :6], jacobian[:, 6:8].sum(axis=1) * view.focal])
+    return np.linalg.inv(jacobian.T @ jacobian)[6, 6] ** 0.5
+
+
 @given(st.integers(0, 10**6), st.sampled_from([4, 5, 6, 20]), st.booleans())
 def test_point_pairs(seed, count, coplanar):
     rng = np.random.default_rng(seed)
     view = random_view(rng)
     points = rng.uniform(0, (2.74, 1.5, 0 if coplanar else 0.9), (count, 3))
     found = solve(view, points=list(zip(view.project(points), points)))
-    assert box_error(found, view) < 0.01 or found.warnings
+    assert box_error(found, view) < 1e-3 and found.camera.eye == pytest.approx(view.eye, abs=1e-3)
+    # Exact marks give the true camera, but a few would not have if they had been clicked.
+    assert ("focal_uncertain" in codes(found)) == (focal_share_from_opencv(view, points) > 0.125)
+    assert set(codes(found)) <= {"focal_uncertain", "tilt_uncertain"}
 
 
 def test_wrong_points_are_left_out():
@@ -230,15 +264,50 @@ def test_wrong_points_are_left_out():
     pixels = view.project(points) + rng.normal(0, 0.5, (20, 2))
     pixels[[2, 11, 17]] += [(300, -200), (40, 25), (-9, 4)]
     found = solve(view, points=list(zip(pixels, points)))
-    assert all(said(found, f"Point {number} disagrees") for number in (3, 12, 18))
+    assert outliers(found) == ["Point 12", "Point 18", "Point 3"] and codes(found) == ["outlier"] * 3
     assert box_error(found, view) < 1
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("coplanar", [False, True])
+def test_six_wrong_points_of_twenty_are_named_and_leave_no_trace(fault, coplanar):
+    for seed in range(6):
+        view, pairs, wrong = points_with_faults(seed, fault, coplanar)
+        found = solve(view, points=pairs)
+        alone = solve(view, points=[pair for at, pair in enumerate(pairs) if at not in wrong])
+        assert {f"Point {at + 1}" for at in wrong} <= {warning.partition(" disagrees")[0] for warning in found.warnings}
+        assert found.camera.project(view.box_top) == pytest.approx(alone.camera.project(view.box_top), abs=0.01)
+
+
+def test_every_outlier_is_named_however_many():
+    rng, view = np.random.default_rng(14), table_view()
+    points = rng.uniform(0, (2.74, 1.5, 0.9), (50, 3))
+    pixels = view.project(points)
+    pixels[::4] += 50
+    found = solve(view, points=list(zip(pixels, points)))
+    assert re.findall(r"Point (\d+)", " ".join(found.warnings)) == [str(number) for number in range(1, 51, 4)]
+    assert codes(found) == ["outlier"] * 9 and found.rms_px < 1e-3
+
+
+def test_a_third_of_the_lines_may_run_anywhere():
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        view = random_view(rng)
+        lines = {axis: view.lines(axis, rng.uniform(0, (2, 1, 0.5), (6, 3))) for axis in "xyz"}
+        for segments in lines.values():
+            for at in (1, 4):
+                turn = cv2.getRotationMatrix2D(tuple(segments[at].mean(axis=0)), rng.uniform(25, 155), 1)
+                segments[at] = cv2.transform(segments[at][None], turn)[0]
+        found = solve(view, lines=lines, points=list(zip(view.corners[:2], view.corners_3d[:2])))
+        assert outliers(found) == [f"{axis} line {number}" for axis in "XYZ" for number in (2, 5)]
+        assert box_error(found, view) < 0.01
 
 
 def test_points_reach_the_minimum_that_opencv_does():
     rng, view = np.random.default_rng(8), table_view(distortion=(-0.2, 0.05), center=(940, 570))
     points = rng.uniform(0, (2.74, 1.5, 0.8), (60, 3))
     pixels = view.project(points) + rng.normal(0, 0.3, (60, 2))
-    found = solve(view, points=list(zip(pixels, points)), lens="free", optics={"distortion": True})
+    found = solve(view, points=list(zip(pixels, points)), lens="free", options={"solve_distortion": True})
     peer, rms = opencv_camera(points, pixels, view.size, flags=0)
     assert found.rms_px == pytest.approx(rms, rel=1e-3)
     assert found.camera.lens.terms == pytest.approx((peer.focal, *peer.center, *peer.distortion), rel=0.01)
@@ -247,16 +316,16 @@ def test_points_reach_the_minimum_that_opencv_does():
 def test_the_level_lens_fits_four_corners_exactly_and_says_what_it_assumes():
     level = looking((-2, -3, 1.5), (1.3, 0.7, 1.5), roll=0.04, center=(900, 120))
     found = solve(level, level.corners, level.board, lens="level")
-    assert box_error(found, level) < 1e-3 and said(found, "assumes a level camera")
+    assert box_error(found, level) < 1e-3 and codes(found) == ["level_assumed"]
     assert not solve(level, level.corners, level.board, lens="level", lines={"z": level.lines("z", FEET[:2])}).warnings
     pitched = table_view()
     assert (
         solve(pitched, rough(pitched.corners, 2, np.random.default_rng(9)), pitched.board, lens="level").rms_px < 1e-4
     )
-    assert said(
-        solve(pitched, pitched.corners, pitched.board, lens="level", lines={"z": pitched.lines("z", FEET[:2])}),
-        "not be level",
-    )
+    warning, *_ = solve(
+        pitched, pitched.corners, pitched.board, lens="level", lines={"z": pitched.lines("z", FEET[:2])}
+    ).warnings
+    assert warning.code == "poor_fit" and "not be level" in warning
 
 
 def test_following_a_drag_reaches_the_same_camera_as_a_fresh_solve():
@@ -269,8 +338,8 @@ def test_following_a_drag_reaches_the_same_camera_as_a_fresh_solve():
 
 
 def snapped(view, bgr, clicks):
-    edges = trace_sides((bgr[..., ::-1] / 255).astype(np.float32), clicks, is_bent=False)
-    return calibrate_to_edges(checked_marks(clicks, view.board), Optics(view.size), edges)
+    edges = trace_sides((bgr[..., ::-1] / 255).astype(np.float32), clicks, is_distorted=False)
+    return calibrate_to_edges(checked_marks(clicks, view.board), LensOptions(size=view.size), edges)
 
 
 @pytest.mark.parametrize(("size", "photos", "off"), [((640, 480), 8, 3), ((4000, 3000), 1, 25)])
@@ -279,7 +348,7 @@ def test_snap_finds_cut_corners_through_clutter(size, photos, off):
     for index in range(photos):
         view = random_view(rng, index % 2, size)
         found = snapped(view, cluttered_photo(view, rng), rough(view.corners, off, rng))
-        errors += list(np.linalg.norm(found.corners - view.corners, axis=1))
+        errors += list(np.linalg.norm(found.marks.corners - view.corners, axis=1))
     assert np.median(errors) < 0.1 and max(errors) < 0.5
 
 
@@ -288,7 +357,7 @@ def test_snap_keeps_the_clicks_where_there_is_only_texture(blur):
     view = table_view(size=(800, 600))
     texture = cv2.GaussianBlur(np.random.default_rng(11).normal(size=(600, 800, 3)), (0, 0), blur)
     found = snapped(view, 128 + 25 * texture / texture.std(), view.corners)
-    assert (found.corners == view.corners).all() and said(found, "no edge")
+    assert (found.marks.corners == view.corners).all() and codes(found) == ["no_edge"]
 
 
 def test_snap_names_the_one_side_that_it_cannot_find():
@@ -296,7 +365,8 @@ def test_snap_names_the_one_side_that_it_cannot_find():
     picture = cluttered_photo(view, rng, things=0)
     cv2.line(picture, *view.corners[2:].astype(int).tolist(), (120, 120, 120), 44)
     found = snapped(view, picture, rough(view.corners, 1, rng))
-    assert said(found, "no edge along CD,") and np.abs(found.corners[:2] - view.corners[:2]).max() < 0.15
+    assert codes(found) == ["no_edge"] and "along CD," in found.warnings[0]
+    assert np.abs(found.marks.corners[:2] - view.corners[:2]).max() < 0.15
 
 
 @pytest.mark.parametrize("vertical", [False, True])
@@ -309,7 +379,7 @@ def test_measurements_are_close_and_their_error_bars_honest(vertical):
         second = first + np.array([0, 0, rng.uniform(0.5, 1)]) if vertical else second
         ends = view.project([first, second]) + rng.normal(size=(2, 2))
         taken, true = (
-            measure(found.camera, Plane.level(), ends, vertical, found.covariance),
+            measure(found.camera, Plane.level(), ends, vertical=vertical, covariance=found.covariance),
             np.linalg.norm(second - first),
         )
         errors.append(abs(taken.value / true - 1))

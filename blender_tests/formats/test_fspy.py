@@ -12,7 +12,7 @@ from blender_tests.truth.fspy import project_bytes, project_state
 from blender_tests.truth.views import table_view
 from sightline.core.jobs.errors import SightlineError
 from sightline.formats.fspy import read_fspy
-from sightline.formats.fspy_marks import marks_and_optics
+from sightline.formats.fspy_marks import marks_and_options
 
 VIEW = table_view(size=(64, 48))
 WHOLE = project_bytes(project_state(VIEW), VIEW.size)
@@ -91,7 +91,7 @@ def test_damage_elsewhere_never_crashes_or_changes_the_camera(path, value):
     with contextlib.suppress(SightlineError):
         project = read(with_value(path, value))
         assert np.array_equal(project.camera.pose, read(WHOLE).camera.pose)
-        marks_and_optics(project, VIEW.size)
+        marks_and_options(project, VIEW.size)
 
 
 @pytest.mark.parametrize(

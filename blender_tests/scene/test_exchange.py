@@ -12,9 +12,11 @@ from blender_tests.truth.fspy import project_bytes, project_state, stored_pixels
 from blender_tests.truth.scenes import add_camera, blender_pixels
 from blender_tests.truth.views import looking, rough, table_view
 from sightline import api
-from sightline.scene.photos.solving import solve_again
+from sightline.api.marking import SolveAgainRequest, run_solve_again
 
 POINTS = np.random.default_rng(0).uniform(0, 1, (12, 3))
+# About twice the differences that the benchmarks page gives.
+AS_STORED_PX, AS_OPENCV_PX, AS_FIELD_PX, AS_FIELD_SCALE = 0.001, 0.0004, 0.0006, 4e-6
 
 
 def imported(tmp_path, state, size):
@@ -28,9 +30,9 @@ def test_a_project_gives_its_camera_sensor_unit_image_and_marks(scene, tmp_path,
     view = table_view(size=size)
     camera = imported(tmp_path, project_state(view, with_camera), size).camera
     assert camera.data.sensor_width == 23.5 and camera.data.background_images[0].image.packed_file
-    assert blender_pixels(camera, POINTS) == pytest.approx(view.project(POINTS), abs=0.05)
-    solve_again(camera)
-    assert blender_pixels(camera, POINTS) == pytest.approx(view.project(POINTS), abs=0.05)
+    assert blender_pixels(camera, POINTS) == pytest.approx(view.project(POINTS), abs=AS_STORED_PX)
+    run_solve_again(SolveAgainRequest(camera=camera))
+    assert blender_pixels(camera, POINTS) == pytest.approx(view.project(POINTS), abs=AS_STORED_PX)
 
 
 def test_reversed_axes_and_one_vanishing_point(scene, tmp_path):
@@ -46,7 +48,7 @@ def test_the_json_export_is_a_camera_without_an_image(scene, tmp_path):
     view = table_view(center=(700, 600))
     (tmp_path / "room.json").write_text(json.dumps(project_state(view)["cameraParameters"]))
     camera = api.import_fspy(tmp_path / "room.json").camera
-    assert blender_pixels(camera, POINTS * 100) == pytest.approx(view.project(POINTS), abs=0.05)
+    assert blender_pixels(camera, POINTS * 100) == pytest.approx(view.project(POINTS), abs=AS_STORED_PX)
 
 
 @needs_data
@@ -57,13 +59,13 @@ def test_real_projects_from_edit_mode_and_their_marks_solve_to_the_same_camera(s
     bpy.ops.mesh.primitive_cube_add(enter_editmode=True)
     path = DATA / "fspy" / f"{name}.fspy"
     camera = api.import_fspy(path).camera
-    assert blender_pixels(camera, POINTS * unit) == pytest.approx(stored_pixels(path, POINTS), abs=0.05)
+    assert blender_pixels(camera, POINTS * unit) == pytest.approx(stored_pixels(path, POINTS), abs=AS_STORED_PX)
     assert (scene.unit_settings.scale_length, scene.unit_settings.length_unit, bpy.context.mode) == (
         1,
         "METERS",
         "EDIT_MESH",
     )
-    solve_again(camera)
+    run_solve_again(SolveAgainRequest(camera=camera))
     assert blender_pixels(camera, POINTS * unit) == pytest.approx(stored_pixels(path, POINTS), abs=1)
 
 
@@ -76,8 +78,8 @@ def test_a_real_project_without_a_camera_is_solved_from_its_control_points(scene
 @needs_data
 def test_a_real_project_whose_lines_fit_no_camera_says_so_and_blames_nothing_else(scene):
     first, *others = api.import_fspy(DATA / "fspy" / "no_camera_parameters.fspy").warnings
-    assert "do not fit one camera" in first
-    assert not any("assumed" in warning for warning in others)
+    assert (first.code, first.objects) == ("poor_fit", ("no_camera_parameters",))
+    assert [warning.code for warning in others] == ["focal_unlikely", "no_scale"]
 
 
 def exported(camera, tmp_path):
@@ -94,9 +96,9 @@ def test_any_perspective_camera_exports_for_opencv(scene, tmp_path):
     scene.render.pixel_aspect_y = 1.5
     camera = add_camera((3, -4, 5), shift_x=0.1)
     content = exported(camera, tmp_path)
-    assert opencv_pixels(content, POINTS) == pytest.approx(blender_pixels(camera, POINTS), abs=0.01)
+    assert opencv_pixels(content, POINTS) == pytest.approx(blender_pixels(camera, POINTS), abs=AS_OPENCV_PX)
     on_floor = cv2.perspectiveTransform(POINTS[None, :, :2], np.array(content["homography"]))[0] + 0.5
-    assert on_floor == pytest.approx(blender_pixels(camera, POINTS * (1, 1, 0)), abs=0.01)
+    assert on_floor == pytest.approx(blender_pixels(camera, POINTS * (1, 1, 0)), abs=AS_OPENCV_PX)
 
 
 def test_an_exported_lens_is_held_fixed_for_another_photo_of_half_the_size(scene, photo, tmp_path):
@@ -132,5 +134,5 @@ def test_a_2d_game_plots_the_bouncing_ball_with_the_perspective_field(scene, pho
         plot_y = (y + field["shift_y"]) * scale + field["y_infinity"]
 
         drawn, top = cv2.transform(blender_pixels(camera, [ball, ball + np.array([0, 0, 0.1])])[None], unroll)[0]
-        assert (plot_x, plot_y) == pytest.approx(drawn, abs=0.01)
-        assert scale == pytest.approx(math.dist(drawn, top) / 0.1, rel=0.001)
+        assert (plot_x, plot_y) == pytest.approx(drawn, abs=AS_FIELD_PX)
+        assert scale == pytest.approx(math.dist(drawn, top) / 0.1, rel=AS_FIELD_SCALE)

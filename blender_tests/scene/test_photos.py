@@ -14,9 +14,8 @@ from blender_tests.truth.render import render
 from blender_tests.truth.scenes import add, add_box, blender_pixels
 from blender_tests.truth.views import looking, rough, table_view
 from sightline import api
+from sightline.api.marking import DragRequest, start_drag
 from sightline.scene.images import read_pixels
-from sightline.scene.photos import marks, measuring
-from sightline.scene.photos.dragging import Handle
 
 
 def shown(camera):
@@ -27,9 +26,9 @@ def solved(photo, view, name="photo.png", **options):
     return api.solve_camera(photo(view.size, name), view.corners, view.board, **options)
 
 
-def assert_lines_up(camera, view, pixels=0.01):
+def assert_lines_up(camera, view):
     points = np.concatenate([view.corners_3d, view.box_top])
-    assert blender_pixels(camera, points) == pytest.approx(view.project(points), abs=pixels)
+    assert blender_pixels(camera, points) == pytest.approx(view.project(points), abs=0.001)
 
 
 @pytest.mark.parametrize("size", [(1600, 1200), (1200, 1600), (1600, 900)])
@@ -100,7 +99,9 @@ def test_real_phone_photos_give_the_same_camera_in_every_orientation(scene):
 )
 def test_a_thumbnails_focal_plane_resolution_is_not_believed(scene, name, source):
     solution = api.solve_camera(DATA / "exif" / name, [(20, 50), (80, 50), (80, 10), (20, 10)], (3, 2))
-    assert source in solution.warnings[0] and 80 < solution.focal_px < 450
+    assert (
+        solution.warnings[0].code == "focal_assumed" and source in solution.warnings[0] and 80 < solution.focal_px < 450
+    )
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "tif", "bmp", "webp", "tga"])
@@ -156,28 +157,29 @@ def test_with_distortion_the_backdrop_is_an_undistorted_copy_that_geometry_lines
     assert (tmp_path / "bent.png").read_bytes() == original
 
 
-def test_marks_can_be_edited_after_reopening_and_measurements_follow(scene, photo, tmp_path):
+def test_marks_can_be_edited_after_reopening_and_measurements_follow(extension, photo, tmp_path):
     view, other = table_view(), looking((-1.5, -2.6, 2.1), (1.3, 0.7, 0), lens_mm=38)
     camera = solved(photo, view).camera
-    measuring.keep_measurement(camera, view.corners[:2], vertical=False, name="=AB")
+    bpy.ops.sightline.measure(a=view.corners[0], b=view.corners[1])
+    camera.sightline_photo.measurements[0].name = "=AB"
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
     camera = bpy.context.scene.camera
     stored = camera.sightline_photo
     stored.width, stored.length = 5.48, 3.05
     assert stored.measurements[0].value == pytest.approx(5.48) and not stored.warnings
-    measuring.export_measurements(camera, tmp_path / "lengths.csv")
+    bpy.ops.sightline.export_measurements(filepath=str(tmp_path / "lengths.csv"))
     row = next(csv.DictReader((tmp_path / "lengths.csv").read_text().splitlines()))
     assert (row["name"], float(row["value_m"])) == ("'=AB", pytest.approx(5.48)) and float(row["error_95_m"]) > 0
     stored.width, stored.length = view.board
     for index, corner in enumerate(other.corners):
-        handle = Handle(camera, "marks", index, "start")
-        handle.drag((handle.origin + corner) / 2)
-        handle.drop(corner)
+        drag = start_drag(DragRequest(camera=camera, index=2 + index))  # after the measurement's two handles
+        drag.move((view.corners[index] + corner) / 2)
+        drag.drop(corner)
     assert_lines_up(camera, other)
 
 
-def test_marks_that_cannot_be_solved_leave_the_camera_and_say_why(scene, photo):
+def test_marks_that_cannot_be_solved_leave_the_camera_and_say_why(extension, photo):
     view = table_view()
     camera = solved(photo, view).camera
     camera.sightline_photo.marks[0].start = view.corners[1]
@@ -185,7 +187,7 @@ def test_marks_that_cannot_be_solved_leave_the_camera_and_say_why(scene, photo):
     assert_lines_up(camera, view)
     camera.sightline_photo.marks[0].start = view.corners[0]
     assert not camera.sightline_photo.problem
-    marks.remove_mark(camera, 2)
+    bpy.ops.sightline.remove_mark()
     assert not camera.sightline_photo.marks
 
 

@@ -1,12 +1,14 @@
-"""Saves a .blend that uses every stored setting, and the values in it as JSON. Run it on the oldest Blender:
+"""Saves a .blend, and records what this release reads from it. Run it on the oldest Blender:
 
-    python -m blender_tests.stored.make NAME
+    python -m blender_tests.stored.make NAME [full | edited]
 
-Files made earlier are never made again: each later release must open them.
+The full file uses every stored setting, and the edited one holds matches as a user leaves them. A file that exists
+is kept, and so is a record: every later release must open the one and agree with the other.
 """
 
 import json
 import sys
+import tempfile
 from pathlib import Path
 
 import bpy
@@ -14,11 +16,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from blender_tests.stored.values import stored_values
+import sightline
+from blender_tests.stored.results import results
+from blender_tests.stored.values import declarations, stored_values
+from blender_tests.truth.fspy import project_bytes, project_state
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor
 from blender_tests.truth.views import cluttered_photo, table_view
 from sightline import api
-from sightline.scene.photos import marks, measuring
 from sightline.scene.settings.changes import silently
 
 VIEW = table_view(size=(160, 120))
@@ -38,12 +42,9 @@ def add_photo(path):
     options = {"lines": lines, "points": points, "known_length": span, "lens": "free", "distortion": True, "snap": True}
     camera = api.solve_camera(path, VIEW.corners, VIEW.board, **options).camera
     photo = camera.sightline_photo
-    photo.image.pack()
-    photo.image.filepath_raw = photo.image.packed_files[0].filepath = "//photo.jpg"
-    path.unlink()
-    measuring.keep_measurement(camera, VIEW.corners[:2], vertical=False)
-    measuring.keep_measurement(camera, VIEW.project([(1, 1, 0), (1, 1, 0.5)]), vertical=True)
-    marks.add_mark(camera, "X", VIEW.corners[:2])
+    bpy.ops.sightline.measure(a=VIEW.corners[0], b=VIEW.corners[1])
+    bpy.ops.sightline.measure(a=VIEW.project((1, 1, 0)), b=VIEW.project((1, 1, 0.5)), vertical=True)
+    bpy.ops.sightline.add_mark(kind="X", pixels=VIEW.corners.ravel())
     api.set_up_composite(camera, board_only=True)
     api.project_photo(camera)
     with silently():
@@ -53,9 +54,7 @@ def add_photo(path):
     return camera
 
 
-def main(name):
-    folder = Path(__file__).parent
-    bpy.ops.wm.read_factory_settings(use_empty=True)
+def full(folder):
     camera, scene = add_photo(folder / "photo.jpg"), bpy.context.scene
     floor, box = add_floor(4, location=(1, 1, -0.1)), add_box("Box", (1.5, 1, 0.25), (0.5,) * 3)
     floors, boxes = add_collection("Floors", floor), add_collection("Boxes", box)
@@ -86,10 +85,63 @@ def main(name):
     assign(stored.coverage, cell=0.5, height=0.3, color_by="COUNT", thresholds=(10, 20, 30, 40))
     api.add_heat_map(api.coverage([watcher], floor, cell=0.5, height=0.3))
 
-    (folder / f"{name}.json").write_text(json.dumps(stored_values()).replace(', "', ',\n"') + "\n")
+
+def edited(folder):
+    def solve(name, *marks, **options):
+        Image.new("RGB", VIEW.size, "teal").save(folder / f"{name}.png")
+        return api.solve_camera(folder / f"{name}.png", *marks, **options).camera
+
+    scene, rng = bpy.context.scene, np.random.default_rng(0)
+    points = rng.uniform(0, (2.74, 1.5, 0.9), (30, 3))
+    pixels = VIEW.project(points) + rng.normal(0, 0.2, (30, 2))
+    pixels[1:22:3] += rng.uniform(20, 40, (7, 2))
+    solve("Points", points=zip(pixels, points))
+    starts = [(0, 0, 0), (2.5, 1.5, 0)]
+    solve("Lines", lines={axis: VIEW.lines(axis, starts) for axis in "xy"}, origin=VIEW.corners[0])
+    solve("Level", VIEW.corners, VIEW.board, lens="level")
+    (folder / "Project.fspy").write_bytes(project_bytes(project_state(VIEW), VIEW.size))
+    api.import_fspy(folder / "Project.fspy")
+
+    moved = solve("Moved", VIEW.corners, VIEW.board)
+    moved.location.z += 0.5
+    moved.rotation_euler.z += 0.2
+    bpy.ops.sightline.measure(a=VIEW.corners[0], b=VIEW.corners[2])
+    api.set_up_composite(moved, board_only=True)
+    api.project_photo(moved)
+    assign(scene.sightline.ground, source="PHOTO", photo=moved)
+    api.add_marker(api.pick(moved, (80, 60)).location, size=20, label="Pin")
+
+
+def save(path, build):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with tempfile.TemporaryDirectory() as folder:
+        build(Path(folder))
+        for image in bpy.data.images:
+            if not image.packed_file:
+                image.pack()
+                image.filepath_raw = image.packed_files[0].filepath = f"//{image.name}"
+        bpy.ops.wm.save_as_mainfile(filepath=str(Path(folder) / "numbered.blend"), copy=True)  # which sets versions
     # Written as a library, it holds no screens and no paths of the machine that made it.
-    bpy.data.libraries.write(str(folder / f"{name}.blend"), {scene}, compress=True)
+    bpy.data.libraries.write(str(path), {bpy.context.scene}, compress=True)
+
+
+def record(path):
+    bpy.ops.wm.open_mainfile(filepath=str(path.with_suffix(".blend")))
+    sections = []
+    for name, table in (("declarations", declarations()), ("values", stored_values()), ("results", results())):
+        lines = [f"{json.dumps(key)}: {json.dumps(value)}" for key, value in table.items()]
+        sections.append(f'"{name}": {{\n' + ",\n".join(lines) + "\n}")
+    path.write_text("{" + ",\n".join(sections) + "}\n")
+
+
+def main(name, kind="full"):
+    sightline.register()
+    path = Path(__file__).with_name(f"{name}.blend")
+    if not path.exists():
+        save(path, {"full": full, "edited": edited}[kind])
+    if not path.with_suffix(".json").exists():
+        record(path.with_suffix(".json"))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -1,38 +1,71 @@
-"""Everything that Sightline keeps in the open file."""
+"""Everything that Sightline keeps in the open file, and how it declares what it may keep."""
 
 import bpy
 import numpy as np
 
-
-def properties(group):
-    """The stored ones: altitude is worked out from the location."""
-    return {name: kind for name, kind in group.bl_rna.properties.items() if name not in ("rna_type", "altitude")}
+OWNERS = {"scene": bpy.types.Scene, "object": bpy.types.Object}
 
 
-def groups():
-    """Each group of settings, by its path."""
-    owners = {"scene": bpy.context.scene.sightline}
-    for obj in bpy.context.scene.objects:
-        owners |= {f"{obj.name}.{kind}": getattr(obj, f"sightline_{kind}") for kind in ("photo", "marker", "observer")}
-    waiting = list(owners.items())
+def own_properties(owner):
+    return {name: kind for name, kind in owner.bl_rna.properties.items() if name.startswith("sightline")}
+
+
+def is_group(kind):
+    """Settings of its own, and not a pointer to one of the file's data-blocks."""
+    return kind.type in ("POINTER", "COLLECTION") and kind.fixed_type.base.identifier == "PropertyGroup"
+
+
+def members(group_type):
+    return {name: kind for name, kind in group_type.properties.items() if name != "rna_type"}
+
+
+def declarations():
+    """By path: all that gives meaning to what a file holds, and to what it leaves out."""
+    found = {}
+    waiting = [
+        (f"{label}.{name}", kind) for label, owner in OWNERS.items() for name, kind in own_properties(owner).items()
+    ]
     while waiting:
-        path, group = waiting.pop()
-        yield path, group
-        for name in properties(group):
-            value = getattr(group, name)
-            if isinstance(value, bpy.types.PropertyGroup):
-                waiting.append((f"{path}.{name}", value))
-            elif isinstance(value, bpy.types.bpy_prop_collection):
-                waiting += [(f"{path}.{name}[{index}]", item) for index, item in enumerate(value)]
+        path, kind = waiting.pop(0)
+        facts = found[path] = {"type": kind.type}
+        if is_group(kind):
+            waiting += [(f"{path}.{name}", member) for name, member in members(kind.fixed_type).items()]
+        elif kind.type == "POINTER":
+            facts["to"] = kind.fixed_type.identifier
+        else:
+            facts["default"] = list(kind.default_array) if getattr(kind, "is_array", False) else kind.default
+        for item in getattr(kind, "enum_items", ()):
+            found[f"{path}={item.identifier}"] = {"number": item.value}
+    return found
+
+
+def settings():
+    """The path, owner and name of each setting in the groups that the file uses, whether it was ever set or not."""
+    scene = bpy.context.scene
+    waiting = [
+        (f"{label}.{name}", data, name, kind)
+        for label, data in [("scene", scene), *((f"object[{obj.name}]", obj) for obj in scene.objects)]
+        for name, kind in own_properties(data).items()
+        if not is_group(kind) or data.is_property_set(name)
+    ]
+    while waiting:
+        path, owner, name, kind = waiting.pop(0)
+        if not is_group(kind):
+            yield path, owner, name
+            continue
+        value = getattr(owner, name)
+        groups = {path: value} if kind.type == "POINTER" else {f"{path}[{at}]": item for at, item in enumerate(value)}
+        for inner, group in groups.items():
+            waiting += [(f"{inner}.{key}", group, key, member) for key, member in members(kind.fixed_type).items()]
 
 
 def stored_values():
-    values = {f"{obj.name}.role": obj.sightline_role for obj in bpy.context.scene.objects}
-    for path, group in groups():
-        for name, kind in properties(group).items():
-            value = getattr(group, name)
-            if isinstance(value, bpy.types.ID):
-                values[f"{path}.{name}"] = value.name
-            elif kind.type not in ("POINTER", "COLLECTION") and group.is_property_set(name):
-                values[f"{path}.{name}"] = np.array(value).tolist()
-    return values
+    def plain(value):
+        return value.name if isinstance(value, bpy.types.ID) else np.array(value).tolist()
+
+    return {path: plain(getattr(owner, name)) for path, owner, name in settings()}
+
+
+def changed(recorded, current):
+    """The recorded keys that are gone or have another value. New ones do not count."""
+    return [key for key, value in recorded.items() if key not in current or current[key] != value]

@@ -89,6 +89,7 @@ TESTED_BELOW = {
     "clear_visibility",
     "use_photo",
     "solve_again",
+    "move_match_back",
     "go_to_blind_spot",
 }
 MOUSE_ONLY = {"hover_ground", "drag_cone"}
@@ -122,6 +123,7 @@ OUTCOMES = {
     "import_lens": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "import_markers": (FINISHES, WRONG_MODE, FINISHES, FINISHES),
     "measure": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "move_match_back": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "pick_ground": (NO_CAMERA, FINISHES, NO_CAMERA, FINISHES),
     "project_photo": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
     "rectify": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
@@ -200,6 +202,8 @@ def test_the_remaining_operators(furnished, tmp_path):
     assert not live.is_on() and results.current().answer is None
     furnished.location, bpy.context.scene.render.resolution_x = (9, 9, 9), 77
     ops.solve_again()
+    assert furnished.location[:] == pytest.approx((9, 9, 9), abs=1e-4)
+    ops.move_match_back()
     ops.use_photo()
     assert furnished.location[:] == pytest.approx(VIEW.eye, abs=1e-4) and bpy.context.scene.render.resolution_x == 320
 
