@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 
 from blender_tests.truth.views import View, opencv_camera, random_view, table_view
-from sightline import api
-from sightline.core.calibration.marks import Optics, checked_marks
+from sightline.core.calibration.lens_options import LensOptions
 from sightline.core.calibration.measure import measure
+from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.solve import calibrate
 from sightline.core.rays.plane import Plane
-from sightline.scene.photos.dragging import Handle
 
+from . import solver_trials
 from .timing import compare, seconds, show
 
 VIEWS = 1000
@@ -37,7 +37,7 @@ def accuracy(end_on):
     for _ in range(VIEWS):
         view = random_view(rng, end_on)
         corners = view.corners + rng.normal(size=(4, 2))
-        ours = calibrate(checked_marks(corners, view.board), Optics(view.size))
+        ours = calibrate(checked_marks(corners, view.board), LensOptions(size=view.size))
         cameras = (
             ours.camera,
             opencv_camera(view.corners_3d, corners, view.size)[0],
@@ -53,7 +53,7 @@ def accuracy(end_on):
         foot, other = rng.uniform((0, 0, 0), (0.9, 1.5, 0)), rng.uniform((1.8, 0, 0), (2.7, 1.5, 0))
         for vertical, end in ((False, other), (True, foot + np.array([0, 0, rng.uniform(0.5, 1)]))):
             clicks, true = view.project([foot, end]) + rng.normal(size=(2, 2)), np.linalg.norm(end - foot)
-            taken = measure(ours.camera, Plane.level(), clicks, vertical, ours.covariance)
+            taken = measure(ours.camera, Plane.level(), clicks, vertical=vertical, covariance=ours.covariance)
             misses[vertical].append(abs(taken.value / true - 1))
             measured[vertical].append(abs(taken.value - true) < taken.error_bar)
     kind = "end-on" if end_on else "random"
@@ -71,18 +71,9 @@ def accuracy(end_on):
 def dragging():
     bpy.ops.wm.read_factory_settings(use_empty=True)
     view = table_view()
-    handle = Handle(
-        api.solve_camera(bpy.data.images.new("Photo", *view.size), view.corners, view.board).camera, "marks", 1, "start"
-    )
-    wobble = np.random.default_rng(0).normal(0, 3, (300, 2))
-    ours, theirs = (itertools.cycle(wobble) for _ in range(2))
-    corners, points = view.corners, view.corners_3d
-    compare(
-        "re-solve while dragging, camera written",
-        seconds(lambda: handle.drag(corners[1] + next(ours)), 300),
-        seconds(lambda: opencv_camera(points, corners + np.outer([0, 1, 0, 0], next(theirs)), view.size), 300),
-        "OpenCV",
-    )
+    corners, points, wobble = view.corners, view.corners_3d, itertools.cycle(solver_trials.WOBBLE)
+    theirs = seconds(lambda: opencv_camera(points, corners + np.outer([0, 1, 0, 0], next(wobble)), view.size), 300)
+    compare("re-solve while dragging, camera written", solver_trials.dragging(), theirs, "OpenCV")
 
 
 def run():
