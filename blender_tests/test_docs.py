@@ -35,6 +35,18 @@ def test_the_reference_lists_every_function_with_its_arguments():
     assert {name: re.findall(r"\w+", arguments) for name, arguments in listed} == actual
 
 
+def test_the_reference_lists_every_warning_code():
+    rows = re.findall(r"^\| (`.*?) \|", REFERENCE.partition("### Warnings")[2].partition("\n## ")[0], re.MULTILINE)
+    assert sorted(re.findall(r"\w+", " ".join(rows))) == sorted(api.Code)
+
+
+@pytest.mark.parametrize("page", ["architecture.md", "internals.md", "testing.md"])
+def test_the_files_that_a_page_names_exist(page):
+    known = [path.as_posix() for top in ("addon", "blender_tests", "scripts") for path in (ROOT / top).rglob("*")]
+    for name in re.findall(r"`(\w[\w/]*(?:\.py|/))`", (ROOT / "docs" / page).read_text(encoding="utf-8")):
+        assert any(path.endswith(f"/{name.rstrip('/')}") for path in known), name
+
+
 @pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):

@@ -1,5 +1,5 @@
 """Geometry and solvers on numpy arrays in float64, free of Blender.
 
 `camera` takes pixels to rays, `rays` meets them with geometry, and `images` samples and draws pictures.
-`calibration`, `visibility` and `coverage` build the answers on those. `numerics` and `jobs` lie under them all.
+`calibration`, `visibility`, `coverage` and `markers` build on those. `numerics` and `jobs` lie under them all.
 """
