@@ -49,7 +49,9 @@ def photo(tmp_path):
 def demo(tmp_path_factory):
     """The folder that the demo leaves."""
     folder = tmp_path_factory.mktemp("demo")
-    done = subprocess.run([sys.executable, "-m", "sightline", "demo", "--out", folder], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "sightline", "demo", "--out", folder], capture_output=True, text=True, timeout=300
+    )
     assert done.returncode == 0 and "Camera position" in done.stdout, done.stderr
     return folder
 

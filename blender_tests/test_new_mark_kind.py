@@ -45,9 +45,17 @@ print("AB", round(api.measure(camera, *VIEW.corners[:2]).value, 4))
 """
 
 
-def test_a_file_in_the_marks_folder_is_all_that_it_takes(tmp_path):
+def used(kind, tmp_path):
     package = shutil.copytree(ROOT / "addon" / "sightline", tmp_path / "sightline")
-    (package / "core" / "calibration" / "marks" / "eye_level.py").write_text(KIND, encoding="utf-8")
+    (package / "core" / "calibration" / "marks" / "eye_level.py").write_text(kind, encoding="utf-8")
     script = f"import sys; sys.path[:0] = [{str(tmp_path)!r}, {str(ROOT)!r}]\n{USE}"
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=200)
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=200)
+
+
+def test_a_number_that_is_taken_is_refused(tmp_path):
+    assert "Two kinds of mark have the same number" in used(KIND.replace("number=99", "number=2"), tmp_path).stderr
+
+
+def test_a_file_in_the_marks_folder_is_all_that_it_takes(tmp_path):
+    done = used(KIND, tmp_path)
     assert "AB 2.74\n" in done.stdout, done.stdout + done.stderr

@@ -15,8 +15,12 @@ def test_importing_the_package_does_not_import_bpy():
     )
 
 
-@pytest.mark.parametrize("use", ["from sightline import api; api.add_marker((0, 0, 0))", "sightline.register()"])
+@pytest.mark.parametrize(
+    "use",
+    ["from sightline import api; api.add_marker((0, 0, 0))", "import sightline.cli.commands; sightline.register()"],
+)
 def test_a_script_on_the_wheel_exits_cleanly(use):
+    """It hangs if anything that outlives the modules leads to bpy, as typing's overloads and cached generics can."""
     subprocess.run([sys.executable, "-c", f"import bpy, sightline; {use}"], check=True, timeout=120)
 
 

@@ -137,6 +137,60 @@ def test_a_board_that_the_user_has_shaped_keeps_its_shape(camera):
     assert corners_of(catcher) == pytest.approx(2 * VIEW.corners_3d, abs=1e-4)
 
 
+def on_selected(operator, obj, **options):
+    for other in bpy.data.objects:
+        other.select_set(other == obj)
+    bpy.context.view_layer.objects.active = obj
+    operator(**options)
+
+
+def test_a_board_with_another_origin_follows_and_one_that_was_put_elsewhere_stays(camera):
+    board, catcher = followers(camera)
+    on_selected(bpy.ops.object.origin_set, board, type="ORIGIN_GEOMETRY")
+    catcher.location.z = -0.76
+    camera.location.x += 1
+    camera.sightline_photo.width, camera.sightline_photo.length = 5.48, 3.05
+    assert corners_of(board) == pytest.approx(2 * VIEW.corners_3d + np.array([1, 0, 0]), abs=1e-4)
+    assert corners_of(catcher) == pytest.approx(2 * VIEW.corners_3d + np.array([0, 0, -0.76]), abs=1e-4)
+
+
+def track_the_board(camera):
+    camera.constraints.new("TRACK_TO").target = followers(camera)[0]
+
+
+def ride_on_the_board(camera):
+    camera.parent = followers(camera)[0]
+
+
+@pytest.mark.parametrize("tie", [track_the_board, ride_on_the_board, lambda camera: camera.keyframe_insert("scale")])
+def test_the_objects_stay_when_the_camera_depends_on_them_or_is_keyframed(camera, tie):
+    tie(camera)
+    for _ in range(3):
+        camera.location.z += 0.1
+        assert corners_of(followers(camera)[0]) == pytest.approx(VIEW.corners_3d, abs=1e-5)
+
+
+def test_a_moved_matchs_objects_outlive_its_camera(camera):
+    camera.location.z += 1
+    board, marker = followers(camera)[0], api.add_marker((1, 1, 1)).object
+    bpy.data.objects.remove(camera)
+    assert corners_of(board)[:, 2] == pytest.approx(1, abs=1e-5)
+    assert marker.matrix_world.translation[:] == pytest.approx((1, 1, 1), abs=1e-5)
+
+
+def test_a_linked_camera_can_be_made_local_and_then_edited(camera, tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "library.blend"), {camera})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.objects = ["photo"]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    wanted.objects[0].select_set(True)
+    bpy.ops.object.make_local(type="SELECT_OBDATA")
+    (local,) = bpy.context.scene.objects
+    local.sightline_photo.width, local.sightline_photo.length = 5.48, 3.05
+    assert local.location[:] == pytest.approx(2 * VIEW.eye, abs=1e-4)
+
+
 def test_moving_a_camera_and_its_board_together_moves_them_once(camera):
     for obj in bpy.data.objects:
         obj.select_set(True)
@@ -192,6 +246,18 @@ def test_the_projected_photo_follows_a_lens_and_a_scale_set_by_hand(extension, t
     picture = render(extension, 8, "PNG")
     covered = picture[..., 3] == 1
     assert covered.mean() > 0.1 and np.abs(picture[..., :3] * 255 - pixels)[covered].mean() < 1
+
+
+def test_a_retouched_photo_in_the_projection_stays_until_the_backdrop_changes(camera):
+    node = followers(camera)[0].active_material.node_tree.nodes["Photo"]
+    node.image = retouched = bpy.data.images.new("Retouched", 8, 8)
+    move(camera)
+    bpy.context.view_layer.update()
+    ops.solve_again()
+    assert node.image == retouched
+    camera.sightline_photo.known_lens = (VIEW.focal, 320, 180, -0.2, 0)
+    camera.sightline_photo.use_known_lens = True
+    assert node.image == camera.sightline_photo.backdrop and "Undistorted" in node.image.name
 
 
 def duplicate(camera, *others, linked=False):

@@ -15,6 +15,7 @@ from blender_tests.truth.scenes import blender_pixels, census
 from blender_tests.truth.views import table_view
 from sightline import api
 from sightline.cli import main
+from sightline.scene import lifetime
 from sightline.scene.photos.match import Match
 from sightline.scene.photos.solution import solution_of
 from sightline.scene.settings.marker import MarkerSettings
@@ -45,11 +46,11 @@ def leaves(value, path=""):
 
 
 def assert_same_results(found, expected):
-    """To float32's rounding, which is how a camera is stored."""
-    close = {
-        path: pytest.approx(value, rel=2e-5, abs=2e-5) if isinstance(value, float) else value
-        for path, value in leaves(expected).items()
-    }
+    """To float32's rounding, which is how a camera is stored. An error bar magnifies that of its covariance."""
+    close = leaves(expected)
+    for path, value in close.items():
+        if isinstance(value, float):
+            close[path] = pytest.approx(value, rel=1e-3 if path.endswith("length/1") else 2e-5, abs=2e-5)
     assert leaves(json.loads(json.dumps(found))) == close
 
 
@@ -189,8 +190,20 @@ def test_an_old_file_is_migrated(extension, way_in):
     objects["Moved"].location.x += 3
     bpy.context.view_layer.update()
     for obj, place in zip(followers, before):
-        assert obj.sightline_follows == objects["Moved"]
         assert obj.matrix_world.translation[:] == pytest.approx(place + np.array([3, 0, 0]), abs=1e-5)
+
+
+def test_an_old_copy_of_a_camera_gives_up_the_originals_objects(extension, tmp_path):
+    lifetime.unregister()
+    open_file("first_edited")
+    twin = bpy.data.objects["Moved"].copy()
+    twin.name, twin.location.x = "A Copy", 7
+    bpy.context.scene.collection.objects.link(twin)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "copied.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "copied.blend"))
+    lifetime.register()
+    boards = [bpy.data.objects[name].sightline_photo.board_mesh for name in ("A Copy", "Moved")]
+    assert boards == [None, bpy.data.objects["Board"]]
 
 
 def test_old_compositor_nodes_may_be_renamed(extension):
@@ -207,11 +220,14 @@ def test_linked_data_is_read_in_its_old_form(extension):
     expected = recorded("first_edited", "results")
     for name in ("Points", "Lines", "Level", "Moved"):
         found = of_camera(bpy.data.objects[name])
-        assert_same_results([found["length"], found["camera"]], [expected[name]["length"], expected[name]["camera"]])
+        assert_same_results(*({key: one[key] for key in ("length", "camera")} for one in (found, expected[name])))
     camera = bpy.data.objects["Points"]
     assert camera.sightline_version == 1 and not any(mark.id for mark in camera.sightline_photo.marks)
     assert (Match(camera).mark_ids, solution_of(Match(camera)).outliers) == (list(range(1, 31)), OUTLIERS)
-    assert [warning.code for warning in api.measure(bpy.data.objects["Lines"], *PIXELS).warnings] == ["no_scale"]
+    assert [warning.code for warning in api.measure(bpy.data.objects["Lines"], *PIXELS).warnings] == [
+        "focal_assumed",
+        "no_scale",
+    ]
     api.use_photo(camera)
     with pytest.raises(RuntimeError, match="linked from another file"):
         bpy.ops.sightline.solve_again()

@@ -26,6 +26,9 @@ def steps(hands):
         bpy.ops.sightline.use_photo()
     bpy.context.window_manager.sightline.row = 0
     bpy.context.view_layer.objects.active = bpy.data.objects["M"]
+    scene.camera.data.lens += 1
+    scene.camera.location.z += 0.1
+    bpy.data.objects["M"].sightline_version = 99
     for top in (cls for cls in panels if not getattr(cls, "bl_parent_id", "")):
         section = [cls for cls in panels if top.__name__ in (cls.__name__, getattr(cls, "bl_parent_id", ""))]
         for cls in section:

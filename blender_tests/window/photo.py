@@ -92,3 +92,25 @@ def steps(hands):
     yield from hands.search("Pick Ground")
     yield from hands.click(on_photo(hands, true.project(np.array([1.0, 1, 0]))))
     near(bpy.context.scene.cursor.location, (1, 1, 0), 0.015)
+    yield from editing_by_hand(hands)
+
+
+def editing_by_hand(hands):
+    camera = bpy.context.scene.camera
+    yield from hands.search("Project Photo")
+    board, eye = stored().board_mesh, camera.location.copy()
+    installed("scene.objects").select_only([camera])
+    yield from hands.look((7, -9, 6))
+    for key in ("G", "Z"):
+        yield from hands.press(key)
+    hands.window.event_simulate("ONE", "PRESS", unicode="1", x=hands.at[0], y=hands.at[1])
+    yield from hands.settle()
+    near(board.matrix_world.translation, (0, 0, 1), 1e-4)
+    yield from hands.press("RET")
+    camera.data.lens = 40
+    yield from hands.search("Look Through Photo")
+    yield from hands.shot("photo-edited-by-hand")
+    yield from hands.search("Solve Again")
+    near(camera.location, np.add(eye, (0, 0, 1)), 1e-3)
+    yield from hands.search("Move Match Back")
+    near([camera.location, board.matrix_world.translation], [eye, (0, 0, 0)], 1e-3)

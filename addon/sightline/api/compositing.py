@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from bpy.types import Object
 
 from ..core.jobs.requests import Checked, flag
-from ..scene import lifetime, migrations
+from ..scene import lifetime
 from ..scene.objects import Objects, checked_objects, current_scene
 from ..scene.photos import choosing, composite, projection
+from ..scene.photos.editing import bring_up_to_date
 from ..scene.photos.match import Match, checked_solved
 
 
@@ -19,7 +20,7 @@ class CompositeRequest:
 
 def run_composite(request: CompositeRequest) -> Object:
     camera = request.camera.object
-    migrations.upgrade(camera)
+    bring_up_to_date(request.camera)
     catcher = composite.set_up_composite(request.camera, board_only=request.board_only)
     if current_scene().camera != camera:
         choosing.use_photo(camera)
@@ -39,7 +40,7 @@ class ProjectionRequest:
 
 
 def run_projection(request: ProjectionRequest) -> list[Object]:
-    migrations.upgrade(request.camera.object)
+    bring_up_to_date(request.camera)
     return projection.project_photo(request.camera, request.meshes)
 
 

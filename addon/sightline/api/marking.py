@@ -11,8 +11,9 @@ from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Notice
 from ..core.jobs.requests import Checked, flag
 from ..core.numerics.arrays import Array
-from ..scene.photos import marks, solving
+from ..scene.photos import followers, marks, solving
 from ..scene.photos.dragging import Drag, Handle, handles
+from ..scene.photos.editing import begin_edit
 from ..scene.photos.match import Match, checked_match, checked_solved
 from ..scene.photos.placement import Placement
 from ..scene.settings.changes import silently
@@ -39,7 +40,7 @@ class AddMarkRequest:
 
 
 def run_add_mark(request: AddMarkRequest) -> None:
-    solving.begin_edit(request.camera)
+    begin_edit(request.camera)
     marks.add_marks(request.camera, request.kind, request.clicks)
     solving.solve_if_possible(request.camera)
 
@@ -51,7 +52,7 @@ class RemoveMarkRequest:
 
 
 def run_remove_mark(request: RemoveMarkRequest) -> None:
-    solving.begin_edit(request.camera)
+    begin_edit(request.camera)
     marks.remove_mark(request.camera, request.mark_id)
     solving.solve_if_possible(request.camera)
 
@@ -84,7 +85,7 @@ class BoardSizeRequest:
 
 
 def run_board_size(request: BoardSizeRequest) -> None:
-    solving.begin_edit(request.camera)
+    begin_edit(request.camera)
     record = request.camera.record
     with silently():
         record.exact_width, record.exact_length = (side or 0 for side in request.size)
@@ -111,5 +112,6 @@ class MoveBackRequest:
 def run_move_back(request: MoveBackRequest) -> None:
     """Put a match that was moved by hand where its marks' coordinates say."""
     match = request.camera
-    solving.begin_edit(match)
+    begin_edit(match)
     Placement.of(match).at_marks().put_camera(match.record.exact_pose)
+    followers.catch_up(match)

@@ -19,8 +19,8 @@ from ..scene.cameras import checked_camera
 from ..scene.images import FORMATS
 from ..scene.objects import file_path
 from ..scene.photos import measuring
+from ..scene.photos.editing import begin_edit
 from ..scene.photos.match import Match, checked_match, checked_solved
-from ..scene.photos.solving import begin_edit
 from ..scene.photos.top_view import save_top_view
 
 

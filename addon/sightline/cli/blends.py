@@ -1,9 +1,9 @@
 """Opens and saves .blend files for the command line, and finds things in them by name."""
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal, overload
+from typing import TypeVar
 
 import bpy
 from bpy.types import Collection, Object
@@ -13,6 +13,8 @@ from ..formats.files import check_writable
 from ..scene.migrations import open_file_warnings
 from ..scene.objects import current_scene, file_path
 from .console import hushed, warn
+
+_Named = TypeVar("_Named")
 
 
 def start_empty() -> None:
@@ -69,21 +71,21 @@ def check_output(name: str | None, *suffixes: str) -> None:
         check_writable(file_path(name), suffixes)
 
 
-@overload
-def named(name: str | None) -> Object | None: ...
-@overload
-def named(name: str | None, *, or_collection: Literal[True]) -> Object | Collection | None: ...
-def named(name: str | None, *, or_collection: bool = False) -> Object | Collection | None:
-    """None for an option that was left out. An object wins over a collection of the same name."""
-    if name is None:
-        return None
-    choices: dict[str, Object | Collection] = {}
-    if or_collection:
-        choices.update(bpy.data.collections.items())
+def named(name: str | None) -> Object | None:
+    """None for an option that was left out."""
+    return None if name is None else _chosen(name, dict(current_scene().objects.items()), "object")
+
+
+def named_group(name: str | None) -> Object | Collection | None:
+    """An object wins over a collection of the same name."""
+    choices: dict[str, Object | Collection] = dict(bpy.data.collections.items())
     choices.update(current_scene().objects.items())
+    return None if name is None else _chosen(name, choices, "collection or object")
+
+
+def _chosen(name: str, choices: Mapping[str, _Named], kinds: str) -> _Named:
     if name in choices:
         return choices[name]
-    kinds = "collection or object" if or_collection else "object"
     similar = difflib.get_close_matches(name, choices, n=3)
     hint = f"did you mean {' or '.join(similar)}?" if similar else "check its name in the Outliner"
     raise SightlineError(f'The scene has no {kinds} called "{name}": {hint}')

@@ -9,6 +9,7 @@ from ..core.rays.plane import Plane
 from . import settings
 from .objects import add_object, as_matrix, check_editable, checked_object, current_scene, if_in_scene, world_matrix
 from .photos import followers
+from .photos.editing import bring_up_to_date
 from .photos.match import Match
 
 _SAME_PLANE = 1e-4  # above the rounding of float32 matrices, in scenes of ordinary size
@@ -49,10 +50,11 @@ def as_parent(ground: Ground) -> Object | None:
     is_world_floor = np.allclose(ground.plane.frame[2], (0, 0, 1, 0), atol=_SAME_PLANE)
     if ground.object is not None or match is None or is_world_floor:
         return ground.object
-    anchor = followers.own(match, match.record.anchor)
+    bring_up_to_date(match)
+    anchor = if_in_scene(match.record.anchor)
     if anchor is None or not np.allclose(world_matrix(anchor), ground.plane.frame, atol=_SAME_PLANE):
         anchor = match.record.anchor = _add_empty("Board Ground")
-        followers.attach(match, anchor)
+        followers.put_in_place(match, anchor)
     return anchor
 
 

@@ -4,17 +4,18 @@ Linked data is read-only, so the readers still understand its old form. Data fro
 Data that was made since the file was opened gets its number only on saving, so a step must leave the new form as it is.
 """
 
+import contextlib
 import sys
 from collections.abc import Callable
 
 import bpy
-import numpy as np
 from bpy.types import Depsgraph, Object, Scene
 
+from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Notice
 from . import settings
 from .handlers import Handlers
-from .objects import as_array
+from .objects import is_editable
 from .photos import composite, followers
 from .photos.marks import give_ids
 from .photos.match import Match
@@ -36,21 +37,10 @@ def _to_version_2(data: Object | Scene) -> None:
     outliers = match.outlier_names
     for mark, name in zip(record.marks, match.mark_names):
         mark.is_outlier = name in outliers
-    for follower in (record.board_mesh, record.catcher, record.anchor):
-        if follower is not None and _is_writable(follower) and settings.follows(follower) is None:
-            _claim(match, follower)
-
-
-def _claim(match: Match, follower: Object) -> None:
-    """It stays where it is. It becomes the camera's child only where that changes nothing, on any frame."""
-    settings.set_follows(follower, match.object)
-    is_plain = all(
-        obj.parent is None and not obj.constraints and not obj.animation_data for obj in (match.object, follower)
-    )
-    camera_matrix = as_array(match.object.matrix_basis)
-    if is_plain and match.record.is_solved and abs(np.linalg.det(camera_matrix)) > 0:
-        in_marks = np.linalg.inv(match.frame(camera_matrix)) @ as_array(follower.matrix_basis)
-        followers.attach(match, follower, in_marks)
+    if record.is_solved and followers.followers_of(match):
+        # Objects that a move of the camera had left behind are then not in place, and stay where they are.
+        with contextlib.suppress(SightlineError):  # its transform is broken
+            record.followed_frame = match.frame().tolist()
 
 
 # By the version that each step leads to.
@@ -59,7 +49,7 @@ _STEPS: dict[int, Callable[[Object | Scene], None]] = {2: _to_version_2}
 
 @silently()
 def upgrade(data: Object | Scene) -> None:
-    if _is_writable(data):
+    if is_editable(data):
         for version in range(version_of(data) + 1, VERSION + 1):
             _STEPS[version](data)
             set_version(data, version)
@@ -71,6 +61,8 @@ def upgrade_open_file(*_: object) -> None:
     scenes = [scene for scene in _all("scenes") if objects or settings.has_settings(scene)]
     for data in (*objects, *scenes):
         upgrade(data)
+    if objects:
+        followers.settle_owners()  # while it is known which of two copies is the older
 
 
 def open_file_warnings() -> tuple[Notice, ...]:
@@ -80,10 +72,6 @@ def open_file_warnings() -> tuple[Notice, ...]:
 def _all(collection: str) -> list[Object | Scene]:
     """Nothing while Blender is enabling the extension, and keeps its data out of reach."""
     return list(getattr(bpy.data, collection, ()))
-
-
-def _is_writable(data: Object | Scene) -> bool:
-    return data.library is None and data.override_library is None
 
 
 def _take_in(*_: object) -> None:

@@ -83,6 +83,11 @@ def checked_objects(value: Any, name: str) -> list[Object]:
     return list(dict.fromkeys(checked_object(item, f"Each of {name.lower()}") for item in listed))
 
 
+def is_editable(data: ID) -> bool:
+    """Whether Sightline may change it unasked. An override is changed only where the user asks for that."""
+    return data.library is None and data.override_library is None and not is_newer(data)
+
+
 def check_editable(data: ID) -> None:
     if data.library is not None or (data.override_library and data.override_library.is_system_override):
         raise SightlineError(f'"{data.name}" is linked from another file and read-only: make it local first')

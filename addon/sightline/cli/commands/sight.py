@@ -35,7 +35,7 @@ from ...scene.objects import current_scene, file_path, if_in_scene
 from ...scene.sight.observers import stored_cone
 from ...scene.sight.timeline import Timeline
 from ...scene.sight.visibility import Report
-from ..blends import named, open_blend, save_if_asked
+from ..blends import named, named_group, open_blend, save_if_asked
 from ..console import numbers, print_report, table, warn, with_progress
 
 
@@ -65,7 +65,7 @@ def area(options: Namespace) -> None:
     request = ViewAreaRequest(
         observer=observer,
         cone=_cone(options, observer),
-        obstacles=named(options.obstacles, or_collection=True),
+        obstacles=named_group(options.obstacles),
         add_mesh=options.save is not None,
     )
     found = run_view_area(request)
@@ -80,13 +80,13 @@ def coverage(options: Namespace) -> None:
     thresholds = checked_thresholds(options.thresholds)
 
     open_blend(options.scene)
-    cameras = [named(name, or_collection=True) for name in options.cameras or ()]
+    cameras = [named_group(name) for name in options.cameras or ()]
     request = CoverageRequest(
         cameras=cameras or current_scene().collection,
-        floor=named(options.floor, or_collection=True),
+        floor=named_group(options.floor),
         cell=options.cell,
         height=options.height,
-        obstacles=named(options.obstacles, or_collection=True),
+        obstacles=named_group(options.obstacles),
     )
     found = with_progress(run_coverage(request))
 
@@ -109,8 +109,8 @@ def _visibility_request(options: Namespace) -> VisibilityRequest:
     return VisibilityRequest(
         observer=observer,
         cone=_cone(options, observer),
-        targets=named(options.targets, or_collection=True),
-        obstacles=named(options.obstacles, or_collection=True),
+        targets=named_group(options.targets),
+        obstacles=named_group(options.obstacles),
         test=options.test,
         exact=options.exact,
     )

@@ -1,6 +1,7 @@
 """Cameras that are matched to photos, and the work done in those photos. Start at `match`.
 
 The match:       `match` (all that is derived from it), `marks`, `source` (its photo), `choosing` (the scene's)
-Changing it:     `solving`, `dragging`, `tracing`, `placement` (where it stands), `exchange` (fSpy and JSON)
+Changing it:     `editing` (first), `solving`, `dragging`, `tracing`, `placement`, `exchange` (fSpy and JSON)
 Made from it:    `solution`, `backdrop`, `followers` (its objects), `measuring`, `composite`, `projection`, `top_view`
+Kept in step by: `hand_edits`
 """

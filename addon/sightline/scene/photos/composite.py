@@ -8,7 +8,7 @@ import bpy
 from bpy.types import CompositorNodeImage, Node, NodeSocket, NodeTree, Object, Scene, SunLight
 
 from ...core.jobs.errors import SightlineError
-from ..objects import add_object, check_editable, current_scene
+from ..objects import add_object, check_editable, current_scene, if_in_scene
 from . import followers
 from .match import Match
 from .source import stored_photo
@@ -59,7 +59,8 @@ def show_in_composite(scene: Scene, match: Match) -> None:
     if node is None:
         return
     cast(CompositorNodeImage, node).image = match.record.backdrop
-    own_catcher = followers.own(match, match.record.catcher)
+    followers.settle_owners()
+    own_catcher = if_in_scene(match.record.catcher)
     if own_catcher is None:
         return
     for other in filter(None, map(Match.of, scene.objects)):

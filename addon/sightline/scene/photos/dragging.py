@@ -15,11 +15,12 @@ from ..cameras import camera_data
 from ..settings.changes import silently
 from ..settings.photo import PhotoMark, PhotoMeasurement
 from . import followers
+from .editing import begin_edit
 from .marks import index_of, read_lens_options, read_marks
 from .match import Match
 from .placement import Placement
 from .projection import update_projection
-from .solving import begin_edit, solve_if_possible, store_calibration
+from .solving import solve_if_possible, store_calibration
 
 
 class Handle(NamedTuple):
@@ -127,9 +128,6 @@ class Drag:
             (self._item, "start end digits"),
             *((mark, "error is_outlier") for mark in record.marks),
         ]
-        values: list[tuple[bpy_struct, str, object]] = [
+        return [
             (owner, name, np.array(getattr(owner, name)).tolist()) for owner, names in written for name in names.split()
         ]
-        for follower in self._placement.followers:
-            values.append((follower, "matrix_parent_inverse", follower.matrix_parent_inverse.copy()))
-        return values

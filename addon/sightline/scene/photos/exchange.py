@@ -21,11 +21,12 @@ from ..cameras import camera_data, read_camera
 from ..ground import read_ground
 from ..objects import as_array, as_matrix, meters_per_unit
 from ..settings.changes import silently
+from .editing import begin_edit
 from .marks import write_lens_options, write_marks
 from .match import Match
 from .placement import Placement
 from .solution import solution_of
-from .solving import add_match, begin_edit, solve_again, store_calibration, store_camera
+from .solving import add_match, solve_again, store_calibration, store_camera
 from .source import Photo, opened_bytes, turned_size
 
 _NO_SCALE = Notice(

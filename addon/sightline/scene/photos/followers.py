@@ -1,72 +1,109 @@
-"""The objects that stand in a match's coordinates: its board, its shadow catcher, and the anchor of its markers.
+"""The objects that were made for a match: its board, its shadow catcher, and the anchor of its markers.
 
-Each is a child of the camera, so it goes where the match is moved, with Sightline or without. Its parent inverse
-undoes the camera's pose, so its own transform is in the marks' coordinates and a new solve leaves it where it is.
+They are ordinary objects that the record points at. One follows the match for as long as it stands in place, and is
+left alone once the user has put it elsewhere. As the camera's children they would inherit its scale, jump when it is
+deleted or their parent inverse is applied, and could not be its target.
 """
 
+from collections import defaultdict
+
+import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
-from ...core.camera.model import FLIP
-from ...core.numerics.arrays import Array, length
+from ...core.numerics.arrays import Array, length, transform
 from .. import settings
 from ..meshes import new_mesh, read_vertices, replace_mesh
-from ..objects import add_object, as_array, as_matrix, if_in_scene, world_matrix
-from ..settings.versions import FIRST_VERSION, version_of
+from ..objects import add_object, as_array, as_matrix, if_in_scene, is_editable, world_matrix
 from .match import Match
 
+_POINTERS = ("board_mesh", "catcher", "anchor")
 # Times the camera's distance. Farther catches longer shadows, and makes Frame All show less of the scene.
 _GROUND_REACH = 20
-_SAME = 1e-4  # as a share
+# As a share of the coordinates' size: well above float32's rounding, and below any move that a user means.
+_IN_PLACE = 1e-5
 
 
-def own(match: Match, follower: Object | None) -> Object | None:
-    """One of the record's objects, unless it was deleted or belongs to the camera that this one was copied from."""
-    follower = if_in_scene(follower)
-    if follower is None:
-        return None
-    owner = settings.follows(follower)
-    # The first version stored no pointer back.
-    is_unclaimed = owner is None and version_of(follower) == FIRST_VERSION
-    return follower if owner == match.object or is_unclaimed else None
+def followers_of(match: Match) -> list[Object]:
+    return [follower for name in _POINTERS if (follower := getattr(match.record, name)) is not None]
 
 
-def attached_followers(match: Match) -> list[Object]:
-    """Copies of them too. One that the user has given another parent stays where that puts it."""
-    return [child for child in match.object.children if settings.follows(child) == match.object]
+def settle_owners() -> None:
+    """A copy of a camera points at the original's objects too. Leave each to one match, and clear the others' pointers.
+
+    That is the match whose place the object is nearest to or, as just after Duplicate, the older one.
+    """
+    claims: defaultdict[Object, list[tuple[Match, str]]] = defaultdict(list)
+    for match in filter(None, map(Match.of, bpy.data.objects)):
+        for name in _POINTERS:
+            if follower := getattr(match.record, name):
+                claims[follower].append((match, name))
+    for follower, claimants in claims.items():
+        claimants.sort(key=lambda claim: (_distance(claim[0], follower), claim[0].object.session_uid))
+        for match, name in claimants[1:]:
+            if is_editable(match.object):
+                setattr(match.record, name, None)
 
 
-def attach(match: Match, follower: Object, in_marks: Array | None = None) -> None:
-    """Stand it at the marks' origin, or at a matrix in their coordinates."""
-    settings.set_follows(follower, match.object)
-    if follower in _ancestors(match.object):
-        return  # the user moves the match by it, so it cannot follow too
-    in_marks = np.eye(4) if in_marks is None else in_marks
-    camera_matrix = world_matrix(match.object)
-    follower.parent = match.object
-    hold_in_frame([follower], _camera_in_marks(match, camera_matrix))
-    # Both, so that a script can read the world matrix before the next update.
-    follower.matrix_world = as_matrix(match.frame(camera_matrix) @ in_marks)
-    follower.matrix_basis = as_matrix(in_marks)
+def _distance(match: Match, follower: Object) -> float:
+    return float(np.abs(as_array(follower.matrix_basis) - match.record.followed_frame).max())
 
 
-def hold_in_frame(followers: list[Object], camera_in_marks: Array) -> None:
-    """`camera_in_marks` is the camera object's matrix in the marks' coordinates, with its scale."""
-    for follower in followers:
-        follower.matrix_parent_inverse = as_matrix(np.linalg.inv(camera_in_marks))
-
-
-def cancel_camera_scale(match: Match) -> None:
-    """Children inherit a scale that means nothing to the match. It writes only what is out of date."""
+def catch_up(match: Match) -> None:
+    """Bring the followers that stood in place to where the match stands now."""
     record = match.record
-    listed = [one for one in (record.board_mesh, record.catcher, record.anchor) if one and one.parent == match.object]
-    camera_matrix = as_array(match.object.matrix_world)
-    if not listed or not abs(np.linalg.det(camera_matrix)) > 1e-30:
+    if not (record.is_solved and followers_of(match) and is_editable(match.object)) or _stays_apart(match):
         return
-    camera_in_marks = _camera_in_marks(match, camera_matrix)
-    axes = camera_in_marks[:3, :3] @ as_array(listed[0].matrix_parent_inverse)[:3, :3]
-    if not np.allclose(axes, np.eye(3), atol=_SAME):
-        hold_in_frame(attached_followers(match), camera_in_marks)
+    before = as_array(record.followed_frame)
+    frame = match.frame()
+    if _is_same(frame, before):
+        return
+    settle_owners()
+    for follower in followers_of(match):
+        if is_editable(follower) and _stands_in(before, match, follower):
+            follower.matrix_world = as_matrix(frame @ np.linalg.inv(before) @ world_matrix(follower))
+    record.followed_frame = frame.tolist()
+
+
+def _stays_apart(match: Match) -> bool:
+    """A keyframed camera has no one place, and one that follows its own objects would chase them for ever."""
+    camera = match.object
+    if camera.animation_data is not None and camera.animation_data.action is not None:
+        return True
+    leaders = set()
+    link: Object | None = camera
+    while link is not None:
+        leaders |= {link, *(getattr(constraint, "target", None) for constraint in link.constraints)}
+        link = link.parent
+    return not leaders.isdisjoint(followers_of(match))
+
+
+def _stands_in(frame: Array, match: Match, follower: Object) -> bool:
+    matrix = world_matrix(follower)
+    if _is_same(matrix, frame):
+        return True
+    # Set Origin changes a mesh's matrix, and leaves its corners where they were.
+    corners = _corners(follower)
+    return corners is not None and any(
+        outline is not None and _is_same(transform(matrix, corners), transform(frame, outline))
+        for outline in outlines(match)
+    )
+
+
+def put_in_place(match: Match, follower: Object) -> None:
+    """Call `catch_up` first, so that the others are there too."""
+    frame = match.frame()
+    follower.matrix_world = as_matrix(frame)
+    match.record.followed_frame = frame.tolist()
+
+
+def ground_mesh(match: Match, existing: Object | None, name: str, outline: Array, role: settings.Role) -> Object:
+    """A follower that is one rectangle on the ground, facing upward."""
+    mesh = new_mesh(name, outline, np.arange(4)[None])
+    follower = if_in_scene(existing) or add_object(name, mesh, role)
+    replace_mesh(follower, mesh)
+    put_in_place(match, follower)
+    return follower
 
 
 def board_outline(match: Match) -> Array | None:
@@ -79,15 +116,6 @@ def ground_outline(match: Match) -> Array:
     return _rectangle(-reach, reach)
 
 
-def ground_mesh(match: Match, existing: Object | None, name: str, outline: Array, role: settings.Role) -> Object:
-    """A follower that is one rectangle on the ground, facing upward."""
-    mesh = new_mesh(name, outline, np.arange(4)[None])
-    follower = own(match, existing) or add_object(name, mesh, role)
-    replace_mesh(follower, mesh)
-    attach(match, follower)
-    return follower
-
-
 def outlines(match: Match) -> list[Array | None]:
     """All that a follower's mesh may have been made from, for `reshape`. Empty if the match has no such mesh."""
     if match.record.board_mesh is None and match.record.catcher is None:
@@ -97,22 +125,27 @@ def outlines(match: Match) -> list[Array | None]:
 
 def reshape(match: Match, before: list[Array | None]) -> None:
     """Give the board and the catcher the outlines that the record now has. A mesh that the user edited stays."""
-    for follower in (match.record.board_mesh, match.record.catcher):
-        if follower is None or own(match, follower) is None:
+    for follower in followers_of(match):
+        corners = _corners(follower)
+        if corners is None or not is_editable(follower):
             continue
-        mesh = follower.data
-        if not isinstance(mesh, Mesh) or len(mesh.vertices) != 4 or mesh.library is not None:
-            continue
-        vertices = read_vertices(mesh)
         for old, new in zip(before, outlines(match)):
-            if old is not None and new is not None and np.allclose(vertices, old, rtol=_SAME, atol=0):
-                _set_vertices(follower, mesh, new)
+            # An offset of all four corners is Set Origin's.
+            if old is not None and new is not None and _is_same(corners - corners[0], old - old[0]):
+                _set_corners(follower, corners + new - old)
 
 
-def _set_vertices(follower: Object, mesh: Mesh, vertices: Array) -> None:
-    if mesh.users > 1:  # shared with the board of a copy of this match
+def _corners(follower: Object) -> Array | None:
+    mesh = follower.data
+    return as_array(read_vertices(mesh)) if isinstance(mesh, Mesh) and len(mesh.vertices) == 4 else None
+
+
+def _set_corners(follower: Object, corners: Array) -> None:
+    mesh = follower.data
+    assert isinstance(mesh, Mesh)
+    if mesh.users > 1 or mesh.library is not None:  # as after Duplicate Linked
         mesh = follower.data = mesh.copy()
-    mesh.vertices.foreach_set("co", vertices.astype(np.float32).ravel())
+    mesh.vertices.foreach_set("co", corners.astype(np.float32).ravel())
     mesh.update()
 
 
@@ -122,10 +155,5 @@ def _rectangle(corner: Array, opposite: Array) -> Array:
     return np.array([(left, front, 0), (right, front, 0), (right, back, 0), (left, back, 0)])
 
 
-def _camera_in_marks(match: Match, camera_matrix: Array) -> Array:
-    scale = np.diag([*length(camera_matrix[:3, :3].T), 1])
-    return np.asarray(match.record.exact_pose @ FLIP @ scale)
-
-
-def _ancestors(obj: Object) -> list[Object]:
-    return [] if obj.parent is None else [obj.parent, *_ancestors(obj.parent)]
+def _is_same(first: Array, second: Array) -> bool:
+    return bool(np.abs(first - second).max() <= _IN_PLACE * np.abs(second).max())

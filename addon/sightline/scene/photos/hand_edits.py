@@ -1,35 +1,37 @@
-"""Keeps the Blender data that was made from a match in step when its camera is edited by hand.
+"""Keeps the objects and the material that were made for a match in step when its camera is edited by hand.
 
-Answers need none of this, since they are derived when asked for. Nor does a move, which children follow by themselves.
+Answers need none of this, since they are derived when asked for.
 """
 
 import contextlib
-from collections.abc import Iterable
+import itertools
 
+import bpy
 from bpy.types import Depsgraph, Object, Scene
 
 from ...core.jobs.errors import SightlineError
 from ..handlers import Handlers
-from .followers import cancel_camera_scale
+from ..objects import is_editable
+from .followers import catch_up
 from .match import Match
 from .projection import update_projection
 
-
-def _maybe_edited(scene: Scene, depsgraph: Depsgraph) -> Iterable[Object | None]:
-    if depsgraph.id_type_updated("CAMERA"):
-        return scene.objects
-    if depsgraph.id_type_updated("OBJECT") and depsgraph.view_layer is not None:
-        # Objects move all the time, and a scene may hold very many, so only the likely cameras are looked at.
-        return {scene.camera, depsgraph.view_layer.objects.active}
-    return ()
+# A camera move can update a hundred thousand markers. A match past this many catches up when it is next used.
+_MOST_UPDATES = 500
 
 
 def _follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
-    for match in filter(None, map(Match.solved, _maybe_edited(scene, depsgraph))):
-        with contextlib.suppress(SightlineError):  # it is read-only, or no longer a camera that can be read
-            match.check_editable()
-            cancel_camera_scale(match)
-            update_projection(match)
+    if depsgraph.mode == "RENDER" or not bpy.data.images:
+        return
+    updated = [update.id.original for update in itertools.islice(depsgraph.updates, _MOST_UPDATES) if update.id]
+    cameras = {data for data in updated if isinstance(data, Object)}
+    if len(updated) == _MOST_UPDATES and scene.camera is not None:
+        cameras.add(scene.camera)
+    for match in filter(None, map(Match.solved, cameras)):
+        if is_editable(match.object):
+            with contextlib.suppress(SightlineError):  # it is no longer a camera that can be read
+                catch_up(match)
+                update_projection(match)
 
 
 HANDLERS = Handlers(depsgraph_update_post=_follow_edits)

@@ -110,8 +110,11 @@ class Match:
     def warnings(self) -> tuple[Notice, ...]:
         record = self.record
         name = self.object.name_full
-        codes = [Code.of(code) for code in record.warning_codes.splitlines()] or first_version.warning_codes(record)
-        found = [Notice(text, code, [name]) for text, code in zip(record.warnings.splitlines(), codes)]
+        texts = record.warnings.splitlines()
+        codes = [Code.of(code) for code in record.warning_codes.splitlines()]
+        if len(codes) != len(texts):  # the first version wrote them
+            codes = first_version.warning_codes(record)
+        found = [Notice(text, code, [name]) for text, code in zip(texts, codes)]
         if record.is_solved and self.has_left_marks:
             text = f'The lens of "{name}" was changed by hand, so it has left its marks: use Solve Again'
             found.insert(0, Notice(text, Code.LEFT_MARKS, [name]))

@@ -8,7 +8,6 @@ from bpy.types import Object
 from ...core.camera.model import FLIP
 from ...core.numerics.arrays import Array, length
 from ..objects import as_array, as_matrix, world_matrix
-from .followers import attached_followers, hold_in_frame
 from .match import ROUNDING, Match
 
 
@@ -20,22 +19,20 @@ class Placement:
     frame: Array  # from the marks' coordinates to the world
     scale: Array  # the camera's own, in the world, as a matrix
     world_to_local: Array  # undoes the camera's parent and constraints
-    followers: list[Object]
 
     @classmethod
     def of(cls, match: Match) -> "Placement":
         obj = match.object
         in_world = world_matrix(obj)
-        followers = attached_followers(match)
         if abs(np.linalg.det(in_world)) < 1e-30:  # scaled to nothing, so it no longer says where it stands
-            return cls(obj, np.eye(4), np.eye(4), np.eye(4), followers)
+            return cls(obj, np.eye(4), np.eye(4), np.eye(4))
         frame = match.frame(in_world) if match.record.is_solved else np.eye(4)
         scales = length(in_world[:3, :3].T)
         scales[np.abs(scales - 1) < ROUNDING] = 1
         world_to_local = np.eye(4)
         if obj.parent is not None or obj.constraints:
             world_to_local = as_array(obj.matrix_basis) @ np.linalg.inv(in_world)
-        return cls(obj, frame, np.diag([*scales, 1]), world_to_local, followers)
+        return cls(obj, frame, np.diag([*scales, 1]), world_to_local)
 
     def at_marks(self) -> "Placement":
         """With the marks' coordinates as the world's."""
@@ -43,6 +40,4 @@ class Placement:
 
     def put_camera(self, pose: Array) -> None:
         """`pose` is in the marks' coordinates."""
-        in_marks = pose @ FLIP @ self.scale
-        self.camera.matrix_basis = as_matrix(self.world_to_local @ self.frame @ in_marks)
-        hold_in_frame(self.followers, in_marks)
+        self.camera.matrix_basis = as_matrix(self.world_to_local @ self.frame @ pose @ FLIP @ self.scale)

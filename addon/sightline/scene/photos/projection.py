@@ -51,6 +51,7 @@ def project_photo(match: Match, meshes: Sequence[Object]) -> list[Object]:
         meshes = [record.board_mesh]
     if _own_nodes(match) is None:
         record.material = _new_projection(match.object)
+    show_in_projection(match)
     update_projection(match)
     for target in meshes:
         if not target.material_slots:
@@ -61,6 +62,12 @@ def project_photo(match: Match, meshes: Sequence[Object]) -> list[Object]:
     return list(meshes)
 
 
+def show_in_projection(match: Match) -> None:
+    """Give the material the match's backdrop."""
+    if nodes := _own_nodes(match):
+        nodes.photo.image = match.record.backdrop
+
+
 def update_projection(match: Match) -> None:
     """Give the material the lens that the camera has now. It writes only what is out of date."""
     nodes = _own_nodes(match)
@@ -69,8 +76,6 @@ def update_projection(match: Match) -> None:
     lens = match.camera.lens
     if not isinstance(lens, Perspective):
         return
-    if nodes.photo.image != match.record.backdrop:
-        nodes.photo.image = match.record.backdrop
     # Object coordinates have the camera's scale divided out. It looks along -Z, so dividing by z turns both axes round.
     scale = np.maximum(length(world_matrix(match.object)[:3, :3].T), 1e-30)
     focal = -np.divide(lens.focal, match.size) * scale[:2] / scale[2]

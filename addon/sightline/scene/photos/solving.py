@@ -25,10 +25,11 @@ from ..settings.changes import Topic, reacts_to, silently
 from . import backdrop, followers
 from .choosing import use_photo
 from .composite import show_in_composite
-from .marks import give_ids, marks_of_kind, read_lens_options, read_marks, write_lens_options, write_marks
+from .editing import begin_edit
+from .marks import marks_of_kind, read_lens_options, read_marks, write_lens_options, write_marks
 from .match import Match
 from .placement import Placement
-from .projection import update_projection
+from .projection import show_in_projection, update_projection
 from .source import Photo, stored_photo
 from .tracing import trace
 
@@ -36,16 +37,6 @@ from .tracing import trace
 _CLIP_START = 1 / 200
 _CLIP_END = 500
 _DISPLAY_SIZE = 1 / 8
-
-
-def begin_edit(match: Match) -> None:
-    """Call before changing a record. It refuses, or makes the record current and its camera's data its own."""
-    match.check_editable()
-    migrations.upgrade(match.object)
-    give_ids(match)
-    data = camera_data(match.object)
-    if data.users - data.use_fake_user > 1:  # after Duplicate Linked, a solve would change the other match's lens
-        match.object.data = data.copy()
 
 
 def add_match(photo: Photo, name: str | None = None, lens: Perspective = backdrop.NO_DISTORTION) -> Match:
@@ -102,6 +93,7 @@ def solve_again(match: Match) -> None:
     old_backdrop = record.backdrop
     if backdrop.is_outdated(match, lens):
         backdrop.show_backdrop(match, backdrop.make_backdrop(photo, lens), lens)
+        show_in_projection(match)
         if current_scene().camera == match.object:
             show_in_composite(current_scene(), match)
     record.traced_sides = traced_sides

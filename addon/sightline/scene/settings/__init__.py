@@ -6,7 +6,7 @@ of those may change, and neither may a default, without a new version (`versions
 `properties` declares them with types, `exact` keeps them in float64, and `changes` tells features of their edits.
 """
 
-# ruff: noqa: B009, B010 (the stubs know only Blender's own properties, so ours are reached by name)
+# ruff: noqa: B009 (the stubs know only Blender's own properties, so ours are reached by name)
 
 from typing import cast
 
@@ -32,7 +32,7 @@ _CLASSES = (
     MarkerRig,
     SceneSettings,
 )
-__all__ = ["Role", "follows", "has_settings", "marker", "observer", "photo", "role", "scene", "set_follows", "set_role"]
+__all__ = ["Role", "has_settings", "marker", "observer", "photo", "role", "scene", "set_role"]
 
 
 _PROPERTIES: list[tuple[type, str, object]] = [
@@ -40,7 +40,6 @@ _PROPERTIES: list[tuple[type, str, object]] = [
     (Object, "sightline_photo", props.Pointer(type=PhotoSettings)),
     (Object, "sightline_marker", props.Pointer(type=MarkerSettings)),
     (Object, "sightline_observer", props.Pointer(type=ObserverSettings)),
-    (Object, "sightline_follows", props.Pointer(type=Object, options={"HIDDEN"})),
     (Object, VERSION_PROPERTY, props.Int(default=FIRST_VERSION, options={"HIDDEN"})),
     (Scene, VERSION_PROPERTY, props.Int(default=FIRST_VERSION, options={"HIDDEN"})),
     (Scene, "sightline", props.Pointer(type=SceneSettings)),
@@ -67,15 +66,6 @@ def unregister() -> None:
 
 def photo(obj: Object) -> PhotoSettings:
     return cast(PhotoSettings, getattr(obj, "sightline_photo"))
-
-
-def follows(obj: Object) -> Object | None:
-    """The camera of the match that an object was made for."""
-    return cast(Object | None, getattr(obj, "sightline_follows"))
-
-
-def set_follows(obj: Object, camera: Object) -> None:
-    setattr(obj, "sightline_follows", camera)
 
 
 def has_settings(data: Object | Scene) -> bool:

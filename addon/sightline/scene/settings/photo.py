@@ -159,12 +159,13 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     covariance: Sequence[Sequence[float]] = props.FloatVector(size=(11, 11))
     rms: float = props.Float()
 
-    # What was made for this match. A copy of the camera points at the same objects, which point back at their own.
+    # What was made for this match.
     backdrop: Image | None = props.Pointer(type=Image)  # the photo, or an upright and undistorted copy
     backdrop_lens: Sequence[float] = props.FloatVector(size=5, default=_NO_LENS)  # that the copy was made with
     anchor: Object | None = props.Pointer(type=Object)
     catcher: Object | None = props.Pointer(type=Object)
     board_mesh: Object | None = props.Pointer(type=Object)
+    followed_frame: Sequence[Sequence[float]] = props.FloatVector(size=(4, 4))  # where those three were last put
     material: Material | None = props.Pointer(type=Material)
 
     # The sidebar.

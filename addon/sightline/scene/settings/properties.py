@@ -5,7 +5,7 @@ Blender wants the call in the place of the annotation, where a type checker sees
 
 from collections.abc import Callable, Iterator
 from types import GenericAlias
-from typing import Any, ParamSpec, Protocol, TypeVar, overload
+from typing import Any, ParamSpec, Protocol, TypeVar
 
 from bpy.props import (
     BoolProperty,
@@ -20,7 +20,7 @@ from bpy.props import (
 )
 
 _Options = ParamSpec("_Options")
-Item = TypeVar("Item")
+Item = TypeVar("Item", covariant=True)
 _DECLARATION = type(BoolProperty())  # type: ignore[func-returns-value]
 
 
@@ -62,7 +62,4 @@ class Items(Protocol[Item]):
     def clear(self) -> None: ...
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[Item]: ...
-    @overload
     def __getitem__(self, index: int) -> Item: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Item]: ...

@@ -1,5 +1,7 @@
 """The lists of a photo's marks and measurements, and the menu of photos."""
 
+import itertools
+
 import bpy
 from bpy.types import Context, UILayout
 
@@ -35,7 +37,7 @@ class SIGHTLINE_UL_marks(NumberedList):
         if kind is None:
             layout.label(text="From a newer Sightline", icon="QUESTION")
             return
-        number = sum(other.kind == mark.kind for other in record.marks[: row + 1])
+        number = sum(other.kind == mark.kind for other in itertools.islice(record.marks, row + 1))
         split = layout.split(factor=0.65)
         split.label(text=mark_name(kind, number), icon=kind.icon)  # type: ignore[arg-type]
         if record.is_solved and kind.block.has_pixel_error and not (record.problem or match.has_left_marks):

@@ -77,7 +77,11 @@ class ResidualBlock:
         """Raise a SightlineError if the marks make no sense by themselves."""
 
     def residuals(self, estimate: Estimate) -> Array:
-        """(batch, rows), scaled so that 1 px of error in each click gives them a standard deviation of 1."""
+        """(batch, rows), scaled so that 1 px of error in each click gives them a standard deviation of 1.
+
+        `self.pixels` is (marks, ends, 2). `estimate.cameras` takes points as (count, 3) and pixels as (count, 2), and
+        answers with the batch's axis in front: see `project`, `directions` and `eyes` in `core.camera.batch`.
+        """
         raise NotImplementedError
 
     def evidence(self) -> Evidence:
