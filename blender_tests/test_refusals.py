@@ -105,6 +105,8 @@ REFUSALS = {
     ],
     "read-only": [lambda: api.project_photo(named("photo"), [named("Box"), linked()])],
     "not a mesh": [lambda: api.project_photo(named("photo"), [named("Box"), named("Camera")])],
+    "Snap traces a board": [lambda: api.solve_camera("photo.png", points=zip(CORNERS, VIEW.corners_3d), snap=True)],
+    "give it alone": [lambda: api.solve_camera("photo.png", CORNERS, SIZE, focal_px=300, known_lens="lens.json")],
     "Nothing is marked": [lambda: api.solve_camera("photo.png")],
     "too few": [lambda: api.solve_camera("photo.png", CORNERS, SIZE, lens="free")],
     "Cannot tell the format": [lambda: api.export_visibility(api.visible(named("Camera")), "report.txt")],

@@ -7,6 +7,7 @@ from blender_tests.truth.views import table_view
 from sightline.core.camera.lenses import Equirectangular, Fisheye, Orthographic, Perspective
 from sightline.core.camera.model import Camera
 from sightline.core.camera.overlay_depth import DepthLaw, reference_depth, uncrowded
+from sightline.core.numerics.rotations import nearest_rotation
 from sightline.core.rays.plane import Plane
 
 ANGLES = np.linspace(0, 2.2, 500)
@@ -65,3 +66,15 @@ def test_a_label_gives_way_only_to_a_nearer_one_that_is_drawn():
     boxes = np.array([(0, 0, 10, 5), (8, 0, 18, 5), (16, 0, 26, 5), (0, 6, 10, 11)])
     assert uncrowded(boxes, np.array([1, 2, 3, 4])) == [0, 2, 3]
     assert uncrowded(boxes, np.array([2, 1, 3, 4])) == [1, 3]
+
+
+def test_a_strong_barrel_lens_never_folds_the_picture_back():
+    lens = Perspective((1000, 1000), (0, 0), (-0.4, 0))
+    ideal = np.column_stack([np.linspace(0, 5000, 200), np.zeros(200)])
+    distorted = lens.distort(ideal)
+    assert (np.diff(distorted[:, 0]) > 0).all() and lens.undistort(distorted) == pytest.approx(ideal, abs=1e-6)
+
+
+def test_the_nearest_rotation_to_a_mirror_is_no_mirror():
+    turn = table_view().rotation
+    assert nearest_rotation(turn @ np.diag([3, 2, -1])) == pytest.approx(turn)

@@ -328,6 +328,30 @@ def test_the_level_lens_fits_four_corners_exactly_and_says_what_it_assumes():
     assert warning.code == "poor_fit" and "not be level" in warning
 
 
+def test_a_small_far_board_may_be_tilted_either_way_until_a_vertical_line_tells():
+    view = looking((-9, -12, 12), (0.15, 0.1, 0), lens_mm=100, board=(0.3, 0.2))
+    corners, held = rough(view.corners, 0.5, np.random.default_rng(15)), {"focal_px": view.focal}
+    assert codes(solve(view, corners, view.board, options=held)) == ["ambiguous_pose"]
+    found = solve(view, corners, view.board, options=held, lines={"z": view.lines("z", [(2, 0, 0), (0, 2, 0)], 2)})
+    assert codes(found) == [] and found.camera.forward == pytest.approx(view.rotation[2], abs=0.02)
+
+
+def test_flat_points_leave_the_free_lens_its_principal_point_and_four_corners_no_distortion():
+    view, rng = table_view(), np.random.default_rng(16)
+    points = rng.uniform(0, (2.74, 1.5, 0), (12, 3))
+    found = solve(view, points=list(zip(rough(view.project(points), 1, rng), points)), lens="free")
+    assert "principal_point_assumed" in codes(found)
+    assert found.camera.lens.center == pytest.approx((960, 540), abs=50)
+    found = solve(view, view.corners, view.board, options={"solve_distortion": True})
+    assert codes(found) == ["no_distortion"] and found.camera.lens.distortion == (0, 0)
+
+
+def test_a_known_length_that_ends_in_the_sky_is_refused():
+    view = looking((-1.6, -2.4, 1), (1.3, 0.7, 0.8))
+    with pytest.raises(SightlineError, match="above the horizon"):
+        solve(view, lines=all_lines(view), origin=view.corners[0], known_length=(view.corners[0], (960, 100), 2))
+
+
 def test_following_a_drag_reaches_the_same_camera_as_a_fresh_solve():
     view = table_view()
     found, corners = solve(view, view.corners, view.board), view.corners

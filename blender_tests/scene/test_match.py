@@ -381,6 +381,12 @@ def test_snapped_corners_do_not_creep_also_after_reopening(snapped, tmp_path):
     assert read_marks(Match(bpy.context.scene.camera)).corners == pytest.approx(before, abs=1e-9)
 
 
+def test_snap_traces_anew_where_the_corners_are_clicked_anew(snapped):
+    elsewhere = VIEW.project([(0.6, 0.4, 0), (2, 0.4, 0), (2, 1.1, 0), (0.6, 1.1, 0)])
+    ops.add_mark(kind="CORNER", pixels=elsewhere.ravel())
+    assert read_marks(Match(snapped)).corners == pytest.approx(elsewhere, abs=1e-3) and "no_edge" in codes(snapped)
+
+
 def test_snap_traces_a_reloaded_photo_anew(snapped, tmp_path):
     shifted = VIEW.but(center=(324, 183))
     cv2.imwrite(str(tmp_path / "table.png"), cluttered_photo(shifted, np.random.default_rng(5)))
@@ -398,6 +404,16 @@ def test_a_warning_is_a_string_that_keeps_its_code_and_objects(scene, photo):
     ):
         assert (warning.code, warning.objects) == ("level_assumed", ("photo",))
         assert json.loads(json.dumps(warning)) == warning and warning.startswith("This assumes a level camera")
+
+
+def test_outliers_are_listed_and_a_stored_code_that_is_not_ours_reads_as_unknown(scene, photo):
+    points = np.random.default_rng(6).uniform(0, (2.7, 1.5, 0.8), (12, 3))
+    pixels = VIEW.project(points)
+    pixels[4] += 30
+    solution = api.solve_camera(photo(VIEW.size), points=zip(pixels, points))
+    assert solution.outliers == ("Point 5",) and solution.errors_px["Point 5"] == pytest.approx(30 * 2**0.5, abs=0.01)
+    solution.camera.sightline_photo.warning_codes = "from_the_future"
+    assert codes(solution.camera) == ["unknown"]
 
 
 def reopen(camera, rng, folder):

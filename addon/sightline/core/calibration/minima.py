@@ -1,5 +1,6 @@
 """From guesses to the distinct minima that they lead to."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ _MINIMA_APART = 0.05
 _ROUGH_TOLERANCE = 1e-5
 # A minimum that costs this much more than the best can become no rival, whatever priors are then taken away.
 _HOPELESS = 40
+_FAR_FROM_RIVAL = 25 * _HOPELESS  # most of a solve would go into following such starts down
 _MOST_MINIMA = 3
 _FEWEST_SUSPECTS = 5  # with fewer, a robust loss would find a wrong mark in any misfit
 
@@ -48,7 +50,14 @@ def find_minima(photo: SinglePhoto, priors: list[Prior]) -> Minima:
     chosen = rotations.distinct(rotation_of(photo, candidates), _STARTS_APART, most)
 
     robust = len(Suspects.of(photo.view).ids) - len(photo.view.outliers) >= _FEWEST_SUSPECTS
-    fits = [refine(problem, select(candidates, [index]), robust=robust, tolerance=_ROUGH_TOLERANCE) for index in chosen]
+    fits = []
+    give_up_above = math.inf
+    for index in chosen:
+        start = select(candidates, [index])
+        fits.append(refine(problem, start, robust=robust, tolerance=_ROUGH_TOLERANCE, give_up_above=give_up_above))
+        # With a whole board, a start lies near its minimum. Once the marks are explained, it can only be a rival.
+        if all(photo.marks.board_size) and fits[-1].cost < _HOPELESS:
+            give_up_above = _FAR_FROM_RIVAL
     fits.sort(key=lambda fit: rank(photo, fit, robust=robust))
     turns = np.concatenate([rotation_of(photo, fit.state) for fit in fits])
     best, *others = (fits[index] for index in rotations.distinct(turns, _MINIMA_APART, _MOST_MINIMA))

@@ -129,9 +129,9 @@ def _trimmed(problem: Problem, state: State, suspects: Suspects, count: int) -> 
     for _ in range(_TRIMMING_STEPS):
         fit = refine(_leaving_out(problem, worst), state, tolerance=_ROUGH_TOLERANCE)
         state = fit.state
-        before, worst = worst, worst_at(state)
-        if (worst == before).all():
+        if np.array_equal(worst_at(state), worst):
             break
+        worst = worst_at(state)
     return fit
 
 

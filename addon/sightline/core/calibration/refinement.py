@@ -1,5 +1,6 @@
 """Levenberg-Marquardt, which minimizes Σ ρ(rᵢ) over a problem's weighted residuals, and the statistics there."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,8 @@ from .problem import Linearization, Problem, View
 _ROBUST_SCALE = 3.0
 # Ordinary marks take under 20. The rest is for those that leave a valley flat.
 _MOST_ITERATIONS = 80
+# A start near a minimum is nearly there after this many.
+_FAIR_TRIAL = 6
 # A radian, or a factor of e. The linear model means nothing farther out.
 _LONGEST_STEP = 1.0
 # Starts are good, so the first step is nearly Gauss-Newton's.
@@ -78,8 +81,10 @@ def robust_weights(residuals: Array) -> Array:
     return np.asarray(1 / (1 + (residuals / _ROBUST_SCALE) ** 2))
 
 
-def refine(problem: Problem, state: State, *, robust: bool = False, tolerance: float = 1e-9) -> Fit:
-    """Stops once a step would gain less than `tolerance` of the cost."""
+def refine(
+    problem: Problem, state: State, *, robust: bool = False, tolerance: float = 1e-9, give_up_above: float = math.inf
+) -> Fit:
+    """Stops once a step would gain less than `tolerance` of the cost, or if a few steps leave the cost too high."""
 
     def cost_of(parts: list[Linearization]) -> float:
         residuals = _joined(parts)
@@ -90,7 +95,9 @@ def refine(problem: Problem, state: State, *, robust: bool = False, tolerance: f
     equations = NormalEquations(problem, parts, weights_of)
     cost = cost_of(parts)
     damping = _FIRST_DAMPING
-    for _ in range(_MOST_ITERATIONS):
+    for iteration in range(_MOST_ITERATIONS):
+        if iteration == _FAIR_TRIAL and cost > give_up_above:
+            break
         step = equations.step(damping)
         if step.gain <= tolerance * cost + 1e-18:
             break
