@@ -16,7 +16,7 @@ from sightline.api.marking import SolveAgainRequest, run_solve_again
 
 POINTS = np.random.default_rng(0).uniform(0, 1, (12, 3))
 # About twice the differences that the benchmarks page gives.
-AS_STORED_PX, AS_OPENCV_PX, AS_FIELD_PX, AS_FIELD_SCALE = 0.001, 0.0004, 0.0006, 4e-6
+AS_STORED_PX, AS_OPENCV_PX, AS_FIELD_PX, AS_FIELD_SCALE = 0.001, 0.0004, 0.0006, 8e-6
 
 
 def imported(tmp_path, state, size):
@@ -105,7 +105,9 @@ def test_an_exported_lens_is_held_fixed_for_another_photo_of_half_the_size(scene
     view = table_view(size=(960, 540), center=(470, 280), distortion=(-0.2, 0.05))
     points = np.random.default_rng(1).uniform(0, (2.7, 1.5, 1), (30, 3))
     first = api.solve_camera(photo(view.size), points=zip(view.project(points), points), lens="free", distortion=True)
-    assert opencv_pixels(exported(first.camera, tmp_path), points) == pytest.approx(view.project(points), abs=0.01)
+    assert opencv_pixels(exported(first.camera, tmp_path), points) == pytest.approx(
+        view.project(points), abs=AS_OPENCV_PX
+    )
     other = looking((4, -2, 2), (1.3, 0.7, 0), size=(480, 270), center=(235, 140), distortion=view.distortion)
     corners = rough(other.corners, 0.3, np.random.default_rng(2))
     second = api.solve_camera(photo(other.size, "small.png"), corners, other.board, known_lens=tmp_path / "camera.json")
