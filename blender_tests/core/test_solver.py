@@ -271,7 +271,8 @@ def test_wrong_points_are_left_out():
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("coplanar", [False, True])
 def test_six_wrong_points_of_twenty_are_named_and_leave_no_trace(fault, coplanar):
-    for seed in range(6):
+    # In the last three, a mistyped point lies so far out that the linear model would excuse its error.
+    for seed in (0, 1, 2, 17, 25, 28):
         view, pairs, wrong = points_with_faults(seed, fault, coplanar)
         found = solve(view, points=pairs)
         alone = solve(view, points=[pair for at, pair in enumerate(pairs) if at not in wrong])

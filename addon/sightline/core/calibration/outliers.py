@@ -20,6 +20,8 @@ from .refinement import Fit, refine
 # distorts or a photo that was cropped is as likely a cause, which dropping marks would hide.
 _GROSS_PX = 12.0
 _GROSS_MEDIANS = 5.0
+# Times that limit, past which no uncertainty of the camera excuses a mark: the linear model does not reach so far.
+_BEYOND_DOUBT = 4
 # Up to this share of the marks can be dropped on little evidence. More finds more faults, and invents some.
 _USUAL_SHARE = 0.3
 _LEAST_REDUNDANCY = 3
@@ -144,7 +146,7 @@ def _is_far_off(fit: Fit, suspects: Suspects, is_out: Array) -> Array:
     spare = fit.redundancy
     surprising = spare * np.expm1(np.array([_SURPRISING[rows] for rows in suspects.row_counts]) / spare)
     is_surprising = suspects.chi_squares(fit) > surprising * max(fit.chi_square / spare, 1)
-    return np.asarray((errors > limit) & is_surprising)
+    return np.asarray((errors > limit) & (is_surprising | (errors > _BEYOND_DOUBT * limit)))
 
 
 def _variance(chi_square: float, redundancy: int) -> float:
