@@ -27,10 +27,6 @@ def active_match() -> Match | None:
     return match if match is not None and if_in_scene(match.object) else None
 
 
-def scene_matches(scene: Scene) -> list[Match]:
-    return [match for obj in scene.objects if (match := Match.of(obj))]
-
-
 def _fit_render(scene: Scene) -> None:
     match = Match.of(scene.camera)
     if match is None:

@@ -10,7 +10,7 @@ from bpy.types import CompositorNodeImage, Node, NodeSocket, NodeTree, Object, S
 from ...core.jobs.errors import SightlineError
 from ..objects import add_object, check_editable, current_scene, if_in_scene
 from . import followers
-from .match import Match
+from .match import Match, scene_matches
 from .source import stored_photo
 
 # Blender 5 keeps compositing in a node group, where 4 has a tree inside the scene.
@@ -63,7 +63,7 @@ def show_in_composite(scene: Scene, match: Match) -> None:
     own_catcher = if_in_scene(match.record.catcher)
     if own_catcher is None:
         return
-    for other in filter(None, map(Match.of, scene.objects)):
+    for other in scene_matches(scene):
         if catcher := other.record.catcher:
             catcher.hide_render = catcher != own_catcher
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.photo_marks import mark_names
@@ -148,6 +148,10 @@ class Match:
         check_editable(self.object)
         if self.object.data is not None:
             check_editable(self.object.data)
+
+
+def scene_matches(scene: Scene) -> list[Match]:
+    return [match for obj in scene.objects if (match := Match.of(obj))]
 
 
 def checked_match(value: Any, label: str = "The camera") -> Match:

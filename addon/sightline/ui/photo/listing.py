@@ -8,7 +8,7 @@ from bpy.types import Context, UILayout
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.photo_marks import mark_name
 from ...scene.objects import current_scene
-from ...scene.photos.choosing import scene_matches
+from ...scene.photos.match import scene_matches
 from ...scene.photos.measuring import measurement_of
 from ..context import layout_of
 from ..lists import NumberedList
