@@ -136,6 +136,10 @@ def _in_scene(parser: _Parser) -> None:
     parser.add_argument("--camera", "--observer", metavar="NAME", help="default: the scene's camera")
 
 
+def _csv_options(parser: _Parser) -> None:
+    parser.add_argument("--bom", action="store_true", help="start a CSV file with a byte-order mark, for Excel")
+
+
 def _pick(parser: _Parser) -> None:
     _in_scene(parser)
     parser.add_argument("--pixel", required=True, **_PIXEL)
@@ -158,6 +162,7 @@ def _visible(parser: _Parser) -> None:
     parser.add_argument("--frames", type=frame_range, metavar="1-250", help="without --camera, follows camera markers")
     parser.add_argument("--out", metavar="report.json|.csv|.coco.json")
     parser.add_argument("--format", choices=_words(ReportFormat), help="default: as --out ends")
+    _csv_options(parser)
 
 
 def _area(parser: _Parser) -> None:
@@ -176,6 +181,7 @@ def _coverage(parser: _Parser) -> None:
     parser.add_argument("--thresholds", nargs=4, type=float, default=DORI, metavar="PX/M", help="default: DORI")
     parser.add_argument("--title", help="the plan's heading")
     parser.add_argument("--out", action="append", default=[], metavar="map.png|.json|.csv", help="repeatable")
+    _csv_options(parser)
     parser.add_argument("--save", metavar="scene.blend", help="with the heat map")
 
 

@@ -64,7 +64,9 @@ def _within_limit(value: float) -> float:
     return value
 
 
-def write_markers(path: Path, markers: Iterable[tuple[str, Iterable[float]]], *, as_pixels: bool) -> None:
+def write_markers(
+    path: Path, markers: Iterable[tuple[str, Iterable[float]]], *, as_pixels: bool, bom: bool = False
+) -> None:
     header = ("label", *PIXELS) if as_pixels else ("label", *COORDINATES, "z")
     rows = ([label, *(round(value, _DECIMALS_WRITTEN) for value in place)] for label, place in markers)
-    write_table(path, header, rows)
+    write_table(path, header, rows, bom=bom)

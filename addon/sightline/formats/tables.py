@@ -18,8 +18,10 @@ _ROWS_ABOVE_HEADER = 200  # more allow a longer preamble, and delay the refusal 
 _GUARDED_STARTS = ("=", "+", "-", "@", "'")
 
 
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], *, bom: bool = False) -> None:
+    """Excel reads UTF-8 only after a byte-order mark, which other programs may take for part of the header."""
+    encoding = "utf-8-sig" if bom else "utf-8"
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
         csv.writer(file).writerow(header)
         # Text is always quoted, so that a spreadsheet that splits at semicolons finds no formula inside it.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
