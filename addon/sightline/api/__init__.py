@@ -1,7 +1,7 @@
 """Sightline's public functions, in one module for each job.
 
-They act on the current scene. A pixel is (x, y) from the picture's top-left corner, and points are in world
-coordinates. Bad input raises `SightlineError` and changes nothing.
+They act on the current scene. A pixel is (x, y) from the picture's top-left corner, and points are in site
+coordinates: the world's plus `site_origin()`. Bad input raises `SightlineError` and changes nothing.
 
 A job is a frozen request, which holds its checks and defaults, and one `run_…` function that takes it. The function
 named here, the operator and the command each fill in that request. Only the names in `__all__` are public.
@@ -26,6 +26,7 @@ from .markers import add_marker, export_markers, import_markers
 from .matching import export_camera, import_fspy, solve_camera, use_photo
 from .measuring import measure, rectify
 from .picking import pick, project
+from .sites import set_site_origin, site_origin
 from .view_areas import view_area
 from .visibility import export_visibility, visible, visible_frames
 
@@ -59,7 +60,9 @@ __all__ = [
     "project",
     "project_photo",
     "rectify",
+    "set_site_origin",
     "set_up_composite",
+    "site_origin",
     "solve_camera",
     "use_photo",
     "view_area",

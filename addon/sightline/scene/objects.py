@@ -97,7 +97,11 @@ def check_editable(data: ID) -> None:
 
 def if_in_scene(obj: Object | None) -> Object | None:
     """A setting that points at an object keeps it in the file after the user has deleted it from the scene."""
-    return obj if obj is not None and current_scene().objects.get(obj.name) == obj else None
+    if obj is None:
+        return None
+    # A lookup by name is quick, but finds only the first of a local and a linked object that share one.
+    named = current_scene().objects.get(obj.name)
+    return obj if named == obj or (named is not None and current_scene() in obj.users_scene) else None
 
 
 def world_matrix(obj: Object) -> Array:

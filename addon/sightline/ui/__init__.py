@@ -15,10 +15,16 @@ import bpy
 from ..scene import lifetime
 from . import coverage, ground, interaction, markers, menus, overlay, photo, sight
 from .newer_data import SIGHTLINE_PT_newer_data
+from .site import SIGHTLINE_PT_site
 
 # In the order of their panels in the sidebar.
 _FEATURES = (photo, ground, markers, sight, coverage)
-CLASSES = (SIGHTLINE_PT_newer_data, *(cls for feature in _FEATURES for cls in feature.CLASSES), *menus.CLASSES)
+CLASSES = (
+    SIGHTLINE_PT_newer_data,
+    *(cls for feature in _FEATURES for cls in feature.CLASSES),
+    SIGHTLINE_PT_site,
+    *menus.CLASSES,
+)
 # Modules with a `register` of their own, for handlers, tools and menu entries.
 _SERVICES = (interaction, ground.tool, markers.overlay, sight.listing, sight.results, sight.live, menus)
 

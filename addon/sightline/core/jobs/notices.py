@@ -25,6 +25,19 @@ class Code(StrEnum):
     LEVEL_ASSUMED = auto()
     LENS_APPROXIMATED = auto()
     LEFT_MARKS = auto()
+    SWAPPED_AXES = auto()
+    MATCH_MOVED = auto()
+    CAMERA_DRIVEN = auto()
+    GROUND_ASSUMED = auto()
+    LENGTH_NOT_TYPED = auto()
+    # Sites
+    SITE_ORIGIN_SET = auto()
+    FAR_FROM_ORIGIN = auto()
+    # Other tools' files
+    UNUSED_COLUMNS = auto()
+    SKIPPED_ROWS = auto()
+    UNIT_ASSUMED = auto()
+    SENSOR_ASSUMED = auto()
     # Reading the scene
     DISABLED_IN_VIEWPORTS = auto()
     HIDDEN_INSTANCES = auto()
@@ -32,6 +45,7 @@ class Code(StrEnum):
     NOT_A_SURFACE = auto()
     TARGET_NOT_RENDERED = auto()
     # Stored data
+    OUT_OF_DATE = auto()
     NEWER_DATA = auto()
     UNKNOWN = auto()
 

@@ -3,7 +3,8 @@
 Saved files hold each property's name, and each enum item's number, and leave out values that were never set. So none
 of those may change, and neither may a default, without a new version (`versions`) and a step in `scene.migrations`.
 
-`properties` declares them with types, `exact` keeps them in float64, and `changes` tells features of their edits.
+`properties` declares them with types, `exact` keeps them in float64, `coordinates` shows those digits, and `changes`
+tells features of their edits.
 """
 
 # ruff: noqa: B009 (the stubs know only Blender's own properties, so ours are reached by name)
@@ -19,6 +20,7 @@ from .observer import ObserverSettings
 from .per_scene import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
 from .photo import PhotoMark, PhotoMeasurement, PhotoSettings
 from .roles import ROLE, ROLES, Role, role, set_role
+from .site import SiteSettings
 from .versions import FIRST_VERSION, VERSION_PROPERTY
 
 _CLASSES = (
@@ -28,6 +30,7 @@ _CLASSES = (
     MarkerSettings,
     ObserverSettings,
     GroundSettings,
+    SiteSettings,
     CoverageSettings,
     MarkerRig,
     SceneSettings,

@@ -9,6 +9,7 @@ from ...core.coverage.bands import DORI
 from . import properties as props
 from .changes import Topic, announce
 from .roles import role
+from .site import SiteSettings
 
 GROUND_SOURCES = (
     ("FLOOR", "World Floor", "The plane z = 0", 0),
@@ -112,6 +113,7 @@ class MarkerRig(props.Declares, PropertyGroup):
 
 class SceneSettings(props.Declares, PropertyGroup):
     ground: GroundSettings = props.Pointer(type=GroundSettings)
+    site: SiteSettings = props.Pointer(type=SiteSettings)
     coverage: CoverageSettings = props.Pointer(type=CoverageSettings)
     observer: Object | None = props.Pointer(
         name="Observer",
