@@ -31,7 +31,7 @@ class LensOptions:
 
     @property
     def is_distorted(self) -> bool:
-        return self.solve_distortion if self.known is None else self.known.is_distorted
+        return self.solve_distortion if self.known is None else not self.known.is_linear
 
     @property
     def held_focal(self) -> float | None:

@@ -31,19 +31,39 @@ class Measurement:
 
 
 def measure(
-    camera: Camera, ground: Plane, ends: Array, *, vertical: bool, covariance: Array | None = None
+    camera: Camera,
+    ground: Plane,
+    ends: Array,
+    *,
+    vertical: bool,
+    covariance: Array | None = None,
+    up: Array | None = None,
 ) -> Measurement:
-    """σ² = J·C·Jᵀ, over the two clicks and over the camera's terms, whose `covariance` a solve gives."""
-    value = float(_lengths(ground, *camera.rays(ends), vertical))
+    """σ² = J·C·Jᵀ, over the two clicks and over the camera's terms, whose `covariance` a solve gives.
+
+    Heights run along the unit vector `up`, or else square to the ground.
+    """
+    upright = ground.normal if up is None else up
+
+    def lengths(origins: Array, directions: Array) -> Array:
+        if vertical:
+            return _heights(ground, upright, origins, directions)
+        points = ground.meet(origins, directions)
+        return length(points[..., 1, :] - points[..., 0, :])
+
+    rays = camera.rays(ends)
+    if np.isnan(rays[1]).any():
+        raise SightlineError("An end lies outside the lens's field: click nearer the picture's middle")
+    value = float(lengths(*rays))
     if math.isnan(value):
         which = "The foot is" if vertical else "An end is"
         raise SightlineError(f"{which} above the horizon, or the top cannot stand on it: click on the ground")
     moved_clicks = ends + np.eye(4).reshape(4, 2, 2) * CLICK_SIGMA_PX * _PROBE
-    probed = _lengths(ground, *camera.rays(moved_clicks), vertical).tolist()
+    probed = lengths(*camera.rays(moved_clicks)).tolist()
     if covariance is not None:
         cameras = CameraBatch.around(camera, _principal_axes(covariance) * _PROBE)
         directions = cameras.directions(ends)
-        probed += _lengths(ground, np.broadcast_to(cameras.eyes, directions.shape), directions, vertical).tolist()
+        probed += lengths(np.broadcast_to(cameras.eyes, directions.shape), directions).tolist()
     sigma = math.hypot(*((other - value) / _PROBE for other in probed))
     # A probe that crosses the horizon means that the length could be anything.
     return Measurement(value, math.inf if math.isnan(sigma) else sigma)
@@ -57,20 +77,17 @@ def _principal_axes(covariance: Array) -> Array:
     return np.asarray(directions.T * scales * np.sqrt(np.maximum(variances, 0))[:, None])
 
 
-def _lengths(ground: Plane, origins: Array, directions: Array, vertical: bool) -> Array:
+def _heights(ground: Plane, up: Array, origins: Array, directions: Array) -> Array:
     """For pairs of rays, along the last axis but one. NaN where there is nothing to measure."""
-    points = ground.meet(origins, directions)
-    foot = points[..., 0, :]
-    if not vertical:
-        return length(points[..., 1, :] - foot)
+    foot = ground.meet(origins, directions)[..., 0, :]
     # The top's ray passes beside the upright on the foot, by the click's error. Moved sideways in the picture, it
     # sweeps a plane, which the upright meets at the top.
     origin = origins[..., 1, :]
     direction = directions[..., 1, :]
-    sideways = unit(np.cross(directions[..., 0, :], ground.normal))
+    sideways = unit(np.cross(directions[..., 0, :], up))
     swept_normal = np.cross(sideways, direction)
-    rate = swept_normal @ ground.normal
+    rate = swept_normal @ up
     height = ((origin - foot) * swept_normal).sum(axis=-1) / np.where(np.abs(rate) > 1e-9, rate, np.nan)
-    top = foot + height[..., None] * ground.normal
+    top = foot + height[..., None] * up
     is_in_front = ((top - origin) * direction).sum(axis=-1) > 0
     return np.where(is_in_front, np.abs(height), np.nan)

@@ -14,6 +14,7 @@ from typing import ClassVar, TypeAlias
 import numpy as np
 
 from ..camera.batch import CameraBatch
+from ..camera.lenses import Perspective
 from ..numerics import rotations
 from ..numerics.arrays import Array, homogeneous
 
@@ -66,6 +67,7 @@ class Intrinsics(ParameterBlock):
 
     coordinates: ClassVar[int] = len(LensCoordinate)
     size: tuple[int, int]
+    known: Perspective | None = None  # a calibration, which may have terms that these lack
 
     @cached_property
     def half_diagonal(self) -> float:
@@ -151,6 +153,7 @@ class Pose(ParameterBlock):
             focal=focal * self.lens.half_diagonal,
             center=self.lens.to_pixels(terms[..., CENTER]),
             distortion=distortion * focal ** (2, 4) if distortion.any() else None,
+            known=self.lens.known,
         )
 
 

@@ -83,7 +83,7 @@ def _lens(options: LensOptions) -> Intrinsics:
         free += [LensCoordinate.CENTER_X, LensCoordinate.CENTER_Y]
     if options.known is None and options.solve_distortion:
         free += [LensCoordinate.K1, LensCoordinate.K2]
-    return Intrinsics(free=tuple(free), size=options.size)
+    return Intrinsics(free=tuple(free), size=options.size, known=options.known)
 
 
 def _board(marks: PhotoMarks) -> BoardSize | None:

@@ -68,6 +68,7 @@ def calibrate(marks: PhotoMarks, options: LensOptions) -> Calibration:
         warnings.append(diagnosis.NO_DISTORTION)
     photo = SinglePhoto.of(marks, options)
     _check_enough_marks(photo)
+    _check_within_field(marks, options)
     found = search(photo)
     _check_determined(found.photo, found.fit)
     estimate = found.photo.view.estimate(found.fit.state)
@@ -79,6 +80,7 @@ def calibrate(marks: PhotoMarks, options: LensOptions) -> Calibration:
 
 def follow(previous: Calibration, marks: PhotoMarks) -> Calibration:
     """Refit after one mark has moved a little. It is quick because it neither searches nor diagnoses."""
+    _check_within_field(marks, previous.photo.options)
     photo = previous.photo.with_marks(marks)
     fit = refine(previous.fit.problem.with_views(photo.view), previous.fit.state, tolerance=_DRAG_TOLERANCE)
     return _result(photo, fit, previous.warnings)
@@ -100,6 +102,18 @@ def _check_enough_marks(photo: SinglePhoto) -> None:
         )
     if not has_lines and photo.marks.corners is None and len(np.unique(photo.marks.evidence.points, axis=0)) < 4:
         raise SightlineError(TOO_FEW)
+
+
+def _check_within_field(marks: PhotoMarks, options: LensOptions) -> None:
+    if options.known is None or not options.known.is_fisheye:
+        return
+    pixels = np.concatenate([mark.pixels for mark in marks.marks])
+    ids = np.repeat([mark.id for mark in marks.marks], [len(mark.pixels) for mark in marks.marks])
+    outside = ids[np.isnan(options.known.to_normalized(pixels)[:, 0])]
+    if len(outside):
+        raise SightlineError(
+            f"{marks.names[outside[0]]} lies 90° or more from the fisheye's axis, where its model ends: move it inward"
+        )
 
 
 def _check_determined(photo: SinglePhoto, fit: Fit) -> None:

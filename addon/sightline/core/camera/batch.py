@@ -1,12 +1,14 @@
 """Many slightly different perspective cameras at once, which makes a whole Jacobian one evaluation."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..numerics import rotations
 from ..numerics.arrays import Array, homogeneous, unit
 from . import pinhole
+from .distortion import Radial
 from .lenses import Perspective
 from .model import Camera
 
@@ -32,12 +34,14 @@ class CameraBatch:
     focal: Array  # (cameras, 1, 1)
     center: Array  # (cameras, 1, 2)
     distortion: Array | None = None  # (cameras, 1, 2)
+    known: Perspective | None = None  # a lens that all of them have, in place of those three
 
     @classmethod
     def around(cls, camera: Camera, changes: Array) -> "CameraBatch":
-        """A perspective camera with square pixels, changed by each row of terms."""
+        """A perspective camera, changed by each row of terms. A lens with further terms is known, and stays."""
+        lens = camera.perspective
         rotation = rotations.from_vectors(changes[:, TURN]) @ camera.view[:3, :3]
-        terms = (np.array(camera.perspective.terms) + changes[:, LENS_TERMS])[:, None]
+        terms = (np.array(lens.terms) + changes[:, LENS_TERMS])[:, None]
         return cls(
             rotation=rotation,
             pivot=camera.eye,
@@ -45,6 +49,7 @@ class CameraBatch:
             focal=terms[..., :1],
             center=terms[..., 1:3],
             distortion=terms[..., 3:] if terms[..., 3:].any() else None,
+            known=lens if any(lens.further_terms) else None,
         )
 
     def changes(self) -> Array:
@@ -58,11 +63,15 @@ class CameraBatch:
         pose = np.eye(4)
         pose[:3, :3] = self.rotation[0].T
         pose[:3, 3] = self.eyes[0, 0]
-        return Camera(pose, Perspective.of_terms(self._lens_terms()[0].tolist()), size)
+        return Camera(pose, self.known or Perspective.of_terms(self._lens_terms()[0].tolist()), size)
 
     @property
     def eyes(self) -> Array:
         return np.asarray(self.pivot - self.pivot_in_view @ self.rotation)
+
+    @property
+    def is_distorted(self) -> bool:
+        return self.distortion is not None if self.known is None else self.known.is_distorted
 
     def normalized(self, points: Array) -> Array:
         """(x/z, y/z) in view space."""
@@ -71,10 +80,14 @@ class CameraBatch:
         return np.asarray(in_view[..., :2] / depth)
 
     def to_pixels(self, normalized: Array) -> Array:
-        return pinhole.to_pixels(normalized, self.focal, self.center, self.distortion)
+        if self.known is not None:
+            return self._for_each(self.known.to_pixels(normalized))
+        return pinhole.to_pixels(normalized, self.focal, self.center, self._radial)
 
     def to_normalized(self, pixels: Array) -> Array:
-        return pinhole.to_normalized(pixels, self.focal, self.center, self.distortion)
+        if self.known is not None:
+            return self._for_each(self.known.to_normalized(pixels))
+        return pinhole.to_normalized(pixels, self.focal, self.center, self._radial)
 
     def project(self, points: Array) -> Array:
         return self.to_pixels(self.normalized(points))
@@ -82,6 +95,13 @@ class CameraBatch:
     def directions(self, pixels: Array) -> Array:
         """The unit directions of pixels' rays, in the world."""
         return unit(homogeneous(self.to_normalized(pixels)) @ self.rotation)
+
+    @cached_property
+    def _radial(self) -> Radial | None:
+        return None if self.distortion is None else Radial.of_two_terms(self.distortion)
+
+    def _for_each(self, values: Array) -> Array:
+        return np.broadcast_to(values, (len(self.rotation), *values.shape[-2:]))
 
     def _lens_terms(self) -> Array:
         distortion = np.zeros_like(self.center) if self.distortion is None else self.distortion

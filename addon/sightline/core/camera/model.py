@@ -37,7 +37,7 @@ class Camera:
     def is_linear(self) -> bool:
         """Whether straight lines stay straight in the picture."""
         if isinstance(self.lens, Perspective):
-            return not self.lens.is_distorted
+            return self.lens.is_linear
         return isinstance(self.lens, Orthographic)
 
     @property
@@ -86,6 +86,10 @@ class Camera:
         if isinstance(self.lens, Orthographic):
             return np.asarray(points - self.forward * (self.near / share - self.near))
         return np.asarray(self.eye + share * (points - self.eye))
+
+    def in_frame(self, frame: Array) -> "Camera":
+        """The same camera in other coordinates. `frame` takes those to the world."""
+        return replace(self, pose=np.linalg.inv(frame) @ self.pose)
 
     def resized(self, size: tuple[int, int]) -> "Camera":
         """The same view with another number of pixels."""

@@ -7,18 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..numerics.arrays import Array
-from .distortion import distort, undistort
+from .distortion import Distortion
 
 
-def to_pixels(normalized: Array, focal: ArrayLike, center: ArrayLike, distortion: Array | None) -> Array:
+def to_pixels(normalized: Array, focal: ArrayLike, center: ArrayLike, distortion: Distortion | None) -> Array:
     if distortion is not None:
-        normalized = distort(normalized, distortion)
+        normalized = distortion.distort(normalized)
     return np.asarray(np.multiply(normalized, focal) + center)
 
 
-def to_normalized(pixels: Array, focal: ArrayLike, center: ArrayLike, distortion: Array | None) -> Array:
+def to_normalized(pixels: Array, focal: ArrayLike, center: ArrayLike, distortion: Distortion | None) -> Array:
     normalized: Array = np.subtract(pixels, center) / focal
-    return normalized if distortion is None else undistort(normalized, distortion)
+    return normalized if distortion is None else distortion.undistort(normalized)
 
 
 def camera_matrix(focal: ArrayLike, center: ArrayLike) -> Array:

@@ -9,7 +9,9 @@ import numpy as np
 
 from ...camera.batch import CameraBatch
 from ...images.edges import Edge
-from ...numerics.arrays import Array, cross_2d, length
+from ...numerics.arrays import Array, cross_2d, length, unit
+
+_TANGENT_STEP = 1e-3  # in normalized coordinates: short beside a lens's bending, and far above rounding
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -120,4 +122,8 @@ def distances_to_lines(cameras: CameraBatch, pixels: Array, starts: Array, direc
     They are measured in the photo, with its distortion, since that is where a click's error lies.
     """
     along = ((cameras.to_normalized(pixels) - starts) * directions).sum(axis=-1, keepdims=True)
-    return cross_2d(directions, pixels - cameras.to_pixels(starts + along * directions))
+    feet = starts + along * directions
+    drawn = cameras.to_pixels(feet)
+    if cameras.is_distorted:
+        directions = unit(cameras.to_pixels(feet + _TANGENT_STEP * directions) - drawn)
+    return cross_2d(directions, pixels - drawn)
