@@ -115,9 +115,22 @@ def world_matrix(obj: Object) -> Array:
     return matrix
 
 
+def check_evaluated(obj: Object) -> None:
+    """Refuses an object whose place only Blender can work out, and does not."""
+    if not _is_driven(obj):
+        if obj.parent is not None:
+            check_evaluated(obj.parent)
+    elif not obj.evaluated_get(depsgraph()).is_evaluated:
+        raise SightlineError(
+            f'"{obj.name}" is animated or constrained, but Blender does not place what is disabled in viewports or '
+            "is not in the view layer: enable it"
+        )
+
+
 def _is_driven(obj: Object) -> bool:
     """Whether its place may depend on more than its own transform and its parent's."""
-    if obj.constraints or obj.animation_data or obj.rigid_body:
+    animation = obj.animation_data
+    if obj.constraints or obj.rigid_body or (animation and (animation.action or animation.drivers or animation.nla_tracks)):
         return True
     return obj.parent_type != "OBJECT" or (obj.parent is not None and obj.parent.type == "CURVE")
 

@@ -39,18 +39,20 @@ def to_world(site_points: ArrayLike) -> Array:
 
 
 @contextmanager
-def room_for(site_points: ArrayLike) -> Iterator[tuple[Notice, ...]]:
+def room_for(site_points: ArrayLike, *, far_meters: float = _FAR_METERS) -> Iterator[tuple[Notice, ...]]:
     """Wraps a job that takes points in, and gives its warnings. NaN stands for a coordinate that is not given.
 
     Points too far out for float32 get a round origin, unless the scene has one, or has objects out there.
+    A job that needs finer than millimeters says what is too far for it.
     """
     points = as_array(site_points).reshape(-1, 3)
-    if not _is_far(to_world(points)):
+    if not _is_far(to_world(points), far_meters):
         yield ()
         return
     stored = settings.scene().site
     middle = _middle(points)
-    if stored.has_origin or not _is_far(middle) or any(_is_near(obj, middle) for obj in current_scene().objects):
+    would_help = not stored.has_origin and _is_far(middle, far_meters)
+    if not would_help or any(_is_near(obj, middle) for obj in current_scene().objects):
         yield _precision_warnings(points)
         return
 
@@ -64,8 +66,8 @@ def room_for(site_points: ArrayLike) -> Iterator[tuple[Notice, ...]]:
         raise
 
 
-def _is_far(world_points: Array) -> bool:
-    return bool((np.abs(world_points) > _FAR_METERS / meters_per_unit()).any())
+def _is_far(world_points: Array, far_meters: float) -> bool:
+    return bool((np.abs(world_points) > far_meters / meters_per_unit()).any())
 
 
 def _middle(points: Array) -> Array:
@@ -82,7 +84,7 @@ def _is_near(obj: Object, point: Array) -> bool:
 
 def _precision_warnings(site_points: Array) -> tuple[Notice, ...]:
     world_points = to_world(site_points)
-    if not _is_far(world_points):
+    if not _is_far(world_points, _FAR_METERS):
         return ()
     farthest = float(np.nanmax(np.abs(world_points)))
     meters = meters_per_unit()

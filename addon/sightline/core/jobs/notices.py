@@ -38,6 +38,7 @@ class Code(StrEnum):
     SKIPPED_ROWS = auto()
     UNIT_ASSUMED = auto()
     SENSOR_ASSUMED = auto()
+    LENS_ASSUMED = auto()
     # Reading the scene
     DISABLED_IN_VIEWPORTS = auto()
     HIDDEN_INSTANCES = auto()

@@ -12,9 +12,10 @@ from .roles import role
 from .site import SiteSettings
 
 GROUND_SOURCES = (
-    ("FLOOR", "World Floor", "The plane z = 0", 0),
+    ("FLOOR", "Automatic", "The ground of the photo that is looked through, or else the world floor", 0),
+    ("WORLD", "World Floor", "The plane z = 0", 3),
     ("OBJECT", "Object", "An object's XY plane. Turn the object to tilt it", 1),
-    ("PHOTO", "Photo's Board", "The board of a solved photo", 2),
+    ("PHOTO", "Photo's Ground", "The plane of a solved photo's marks", 2),
 )
 MOVES = (
     ("AUTO", "Automatic", "The selection if there is one, and otherwise the 3D cursor", 0),
@@ -37,13 +38,13 @@ def _is_mesh(_group: bpy_struct, obj: Object) -> bool:
 
 
 class GroundSettings(props.Declares, PropertyGroup):
-    source: Literal["FLOOR", "OBJECT", "PHOTO"] = props.Enum(name="Ground", items=GROUND_SOURCES, options=set())
+    source: Literal["FLOOR", "WORLD", "OBJECT", "PHOTO"] = props.Enum(name="Ground", items=GROUND_SOURCES, options=set())
     object: Object | None = props.Pointer(
         name="Object", description="The object whose XY plane is the ground", type=Object
     )
     photo: Object | None = props.Pointer(
         name="Photo",
-        description="The camera whose board is the ground",
+        description="The camera whose marks give the ground",
         type=Object,
         poll=_has_photo,
     )
