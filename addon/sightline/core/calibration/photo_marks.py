@@ -45,6 +45,7 @@ class PhotoMarks:
     def checked(self) -> "PhotoMarks":
         if not self.marks:
             raise SightlineError("Nothing is marked: give a board's four corners, lines along the axes, or points")
+        _check_count(len(self.marks))
         for block_type, marks in self._by_block.items():
             block_type(marks).check([self.names[mark.id] for mark in marks])
         return self
@@ -52,7 +53,8 @@ class PhotoMarks:
     @cached_property
     def names(self) -> dict[int, str]:
         """By id."""
-        return dict(zip((mark.id for mark in self.marks), mark_names(mark.kind for mark in self.marks)))
+        numbered = mark_names(mark.kind for mark in self.marks)
+        return {mark.id: mark.name or name for mark, name in zip(self.marks, numbered)}
 
     @cached_property
     def blocks(self) -> tuple[ResidualBlock, ...]:
@@ -126,12 +128,13 @@ def checked_marks(
     if corners is None and any(sides):
         raise SightlineError("A size was given without a board: give its four corners too")
     if lines is not None:
-        given += _given_lines(lines)
+        given += _given_lines(lines, len(given))
     pairs = [] if points is None else inputs.items(points, "The points")
     if origin is not None:
         if corners is not None:
             raise SightlineError("The board's corner A is the origin: give the corners or an origin, not both")
         pairs.append((inputs.pixel(origin, "The origin"), (0, 0, 0)))
+    _check_count(len(given) + len(pairs))
     given += _given_points(pairs)
     if given and known_length is not None:
         given.append(_given_length(known_length))
@@ -148,14 +151,18 @@ def checked_sides(size: Any, label: str = "The board's size") -> Sides:
     return along_ab, along_bc
 
 
-def _given_lines(lines: Any) -> list[dict[str, Any]]:
+def _check_count(marks: int) -> None:
+    limits.check(marks, limits.PHOTO_MARKS, "marks", "keep the longest lines, and a well-spread selection of points")
+
+
+def _given_lines(lines: Any, other_marks: int) -> list[dict[str, Any]]:
     if not isinstance(lines, Mapping):
         raise SightlineError('The lines must be listed by axis, as {"x": [(pixel, pixel), ...], "y": [...]}')
     given: list[dict[str, Any]] = []
     for key, listed in lines.items():
         kind = LINES[inputs.choice(str(key).lower(), AXES, "The axis of a line")]
         segments = inputs.items(listed, f"The {key} lines")
-        limits.check(len(given) + len(segments), limits.PHOTO_MARKS, "lines", "keep the longest ones")
+        _check_count(other_marks + len(given) + len(segments))
         for number, segment in enumerate(segments, start=1):
             pixels = inputs.numbers(segment, (2, 2), mark_name(kind, number), "two pixels (x, y)")
             given.append({"kind": kind, "pixels": pixels})
@@ -163,7 +170,6 @@ def _given_lines(lines: Any) -> list[dict[str, Any]]:
 
 
 def _given_points(pairs: list[Any]) -> list[dict[str, Any]]:
-    limits.check(len(pairs), limits.PHOTO_MARKS, "points", "keep a well-spread selection")
     given = []
     for number, pair in enumerate(pairs, start=1):
         pixel, place = inputs.pair(pair, f"Point {number}", "a pixel and its place, as ((x, y), (x, y, z))")

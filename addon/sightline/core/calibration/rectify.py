@@ -7,8 +7,9 @@ import numpy as np
 from ..camera.model import Camera
 from ..images.sampling import warp
 from ..jobs import limits
+from ..jobs.notices import Notice
 from ..jobs.work import Work
-from ..numerics.arrays import Array, Pixel, as_pixel
+from ..numerics.arrays import Array, Pixel, Point, as_pixel
 
 DEFAULT_MARGIN = 0.0
 # In pixels, by default: large enough to look at, and small enough to be a texture.
@@ -22,6 +23,8 @@ class TopView:
     size: tuple[int, int]
     pixels_per_unit: float
     top_left: Pixel
+    corners: tuple[Point, ...] = ()  # clockwise from the top left, in site coordinates
+    warnings: tuple[Notice, ...] = ()
 
 
 def top_view(camera: Camera, corner: Array, margin: float, pixels_per_unit: float | None) -> TopView:

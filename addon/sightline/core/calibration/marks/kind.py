@@ -10,7 +10,9 @@ import numpy as np
 from ...camera.batch import CameraBatch
 from ...images.edges import Edge
 from ...numerics.arrays import Array, cross_2d, length, unit
+from ...rays.plane import Plane
 
+_LEVEL_GROUND = Plane.level()
 _TANGENT_STEP = 1e-3  # in normalized coordinates: short beside a lens's bending, and far above rounding
 
 
@@ -39,6 +41,8 @@ class Mark:
     place: Array = field(default_factory=lambda: np.zeros(3))
     length: float = 1.0
     edge: Edge | None = None  # traced from this mark to the next of its kind
+    name: str = ""  # in place of its kind's numbered one
+    ground: Plane = _LEVEL_GROUND  # of its photo
 
 
 class Estimate(NamedTuple):

@@ -19,12 +19,18 @@ class LengthBlock(ResidualBlock):
     gives_scale = True
 
     def residuals(self, estimate: Estimate) -> Array:
-        directions = estimate.cameras.directions(self.pixels.reshape(-1, 2))
+        directions, heights = self._over_ground(estimate)
         rises = directions[..., 2:]
         rises = np.copysign(np.maximum(np.abs(rises), 1e-12), rises)  # the horizon is far, but not infinitely
-        ends = directions / rises * estimate.cameras.eyes[..., 2:]
+        ends = directions / rises * heights[..., None]
         ratios = length(ends[:, 1::2] - ends[:, ::2]) / [mark.length for mark in self.marks]
         return np.asarray(np.log(np.maximum(ratios, 1e-300)) * self._lengths_px / math.sqrt(2))
+
+    def _over_ground(self, estimate: Estimate) -> tuple[Array, Array]:
+        """The ends' rays in the ground's own axes, and the eyes' heights above it."""
+        ground = self.marks[0].ground
+        directions = estimate.cameras.directions(self.pixels.reshape(-1, 2))
+        return directions @ ground.frame[:3, :3], ground.local(estimate.cameras.eyes)[..., 2]
 
     @property
     def _lengths_px(self) -> Array:
@@ -35,8 +41,8 @@ class LengthBlock(ResidualBlock):
             raise SightlineError("The known length has both ends in one place: pull them apart")
 
     def check_solved(self, estimate: Estimate) -> None:
-        rises = estimate.cameras.directions(self.pixels.reshape(-1, 2))[..., 2]
-        if (rises * estimate.cameras.eyes[..., 2] >= 0).any():
+        directions, heights = self._over_ground(estimate)
+        if (directions[..., 2] * heights >= 0).any():
             raise SightlineError("An end of the known length is above the horizon: put both ends on the ground")
 
 

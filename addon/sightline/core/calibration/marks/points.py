@@ -7,6 +7,8 @@ import numpy as np
 from ...numerics.arrays import Array
 from .kind import Estimate, Evidence, MarkKind, ResidualBlock
 
+_ON_GROUND = 0.01  # of the points' extent. Uneven ground is no evidence of how heights are drawn.
+
 
 class PointBlock(ResidualBlock):
     """The reprojection error of each point."""
@@ -27,7 +29,8 @@ class PointBlock(ResidualBlock):
 
     @property
     def shows_height(self) -> bool:
-        return bool(self._places[:, 2].any())
+        heights = self.marks[0].ground.local(self._places)[:, 2]
+        return bool(np.abs(heights).max() > _ON_GROUND * np.ptp(self._places, axis=0).max())
 
 
 POINT = MarkKind(
