@@ -130,7 +130,11 @@ def check_evaluated(obj: Object) -> None:
 def _is_driven(obj: Object) -> bool:
     """Whether its place may depend on more than its own transform and its parent's."""
     animation = obj.animation_data
-    if obj.constraints or obj.rigid_body or (animation and (animation.action or animation.drivers or animation.nla_tracks)):
+    if (
+        obj.constraints
+        or obj.rigid_body
+        or (animation and (animation.action or animation.drivers or animation.nla_tracks))
+    ):
         return True
     return obj.parent_type != "OBJECT" or (obj.parent is not None and obj.parent.type == "CURVE")
 

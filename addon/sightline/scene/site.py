@@ -53,14 +53,14 @@ def room_for(site_points: ArrayLike, *, far_meters: float = _FAR_METERS) -> Iter
     middle = _middle(points)
     would_help = not stored.has_origin and _is_far(middle, far_meters)
     if not would_help or any(_is_near(obj, middle) for obj in current_scene().objects):
-        yield _precision_warnings(points)
+        yield precision_warnings(points)
         return
 
     set_origin(np.floor(middle / _ROUND_TO + (0.5, 0.5, 0)) * _ROUND_TO)  # down in height, to lie below the points
     place = ", ".join(f"{coordinate:.0f}" for coordinate in origin())
     text = f"The coordinates are too large for Blender, so the site origin was set to ({place}): objects count from it"
     try:
-        yield (Notice(text, Code.SITE_ORIGIN_SET), *_precision_warnings(points))
+        yield (Notice(text, Code.SITE_ORIGIN_SET), *precision_warnings(points))
     except BaseException:
         stored.property_unset("origin")
         raise
@@ -82,7 +82,7 @@ def _is_near(obj: Object, point: Array) -> bool:
     return bool(length(nearest - point) < length(point) / 2)
 
 
-def _precision_warnings(site_points: Array) -> tuple[Notice, ...]:
+def precision_warnings(site_points: Array) -> tuple[Notice, ...]:
     world_points = to_world(site_points)
     if not _is_far(world_points, _FAR_METERS):
         return ()

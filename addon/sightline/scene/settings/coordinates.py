@@ -20,7 +20,8 @@ def coordinate_field(
     """Declares a view of one axis of a point, which stores nothing. `read` and `write` take the property's group."""
 
     def get_text(group: Any) -> str:
-        return np.format_float_positional(read(group)[axis] + 0.0, _DECIMALS, trim="-")
+        coordinate = read(group)[axis] + 0.0  # never minus zero
+        return "" if math.isnan(coordinate) else np.format_float_positional(coordinate, _DECIMALS, trim="-")
 
     def set_text(group: Any, text: str) -> None:
         coordinate = _number(text)

@@ -38,7 +38,9 @@ def _is_mesh(_group: bpy_struct, obj: Object) -> bool:
 
 
 class GroundSettings(props.Declares, PropertyGroup):
-    source: Literal["FLOOR", "WORLD", "OBJECT", "PHOTO"] = props.Enum(name="Ground", items=GROUND_SOURCES, options=set())
+    source: Literal["FLOOR", "WORLD", "OBJECT", "PHOTO"] = props.Enum(
+        name="Ground", items=GROUND_SOURCES, options=set()
+    )
     object: Object | None = props.Pointer(
         name="Object", description="The object whose XY plane is the ground", type=Object
     )
