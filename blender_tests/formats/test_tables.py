@@ -1,5 +1,6 @@
 import csv
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def read(content):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "points.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [(row.label, row.x, row.y, row.z) for row in read_markers(path)]
+        return [(row.label, row.x, row.y, row.z) for row in read_markers(path, 1.0).rows]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +57,7 @@ def test_three_decimals_are_read_by_what_the_rest_of_the_table_shows(text, x):
         ("x;y\n1.234;2", "could be 1.234 or 1234"),
         ("label,x,y,X\nA,1,2,3", "two columns named x"),
         ("label,x,y,z (mm)\nA,1,2,3", "unit"),
-        ("label,east,north\nA,1,2", "no header row"),
+        ("label,left,up\nA,1,2", "no header row"),
         ("label,x,y\n", "no rows"),
         ('x,y,label\n1,2,"open\n3,4,next', "unclosed quote"),
         ("label,x,y\nCafé,1,2".encode("cp1252"), "UTF-8"),
@@ -87,7 +88,9 @@ def test_a_cell_that_ends_in_a_letter_is_no_number(cell):
 
 
 places = st.tuples(*[st.floats(-1e6, 1e6).map(lambda value: round(value, 3))] * 3)
-labels = st.text(st.one_of(st.sampled_from("=+-@'\", \t\r\n;"), st.characters(codec="utf-8")))
+labels = st.text(st.one_of(st.sampled_from("=+-@'\", \t\r\n;"), st.characters(codec="utf-8"))).filter(
+    lambda label: not re.search("(?i)total|sum|gesamt|average|mean|count", label)  # such rows are skipped
+)
 
 
 @given(st.lists(st.tuples(labels, places), min_size=1))

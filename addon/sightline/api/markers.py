@@ -20,7 +20,7 @@ from ..scene.ground import read_ground
 from ..scene.markers.adding import Marker, add_markers, all_markers
 from ..scene.markers.style import MarkerStyle
 from ..scene.markers.table import locate_coordinates, locate_pixels, marker_pixels
-from ..scene.objects import checked_object, file_path
+from ..scene.objects import checked_object, file_path, meters_per_unit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +53,7 @@ def run_add_marker(request: AddMarkerRequest) -> Marker:
 
 def run_import_markers(request: ImportMarkersRequest) -> Work[list[Marker]]:
     ground = read_ground(request.ground)
-    rows = read_markers(request.path)
+    rows = read_markers(request.path, meters_per_unit()).rows
     if rows[0].is_pixel:
         locations = locate_pixels(rows, ground.plane, read_camera(request.camera or scene_camera()))
     else:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 # For each decimal mark, the mark that then groups thousands.
 _THOUSANDS_MARK = {".": ",", ",": "."}
 # For each separator of cells, the decimal mark that spreadsheets write with it.
-_USUAL_MARK = {",": ".", ";": ",", "\t": ".", "|": "."}
+_USUAL_MARK = {",": ".", ";": ",", "\t": ".", "|": ".", " ": "."}
 # Spaces and apostrophes only ever group thousands.
 _PLAIN_GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 
@@ -30,6 +30,10 @@ def _readings(cell: str) -> dict[str, float]:
         for mark, thousands_mark in _THOUSANDS_MARK.items()
         if _PATTERNS[mark].fullmatch(text)
     }
+
+
+def is_number(cell: str) -> bool:
+    return bool(_readings(cell))
 
 
 class Decimals:

@@ -1,0 +1,146 @@
+"""What the columns of a table of points hold, by the headings that people, survey programs and GIS programs write."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import TypeAlias
+
+from ..core.jobs.errors import SightlineError
+from .units import Unit
+
+
+class Role(StrEnum):
+    LABEL = auto()
+    X = auto()
+    Y = auto()
+    Z = auto()
+    PIXEL_X = auto()
+    PIXEL_Y = auto()
+
+
+Columns: TypeAlias = dict[Role, int]
+# Patterns for a heading's letters and digits, in lower case. Of several columns that match, the earlier pattern wins.
+_Spellings: TypeAlias = Mapping[Role, Sequence[str]]
+
+# Words that say nothing about the axis, as in POINT_X, "X Coordinate" and UTM_E.
+_FILLER = "(?:coord(?:inate)?s?|point|pos(?:ition)?|loc(?:ation|al)?|world|site|utm|grid|map|geo|gcp)*"
+_PIXEL = "(?:pixels?|px|pix|image|img|im|photo)"
+_NUMBER = "(?:id|no|nr|num|number)"
+_POINT = "(?:point|pnt|pt|punkt|station|gcp|marker|target)"
+
+
+def _with_filler(*names: str) -> tuple[str, ...]:
+    return tuple(f"{_FILLER}(?:{name}){_FILLER}" for name in names)
+
+
+_HEIGHTS = _with_filler(
+    "z",
+    "z?(?:elevation|elev|ele|el)z?",
+    "z?(?:altitude|alt)z?",
+    "z?(?:ortho(?:metric)?)?(?:height|ht|h|höhe|hoehe)z?",
+    "ellips(?:oid(?:al)?)?(?:height|ht)",
+)
+_CARTESIAN: _Spellings = {
+    Role.X: ("x", *_with_filler("x")),
+    Role.Y: ("y", *_with_filler("y")),
+    Role.Z: ("z", *_HEIGHTS),
+}
+# Many countries' surveyors call north X. So where a heading has both, the compass counts and the letter does not.
+_COMPASS: _Spellings = {
+    Role.X: _with_filler("[xye]?(?:east(?:ings?)?|rechtswert|ost(?:wert)?)[xye]?", "e"),
+    Role.Y: _with_filler("[xyn]?(?:north(?:ings?)?|hochwert|nord(?:wert)?)[xyn]?", "n"),
+    Role.Z: (*_HEIGHTS, "(?:reduced)?level|rl"),
+}
+_PIXELS: _Spellings = {
+    Role.PIXEL_X: ("pixelx", f"{_PIXEL}[xu]|[xu]{_PIXEL}", "px", "u"),
+    Role.PIXEL_Y: ("pixely", f"{_PIXEL}[yv]|[yv]{_PIXEL}", "py", "v"),
+}
+_LABELS: _Spellings = {
+    Role.LABEL: (
+        "label",
+        "name",
+        f"{_POINT}(?:name|label)|title",
+        f"{_POINT}{_NUMBER}?",
+        f"{_NUMBER}|p",
+        "(?:raw|full)?(?:description|desc|descr)|d",
+        "code",
+    )
+}
+_GEOGRAPHIC = re.compile(rf"{_FILLER}[xy]?(?:lat(?:itude)?|lon(?:g|gitude)?|lng)(?:dd|wgs84)?|.*deg(?:rees?)?")
+_WITH_NOTE = re.compile(r"(?P<name>.*?)[(\[](?P<note>.*)[)\]]\s*", re.DOTALL)
+_WITH_LAST_WORDS = re.compile(r"(?P<name>.+?)(?:[\s_/,]+in)?[\s_/,]+(?P<note>(?:us[\s_]?)?[^\W_]+)", re.IGNORECASE)
+_NOTES_OF_THE_NAME = re.compile(rf"[xyzenh]|east(?:ing)?|north(?:ing)?|{_PIXEL}|lat(?:itude)?|lon(?:g|gitude)?")
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str  # as it was written
+    name: str  # its letters and digits in lower case, without its unit or note
+    unit: Unit | None = None
+    note: str = ""  # what it has in brackets, if that is not understood
+
+    @classmethod
+    def of(cls, cell: str) -> "Heading":
+        text = cell.strip()
+        if bracketed := _WITH_NOTE.fullmatch(text):
+            name = _letters(bracketed["name"])
+            note = bracketed["note"].replace("°", "deg")
+            if _NOTES_OF_THE_NAME.fullmatch(_letters(note)) or _GEOGRAPHIC.fullmatch(_letters(note)):
+                return cls(text, name + _letters(note))
+            unit = _unit_in(note)
+            return cls(text, name, unit, note="" if unit else note)
+        if (suffixed := _WITH_LAST_WORDS.fullmatch(text)) and (unit := Unit.named(suffixed["note"])):
+            return cls(text, _letters(suffixed["name"]), unit)
+        return cls(text, _letters(text))
+
+    @property
+    def is_geographic(self) -> bool:
+        return bool(_GEOGRAPHIC.fullmatch(self.name))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
+def _unit_in(note: str) -> Unit | None:
+    """Of a note such as "US ft", "in m" or "m, NAVD88"."""
+    words = [word for word in re.split(r"\W+", note) if word.casefold() != "in"]
+    return next(filter(None, map(Unit.named, [note, *note.split(","), *words])), None)
+
+
+def find_columns(header: Sequence[Heading], *, pixels_too: bool) -> Columns | None:
+    """None for a row that is no header. Without `pixels_too`, pixels count only where there are no coordinates."""
+    places = _pair(header, _CARTESIAN) or _pair(header, _COMPASS)
+    pixels = _pair(header, _PIXELS) if pixels_too or not places else {}
+    if not places and not pixels:
+        return None
+    return _matching(header, _LABELS) | places | pixels
+
+
+def _pair(header: Sequence[Heading], spellings: _Spellings) -> Columns:
+    """Empty unless the first two roles are both there."""
+    first, second, *_ = spellings.values()
+    if _best(header, first) and _best(header, second):
+        return _matching(header, spellings)
+    return {}
+
+
+def _matching(header: Sequence[Heading], spellings: _Spellings) -> Columns:
+    columns = {}
+    for role, patterns in spellings.items():
+        found = _best(header, patterns)
+        if not found:
+            continue
+        name = header[found[0]].name
+        if [header[index].name for index in found].count(name) > 1:
+            raise SightlineError(f"The table has two columns named {name}: delete or rename one")
+        columns[role] = found[0]
+    return columns
+
+
+def _best(header: Sequence[Heading], patterns: Sequence[str]) -> list[int]:
+    for pattern in patterns:
+        if found := [index for index, heading in enumerate(header) if re.fullmatch(pattern, heading.name)]:
+            return found
+    return []

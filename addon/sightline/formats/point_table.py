@@ -1,0 +1,49 @@
+"""Tables of known points: a name, a place, and optionally the pixel of a photo that shows it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.jobs.errors import SightlineError
+from ..core.jobs.notices import Code, Notice
+from ..core.numerics.arrays import Pixel, Point
+from .headings import Role
+from .number_table import NumberTable
+from .tables import Line
+
+
+@dataclass(frozen=True)
+class KnownPoint:
+    number: int  # of its row
+    name: str
+    location: Point
+    pixel: Pixel | None
+
+
+@dataclass(frozen=True)
+class PointTable:
+    rows: list[KnownPoint]  # at least one
+    warnings: tuple[Notice, ...]
+
+
+def read_known_points(path: Path, meters_per_unit: float) -> PointTable:
+    table = NumberTable(path, meters_per_unit, pixels_too=True)
+    if not table.has(Role.X):
+        raise SightlineError(f'"{path.name}" has pixels but no places: add the columns x, y and z')
+    has_heights = any(table.is_given(row, Role.Z) for row in table.rows)
+    points = []
+    for row in table.rows:
+        x = table.number(row, Role.X)
+        y = table.number(row, Role.Y)
+        z = table.number(row, Role.Z) if has_heights else 0.0
+        points.append(KnownPoint(row.number, table.label(row), (x, y, z), _pixel(table, row)))
+    warnings = table.warnings
+    if not has_heights:
+        text = f'"{path.name}" has no heights, so its points were put at z = 0: add a column z if they are not level'
+        warnings += (Notice(text, Code.GROUND_ASSUMED),)
+    return PointTable(points, warnings)
+
+
+def _pixel(table: NumberTable, row: Line) -> Pixel | None:
+    if not table.is_given(row, Role.PIXEL_X) and not table.is_given(row, Role.PIXEL_Y):
+        return None
+    return table.number(row, Role.PIXEL_X), table.number(row, Role.PIXEL_Y)
