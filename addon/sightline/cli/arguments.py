@@ -17,8 +17,9 @@ from ..core.coverage.survey import DEFAULT_HEIGHT
 from ..core.jobs.errors import SightlineError
 from ..core.markers import style
 from ..core.visibility.verdicts import DEFAULT_TEST, VisibilityTest
+from ..formats.units import Unit
 from ..formats.visibility_report import ReportFormat
-from .values import frame_range, numbers_like, side_length
+from .values import frame_range, named_pixel, numbers_like, side_length
 
 
 class Command(StrEnum):
@@ -100,6 +101,15 @@ def _solve(parser: _Parser) -> None:
     marks.add_argument(
         "--point", action="append", default=[], **_in_form("PX,PY=X,Y,Z"), help="a pixel and its place; repeatable"
     )
+    marks.add_argument("--points", metavar="POINTS.csv", help="known points: name, x, y, z, and optionally pixels")
+    marks.add_argument(
+        "--point-pixel",
+        action="append",
+        default=[],
+        type=named_pixel,
+        metavar="NAME=PX,PY",
+        help="where the photo shows a point of that table; repeatable",
+    )
     marks.add_argument("--origin", **_PIXEL, help="where there is no board")
     marks.add_argument("--known-length", **_in_form("X,Y,X,Y=LENGTH"), help="two pixels on the ground")
     lens = parser.add_argument_group("lens")
@@ -108,7 +118,7 @@ def _solve(parser: _Parser) -> None:
     )
     lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
     lens.add_argument("--principal-point", **_PIXEL, help="lock the principal point")
-    lens.add_argument("--known-lens", metavar="camera.json", help="hold the lens of an exported camera fixed")
+    lens.add_argument("--known-lens", metavar="FILE", help="hold the lens of a calibration or a camera file fixed")
     lens.add_argument("--distortion", action="store_true", help="solve k1 and k2")
     lens.add_argument("--snap", action="store_true", help="trace the board's sides in the photo")
     _photo_results(parser)
@@ -116,10 +126,12 @@ def _solve(parser: _Parser) -> None:
 
 def _fspy(parser: _Parser) -> None:
     parser.add_argument("project", metavar="PROJECT")
+    parser.add_argument("--unit", help=f"of the lengths in a JSON export: {', '.join(Unit)}")
     _photo_results(parser)
 
 
 def _photo_results(parser: _Parser) -> None:
+    _site_origin(parser)
     results = parser.add_argument_group("results")
     results.add_argument("--measure", **_PIXEL_PAIRS, help="a length on the ground")
     results.add_argument("--measure-height", **_PIXEL_PAIRS, help="a foot and its top")
@@ -131,8 +143,15 @@ def _photo_results(parser: _Parser) -> None:
     results.add_argument("--save", metavar="scene.blend")
 
 
+def _site_origin(parser: _Parser) -> None:
+    parser.add_argument(
+        "--site-origin", nargs=3, type=float, metavar=("X", "Y", "Z"), help="the map coordinates of Blender's origin"
+    )
+
+
 def _in_scene(parser: _Parser) -> None:
     parser.add_argument("scene", metavar="SCENE.blend")
+    _site_origin(parser)
     parser.add_argument("--camera", "--observer", metavar="NAME", help="default: the scene's camera")
 
 
@@ -172,6 +191,7 @@ def _area(parser: _Parser) -> None:
 
 def _coverage(parser: _Parser) -> None:
     parser.add_argument("scene", metavar="SCENE.blend")
+    _site_origin(parser)
     parser.add_argument("--floor", required=True, metavar="NAME", help="a mesh or a collection")
     parser.add_argument("--cameras", "--camera", nargs="+", metavar="NAME", help="cameras or collections; default: all")
     parser.add_argument("--obstacles", metavar="NAME", help="a collection or an object")

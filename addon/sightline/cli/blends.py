@@ -8,7 +8,9 @@ from typing import TypeVar
 import bpy
 from bpy.types import Collection, Object
 
+from ..api.sites import SiteOriginRequest, run_site_origin
 from ..core.jobs.errors import SightlineError
+from ..core.numerics.arrays import Vector
 from ..formats.files import check_writable
 from ..scene.migrations import open_file_warnings
 from ..scene.objects import current_scene, file_path
@@ -17,12 +19,13 @@ from .console import hushed, warn
 _Named = TypeVar("_Named")
 
 
-def start_empty() -> None:
+def start_empty(site_origin: Vector | None = None) -> None:
     with hushed():
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    _set_site_origin(site_origin)
 
 
-def open_blend(name: str) -> None:
+def open_blend(name: str, site_origin: Vector | None = None) -> None:
     path = file_path(name)
     if not path.is_file():
         raise SightlineError(f'"{path}" does not exist: check the path')
@@ -32,6 +35,12 @@ def open_blend(name: str) -> None:
     except RuntimeError as error:
         raise SightlineError(f'"{path.name}" is not a whole .blend file that this Blender can read. {error}') from None
     warn(open_file_warnings())
+    _set_site_origin(site_origin)
+
+
+def _set_site_origin(point: Vector | None) -> None:
+    if point is not None:
+        run_site_origin(SiteOriginRequest(point=point))
 
 
 def save_blend(name: str) -> None:

@@ -21,6 +21,13 @@ def numbers_like(form: str) -> Callable[[str], tuple[float, ...]]:
     return read
 
 
+def named_pixel(text: str) -> tuple[str, tuple[float, ...]]:
+    name, _, pixel = text.rpartition("=")
+    if not name:
+        raise ArgumentTypeError(f"{text.strip()!r} is not of the form NAME=PX,PY")
+    return name.strip(), numbers_like("PX,PY")(pixel)
+
+
 def side_length(text: str) -> float | None:
     if text.lower() in ("?", "none", "unknown"):
         return None

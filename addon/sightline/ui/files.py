@@ -71,6 +71,14 @@ class Export(ExportHelper, Operation):
         return self.filepath != before
 
 
+class SavesCsv(props.Declares):
+    """Mixed into an export. What is saved from the sidebar is most often opened in a spreadsheet."""
+
+    bom: bool = props.Bool(
+        name="Byte-Order Mark", description="Start a CSV file so that Excel reads its accents right", default=True
+    )
+
+
 class DropInViewport(bpy.types.FileHandler):
     """Takes a file that is dropped where Blender's importers take one: in the 3D View or the Outliner."""
 

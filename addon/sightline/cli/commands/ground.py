@@ -11,7 +11,7 @@ from ..console import numbers, table, with_progress
 
 
 def pick(options: Namespace) -> None:
-    open_blend(options.scene)
+    open_blend(options.scene, options.site_origin)
     request = PickRequest(
         camera=named(options.camera) or scene_camera(),
         pixel=options.pixel,
@@ -32,7 +32,7 @@ def pick(options: Namespace) -> None:
 
 
 def markers(options: Namespace) -> None:
-    open_blend(options.scene)
+    open_blend(options.scene, options.site_origin)
     style = MarkerStyle(
         size=options.size,
         sizing=options.sizing,

@@ -61,7 +61,7 @@ def fspy(options: Namespace) -> None:
 def _start(options: Namespace) -> None:
     check_output(options.out, ".json")
     check_output(options.rectify, *FORMATS)
-    start_empty()
+    start_empty(options.site_origin)
 
 
 def _finish(solution: Solution, options: Namespace) -> None:

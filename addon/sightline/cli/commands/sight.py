@@ -42,7 +42,7 @@ from ..console import numbers, print_report, table, warn, with_progress
 def visible(options: Namespace) -> None:
     if options.out is not None:
         format_of(file_path(options.out), options.format)  # refuses a bad path before the work is done
-    open_blend(options.scene)
+    open_blend(options.scene, options.site_origin)
     result: Report | Timeline
     if options.frames is None:
         result = with_progress(run_visibility(_visibility_request(options))).report
@@ -60,7 +60,7 @@ def visible(options: Namespace) -> None:
 
 
 def area(options: Namespace) -> None:
-    open_blend(options.scene)
+    open_blend(options.scene, options.site_origin)
     observer = _observer(options)
     request = ViewAreaRequest(
         observer=observer,
@@ -79,7 +79,7 @@ def coverage(options: Namespace) -> None:
     paths = [checked_export_path(name) for name in options.out]
     thresholds = checked_thresholds(options.thresholds)
 
-    open_blend(options.scene)
+    open_blend(options.scene, options.site_origin)
     cameras = [named_group(name) for name in options.cameras or ()]
     request = CoverageRequest(
         cameras=cameras or current_scene().collection,
