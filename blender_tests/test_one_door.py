@@ -115,7 +115,7 @@ def test_adding_a_marker(options):
 @pytest.mark.parametrize("as_pixels", [False, True])
 def test_exporting_markers(tmp_path, as_pixels):
     api.import_markers("map.csv")
-    api.export_markers("function.csv", camera=bpy.context.scene.camera if as_pixels else None)
+    api.export_markers("function.csv", camera=bpy.context.scene.camera if as_pixels else None, bom=True)
     ops.export_markers(filepath="operator.csv", as_pixels=as_pixels)
     assert (tmp_path / "operator.csv").read_text() == (tmp_path / "function.csv").read_text()
 

@@ -64,3 +64,51 @@ def test_lengths_show_in_the_scenes_unit_and_scale(scene):
     scene.unit_settings.scale_length = 0.1
     scene.unit_settings.length_unit = "CENTIMETERS"
     assert length_text(2.5) == "25 cm"
+
+
+def world_place(obj):
+    bpy.context.view_layer.update()
+    return obj.matrix_world.translation[:]
+
+
+def child_of(obj, target, **options):
+    link = obj.constraints.new("CHILD_OF")
+    link.target = target
+    for name, value in options.items():
+        setattr(link, name, value)
+
+
+def on_a_vertex(obj, target):
+    obj.parent, obj.parent_type = target, "VERTEX"
+
+
+@pytest.mark.parametrize(
+    "carry",
+    [child_of, lambda obj, target: child_of(obj, target, use_scale_x=False, influence=0.5), on_a_vertex],
+    ids=["child of", "child of, in part", "vertex"],
+)
+def test_an_object_lands_under_the_click_whatever_carries_it(options, box, carry):
+    target = add_box("Target", (0, 0, 0))
+    carry(box, target)
+    world_place(box)
+    target.location, target.rotation_euler.z, target.scale = (3, -1, 0), math.pi / 2, (2, 2, 2)
+    options.rest_on = "ORIGIN"
+    ops.pick_ground(location=(2, 2, 0))
+    assert world_place(box) == pytest.approx((2, 2, 0), abs=1e-5)
+    ops.slide_on_ground(offset=(1, -3))
+    assert world_place(box) == pytest.approx((3, -1, 0), abs=1e-5)
+
+
+def test_an_object_that_is_selected_with_its_child_of_target_moves_once(options, box):
+    target = add_box("Target", (0, 0, 0))
+    child_of(box, target)
+    target.select_set(True)
+    ops.slide_on_ground(offset=(1, 2))
+    assert (world_place(target), world_place(box)) == ((1, 2, 0), (1, 2, 5))
+
+
+@pytest.mark.parametrize("kind", ["COPY_LOCATION", "COPY_TRANSFORMS"])
+def test_an_object_that_a_constraint_holds_is_named(options, box, capfd, kind):
+    box.constraints.new(kind).target = add("Post")
+    ops.pick_ground(location=(2, 2, 0))
+    assert 'keeps "Box" from going there' in capfd.readouterr().out

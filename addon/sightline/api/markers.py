@@ -1,6 +1,7 @@
 """Markers, one at a time or from a table."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,17 +10,20 @@ from bpy.types import Object
 
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
-from ..core.jobs.requests import Checked, optional
+from ..core.jobs.notices import Notice
+from ..core.jobs.requests import Checked, flag, optional
 from ..core.jobs.work import Work, finish
-from ..core.numerics.arrays import Array, Vector
+from ..core.numerics.arrays import Array, Vector, as_point
 from ..formats.files import FilePath
 from ..formats.marker_table import read_markers, write_markers
-from ..scene import lifetime
+from ..scene import lifetime, settings, site
 from ..scene.cameras import checked_camera, read_camera, scene_camera
 from ..scene.ground import read_ground
-from ..scene.markers.adding import Marker, add_markers, all_markers
+from ..scene.markers.adding import Marker, Markers, add_markers, marker_objects
+from ..scene.markers.caveats import camera_warnings
+from ..scene.markers.places import marker_location
 from ..scene.markers.style import MarkerStyle
-from ..scene.markers.table import locate_coordinates, locate_pixels, marker_pixels
+from ..scene.markers.table import given_coordinates, locate_coordinates, locate_pixels, marker_pixels
 from ..scene.objects import checked_object, file_path, meters_per_unit
 
 
@@ -28,6 +32,7 @@ class AddMarkerRequest:
     location: Checked[Array] = Checked(inputs.point, "The marker's location")
     label: Checked[str] = Checked(inputs.text, "A label", default="")
     ground: Checked[Object | None] = optional(checked_object, "The ground")
+    is_picked: Checked[bool] = flag()
     style: MarkerStyle
 
 
@@ -43,34 +48,48 @@ class ImportMarkersRequest:
 class ExportMarkersRequest:
     path: Checked[Path] = Checked(file_path, "The table")
     camera: Checked[Object | None] = optional(checked_camera, "The camera")  # None for coordinates
+    bom: Checked[bool] = flag()
 
 
 def run_add_marker(request: AddMarkerRequest) -> Marker:
     ground = read_ground(request.ground)
-    [marker] = finish(add_markers([request.label], np.array([request.location]), request.style, ground))
-    return marker
+    with _room_for(request.location, is_picked=request.is_picked) as site_warnings:
+        [obj] = finish(add_markers([request.label], site.to_world([request.location]), request.style, ground))
+    return Marker(request.label, as_point(request.location), obj, (*site_warnings, *camera_warnings([obj])))
 
 
-def run_import_markers(request: ImportMarkersRequest) -> Work[list[Marker]]:
+def run_import_markers(request: ImportMarkersRequest) -> Work[Markers]:
     ground = read_ground(request.ground)
-    rows = read_markers(request.path, meters_per_unit()).rows
+    table = read_markers(request.path, meters_per_unit())
+    rows = table.rows
     if rows[0].is_pixel:
-        locations = locate_pixels(rows, ground.plane, read_camera(request.camera or scene_camera()))
+        given = site.to_site(locate_pixels(rows, ground.plane, read_camera(request.camera or scene_camera())))
     else:
-        locations = locate_coordinates(rows, ground.plane)
-    return (yield from add_markers([row.label for row in rows], locations, request.style, ground))
+        given = given_coordinates(rows)
+    labels = [row.label for row in rows]
+    with _room_for(given, is_picked=rows[0].is_pixel) as site_warnings:
+        locations = locate_coordinates(given, ground.plane)
+        objects = yield from add_markers(labels, locations, request.style, ground)
+    markers = map(Marker, labels, map(as_point, site.to_site(locations)), objects)
+    return Markers(markers, warnings=(*table.warnings, *site_warnings, *camera_warnings(objects)))
+
+
+def _room_for(points: Array, *, is_picked: bool) -> AbstractContextManager[tuple[Notice, ...]]:
+    """What was picked in the scene stays there, however far out: a new site origin would take it elsewhere."""
+    return nullcontext(site.precision_warnings(points)) if is_picked else site.room_for(points)
 
 
 def run_export_markers(request: ExportMarkersRequest) -> int:
-    markers = all_markers()
+    markers = marker_objects()
     if not markers:
         raise SightlineError("The scene has no markers: add or import some first")
-    labels = [marker.label for marker in markers]
+    labels = [settings.marker(marker).label for marker in markers]
+    locations = np.array([marker_location(marker) for marker in markers])
     if request.camera is None:
-        places = [marker.location for marker in markers]
+        places = site.to_site(locations)
     else:
-        places = marker_pixels(markers, read_camera(request.camera)).tolist()
-    write_markers(request.path, zip(labels, places), as_pixels=request.camera is not None)
+        places = marker_pixels(markers, locations, read_camera(request.camera))
+    write_markers(request.path, zip(labels, places.tolist()), as_pixels=request.camera is not None, bom=request.bom)
     return len(markers)
 
 
@@ -116,7 +135,7 @@ def import_markers(
     orientation: str = MarkerStyle.orientation,
     color: Sequence[float] = MarkerStyle.color,
     render_label: bool = False,
-) -> list[Marker]:
+) -> Markers:
     """From a table with the columns label, x, y and optionally z; or label, pixel_x and pixel_y in `camera`."""
     style = MarkerStyle(
         size=size,
@@ -131,6 +150,6 @@ def import_markers(
 
 
 @lifetime.registered
-def export_markers(path: FilePath, *, camera: Object | None = None) -> int:
-    """The scene's markers as CSV: coordinates or, given a camera, pixels. Returns how many."""
-    return run_export_markers(ExportMarkersRequest(path=path, camera=camera))
+def export_markers(path: FilePath, *, camera: Object | None = None, bom: bool = False) -> int:
+    """The scene's markers as CSV: coordinates or, given a camera, pixels. `bom` is for Excel. Returns how many."""
+    return run_export_markers(ExportMarkersRequest(path=path, camera=camera, bom=bom))

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from enum import StrEnum, auto
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import ChildOfConstraint, Object
 from mathutils import Matrix, Vector
 
 from ..core.jobs.errors import SightlineError
-from ..core.numerics.arrays import Array, unit
-from . import settings
+from ..core.jobs.notices import Code, Notice
+from ..core.numerics.arrays import Array, length, unit
 from .objects import as_array, check_editable, current_scene, parent_matrix, view_layer, world_matrix
 from .surfaces.cache import snapshot
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle")
+_CARRYING_CONSTRAINTS = ("CHILD_OF", "ARMATURE", "FOLLOW_PATH", "COPY_TRANSFORMS", "PIVOT")
+_ARRIVED = 1e-4  # as a share of the coordinates; above the rounding of float32 matrices
 
 
 class RestOn(StrEnum):
@@ -31,9 +33,23 @@ class SavedTransform:
         check_editable(obj)
         self.object = obj
         self.matrix = world_matrix(obj)
-        self._parent_to_world = parent_matrix(obj)[:3, :3]
+        self.goal = self.origin
         self._channels = {name: tuple(getattr(obj, name)) for name in _CHANNELS}
+        self._parent_to_world = self._measured_space() if _is_carried(obj) else parent_matrix(obj)[:3, :3]
         self._rotation = _rotation_of(obj)
+
+    def _measured_space(self) -> Array:
+        """How far Blender moves the object for a step along each axis of its location."""
+        # A longer step drowns the rounding of a matrix that is far out.
+        step = max(float(length(self.origin)), 1.0)
+        moves = []
+        for axis in np.eye(3):
+            self.object.location = (self._channels["location"] + step * axis).tolist()
+            moves.append((world_matrix(self.object)[:3, 3] - self.origin) / step)
+        self.object.location = self._channels["location"]
+        space = np.column_stack(moves)
+        is_free = np.linalg.matrix_rank(space, tol=_ARRIVED * np.abs(space).max()) == 3
+        return space if is_free else parent_matrix(self.object)[:3, :3]
 
     @property
     def origin(self) -> Array:
@@ -46,6 +62,7 @@ class SavedTransform:
 
     def put(self, origin: Array, turn: Array | None = None) -> None:
         """`turn` is a rotation of the world, from how the object stood."""
+        self.goal = origin
         world_to_parent = np.linalg.pinv(self._parent_to_world)
         self.object.location = (self._channels["location"] + world_to_parent @ (origin - self.origin)).tolist()
         if turn is None:
@@ -55,6 +72,10 @@ class SavedTransform:
         z_axis = unit(turned[:, 2])
         y_axis = unit(np.cross(z_axis, turned[:, 0]))
         _set_rotation(self.object, np.column_stack([np.cross(y_axis, z_axis), y_axis, z_axis]))
+
+    def has_arrived(self) -> bool:
+        reach = max(float(length(self.origin)), float(length(self.goal)), 1.0)
+        return bool(length(world_matrix(self.object)[:3, 3] - self.goal) <= _ARRIVED * reach)
 
     def restore(self) -> None:
         for name, values in self._channels.items():
@@ -66,11 +87,11 @@ class RigidGroup:
 
     def __init__(self, objects: Sequence[Object], rest_on: RestOn) -> None:
         chosen = set(objects)
-        roots = [obj for obj in objects if chosen.isdisjoint(_ancestors(obj))]
+        roots = [obj for obj in objects if chosen.isdisjoint(_carriers(obj))]
         if not roots:
             raise SightlineError("Nothing is selected: select the objects to move")
         self._roots = [SavedTransform(obj) for obj in roots]
-        self.objects = with_descendants(roots)
+        self.objects = with_descendants(objects)
         origins = np.array([root.origin for root in self._roots])
         self._center: Array = origins.mean(axis=0)
         supports = self._vertices(fallback=origins) if rest_on is RestOn.LOWEST else origins
@@ -106,6 +127,14 @@ class RigidGroup:
         for root in self._roots:
             root.restore()
 
+    def warnings(self) -> tuple[Notice, ...]:
+        """Of the last move."""
+        names = [root.object.name for root in self._roots if not root.has_arrived()]
+        if not names:
+            return ()
+        text = f'A constraint or a driver keeps "{names[0]}" from going there: turn it off, or move what it follows'
+        return (Notice(text, Code.NOT_PLACED, names),)
+
 
 def with_descendants(objects: Sequence[Object]) -> list[Object]:
     chosen = set(objects)
@@ -125,8 +154,6 @@ def linked_copies(objects: Sequence[Object]) -> list[Object]:
         if obj.parent is not None and obj.parent in copies:
             copy.parent = copies[obj.parent]
             copy.matrix_parent_inverse = obj.matrix_parent_inverse  # setting the parent has cleared it
-            if settings.role(copy) == "MARKER":
-                settings.marker(copy).ground = copy.parent
     view_layer().update()
     for copy in copies.values():
         if copy.select_get():
@@ -136,6 +163,26 @@ def linked_copies(objects: Sequence[Object]) -> list[Object]:
 
 def _ancestors(obj: Object) -> list[Object]:
     return [] if obj.parent is None else [obj.parent, *_ancestors(obj.parent)]
+
+
+def _carriers(obj: Object) -> set[Object]:
+    """All that move it as a parent does, other than itself. Constraints may form a cycle."""
+    found: set[Object] = set()
+    waiting = [obj]
+    while waiting:
+        carried = waiting.pop()
+        targets = [link.target for link in carried.constraints if isinstance(link, ChildOfConstraint) and link.enabled]
+        new = {carrier for carrier in (carried.parent, *targets) if carrier is not None} - found
+        found |= new
+        waiting += new
+    return found - {obj}
+
+
+def _is_carried(obj: Object) -> bool:
+    """Whether its location counts in a space that is not simply its parent's."""
+    if any(constraint.type in _CARRYING_CONSTRAINTS for constraint in obj.constraints):
+        return True
+    return obj.parent is not None and (obj.parent_type != "OBJECT" or obj.parent.type == "CURVE")
 
 
 def _rotation_between(start: Array, end: Array) -> Array:

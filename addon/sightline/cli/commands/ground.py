@@ -7,7 +7,7 @@ from ...api.picking import PickRequest, run_pick
 from ...scene.cameras import scene_camera
 from ...scene.markers.style import MarkerStyle
 from ..blends import named, open_blend, save_blend
-from ..console import numbers, table, with_progress
+from ..console import numbers, table, warn, with_progress
 
 
 def pick(options: Namespace) -> None:
@@ -48,3 +48,4 @@ def markers(options: Namespace) -> None:
     save_blend(options.save)
     rows = [(marker.label, numbers(marker.location, 4)) for marker in added]
     table([("Label", "Location"), *rows])
+    warn(added.warnings)

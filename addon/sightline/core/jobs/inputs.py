@@ -2,7 +2,7 @@
 
 import contextlib
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Sized
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,9 @@ def direction(value: Any, name: str) -> Array:
 
 
 def color(value: Any, name: str) -> Point:
-    channels = numbers(value, (3,), name, "red, green and blue from 0 to 1")
+    """Blender writes colors with an alpha, which is dropped."""
+    has_alpha = isinstance(value, Sized) and len(value) == 4
+    channels = numbers(value, (4,) if has_alpha else (3,), name, "red, green and blue from 0 to 1")[:3]
     if channels.min() < 0 or channels.max() > 1:
         raise SightlineError(f"{name}'s red, green and blue must be from 0 to 1, not {channels.tolist()}")
     return as_point(channels)

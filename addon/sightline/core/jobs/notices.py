@@ -33,6 +33,9 @@ class Code(StrEnum):
     # Sites
     SITE_ORIGIN_SET = auto()
     FAR_FROM_ORIGIN = auto()
+    # Markers, and placing objects
+    SIZE_NOT_KEPT = auto()
+    NOT_PLACED = auto()
     # Other tools' files
     UNUSED_COLUMNS = auto()
     SKIPPED_ROWS = auto()

@@ -7,6 +7,8 @@ from typing import NamedTuple, TypeAlias
 
 from bpy.types import Constraint, Driver, FCurve, Object
 
+CROSS = ("b*f-c*e", "c*d-a*f", "a*e-b*d")  # the cross product of (a, b, c) and (d, e, f)
+
 
 class Source(NamedTuple):
     """A property to read. With no owner it is the scene's, whichever scene is being evaluated."""

@@ -1,6 +1,7 @@
 """The meshes of markers: a built-in shape or a copy of an object, with or without a label.
 
-A mesh is named after all that it is made from, which is how markers that look alike come to share it.
+A mesh is named after all that it is made from, which is how markers that look alike come to share it. One with a
+label is its marker's own, since looking it up by name would take longer with each that is added.
 """
 
 import hashlib
@@ -8,7 +9,7 @@ import hashlib
 import bmesh
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import ID, Mesh, Object
 
 from ...core.jobs.errors import SightlineError
 from ...core.markers.style import Shape
@@ -21,6 +22,8 @@ from .shapes import add_grid, build_shape
 GLOW = 0.5  # more keeps a marker's color in the dark, and less shows its form
 _WHITE = (1.0, 1.0, 1.0)
 _DARK = (0.015, 0.015, 0.02)
+_BUILT = "sightline_built"  # a mesh's custom property: its outer vertices as they were built
+_MADE_FROM = "sightline_label"  # and another: a digest of its model and its label
 
 _EM = 0.5  # the font size of a label, in units of the model
 # A label's layout, in ems.
@@ -30,17 +33,43 @@ _PLATE_BOTTOM_AND_TOP = np.array([-0.3, 0.95])
 _LAYER_GAP = 0.01  # from the model to the plate, and on to the letters; too little makes them flicker
 
 
-def marker_mesh(shape: Shape, model: Object | None, *, label: str = "") -> Mesh:
+def model_mesh(shape: Shape, model: Object | None) -> Mesh:
     """A model takes the place of the shape. The first material slot is empty where it takes the marker's color."""
-    mesh = _built_in(shape) if model is None else _copy_of(model)
-    if label.strip():
-        return _labeled(mesh, label.strip())
+    return _built_in(shape) if model is None else _copy_of(model)
+
+
+def with_label(base: Mesh, label: str, current: ID | None = None) -> Mesh:
+    """`current` is the marker's mesh, which is kept if it is the one asked for."""
+    label = label.strip()
+    if not label:
+        return base
+    made_from = _digest(base.name.encode(), label.encode())
+    if isinstance(current, Mesh) and current.get(_MADE_FROM) == made_from and not is_edited(current):
+        return current
+    mesh = _labeled(base, label)
+    mesh[_MADE_FROM] = made_from
+    return _sealed(mesh)
+
+
+def is_edited(mesh: ID | None) -> bool:
+    """Set Origin and Apply move every vertex. Of a mesh from an earlier release, nothing is known."""
+    if not isinstance(mesh, Mesh) or mesh.get(_BUILT) is None:
+        return False
+    return list(mesh[_BUILT]) != _outer_vertices(mesh)
+
+
+def _outer_vertices(mesh: Mesh) -> list[float]:
+    return [*mesh.vertices[0].co[:], *mesh.vertices[-1].co[:]] if mesh.vertices else []
+
+
+def _sealed(mesh: Mesh) -> Mesh:
+    mesh[_BUILT] = _outer_vertices(mesh)
     return mesh
 
 
 def bounding_radius(mesh: Mesh) -> float:
     """From the anchor to the farthest corner of the mesh's bounds."""
-    corner = np.abs(read_vertices(mesh)).max(axis=0)
+    corner = np.abs(read_vertices(mesh)).max(axis=0, initial=0)
     return float(length(corner)) or 1.0
 
 
@@ -49,8 +78,12 @@ def _digest(*parts: bytes) -> str:
 
 
 def _local_mesh(name: str) -> Mesh | None:
-    """Not one of that name from a library, which is what the None says."""
-    return bpy.data.meshes.get((name, None))
+    """One that the user has changed gives up its name."""
+    mesh = bpy.data.meshes.get((name, None))  # None leaves out libraries
+    if mesh is not None and is_edited(mesh):
+        mesh.name = f"Edited {name}"
+        return None
+    return mesh
 
 
 def _built_in(shape: Shape) -> Mesh:
@@ -64,12 +97,12 @@ def _built_in(shape: Shape) -> Mesh:
     built.free()
     mesh.materials.append(None)
     mesh.materials.append(color_material(_WHITE, glow=GLOW))
-    return mesh
+    return _sealed(mesh)
 
 
 def _copy_of(model: Object) -> Mesh:
     """With its modifiers applied, and in its own local units."""
-    evaluated = model.evaluated_get(depsgraph())
+    evaluated = model if _is_plain(model) else model.evaluated_get(depsgraph())
     try:
         vertices, triangles = read_triangles(evaluated.to_mesh())
     finally:
@@ -88,14 +121,17 @@ def _copy_of(model: Object) -> Mesh:
         mesh.materials[index] = material  # the object's slots may override its mesh's
     if not mesh.materials:
         mesh.materials.append(None)
-    return mesh
+    return _sealed(mesh)
+
+
+def _is_plain(model: Object) -> bool:
+    """It then needs no depsgraph update, which would take longer with each marker that is added."""
+    mesh = model.data
+    return isinstance(mesh, Mesh) and not (model.modifiers or mesh.shape_keys or mesh.is_editmode)
 
 
 def _labeled(base: Mesh, label: str) -> Mesh:
     """The label on a dark plate above the model."""
-    name = f"Marker Label {_digest(base.name.encode(), label.encode())}"
-    if existing := _local_mesh(name):
-        return existing
     vertices = read_vertices(base)
     front = vertices[:, 1].min()
     baseline = vertices[:, 2].max() + _BASELINE_ABOVE_MODEL * _EM
@@ -114,10 +150,19 @@ def _labeled(base: Mesh, label: str) -> Mesh:
     plate_y = np.full_like(plate_x, front - _LAYER_GAP)
     add_grid(built, np.stack([plate_x, plate_y, plate_z], axis=-1), material=plate_slot, smooth=False)
 
+    mesh = _label_pattern(base).copy()
+    built.to_mesh(mesh)
+    built.free()
+    return mesh
+
+
+def _label_pattern(base: Mesh) -> Mesh:
+    """The model with a label's materials, to be copied: adding a material scans every object in the file."""
+    name = f"Marker With Label {_digest(base.name.encode())}"  # after the models, so that those are found first
+    if existing := _local_mesh(name):
+        return existing
     mesh = base.copy()
     mesh.name = name
     mesh.materials.append(color_material(_WHITE, glow=1))
     mesh.materials.append(color_material(_DARK, glow=1))
-    built.to_mesh(mesh)
-    built.free()
     return mesh

@@ -1,6 +1,6 @@
 """The hidden objects that work out, once for all markers, how the scene's camera sees each ground.
 
-A scene has one view rig, and under it one ground rig for each ground with markers on it. Saved markers read the
+A scene has one view rig, and under it one ground rig for each way in which markers are parented. Saved markers read the
 rigs' custom properties by name, and new markers read the rigs in saved files, so no name or meaning may change.
 """
 
@@ -9,32 +9,38 @@ from bpy.types import Object, Scene
 
 from .. import settings
 from ..settings.changes import Topic, reacts_to
-from .ground_rig import GROUND, new_ground_rig
-from .view_rig import MARGIN, new_view_rig
+from .ground_rig import SPACE, new_ground_rig, serves
+from .sizing import add_patterns
+from .view_rig import MARGIN, drive_view_rig, is_current
 
 
-def rig_for(ground: Object | None) -> Object:
-    """The rig of a ground, or of the world floor. Rigs that the search finds unused are deleted."""
+def rig_for(marker: Object) -> Object:
+    """The rig for the space that a marker's location is given in. Rigs that the search finds unused are deleted."""
     entries = settings.scene().ground_rigs
-    view = _view_rig()
+    view = view_rig()
     for index in reversed(range(len(entries))):
         rig = entries[index].rig
         if rig is None:
             entries.remove(index)
-        elif rig.get(GROUND) == ground and rig.parent == view:
+        elif rig.parent == view and serves(rig, marker):
             return rig
         elif rig.users == 1:  # only this list holds it
             entries.remove(index)
-            bpy.data.objects.remove(rig)
-    rig = new_ground_rig(ground, view)
+            bpy.data.batch_remove([rig, rig[SPACE]] if rig.get(SPACE) else [rig])
+    rig = new_ground_rig(marker, view)
     entries.add().rig = rig
     return rig
 
 
-def _view_rig() -> Object:
+def view_rig() -> Object:
+    """One that an earlier release saved gets today's drivers."""
     stored = settings.scene()
     if stored.view_rig is None:
-        stored.view_rig = new_view_rig(stored.marker_margin)
+        stored.view_rig = bpy.data.objects.new(".Sightline View", None)
+        stored.view_rig[MARGIN] = stored.marker_margin
+    if not is_current(stored.view_rig):
+        drive_view_rig(stored.view_rig)
+        add_patterns(stored.view_rig)
     return stored.view_rig
 
 

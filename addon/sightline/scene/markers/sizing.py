@@ -30,6 +30,12 @@ SIZE = "size"  # the marker's custom property
 _HIDDEN_POWER = -20  # a scale too small to see, whose matrix can still be inverted
 _SIZE_CONSTRAINT = "Sightline Size"
 _TURN_CONSTRAINT = "Sightline Turn"
+_FACE_CONSTRAINT = "Sightline Face Camera"
+_CONSTRAINT_TYPES: dict[str, Literal["COPY_SCALE", "COPY_ROTATION", "LIMIT_ROTATION"]] = {
+    _SIZE_CONSTRAINT: "COPY_SCALE",
+    _TURN_CONSTRAINT: "LIMIT_ROTATION",
+    _FACE_CONSTRAINT: "COPY_ROTATION",
+}
 _LOCATION: dict[str, Literal["LOC_X", "LOC_Y", "LOC_Z"]] = {"x": "LOC_X", "y": "LOC_Y", "z": "LOC_Z"}
 
 _DEPTH = "(a*x+b*y+c*z+d)"
@@ -40,7 +46,7 @@ _OUTSIDE = f"max(abs(e*x+f*y+g*z+h)-u*{_W},abs(i*x+j*y+k*z+l)-v*{_W})"
 
 def size_marker(obj: Object, rig: Object, *, sizing: Sizing, radius: float, margin: float | None) -> None:
     """`radius` is the farthest that the model reaches from its anchor; a margin of None is the scene's."""
-    constraint = obj.constraints.get(_SIZE_CONSTRAINT) or _add_constraint(obj, "COPY_SCALE", _SIZE_CONSTRAINT)
+    constraint = obj.constraints.get(_SIZE_CONSTRAINT) or _add_constraint(obj, rig, _SIZE_CONSTRAINT)
     assert isinstance(constraint, CopyScaleConstraint)
     constraint.target = rig
     constraint.driver_remove("power")
@@ -85,17 +91,18 @@ def _add_location(driver: Driver, obj: Object) -> None:
 
 
 def turn_marker(obj: Object, rig: Object, orientation: Orientation) -> None:
-    if _TURN_CONSTRAINT in obj.constraints:
-        obj.constraints.remove(obj.constraints[_TURN_CONSTRAINT])
+    for name in (_TURN_CONSTRAINT, _FACE_CONSTRAINT):
+        if name in obj.constraints:
+            obj.constraints.remove(obj.constraints[name])
     tilt = -math.pi / 2 if orientation is Orientation.FLAT else 0
     obj.delta_rotation_euler = (tilt, 0, 0)
     if orientation is Orientation.CAMERA:
-        copy = _add_constraint(obj, "COPY_ROTATION", _TURN_CONSTRAINT)
+        copy = _add_constraint(obj, rig, _FACE_CONSTRAINT)
         assert isinstance(copy, CopyRotationConstraint)
         copy.target = rig
     else:
         # Even with no limits, this takes out the shear that a stretched ground would pass on.
-        limit = _add_constraint(obj, "LIMIT_ROTATION", _TURN_CONSTRAINT)
+        limit = _add_constraint(obj, rig, _TURN_CONSTRAINT)
         assert isinstance(limit, LimitRotationConstraint)
         limit.use_limit_x = limit.use_limit_y = orientation is Orientation.UPRIGHT
 
@@ -113,14 +120,42 @@ def copy_sizing(obj: Object, template: Object) -> None:
         driver.variables[name].targets[0].id = obj
 
 
+def driven_scale(obj: Object) -> float | None:
+    """What the driver last gave, or None if it or its constraint is gone."""
+    constraint = obj.constraints.get(_SIZE_CONSTRAINT)
+    if not isinstance(constraint, CopyScaleConstraint) or obj.animation_data is None:
+        return None
+    curve = obj.animation_data.drivers.find(constraint.path_from_id("power"))
+    return None if curve is None or curve.mute else math.exp(constraint.power)
+
+
+def is_mirrored(obj: Object) -> bool:
+    """As last drawn, before its constraints. Those that turn it would then stand it on its head."""
+    if obj.parent is None:
+        return obj.matrix_basis.is_negative
+    return (obj.parent.matrix_world @ obj.matrix_parent_inverse @ obj.matrix_basis).is_negative
+
+
+def has_other_constraints(obj: Object) -> bool:
+    """Than those that size and turn it."""
+    return any(constraint.name not in _CONSTRAINT_TYPES for constraint in obj.constraints)
+
+
 def is_hidden(scale: float) -> bool:
     return scale < 2 * math.exp(_HIDDEN_POWER)
 
 
-def _add_constraint(
-    obj: Object, kind: Literal["COPY_SCALE", "COPY_ROTATION", "LIMIT_ROTATION"], name: str
-) -> Constraint:
-    constraint = obj.constraints.new(kind)
-    constraint.name = name
-    constraint.show_expanded = False
+def add_patterns(view: Object) -> None:
+    """Idle constraints on the view rig, for markers to copy. Naming a new one would scan every driver in the file."""
+    for name, kind in _CONSTRAINT_TYPES.items():
+        pattern = view.constraints.new(kind)
+        pattern.name = name
+        pattern.show_expanded = False
+        pattern.enabled = False
+
+
+def _add_constraint(obj: Object, rig: Object, name: str) -> Constraint:
+    assert rig.parent is not None
+    constraint = obj.constraints.copy(rig.parent.constraints[name])
+    constraint.enabled = True
     return constraint

@@ -9,12 +9,15 @@ from bpy.types import Mesh, Object
 
 from ...core.jobs.errors import SightlineError
 from ...core.markers.style import DEFAULT_SHAPE, DEFAULT_SIZE, Orientation, Shape, Sizing
-from ...core.numerics.arrays import Array, transform
+from ...core.numerics.arrays import transform
 from .. import settings
+from ..keyframes import is_keyframed
 from ..meshes import color_material, is_color_material, replace_mesh
-from ..objects import world_matrix
+from ..objects import as_array, as_matrix, parent_matrix
 from ..settings.changes import Topic, reacts_to
-from .models import GLOW, bounding_radius, marker_mesh
+from ..settings.marker import MarkerSettings
+from .models import GLOW, bounding_radius, model_mesh, with_label
+from .places import on_ground
 from .rigs import rig_for
 from .sizing import SIZE, copy_sizing, size_marker, turn_marker
 
@@ -33,18 +36,36 @@ def style_marker(obj: Object) -> None:
     model = stored.model if shape is Shape.MODEL else None
     if shape is Shape.MODEL and model is None:
         shape = DEFAULT_SHAPE  # until a model is chosen
-    orientation = Orientation[stored.orientation]
-    if orientation is Orientation.AUTO:
-        orientation = _AUTO_ORIENTATION[shape]
+    label = stored.label if stored.render_label else ""
+    replace_mesh(obj, with_label(model_mesh(shape, model), label, current=obj.data))
+    dress_marker(obj)
 
-    mesh = marker_mesh(shape, model, label=stored.label if stored.render_label else "")
-    replace_mesh(obj, mesh)
-    _set_color(obj, mesh, stored.color)
-    rig = rig_for(obj.parent)
-    stored.rig = rig
-    turn_marker(obj, rig, orientation)
+
+def dress_marker(obj: Object) -> None:
+    """All but its mesh."""
+    _set_color(obj, _mesh_of(obj), settings.marker(obj).color)
+    rig_marker(obj)
+
+
+def rig_marker(obj: Object) -> None:
+    """Sizes and turns it for the parent that it has now."""
+    stored = settings.marker(obj)
+    rig = stored.rig = rig_for(obj)
+    turn_marker(obj, rig, _orientation(stored))
     margin = stored.margin if stored.use_margin else None
-    size_marker(obj, rig, sizing=Sizing[stored.sizing], radius=bounding_radius(mesh), margin=margin)
+    size_marker(obj, rig, sizing=Sizing[stored.sizing], radius=bounding_radius(_mesh_of(obj)), margin=margin)
+
+
+def _orientation(stored: MarkerSettings) -> Orientation:
+    if stored.orientation != "AUTO":
+        return Orientation[stored.orientation]
+    lacks_model = stored.shape == "MODEL" and stored.model is None
+    return _AUTO_ORIENTATION[DEFAULT_SHAPE if lacks_model else Shape[stored.shape]]
+
+
+def _mesh_of(obj: Object) -> Mesh:
+    assert isinstance(obj.data, Mesh)
+    return obj.data
 
 
 def _set_color(obj: Object, mesh: Mesh, color: Sequence[float]) -> None:
@@ -62,7 +83,7 @@ def _set_color(obj: Object, mesh: Mesh, color: Sequence[float]) -> None:
 
 
 def style_like(obj: Object, template: Object) -> None:
-    """Far quicker than `style_marker`. Copying the object would be too, but each renaming scans the whole file."""
+    """Far quicker than `dress_marker`. Copying the object would be too, but each renaming scans the whole file."""
     template_slot = template.material_slots[0]
     if template_slot.link == "OBJECT":
         slot = obj.material_slots[0]
@@ -86,20 +107,6 @@ def set_size(obj: Object, size: float) -> None:
 def _size_field(obj: Object) -> Any:
     """How the sidebar shows the size. The stubs lack this type."""
     return obj.id_properties_ui(SIZE)
-
-
-def on_ground(ground: Object | None, locations: Array) -> Array:
-    """World locations as the locations of markers on that ground."""
-    if ground is None:
-        return locations
-    matrix = world_matrix(ground)
-    # The pseudo-inverse also serves a ground that is scaled flat, as long as the locations lie in it.
-    local = (locations - matrix[:3, 3]) @ np.linalg.pinv(matrix[:3, :3]).T
-    if not np.allclose(transform(matrix, local), locations, atol=1e-4):
-        raise SightlineError(
-            f'The ground "{ground.name}" has a scale of zero, so nothing can stand above it: apply its scale'
-        )
-    return np.asarray(local)
 
 
 @reacts_to(Topic.MARKER_LOOK)
@@ -127,17 +134,28 @@ def _change_sizing(obj: Object) -> None:
 
 @reacts_to(Topic.MARKER_GROUND)
 def _change_ground(obj: Object) -> None:
-    """The marker stays where it is."""
+    """The marker stays where it is, and so does the path of one that is keyframed."""
     if settings.role(obj) != "MARKER":
         return
     stored = settings.marker(obj)
+    old_space = parent_matrix(obj)
+    delta = as_array(obj.delta_location)
     try:
-        location = on_ground(stored.ground, world_matrix(obj)[:3, 3])
+        if stored.ground in obj.children_recursive:
+            raise SightlineError(f'That ground is a child of "{obj.name}": clear its parent first')
+        location = on_ground(stored.ground, transform(old_space, stored.exact_location + delta))
+        is_keyed = is_keyframed(obj, "location")
+        if is_keyed and stored.ground is None and not np.allclose(old_space, np.eye(4)):
+            raise SightlineError(f'The keyframes of "{obj.name}" count from its ground: clear them first')
     except SightlineError as error:
         stored.ground = obj.parent
         stored.problem = str(error)
         return
     obj.parent = stored.ground
+    obj.parent_type = "OBJECT"
     obj.matrix_parent_inverse.identity()
-    obj.location = location.tolist()
+    if is_keyed:
+        obj.matrix_parent_inverse = as_matrix(np.linalg.pinv(parent_matrix(obj)) @ old_space)
+    else:
+        stored.exact_location = location - delta
     _restyle(obj)

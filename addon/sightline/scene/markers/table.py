@@ -3,19 +3,28 @@
 from collections.abc import Sequence
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.camera.model import Camera
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
 from ...core.rays.plane import Plane
 from ...formats.marker_table import MarkerRow
-from .adding import Marker
+from .. import site
 
 
-def locate_coordinates(rows: Sequence[MarkerRow], ground: Plane) -> Array:
-    """A row without z lands on the ground."""
-    heights = [ground.height_at(row.x, row.y) if row.z is None else row.z for row in rows]
-    return np.array([(row.x, row.y, height) for row, height in zip(rows, heights)])
+def given_coordinates(rows: Sequence[MarkerRow]) -> Array:
+    """In site coordinates, with NaN where a row has no z."""
+    return np.array([(row.x, row.y, row.z) for row in rows], dtype=np.float64)
+
+
+def locate_coordinates(site_points: Array, ground: Plane) -> Array:
+    """In the world. A point without z lands on the ground."""
+    points = site.to_world(site_points)
+    for point in points:
+        if np.isnan(point[2]):
+            point[2] = ground.height_at(point[0], point[1])
+    return points
 
 
 def locate_pixels(rows: Sequence[MarkerRow], ground: Plane, camera: Camera) -> Array:
@@ -30,10 +39,10 @@ def locate_pixels(rows: Sequence[MarkerRow], ground: Plane, camera: Camera) -> A
     return locations
 
 
-def marker_pixels(markers: Sequence[Marker], camera: Camera) -> Array:
-    pixels = camera.project(np.array([marker.location for marker in markers]))
+def marker_pixels(markers: Sequence[Object], locations: Array, camera: Camera) -> Array:
+    pixels = camera.project(locations)
     is_behind = np.isnan(pixels[:, 0])
     if is_behind.any():
-        name = markers[int(is_behind.argmax())].object.name
+        name = markers[int(is_behind.argmax())].name
         raise SightlineError(f'The marker "{name}" is behind the camera, and has no pixel: export coordinates')
     return pixels

@@ -3,23 +3,26 @@
 With the camera at `eye`, its unit axes `right`, `up` and `back`, and its `focal` length and `shift` in pixels, a
 point p in the world has
 
-    D = -back · (p - eye)                           its depth
+    p - eye = r · right + u · up - D · back         where D is its depth
     w = D under perspective, and 1 otherwise
-    X = focal · right · (p - eye) - shift_x · w
-    Y = focal · up · (p - eye) - shift_y · w
+    X = focal · r - shift_x · w
+    Y = focal · u - shift_y · w
 
 and shows at (X / w, Y / w) pixels from the picture's center. D, X and Y are linear in (x, y, z, 1), so each is held as
 a row of four numbers: D0 to D3, X0 to X3 and Y0 to Y3. The rig also turns as the camera does.
+
+The axes of a mirrored camera are left-handed, and under a stretched parent they are not square. So r, u and D come
+from the rows of their inverse: `to_right`, `to_up` and `to_back`.
 """
 
-import bpy
 from bpy.types import Object
 
-from .drivers import Source, custom, drive, drive_custom, matrix_column, vector
+from .drivers import CROSS, Source, custom, drive, drive_custom, matrix_column, vector
 
 MARGIN = "margin"
 CAMERA_AXES = ("right", "up", "back")
 DEPTH_WITHOUT_CAMERA = 20  # of every point, so that markers have about the size that a default camera would give
+_VOLUME = "volume"  # that the axes span; the first releases lack it
 
 # Drivers read enums as their numbers.
 _FIT_AUTO, _FIT_HORIZONTAL, _FIT_VERTICAL = range(3)
@@ -27,17 +30,20 @@ _ORTHOGRAPHIC = 1
 _NO_CAMERA = -1
 
 
-def new_view_rig(margin: float) -> Object:
-    rig = bpy.data.objects.new(".Sightline View", None)
-    rig[MARGIN] = margin
+def is_current(rig: Object) -> bool:
+    return rig.get(_VOLUME) is not None
+
+
+def drive_view_rig(rig: Object) -> None:
+    rig.animation_data_clear()
     _drive_pose(rig)
+    _drive_inverse(rig)
     _drive_rotation(rig)
     _drive_picture(rig)
     _drive_lens(rig)
     _drive_depth_row(rig)
-    _drive_pixel_row(rig, "X", axis="right", shift="shift_x")
-    _drive_pixel_row(rig, "Y", axis="up", shift="shift_y")
-    return rig
+    _drive_pixel_row(rig, "X", axis="to_right", shift="shift_x")
+    _drive_pixel_row(rig, "Y", axis="to_up", shift="shift_y")
 
 
 def camera_setting(name: str, fallback: float) -> Source:
@@ -54,9 +60,27 @@ def _drive_pose(rig: Object) -> None:
             drive_custom(rig, f"{axis}{index}", normalized, matrix_column(None, "camera", column, "xyz"))
 
 
+def _drive_inverse(rig: Object) -> None:
+    """Each row is the cross product of the other two axes, over the volume."""
+    volume = "+".join(f"{letter}*({part})" for letter, part in zip("xyz", CROSS))
+    axes = vector(rig, "right", "abc") | vector(rig, "up", "def") | vector(rig, "back", "xyz")
+    drive_custom(rig, _VOLUME, f"({volume}) or 1", axes)
+    for axis, first, second in (("right", "up", "back"), ("up", "back", "right"), ("back", "right", "up")):
+        variables = vector(rig, first, "abc") | vector(rig, second, "def") | custom(rig, _VOLUME)
+        for index, part in enumerate(CROSS):
+            drive_custom(rig, f"to_{axis}{index}", f"({part})/{_VOLUME}", variables)
+
+
 def _drive_rotation(rig: Object) -> None:
-    """The XYZ Euler angles of the matrix whose columns are (a, b, c), (d, e, f) and (g, h, i)."""
-    columns = vector(rig, "right", "abc") | vector(rig, "up", "def") | vector(rig, "back", "ghi")
+    """The XYZ Euler angles of the matrix whose columns are (a, b, c), (d, e, f) and (g, h, i).
+
+    Its Y is the camera's up and its XY plane the picture's, so that a marker has its height under any camera.
+    """
+    back = vector(rig, "to_back", "xyz")
+    for index, (letter, part) in enumerate(zip("xyz", CROSS)):
+        drive_custom(rig, f"facing{index}", f"{letter}/max(sqrt(x*x+y*y+z*z),1e-20)", back)
+        drive_custom(rig, f"across{index}", part, vector(rig, "up", "abc") | vector(rig, "facing", "def"))
+    columns = vector(rig, "across", "abc") | vector(rig, "up", "def") | vector(rig, "facing", "ghi")
     about_z = "atan2(b,a)"
     about_y = "atan2(-c,sqrt(a*a+b*b))"
     # X is taken after undoing Z, so that the angles hold in gimbal lock too: a camera turned on its side.
@@ -103,7 +127,7 @@ def _drive_lens(rig: Object) -> None:
 def _drive_depth_row(rig: Object) -> None:
     lens = custom(rig, "focal", "perspective", "has_camera")
     for index in range(3):
-        drive_custom(rig, f"D{index}", "-back*has_camera", lens | custom(rig, back=f"back{index}"))
+        drive_custom(rig, f"D{index}", "-back*has_camera", lens | custom(rig, back=f"to_back{index}"))
     constant = f"-(a*x+b*y+c*z) if has_camera else {DEPTH_WITHOUT_CAMERA}"
     drive_custom(rig, "D3", constant, lens | vector(rig, "eye", "xyz") | vector(rig, "D", "abc"))
 

@@ -24,7 +24,7 @@ def coordinate_field(
         return "" if math.isnan(coordinate) else np.format_float_positional(coordinate, _DECIMALS, trim="-")
 
     def set_text(group: Any, text: str) -> None:
-        coordinate = _number(text)
+        coordinate = typed_number(text)
         if abs(coordinate) <= COORDINATE:  # as in any number field, other text leaves the value
             point = read(group).copy()
             point[axis] = coordinate
@@ -36,7 +36,7 @@ def coordinate_field(
     return declaration
 
 
-def _number(text: str) -> float:
+def typed_number(text: str) -> float:
     """Spaces part the thousands, and so do commas before a decimal point. Otherwise a comma starts the decimals."""
     comma = "" if "." in text else "."
     with contextlib.suppress(ValueError):

@@ -1,13 +1,19 @@
 """A marker's look. Its size is a plain custom property instead, so that drivers find it without Sightline."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias, cast
+from typing import Any, Literal, TypeAlias, cast
 
+import bpy
+import numpy as np
 from bpy.types import Object, PropertyGroup, bpy_struct
+from mathutils import Matrix
 
 from ...core.markers.style import DEFAULT_COLOR
+from ...core.numerics.arrays import Array, transform
 from . import properties as props
 from .changes import Topic, announce
+from .coordinates import coordinate_field
+from .exact import Exact, KeepsDigits
 from .roles import role
 
 # The names of the members of the enums in `core.markers.style`.
@@ -35,6 +41,7 @@ ORIENTATIONS = (
     ("CAMERA", "Face Camera", "Square to the camera", 4),
 )
 MODEL_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
+_PLACE = "Where the marker stands, in site coordinates"
 _restyle = announce(Topic.MARKER_LOOK)
 
 
@@ -52,17 +59,42 @@ def _ground_z_scale(marker: Object) -> float:
     return marker.parent.matrix_world.col[2].length or 1.0
 
 
+def _to_ground(marker: Object) -> Matrix:
+    """From the space of the marker's location to its ground's."""
+    return Matrix() if marker.parent is None else marker.matrix_parent_inverse
+
+
 def _get_altitude(group: bpy_struct) -> float:
     marker = cast(Object, group.id_data)
-    return marker.location.z * _ground_z_scale(marker)
+    return (_to_ground(marker) @ marker.matrix_basis.translation).z * _ground_z_scale(marker)
 
 
 def _set_altitude(group: bpy_struct, altitude: float) -> None:
     marker = cast(Object, group.id_data)
-    marker.location.z = altitude / _ground_z_scale(marker)
+    rise = (altitude - _get_altitude(group)) / _ground_z_scale(marker)
+    marker.location += _to_ground(marker).to_3x3().inverted_safe().col[2] * rise
 
 
-class MarkerSettings(props.Declares, PropertyGroup):
+def _space(marker: Object) -> Array:
+    """From the space of the marker's location to the world, as last drawn."""
+    if marker.parent is None:
+        return np.eye(4)
+    return np.array(marker.parent.matrix_world, dtype=np.float64) @ np.array(_to_ground(marker), dtype=np.float64)
+
+
+def _read_place(group: "MarkerSettings") -> Array:
+    marker = cast(Object, group.id_data)
+    scene: Any = bpy.context.scene
+    in_world = transform(_space(marker), group.exact_location + marker.delta_location[:])
+    return np.asarray(in_world + scene.sightline.site.exact_origin)
+
+
+def _write_place(group: "MarkerSettings", place: Array) -> None:
+    to_world = _space(cast(Object, group.id_data))[:3, :3]
+    group.exact_location += np.linalg.pinv(to_world) @ (place - _read_place(group))
+
+
+class MarkerSettings(KeepsDigits, PropertyGroup):
     label: str = props.String(name="Label", description="The text beside the marker", update=_restyle)
     render_label: bool = props.Bool(
         name="Render Label",
@@ -93,6 +125,9 @@ class MarkerSettings(props.Declares, PropertyGroup):
         poll=_can_be_ground,
         update=announce(Topic.MARKER_GROUND),
     )
+    x: str = coordinate_field(0, _PLACE, _read_place, _write_place)
+    y: str = coordinate_field(1, _PLACE, _read_place, _write_place)
+    z: str = coordinate_field(2, _PLACE, _read_place, _write_place)
     altitude: float = props.Float(
         name="Altitude",
         description="Height above the ground. To animate it, keyframe the Z location",
@@ -115,3 +150,12 @@ class MarkerSettings(props.Declares, PropertyGroup):
     )
     rig: Object | None = props.Pointer(type=Object)
     problem: str = props.String()  # why the last change could not be made
+    exact_location = Exact("location")  # on its ground
+
+    @property
+    def location(self) -> Sequence[float]:
+        return cast(Object, self.id_data).location[:]
+
+    @location.setter
+    def location(self, values: Sequence[float]) -> None:
+        cast(Object, self.id_data).location = values

@@ -1,7 +1,7 @@
 """The ground tool.
 
-`operators` fill in the jobs of `api.placing`, from the mouse work in `interactions` and `sliding`, which show a `ring`.
-`tool` is the toolbar's entry, and `panel` the sidebar's.
+`operators` fill in the jobs of `api.placing`, with a place from `at_location` or the mouse work in `interactions` and
+`sliding`, which show a `ring`. `tool` is the toolbar's entry, and `panel` the sidebar's.
 """
 
 from ..overlay import Painter

@@ -1,56 +1,27 @@
 """Operators that pick the ground, move things on it, and choose it."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
-import numpy as np
 from bpy.types import Context, Event, Object
 
 from ...api import placing
-from ...api.picking import PickRequest, run_pick
 from ...core.jobs.errors import SightlineError
-from ...scene import settings
-from ...scene.cameras import scene_camera
+from ...scene import settings, site
 from ...scene.ground import read_ground
 from ...scene.picking import Hit
 from ...scene.placing import RestOn, with_descendants
 from ...scene.settings import properties as props
+from ...scene.settings.exact import Exact, KeepsDigits
 from ...scene.settings.per_scene import MOVES
-from ..context import window_of
+from ..context import layout_of, window_of
 from ..interaction import Interaction, Interactive, is_click
 from ..operating import needs_object_mode
+from ..sidebar import split_properties
 from ..viewport import main_view, pointer_at
+from .at_location import AtLocation, is_coarse
 from .interactions import Clicking, Picking
-from .ring import NO_GROUND
 from .sliding import Sliding, selection
-
-
-class Place(NamedTuple):
-    location: Sequence[float]
-    normal: Sequence[float] | None  # None for the ground's
-
-
-class AtLocation(Interactive):
-    """For scripts, the place is a location, or a pixel in the picture of the scene's camera."""
-
-    location: Sequence[float] = props.FloatVector(name="Location", subtype="TRANSLATION", options={"SKIP_SAVE"})
-    normal: Sequence[float] = props.FloatVector(name="Normal", default=(0, 0, 1), options={"SKIP_SAVE", "HIDDEN"})
-    pixel: Sequence[float] = props.FloatVector(name="Pixel", size=2, options={"SKIP_SAVE", "HIDDEN"})
-
-    def place(self) -> Place:
-        if not self.given("pixel"):
-            return Place(self.location[:], self.normal[:] if self.given("normal") else None)
-        use_surfaces = settings.scene().ground.use_surfaces
-        hit = run_pick(PickRequest(camera=scene_camera(), pixel=self.pixel[:], surfaces=use_surfaces))
-        if hit is None:
-            raise SightlineError(NO_GROUND)
-        return Place(hit.location, hit.normal)
-
-    def run_at(self, context: Context, hit: Hit) -> None:
-        """A click goes through the properties, so that the redo panel can run it again."""
-        self.location = hit.location
-        self.normal = hit.normal
-        self.run(context)
 
 
 class SIGHTLINE_OT_pick_ground(AtLocation):
@@ -90,7 +61,7 @@ class SIGHTLINE_OT_pick_ground(AtLocation):
         place = self.place()
         objects = self._objects_to_send(context)
         if objects is None:
-            placing.run_send_cursor(placing.SendCursorRequest(location=place.location))
+            self.warn(placing.run_send_cursor(placing.SendCursorRequest(location=place.location)))
             return
         options = settings.scene().ground
         request = placing.SendObjectsRequest(
@@ -101,7 +72,12 @@ class SIGHTLINE_OT_pick_ground(AtLocation):
             align=options.align,
             as_copies=options.copy,
         )
-        placing.run_send_objects(request)
+        self.warn(placing.run_send_objects(request))
+
+    def draw(self, context: Context) -> None:
+        layout = split_properties(layout_of(self))
+        self.draw_place(layout)
+        layout.prop(self, "move")
 
 
 class SIGHTLINE_OT_slide_on_ground(Interactive):
@@ -125,10 +101,10 @@ class SIGHTLINE_OT_slide_on_ground(Interactive):
         x, y = self.grab if is_drag else (event.mouse_x, event.mouse_y)
         view = pointer_at(window_of(context), x, y) or main_view(context)
         assert view is not None
-        return Sliding(context, view.moved_to(x, y), is_drag=is_drag)
+        return Sliding(context, view.moved_to(x, y), is_drag=is_drag, warn=self.warn)
 
     def run(self, context: Context) -> None:
-        placing.run_slide(placing.SlideRequest(objects=selection(context), offset=self.offset[:]))
+        self.warn(placing.run_slide(placing.SlideRequest(objects=selection(context), offset=self.offset[:])))
 
 
 class SIGHTLINE_OT_ground_from_face(AtLocation):
@@ -142,27 +118,32 @@ class SIGHTLINE_OT_ground_from_face(AtLocation):
 
     def run(self, context: Context) -> None:
         place = self.place()
-        placing.run_ground_from_face(placing.GroundFromFaceRequest(location=place.location, normal=place.normal))
+        request = placing.GroundFromFaceRequest(location=place.location, normal=place.normal)
+        self.warn(placing.run_ground_from_face(request))
 
 
-class SIGHTLINE_OT_ground_from_points(Interactive):
+class SIGHTLINE_OT_ground_from_points(Interactive, KeepsDigits):
     """Click three points to make their plane the ground. The first is its origin, and the second lies along its X"""
 
     bl_idname = "sightline.ground_from_points"
     bl_label = "Set Ground from Points"
 
     points: Sequence[float] = props.FloatVector(name="Points", size=9, options={"SKIP_SAVE", "HIDDEN"})
+    digits: str = props.String(options={"SKIP_SAVE", "HIDDEN"})  # those of the last clicks must not be remembered
+    exact_points = Exact("points")
 
     def begin(self, context: Context, event: Event) -> Interaction:
         def done(hits: list[Hit]) -> None:
-            self.points = [coordinate for hit in hits for coordinate in hit.location]
+            self.exact_points = site.to_site([hit.location for hit in hits]).ravel()
             self.run(context)
 
         return Clicking("Point", done, count=3, use_surfaces=True)
 
     def run(self, context: Context) -> None:
-        points = np.reshape(self.points[:], (3, 3)).tolist()
-        placing.run_ground_from_points(placing.GroundFromPointsRequest(points=points))
+        points = self.exact_points.reshape(3, 3)
+        if not self.digits and is_coarse(self.points):
+            self.warn(["Blender has rounded the points to 7 digits: click them instead"])
+        self.warn(placing.run_ground_from_points(placing.GroundFromPointsRequest(points=points)))
 
 
 CLASSES = (

@@ -8,7 +8,7 @@ from bpy.types import Context, Object
 
 from ...core.numerics.arrays import Array, as_point
 from ...core.rays.plane import Plane
-from ...scene import settings
+from ...scene import settings, site
 from ...scene.ground import Ground, read_ground
 from ...scene.picking import Hit, Surfaces, pick
 from ...scene.surfaces.cache import snapshot
@@ -83,7 +83,7 @@ class Ring:
 
     @property
     def text(self) -> str:
-        return NO_GROUND if self.plane is None else place_text(self.plane.origin)
+        return NO_GROUND if self.plane is None else place_text(site.to_site(self.plane.origin))
 
     def draw(self, context: Context) -> None:
         """Projected here in float64, as the graphics card would make it jitter far from the origin."""

@@ -1,5 +1,7 @@
 """Dragging objects along the ground."""
 
+from collections.abc import Callable, Iterable
+
 import bpy
 import numpy as np
 from bpy.types import Context, Event, Object
@@ -32,10 +34,13 @@ class Sliding(Interaction):
     hints = (("MOUSE_LMB", "Confirm"), SNAP_HINT)
     cursor = "SCROLL_XY"
 
-    def __init__(self, context: Context, pointer: Pointer, *, is_drag: bool) -> None:
+    def __init__(
+        self, context: Context, pointer: Pointer, *, is_drag: bool, warn: Callable[[Iterable[str]], None]
+    ) -> None:
         """A drag began with a press, and ends on the release. A slide from the menu ends on a click."""
         self._pointer = pointer
         self._is_drag = is_drag
+        self._warn = warn
         self._ring = Ring()
         self._ground = read_ground()
         self._options = settings.scene().ground
@@ -80,6 +85,7 @@ class Sliding(Interaction):
     def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
         is_confirmed = is_release(event) if self._is_drag else is_click(event)
         if is_confirmed or event.type == "RET":
+            self._warn(self._group.warnings())
             return FINISHED
         pointer = self._pointer.moved_to(event.mouse_x, event.mouse_y)
         hit = pick(pointer.camera, pointer.pixel, self._ground, self._surfaces, shift=-self._grab_offset)

@@ -22,9 +22,9 @@ from ...scene.objects import select_only
 from ...scene.settings import properties as props
 from ...scene.settings.marker import ORIENTATIONS, SHAPES, SIZINGS, StoredOrientation, StoredShape, StoredSizing
 from ..context import layout_of
-from ..files import DropInViewport, Export, OnFile, only
+from ..files import DropInViewport, Export, OnFile, SavesCsv, only
+from ..ground.at_location import AtLocation
 from ..ground.interactions import Clicking
-from ..ground.operators import AtLocation
 from ..interaction import Interaction, Lengthy
 from ..operating import Operation, needs_object_mode, object_named
 from ..sidebar import split_properties
@@ -87,13 +87,17 @@ class SIGHTLINE_OT_add_marker(_Styled, AtLocation):
         return Clicking("Place Marker", lambda hits: self.run_at(context, hits[0]))
 
     def run(self, context: Context) -> None:
-        marker = run_add_marker(AddMarkerRequest(location=self.place().location, label=self.label, style=self.style()))
+        place = self.place()
+        is_picked = place.normal is not None
+        request = AddMarkerRequest(location=place.location, label=self.label, is_picked=is_picked, style=self.style())
+        marker = run_add_marker(request)
         select_only([marker.object])
+        self.warn(marker.warnings)
 
     def draw(self, context: Context) -> None:
         layout = split_properties(layout_of(self))
         layout.prop(self, "label")
-        layout.prop(self, "location")
+        self.draw_place(layout)
         self.draw_style(layout)
 
 
@@ -108,12 +112,13 @@ class SIGHTLINE_OT_import_markers(_Styled, OnFile, Lengthy):
     def work(self, context: Context) -> Work[None]:
         markers = yield from run_import_markers(ImportMarkersRequest(path=self.path, style=self.style()))
         self.report({"INFO"}, f"Added {len(markers):,} marker(s)")
+        self.warn(markers.warnings)
 
     def draw(self, context: Context) -> None:
         self.draw_style(split_properties(layout_of(self)))
 
 
-class SIGHTLINE_OT_export_markers(Export):
+class SIGHTLINE_OT_export_markers(SavesCsv, Export):
     """Save the scene's markers as a CSV table"""
 
     bl_idname = "sightline.export_markers"
@@ -132,7 +137,7 @@ class SIGHTLINE_OT_export_markers(Export):
 
     def run(self, context: Context) -> None:
         camera = scene_camera() if self.as_pixels else None
-        count = run_export_markers(ExportMarkersRequest(path=self.path, camera=camera))
+        count = run_export_markers(ExportMarkersRequest(path=self.path, camera=camera, bom=self.bom))
         self.report({"INFO"}, f"Saved {count:,} marker(s) to {self.path.name}")
 
 

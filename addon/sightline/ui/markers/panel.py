@@ -2,10 +2,12 @@
 
 from bpy.types import Context, Object, UILayout
 
-from ...scene import settings
+from ...scene import settings, site
+from ...scene.markers.caveats import instancer_warning, size_warning
+from ...scene.markers.places import stands_at_its_location
 from ...scene.markers.sizing import SIZE
 from ...scene.objects import current_scene
-from ..sidebar import SidebarPanel, big_button, note
+from ..sidebar import SidebarPanel, big_button, figures, note
 
 
 def _active_marker(context: Context) -> Object | None:
@@ -22,7 +24,9 @@ class SIGHTLINE_PT_markers(SidebarPanel):
         big_button(layout, "sightline.add_marker", "PINNED")
         obj = _active_marker(context)
         if obj is None:
-            if settings.scene().view_rig is not None:
+            if context.active_object and (problem := instancer_warning(context.active_object)):
+                note(layout, context, problem, "ERROR", alert=True)
+            elif settings.scene().view_rig is not None:
                 note(layout, context, "Select a marker to change it")
             return
         stored = settings.marker(obj)
@@ -34,10 +38,20 @@ class SIGHTLINE_PT_markers(SidebarPanel):
         column.prop(stored, "color")
         column.prop(stored, "sizing")
         column.prop(obj, f'["{SIZE}"]', text="Size")
-        if stored.problem:
-            note(layout, context, stored.problem, "ERROR", alert=True)
+        if problem := stored.problem or size_warning(obj):
+            note(layout, context, problem, "ERROR", alert=True)
         if current_scene().camera is None and stored.sizing != "WORLD":
             note(layout, context, "Add a camera: sizes count in the pixels of its picture")
+
+
+def _draw_place(layout: UILayout, marker: Object) -> None:
+    if not stands_at_its_location(marker):
+        place = site.to_site(marker.matrix_world.translation[:])
+        figures(layout, *((axis, f"{coordinate:z.3f}") for axis, coordinate in zip("XYZ", place)))
+        return
+    column = layout.column(align=True)
+    for axis in "xyz":
+        column.prop(settings.marker(marker), axis)
 
 
 class SIGHTLINE_PT_marker_options(SidebarPanel):
@@ -48,6 +62,7 @@ class SIGHTLINE_PT_marker_options(SidebarPanel):
     def fill(self, layout: UILayout, context: Context) -> None:
         if obj := _active_marker(context):
             stored = settings.marker(obj)
+            _draw_place(layout, obj)
             column = layout.column()
             for name in ("ground", "altitude", "orientation", "render_label", "use_margin"):
                 column.prop(stored, name)

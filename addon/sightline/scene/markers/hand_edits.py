@@ -1,0 +1,66 @@
+"""Keeps a marker's size right after edits by hand.
+
+Parenting, Duplicate, Set Origin, Apply and Append change the space that a marker's location is given in. The marker
+then gets the rig for that space. Its own location, rotation and keyframes are never touched.
+"""
+
+import itertools
+
+import bpy
+from bpy.types import Depsgraph, Object, Scene
+
+from .. import settings
+from ..handlers import Handlers
+from ..objects import current_scene, if_in_scene, is_editable
+from ..settings.changes import silently
+from .adding import marker_objects
+from .ground_rig import serves
+from .rigs import view_rig
+from .sizing import is_mirrored
+from .styling import rig_marker
+from .view_rig import is_current
+
+# A camera move updates every marker. An edit that adds or parents nothing bears on a few, or on all of one ground's.
+_UPDATES_SAMPLED = 100
+
+
+def _follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
+    if depsgraph.mode == "RENDER" or scene != bpy.context.scene:
+        return
+    most = None if depsgraph.id_type_updated("SCENE") else _UPDATES_SAMPLED
+    updated = (update.id for update in itertools.islice(depsgraph.updates, most))
+    objects = (data.original for data in updated if isinstance(data, Object))
+    markers = (obj for obj in objects if isinstance(obj, Object) and settings.role(obj) == "MARKER")
+    if any(_is_behind(marker) and if_in_scene(marker) for marker in markers):
+        _catch_up()
+
+
+@silently()
+def _catch_up(*_: object) -> None:
+    for marker in filter(_is_behind, marker_objects()):
+        view_rig()  # which tells the sidebar and the overlay that the scene has markers, if only linked ones
+        if not is_editable(marker):
+            continue
+        if is_mirrored(marker):
+            marker.delta_scale.x *= -1
+        if not _has_right_rig(marker):
+            settings.marker(marker).ground = marker.parent
+            rig_marker(marker)
+
+
+def _is_behind(marker: Object) -> bool:
+    if not is_editable(current_scene()):
+        return False
+    view = settings.scene().view_rig
+    if view is None or not is_current(view):
+        return True
+    return is_editable(marker) and (is_mirrored(marker) or not _has_right_rig(marker))
+
+
+def _has_right_rig(marker: Object) -> bool:
+    rig = settings.marker(marker).rig
+    return rig is not None and rig.parent == settings.scene().view_rig and serves(rig, marker)
+
+
+# Objects that are disabled in viewports get no updates, but may render.
+HANDLERS = Handlers(depsgraph_update_post=_follow_edits, save_pre=_catch_up)
