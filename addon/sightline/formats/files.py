@@ -2,8 +2,8 @@
 
 import json
 import os
+import secrets
 import shutil
-import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,9 +30,9 @@ def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
     return data
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = limits.TEXT_BYTES) -> str:
     try:
-        return read_bytes(path, limits.TEXT_BYTES).decode("utf-8-sig")
+        return read_bytes(path, limit).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise SightlineError(f'"{path.name}" is not UTF-8 text: save it again with the UTF-8 encoding') from None
 
@@ -63,12 +63,16 @@ def replacing(path: Path) -> Iterator[Path]:
     check_writable(path)
     try:
         path = path.resolve()  # so that a link is written through, and not replaced
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".sightline-") as folder:
-            draft = Path(folder) / path.name
+        # What `tempfile` makes is its owner's alone, and on Windows it tries a read-only folder again and again.
+        draft = path.with_name(f".sightline-{secrets.token_hex(8)}{path.suffix}")
+        draft.touch(exist_ok=False)
+        try:
             yield draft
             if path.exists():
                 shutil.copymode(path, draft)
             draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise SightlineError(f'Cannot write "{path}": {error.strerror or error}') from error
 
