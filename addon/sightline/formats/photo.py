@@ -4,6 +4,7 @@ import contextlib
 import io
 import logging
 import math
+import re
 import struct
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,9 @@ _PNG = b"\x89PNG"
 _JPEG = b"\xff\xd8"
 _BMP = b"BM"
 _TIFF = (b"II", b"MM")
+_WEBP = re.compile(rb"RIFF.{4}WEBP", re.DOTALL)
+_HEIF = re.compile(rb".{4}ftyp", re.DOTALL)  # AVIF is one
+_RIFF_CHUNK = struct.Struct("<4sI")  # its name, and the bytes that follow
 
 _MM_PER_INCH = 25.4
 _MM_PER_RESOLUTION_UNIT = {2: _MM_PER_INCH, 3: 10.0, 4: 1.0, 5: 0.001}  # by EXIF's number for the unit
@@ -76,7 +80,7 @@ class _Tags:
 
 def inspect_photo(data: bytes, name: str) -> Exif:
     """Also refuses a file that is cut short, which Blender would pad with gray, or that claims too many pixels."""
-    tags = _Tags(data)
+    tags = _Tags(_webp_exif(data) if _WEBP.match(data) else data)
     try:
         size = _declared_size(data, tags)
     except (struct.error, IndexError):
@@ -86,7 +90,8 @@ def inspect_photo(data: bytes, name: str) -> Exif:
         if not _has_its_end(data):
             raise _cut_short(name)
 
-    orientation = int(tags.number("Image Orientation"))
+    # HEIF has its own record of a turn, which the decoder applies. Its EXIF only repeats that.
+    orientation = 1 if _HEIF.match(data) else int(tags.number("Image Orientation"))
     mm_per_unit = _MM_PER_RESOLUTION_UNIT.get(int(tags.number("EXIF FocalPlaneResolutionUnit")), _MM_PER_INCH)
     return Exif(
         orientation=orientation if 1 <= orientation <= 8 else 1,
@@ -117,6 +122,18 @@ def _declared_size(data: bytes, tags: _Tags) -> tuple[float, ...] | None:
     if data.startswith(_JPEG) and (frame := _jpeg_frame(data)):
         return struct.unpack_from(">HH", data, offset=frame + 5)
     return None
+
+
+def _webp_exif(data: bytes) -> bytes:
+    """As a TIFF. exifread expects JPEG's prefix here, which most writers leave out."""
+    start = len(b"RIFF....WEBP")
+    while start + _RIFF_CHUNK.size <= len(data):
+        name, length = _RIFF_CHUNK.unpack_from(data, start)
+        start += _RIFF_CHUNK.size
+        if name == b"EXIF":
+            return data[start : start + length].removeprefix(b"Exif\0\0")
+        start += length + length % 2
+    return b""
 
 
 def _has_its_end(data: bytes) -> bool:
