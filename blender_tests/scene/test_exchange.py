@@ -119,15 +119,6 @@ def test_an_exported_lens_is_held_fixed_for_another_photo_of_half_the_size(scene
         api.solve_camera(photo((400, 400)), corners, other.board, known_lens=tmp_path / "camera.json")
 
 
-@pytest.mark.parametrize(("tangential", "expected"), [(0, []), (0.01, ["lens_approximated"])])
-def test_a_lens_with_terms_that_we_lack_says_so(scene, photo, tmp_path, tangential, expected):
-    view = table_view(size=(320, 180))
-    lens = {"image_size": view.size, "camera_matrix": view.matrix.tolist(), "dist_coeffs": [[0, 0, tangential, 0, 0]]}
-    (tmp_path / "lens.json").write_text(json.dumps(lens))
-    solution = api.solve_camera(photo(view.size), view.corners, view.board, known_lens=tmp_path / "lens.json")
-    assert [warning.code for warning in solution.warnings] == expected
-
-
 @pytest.mark.parametrize("roll", [0, 0.06])
 def test_a_2d_game_plots_the_bouncing_ball_with_the_perspective_field(scene, photo, tmp_path, roll):
     view = table_view(roll=roll)

@@ -13,8 +13,9 @@ from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Notice
 from ..core.jobs.requests import Checked, flag, one_of, optional
 from ..core.numerics.arrays import Array, Vector, as_pixel
-from ..formats.camera_json import read_lens
 from ..formats.files import FilePath
+from ..formats.lens_file import read_lens
+from ..formats.units import Unit, checked_unit
 from ..scene import lifetime
 from ..scene.cameras import checked_camera
 from ..scene.objects import file_path, view_layer
@@ -44,6 +45,7 @@ class SolveRequest:
 def run_solve(request: SolveRequest) -> Solution:
     known = None if request.known_lens is None else read_lens(request.known_lens)
     with source.opened(request.photo) as photo:
+        known = known and known.for_photo(photo.size)
         options = LensOptions(
             size=photo.size,
             model=request.lens,
@@ -51,7 +53,7 @@ def run_solve(request: SolveRequest) -> Solution:
             principal_point=None if request.principal_point is None else as_pixel(request.principal_point),
             solve_distortion=request.distortion,
             exif_focal_px=photo.exif_focal_px,
-            known=None if known is None else known.for_photo(photo.size),
+            known=None if known is None else known.lens,
         )
         warnings = () if known is None else known.warnings
         match = solving.solve_photo(photo, request.marks, options, snap=request.snap, warnings=warnings)
@@ -78,7 +80,7 @@ def solve_camera(
     """A new camera that matches a photo, made the scene's. The render takes the photo's size.
 
     Without a board, `origin` is the pixel of the world's origin, and `known_length` is two pixels on the
-    ground and the length between them. `known_lens` is a file from `export_camera`, whose lens is held fixed.
+    ground and the length between them. `known_lens` is a calibration or a camera file, whose lens is held fixed.
     """
     request = SolveRequest(
         photo=photo,
@@ -107,16 +109,20 @@ def run_open_photo(request: OpenPhotoRequest) -> Match:
 @dataclass(frozen=True, kw_only=True)
 class FspyRequest:
     path: Checked[Path] = Checked(file_path, "The project")
+    unit: Checked[Unit | None] = optional(checked_unit, "The unit")
 
 
 def run_import_fspy(request: FspyRequest) -> Solution:
-    return _updated_solution(exchange.import_fspy(request.path))
+    return _updated_solution(exchange.import_fspy(request.path, request.unit))
 
 
 @lifetime.registered
-def import_fspy(path: FilePath) -> Solution:
-    """The camera of an fSpy project or of its JSON export, made the scene's. The render takes its size."""
-    return run_import_fspy(FspyRequest(path=path))
+def import_fspy(path: FilePath, *, unit: str | None = None) -> Solution:
+    """The camera of an fSpy project or of its JSON export, made the scene's. The render takes its size.
+
+    `unit` is that of the file's lengths, such as "centimeters" or "cm". The JSON export does not give one.
+    """
+    return run_import_fspy(FspyRequest(path=path, unit=unit))
 
 
 def _updated_solution(match: Match) -> Solution:

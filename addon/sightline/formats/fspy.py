@@ -16,19 +16,11 @@ from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Array, as_pixel
 from .files import parse_json, read_bytes
+from .fspy_sensors import PRESET_SENSORS_MM
 from .photo import check_size
+from .units import Unit
 
 _HEADER = struct.Struct("<4sIII")  # "fspy", the version, and the bytes of the state and of the image
-_METERS = {
-    "Millimeters": 0.001,
-    "Centimeters": 0.01,
-    "Meters": 1.0,
-    "Kilometers": 1000.0,
-    "Inches": 0.0254,
-    "Feet": 0.3048,
-    "Yards": 0.9144,
-    "Miles": 1609.344,
-}
 
 
 class Receding(NamedTuple):
@@ -61,7 +53,7 @@ class Controls:
 @dataclass(frozen=True, eq=False)
 class Project:
     camera: Camera | None  # in the project's own unit
-    meters_per_unit: float | None
+    unit: Unit | None
     sensor_mm: float | None  # along the picture's longer side
     image: bytes
     controls: Controls
@@ -104,7 +96,7 @@ def _project(state: dict[str, Any], image: bytes, name: str) -> Project:
     parameters = state.get("cameraParameters")
     return Project(
         camera=_camera(parameters, name) if parameters else None,
-        meters_per_unit=_meters_per_unit(settings),
+        unit=_unit(settings),
         sensor_mm=_sensor_mm(settings.get("cameraData") or {}),
         image=image,
         controls=_controls(state, settings) if state.get("controlPointsStateBase") else Controls(lines={}),
@@ -130,17 +122,17 @@ def _is_rotation(matrix: Array) -> bool:
     return bool(np.allclose(matrix @ matrix.T, np.eye(3), atol=1e-3) and np.linalg.det(matrix) > 0)
 
 
-def _meters_per_unit(settings: dict[str, Any]) -> float | None:
+def _unit(settings: dict[str, Any]) -> Unit | None:
     """A project names a unit even where it has no reference distance to apply it to."""
     if not settings.get("referenceDistanceAxis"):
         return None
-    return _METERS.get(settings.get("referenceDistanceUnit", ""))
+    return Unit.named(settings.get("referenceDistanceUnit", ""))
 
 
 def _sensor_mm(camera_data: dict[str, Any]) -> float | None:
     preset = camera_data.get("presetData") or {}
     if camera_data.get("presetId") and not preset:  # the custom size is then not the one in use
-        return None
+        return PRESET_SENSORS_MM.get(camera_data["presetId"])
     width = preset.get("sensorWidth", camera_data.get("customSensorWidth"))
     height = preset.get("sensorHeight", camera_data.get("customSensorHeight"))
     if not width or not height:

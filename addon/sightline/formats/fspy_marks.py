@@ -1,5 +1,6 @@
 """Turns fSpy's control points into marks, and solves a project that was saved without a camera."""
 
+import contextlib
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..core.calibration.marks.kind import Mark
 from ..core.calibration.marks.lengths import LENGTH
 from ..core.calibration.marks.lines import AXES
 from ..core.calibration.photo_marks import PhotoMarks, checked_marks
-from ..core.calibration.solve import calibrate
+from ..core.calibration.solve import Calibration, calibrate
 from ..core.camera.model import Camera
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice
@@ -18,6 +19,12 @@ from ..core.rays.plane import Plane
 from .fspy import Project, ReferenceDistance
 
 _USUAL_SENSOR_MM = 36.0
+_SENSOR_ASSUMED = Notice(
+    f"The project's sensor is not one that Sightline knows, so its focal length was taken for {_USUAL_SENSOR_MM:g} mm "
+    "film: choose a custom sensor in fSpy, or save the project again there",
+    Code.SENSOR_ASSUMED,
+)
+_SAME_CAMERA_PX = 0.05
 
 
 def marks_and_options(project: Project, size: tuple[int, int]) -> tuple[PhotoMarks, LensOptions]:
@@ -51,7 +58,32 @@ def solve_project(project: Project, marks: PhotoMarks, options: LensOptions) -> 
     if project.controls.reference is not None:
         camera = scaled(camera, _reference_scale(camera, project.controls.reference))
     # The scale comes from the project, and not from these marks.
-    return camera, tuple(warning for warning in calibration.warnings if warning.code != Code.NO_SCALE)
+    warnings = tuple(warning for warning in calibration.warnings if warning.code != Code.NO_SCALE)
+    if project.controls.focal_mm is not None and project.sensor_mm is None:
+        warnings += (_SENSOR_ASSUMED,)
+    return camera, warnings
+
+
+def reproducing(camera: Camera, marks: PhotoMarks, options: LensOptions) -> tuple[LensOptions, Calibration | None]:
+    """Options under which the marks solve to this camera, with as few locks as will do, and that solve.
+
+    fSpy takes its lines as exact. Where they fix the lens only weakly, our solver would lean toward a usual one.
+    """
+    lens = camera.perspective
+    with_center = replace(options, principal_point=lens.center)
+    for tried in dict.fromkeys((options, with_center, replace(with_center, focal_px=lens.focal[0]))):
+        with contextlib.suppress(SightlineError):
+            calibration = calibrate(marks.checked(), tried)
+            if _is_same(calibration.camera, camera):
+                return tried, calibration
+    return options, None
+
+
+def _is_same(solved: Camera, camera: Camera) -> bool:
+    pixels = np.mgrid[0:1:3j, 0:1:3j].T * camera.size
+    eyes, directions = camera.rays(pixels)
+    points = eyes + directions * length(camera.eye)
+    return bool((length(solved.project(points) - pixels) < _SAME_CAMERA_PX).all())
 
 
 def scaled(camera: Camera, factor: float) -> Camera:

@@ -2,6 +2,9 @@
 
 import re
 from enum import StrEnum, auto
+from typing import Any
+
+from ..core.jobs import inputs
 
 
 class Unit(StrEnum):
@@ -24,6 +27,11 @@ class Unit(StrEnum):
         """By its name or its symbol, in any letter case."""
         letters = re.sub(r"[\W_]", "", name.casefold())
         return next((unit for unit, (_, spellings) in _UNITS.items() if re.fullmatch(spellings, letters)), None)
+
+
+def checked_unit(value: Any, label: str) -> Unit:
+    unit = Unit.named(value) if isinstance(value, str) else None
+    return unit or Unit(inputs.choice(value, list(Unit), label))
 
 
 _UNITS = {

@@ -54,7 +54,7 @@ def solve(options: Namespace) -> None:
 def fspy(options: Namespace) -> None:
     _start(options)
     with hushed():
-        solution = run_import_fspy(FspyRequest(path=options.project))
+        solution = run_import_fspy(FspyRequest(path=options.project, unit=options.unit))
     _finish(solution, options)
 
 

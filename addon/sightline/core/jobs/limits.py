@@ -6,11 +6,13 @@ A higher limit accepts more, and lets a slip of the finger or a damaged file tak
 from .errors import SightlineError
 
 PHOTO_PIXELS = 160_000_000
+COPIED_FLOAT_PIXELS = 70_000_000  # Blender holds such a photo, and its copy, in 16 bytes a pixel
 PICTURE_PIXELS = 70_000_000  # that are traced or made
 PHOTO_MARKS = 2_000
 TABLE_ROWS = 100_000
 FILE_BYTES = 512_000_000
 TEXT_BYTES = 50_000_000
+CALIBRATION_BYTES = 5_000_000  # as text; YAML takes seconds for each megabyte
 FRAMES = 100_000
 SIGHTINGS = 10_000_000  # frames times targets
 CELLS = 4_000_000  # of a coverage map

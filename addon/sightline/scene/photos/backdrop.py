@@ -1,20 +1,24 @@
 """The photo as a camera shows it: upright, and undistorted so that geometry lines up."""
 
+import math
+
 import bpy
 import numpy as np
 from bpy.types import CameraBackgroundImage, Image
 
 from ...core.camera.lenses import Perspective
 from ...core.images.sampling import warp
+from ...core.jobs import limits
 from ...core.jobs.work import finish
-from ...core.numerics.arrays import length
+from ...core.numerics.arrays import Array, length
 from ..cameras import camera_data
 from ..images import new_image
 from .match import Match
 from .source import Photo
 
 # A new lens that moves no pixel farther than this keeps the old copy, which takes seconds to make.
-_UNNOTICED_PX = 0.2
+_UNNOTICED_PX = 0.04
+_FLOAT_PIXELS = "pixels in a photo of over 8 bits that must be turned or undistorted"
 NO_DISTORTION = Perspective((1.0, 1.0), (0.0, 0.0))
 
 
@@ -26,7 +30,7 @@ def backdrop_lens(match: Match) -> Perspective:
 def is_outdated(match: Match, lens: Perspective) -> bool:
     if match.record.image is None:
         return False
-    probes = np.mgrid[0:1:5j, 0:1:5j].T * match.size
+    probes = np.mgrid[0:1:17j, 0:1:17j].T * match.size
     moved = length(lens.distort(probes) - backdrop_lens(match).distort(probes)).max()
     return match.record.backdrop is None or bool(moved > _UNNOTICED_PX)
 
@@ -35,14 +39,28 @@ def make_backdrop(photo: Photo, lens: Perspective) -> Image | None:
     """The photo itself where that will do; otherwise a packed copy, so that the original is never touched."""
     if photo.image is None or (photo.orientation == 1 and not lens.is_distorted):
         return photo.image
-    pixels = photo.pixels()
-    name = f"{photo.image.name} Upright"
+    if photo.check().is_float:
+        limits.check(math.prod(photo.size), limits.COPIED_FLOAT_PIXELS, _FLOAT_PIXELS, "scale it down, or use 8 bits")
     if lens.is_distorted:
-        pixels = finish(warp(pixels, photo.size, lens.distort))
-        name = f"{photo.image.name} Undistorted"
-    image = new_image(name, pixels, like=photo.image)
+        image = new_image(f"{photo.image.name} Undistorted", _undistorted(photo, lens), like=photo.image)
+    else:
+        image = new_image(f"{photo.image.name} Upright", _compact_pixels(photo), like=photo.image)
     image.pack()
     return image
+
+
+def _compact_pixels(photo: Photo) -> Array:
+    """Half floats hold 8 bits with room to spare, in half the memory."""
+    return photo.pixels() if photo.check().is_float else photo.pixels().astype(np.float16)
+
+
+def _undistorted(photo: Photo, lens: Perspective) -> Array:
+    """It lies in memory with its bottom row first, as Blender takes it, which spares a copy."""
+
+    def source_of(pixels: Array) -> Array:
+        return lens.distort(pixels * (1, -1) + (0, photo.size[1]))
+
+    return finish(warp(_compact_pixels(photo), photo.size, source_of))[::-1]
 
 
 def background_of(match: Match) -> CameraBackgroundImage | None:

@@ -6,17 +6,15 @@ from pathlib import Path
 import numpy as np
 from bpy.types import Object
 
-from ...core.calibration.lens_options import LensOptions
-from ...core.calibration.photo_marks import PhotoMarks
-from ...core.calibration.solve import Calibration, calibrate
 from ...core.camera.lenses import Perspective
-from ...core.camera.model import Camera
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice
 from ...core.numerics.arrays import length, unit
-from ...formats.camera_json import read_lens, write_camera
+from ...formats.camera_json import write_camera
 from ...formats.fspy import Project, read_fspy
-from ...formats.fspy_marks import marks_and_options, pinned_to, scaled, solve_project
+from ...formats.fspy_marks import marks_and_options, pinned_to, reproducing, scaled, solve_project
+from ...formats.lens_file import read_lens
+from ...formats.units import Unit
 from ..cameras import camera_data, read_camera
 from ..ground import read_ground
 from ..objects import as_array, as_matrix, meters_per_unit
@@ -33,12 +31,17 @@ _NO_SCALE = Notice(
     "The project has no reference distance in a real unit, so its scale is arbitrary: set the known length",
     Code.NO_SCALE,
 )
-# A solve whose eye lies within this share of its distance from fSpy's is the same camera, and lends it its error bars.
-_SAME_CAMERA = 0.02
+_NO_UNIT = Notice(
+    "The file does not say what unit its lengths are in, so the scene's was assumed: "
+    "choose the unit of fSpy's reference distance when you import it",
+    Code.UNIT_ASSUMED,
+)
 
 
-def import_fspy(path: Path) -> Match:
+def import_fspy(path: Path, length_unit: Unit | None) -> Match:
+    """`length_unit` takes the place of the file's own."""
     project = read_fspy(path)
+    project = replace(project, unit=length_unit or project.unit)
     if not project.image:
         if project.camera is None:
             raise SightlineError(f'"{path.name}" has neither a camera nor an image: finish the project in fSpy')
@@ -65,11 +68,14 @@ def _add_project(project: Project, photo: Photo, name: str) -> Match:
             camera, warnings = solve_project(project, marks, options)
         except SightlineError as error:
             raise SightlineError(f'"{name}" has no camera, and its control points give none. {error}') from None
-    if project.meters_per_unit is not None:
-        camera = scaled(camera, project.meters_per_unit / meters_per_unit())
-    elif project.controls.reference is None and marks.marks:
+    if project.unit is not None:
+        camera = scaled(camera, project.unit.meters / meters_per_unit())
+    if project.controls.reference is None and marks.marks:
         warnings += (_NO_SCALE,)
+    elif project.unit is None:
+        warnings += (_NO_UNIT,)
     marks = pinned_to(marks, camera)
+    options, calibration = reproducing(camera, marks, options)
 
     match = add_match(photo, name)
     if project.sensor_mm:
@@ -77,20 +83,11 @@ def _add_project(project: Project, photo: Photo, name: str) -> Match:
     write_marks(match, marks)
     write_lens_options(match, options)
     placement = Placement.of(match)
-    if calibration := _same_solve(marks, options, camera):
+    if calibration is not None:  # it lends fSpy's camera its error bars
         store_calibration(match, placement, calibration)
     # The camera stays exactly fSpy's.
     store_camera(match, placement, camera, warnings, looks_at=np.zeros(3))
     return match
-
-
-def _same_solve(marks: PhotoMarks, options: LensOptions, camera: Camera) -> Calibration | None:
-    try:
-        calibration = calibrate(marks.checked(), options)
-    except SightlineError:
-        return None
-    is_same = length(calibration.camera.eye - camera.eye) < _SAME_CAMERA * length(camera.eye)
-    return calibration if is_same else None
 
 
 def export_camera(obj: Object, path: Path) -> None:
@@ -116,13 +113,12 @@ def export_camera(obj: Object, path: Path) -> None:
 @silently()
 def import_lens(match: Match, path: Path) -> tuple[Notice, ...]:
     """Hold a photo's lens to the one in a file. Returns warnings."""
-    known = read_lens(path)
-    lens = known.for_photo(match.size)
+    known = read_lens(path).for_photo(match.size)
     begin_edit(match)
     record = match.record
     old_lens = record.exact_known_lens
     was_used = record.use_known_lens
-    record.exact_known_lens = lens.terms
+    record.exact_known_lens = known.lens.terms
     record.use_known_lens = True
     try:
         if record.is_solved and record.marks:

@@ -11,6 +11,8 @@ from ...api.measuring import MeasurementsExportRequest, RectifyRequest, run_meas
 from ...core.calibration.photo_marks import checked_marks
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
+from ...formats.documents import SUFFIXES
+from ...formats.units import Unit
 from ...scene.cameras import scene_camera
 from ...scene.objects import current_scene
 from ...scene.photos.match import Match
@@ -21,6 +23,11 @@ from ..interaction import Lengthy, invoke_next
 from .frame import look_through
 from .on_photo import OnPhoto
 from .operators import needs_measurements
+
+_UNITS = [
+    ("FILE", "From File", "The project's own unit, or else the scene's"),
+    *((unit.name, unit.replace("_", " ").title(), "") for unit in Unit),
+]
 
 
 class SIGHTLINE_OT_solve_camera(OnFile):
@@ -73,20 +80,27 @@ class SIGHTLINE_OT_import_fspy(OnFile):
     bl_options = {"UNDO"}
 
     filter_glob: str = only("*.fspy", "*.json")
+    unit: str = props.Enum(
+        name="Unit",
+        description="Of the reference distance in fSpy, which its JSON export leaves out",
+        items=_UNITS,
+        options={"SKIP_SAVE"},
+    )
 
     def run(self, context: Context) -> None:
-        self.warn(matching.run_import_fspy(matching.FspyRequest(path=self.path)).warnings)
+        request = matching.FspyRequest(path=self.path, unit=None if self.unit == "FILE" else self.unit)
+        self.warn(matching.run_import_fspy(request).warnings)
         look_through(context)
 
 
 class SIGHTLINE_OT_import_lens(OnPhoto, OnFile):
-    """Hold this photo's lens to one from an exported camera"""
+    """Hold this photo's lens to one from an OpenCV, ROS or Kalibr calibration, or from an exported camera"""
 
     bl_idname = "sightline.import_lens"
     bl_label = "Import Lens"
     bl_options = {"UNDO"}
 
-    filter_glob: str = only("*.json")
+    filter_glob: str = only(*(f"*{suffix}" for suffix in SUFFIXES))
 
     def run(self, context: Context) -> None:
         self.warn(matching.run_lens_import(matching.LensImportRequest(camera=self.match, path=self.path)))
