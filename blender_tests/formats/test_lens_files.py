@@ -199,6 +199,7 @@ def test_what_a_file_leaves_unsaid_gets_a_warning(saved):
         ({**SIZED, "distortion": "barrel"}, '"barrel"'),
         ({**SIZED, "radial": "-0.3, 0.1"}, "radial looks like"),
         ({**SIZED, "warp": D}, "warp looks like"),
+        ({**SIZED, "D": [None, *D[1:]]}, "D must be a few plain numbers"),
         ({**SIZED, "D": D[:3]}, "3 coefficients"),
         ({**SIZED, "D": D, "k1": 0.5}, "disagree"),
         ({**SIZED, "D": D, "fisheye": True}, "4 for a fisheye"),

@@ -59,7 +59,7 @@ def _json(path: Path) -> Any:
 
 def _yaml(path: Path) -> Any:
     """`FileStorage` appends documents, and `ros2 topic echo` repeats them."""
-    text = re.sub(r"\A\s*%YAML:.*", "", _text(path))  # OpenCV's own spelling of the directive
+    text = re.sub(r"\A\s*%YAML:[\d.]+", "", _text(path))  # OpenCV's own spelling of the directive
     documents = [document for document in _yaml_loader().load_all(text) if isinstance(document, dict)]
     return {key: value for document in documents for key, value in document.items()}
 

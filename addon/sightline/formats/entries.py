@@ -1,6 +1,7 @@
 """The values of a document, found by their keys however those are spelled or nested."""
 
 import re
+import reprlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,6 +40,8 @@ class Entry:
     @cached_property
     def items(self) -> list[float] | None:
         """All its numbers in one list, or None where it holds anything else."""
+        if self.value in (None, "", "null"):
+            return []
         try:
             return _flattened(self.value, _DEEPEST_LIST)
         except (TypeError, ValueError, OverflowError):
@@ -51,7 +54,8 @@ class Entry:
     def numbers(self) -> Array:
         if self.items is None:
             raise SightlineError(
-                f"{self} must be a few plain numbers: save arrays with tolist(), and not pickled or in Base64"
+                f"{self} must be a few plain numbers, not {reprlib.repr(self.value)}: "
+                "save arrays with tolist(), and not pickled or in Base64"
             )
         return inputs.numbers(self.items, (self.count,), str(self), "numbers")
 
@@ -60,8 +64,6 @@ class Entry:
 
 
 def _flattened(value: Any, depth: int) -> list[float]:
-    if value is None or value in ("", "null"):
-        return []
     if not isinstance(value, list):
         return [float(value)]
     if not depth or len(value) > _LONGEST_LIST:

@@ -47,7 +47,7 @@ def marks_and_options(project: Project, size: tuple[int, int]) -> tuple[PhotoMar
 
 def solve_project(project: Project, marks: PhotoMarks, options: LensOptions) -> tuple[Camera, tuple[Notice, ...]]:
     """The camera in the project's own unit and with its choice of axes, and what is doubtful about it."""
-    calibration = calibrate(marks.checked(), options)
+    calibration = calibrate(marks.checked(), _with_lens_of_three_points(project, options))
     camera = calibration.camera
     signs = np.ones(3)
     axes = [AXES.index(receding.axis) for receding in project.controls.receding]
@@ -62,6 +62,25 @@ def solve_project(project: Project, marks: PhotoMarks, options: LensOptions) -> 
     if project.controls.focal_mm is not None and project.sensor_mm is None:
         warnings += (_SENSOR_ASSUMED,)
     return camera, warnings
+
+
+def _with_lens_of_three_points(project: Project, options: LensOptions) -> LensOptions:
+    """As fSpy finds it: the principal point p and the focal length f make (vᵢ − p) · (vⱼ − p) + f² zero for each pair.
+
+    That is linear in p and |p|² + f². Lines that admit no such lens are left to the solver, which says what is wrong.
+    """
+    if len(project.controls.lines) < len(AXES):
+        return options
+    points = unit(np.array([_meeting(np.array(lines) * options.size) for lines in project.controls.lines.values()]))
+    others = np.roll(points, 1, axis=0)
+    mixed = points[:, :2] * others[:, 2:] + others[:, :2] * points[:, 2:]
+    equations = np.column_stack([mixed, -points[:, 2] * others[:, 2]])
+    solved, _, rank, _ = np.linalg.lstsq(equations, (points[:, :2] * others[:, :2]).sum(axis=1), rcond=None)
+    center = solved[:2]
+    focal_squared = solved[2] - center @ center
+    if rank < len(AXES) or focal_squared <= 0:
+        return options
+    return replace(options, principal_point=as_pixel(center), focal_px=float(np.sqrt(focal_squared)))
 
 
 def reproducing(camera: Camera, marks: PhotoMarks, options: LensOptions) -> tuple[LensOptions, Calibration | None]:
@@ -104,9 +123,14 @@ def pinned_to(marks: PhotoMarks, camera: Camera) -> PhotoMarks:
     return replace(marks, marks=(*marks.marks, known), facing=camera.view[:3, :3])
 
 
-def _through_vanishing_point(segments: Array, parallel_to: Array) -> Array:
+def _meeting(segments: Array) -> Array:
+    """Of the first two, in homogeneous coordinates."""
     first, second = np.cross(homogeneous(segments[:2, 0]), homogeneous(segments[:2, 1]))
-    meeting = np.cross(first, second)
+    return np.asarray(np.cross(first, second))
+
+
+def _through_vanishing_point(segments: Array, parallel_to: Array) -> Array:
+    meeting = _meeting(segments)
     if abs(meeting[2]) <= 1e-9 * length(meeting):
         raise SightlineError("The project's lines are parallel, so they have no vanishing point: move them in fSpy")
     return np.asarray(meeting[:2] / meeting[2] + parallel_to - parallel_to.mean(axis=0))
