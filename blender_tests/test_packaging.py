@@ -5,6 +5,7 @@ import tomllib
 import zipfile
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
 from blender_tests.truth.data import ROOT
 
@@ -31,6 +32,11 @@ def test_the_manifest_and_the_package_agree():
     assert all(
         "==".join(wheel.split("/")[-1].split("-")[:2]) in project["dependencies"] for wheel in manifest["wheels"]
     )
+
+
+def test_only_the_pythons_that_bpy_is_built_for_are_admitted():
+    admitted = SpecifierSet(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"])
+    assert list(admitted.filter(f"3.{minor}.2" for minor in range(8, 20))) == ["3.11.2", "3.13.2"]
 
 
 def test_a_wheel_holds_every_module_the_command_and_type_information(tmp_path):

@@ -28,3 +28,14 @@ def test_50_mm_at_10_pixels_to_the_millimeter_is_500_px(resolution, unit):
 
 def test_a_resized_photo_that_implies_a_2_mm_sensor_gives_no_focal_length():
     assert focal_px_of(1800, CENTIMETER) is None
+
+
+@pytest.mark.parametrize("kind", ["WEBP", "AVIF"])
+def test_newer_formats_give_their_focal_length_and_leave_only_webps_turn_to_us(kind):
+    exif = Image.Exif()
+    exif[0x0115] = 6  # made the orientation below, since Pillow takes that out of an AVIF's EXIF
+    exif.get_ifd(EXIF_IFD)[FOCAL_LENGTH] = 50
+    file = io.BytesIO()
+    Image.new("RGB", SIZE).save(file, kind, exif=exif.tobytes())
+    found = inspect_photo(file.getvalue().replace(b"\x01\x15\x00\x03", b"\x01\x12\x00\x03"), "photo")
+    assert (found.focal_mm, found.orientation) == (50, 6 if kind == "WEBP" else 1)

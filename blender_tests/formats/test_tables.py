@@ -130,3 +130,14 @@ def test_a_rewritten_file_keeps_its_permissions_and_the_links_to_it(tmp_path):
     with replacing(tmp_path / "link.csv") as draft:
         draft.write_text("new")
     assert target.read_text() == "new" and target.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has other permissions")
+def test_a_draft_is_an_ordinary_file_beside_its_target(tmp_path):
+    ordinary = tmp_path / "ordinary.csv"
+    ordinary.touch()
+    target = tmp_path / ("long" * 62 + ".csv")
+    with replacing(target) as draft:
+        assert (draft.parent, draft.suffix) == (tmp_path, ".csv")
+        draft.write_text("new")
+    assert set(tmp_path.iterdir()) == {ordinary, target} and target.stat().st_mode == ordinary.stat().st_mode

@@ -1,7 +1,8 @@
 """Turns fSpy's control points into marks, and solves a project that was saved without a camera."""
 
-import contextlib
+import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,7 +25,13 @@ _SENSOR_ASSUMED = Notice(
     "film: choose a custom sensor in fSpy, or save the project again there",
     Code.SENSOR_ASSUMED,
 )
+_CENTER_LOCKED = Notice(
+    "The project's lines fix its principal point only weakly, so it was locked where fSpy has it: "
+    "to solve it, add lines and unlock it",
+    Code.PRINCIPAL_POINT_ASSUMED,
+)
 _SAME_CAMERA_PX = 0.05
+_NEAR = 0.02  # as a share of the camera's distance, or of the picture
 
 
 def marks_and_options(project: Project, size: tuple[int, int]) -> tuple[PhotoMarks, LensOptions]:
@@ -83,26 +90,43 @@ def _with_lens_of_three_points(project: Project, options: LensOptions) -> LensOp
     return replace(options, principal_point=as_pixel(center), focal_px=float(np.sqrt(focal_squared)))
 
 
-def reproducing(camera: Camera, marks: PhotoMarks, options: LensOptions) -> tuple[LensOptions, Calibration | None]:
-    """Options under which the marks solve to this camera, with as few locks as will do, and that solve.
+class Reproduction(NamedTuple):
+    options: LensOptions  # to store with the marks
+    calibration: Calibration | None  # a solve near enough to fSpy's camera to lend it its error bars
+    warnings: tuple[Notice, ...] = ()
 
-    fSpy takes its lines as exact. Where they fix the lens only weakly, our solver would lean toward a usual one.
+
+def reproducing(camera: Camera, marks: PhotoMarks, options: LensOptions) -> Reproduction:
+    """fSpy takes a third vanishing point as exact, and our solver leans toward a centered lens.
+
+    Where the two differ, as little of the lens is locked as makes the marks solve to fSpy's camera.
     """
-    lens = camera.perspective
-    with_center = replace(options, principal_point=lens.center)
-    for tried in dict.fromkeys((options, with_center, replace(with_center, focal_px=lens.focal[0]))):
-        with contextlib.suppress(SightlineError):
-            calibration = calibrate(marks.checked(), tried)
-            if _is_same(calibration.camera, camera):
-                return tried, calibration
-    return options, None
+    free = _solved(marks, options)
+    if options.model == LensModel.FREE and not _is_same(free, camera):
+        lens = camera.perspective
+        with_center = replace(options, principal_point=lens.center)
+        is_firm = free is not None and math.dist(free.camera.lens.center, lens.center) < _NEAR * max(camera.size)
+        for locked in (with_center, replace(with_center, focal_px=lens.focal[0])):
+            if _is_same(calibration := _solved(marks, locked), camera):
+                return Reproduction(locked, calibration, () if is_firm else (_CENTER_LOCKED,))
+    is_near = free is not None and length(free.camera.eye - camera.eye) < _NEAR * length(camera.eye)
+    return Reproduction(options, free if is_near else None)
 
 
-def _is_same(solved: Camera, camera: Camera) -> bool:
+def _solved(marks: PhotoMarks, options: LensOptions) -> Calibration | None:
+    try:
+        return calibrate(marks.checked(), options)
+    except SightlineError:
+        return None
+
+
+def _is_same(calibration: Calibration | None, camera: Camera) -> bool:
+    if calibration is None:
+        return False
     pixels = np.mgrid[0:1:3j, 0:1:3j].T * camera.size
     eyes, directions = camera.rays(pixels)
     points = eyes + directions * length(camera.eye)
-    return bool((length(solved.project(points) - pixels) < _SAME_CAMERA_PX).all())
+    return bool((length(calibration.camera.project(points) - pixels) < _SAME_CAMERA_PX).all())
 
 
 def scaled(camera: Camera, factor: float) -> Camera:

@@ -75,7 +75,8 @@ def _add_project(project: Project, photo: Photo, name: str) -> Match:
     elif project.unit is None:
         warnings += (_NO_UNIT,)
     marks = pinned_to(marks, camera)
-    options, calibration = reproducing(camera, marks, options)
+    options, calibration, doubts = reproducing(camera, marks, options)
+    warnings += doubts
 
     match = add_match(photo, name)
     if project.sensor_mm:
@@ -83,7 +84,7 @@ def _add_project(project: Project, photo: Photo, name: str) -> Match:
     write_marks(match, marks)
     write_lens_options(match, options)
     placement = Placement.of(match)
-    if calibration is not None:  # it lends fSpy's camera its error bars
+    if calibration is not None:
         store_calibration(match, placement, calibration)
     # The camera stays exactly fSpy's.
     store_camera(match, placement, camera, warnings, looks_at=np.zeros(3))
