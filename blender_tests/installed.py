@@ -29,6 +29,11 @@ def check():
 
     bpy.ops.sightline.solve_camera(filepath=photo.filepath, corners=corners.ravel(), size=(2, 1))
     assert scene.camera != true and math.dist(scene.camera.location, true.location) < 1e-3
+    lens = Path(bpy.app.tempdir) / "lens.yaml"  # whose parser is a bundled wheel
+    focal = true.data.lens / 36 * 1920
+    lens.write_text(f"{{fx: {focal}, fy: {focal}, cx: 959.5, cy: 539.5, width: 1920, height: 1080}}")
+    assert bpy.ops.sightline.import_lens(filepath=str(lens)) == {"FINISHED"}
+    assert "extensions" in sys.modules["ruamel.yaml"].__file__
     bpy.ops.sightline.pick_ground(pixel=corners[2])
     assert math.dist(scene.cursor.location, board[2]) < 1e-3
     bpy.ops.sightline.add_marker(pixel=corners[1], size=40, label="B")

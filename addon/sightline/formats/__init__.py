@@ -1,5 +1,7 @@
 """Files in and out, as plain values. Each format has a module, and none needs Blender.
 
-All read and write through `files`, which refuses clearly and writes whole or not at all. CSV goes through `tables`
-and `decimals`; `marker_table` is a short example to follow.
+All read and write through `files`, which refuses clearly and writes whole or not at all.
+
+Tables: `tables` (CSV), `headings`, `table_layout` and `decimals` make a `number_table`, which `marker_table` and
+`point_table` read. Lenses: `documents` (YAML, XML, JSON and NPZ), `entries` and `lens_distortion` serve `lens_file`.
 """
