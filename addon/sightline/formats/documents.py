@@ -92,7 +92,7 @@ def _array_value(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Any:
     if member.file_size > _LARGEST_ARRAY_BYTES:
         return "a large array"
     try:
-        return np.lib.format.read_array(io.BytesIO(archive.read(member)), allow_pickle=False).tolist()
+        return np.asarray(np.load(io.BytesIO(archive.read(member)), allow_pickle=False)).tolist()
     except (ValueError, MemoryError):
         return "pickled or damaged"
 

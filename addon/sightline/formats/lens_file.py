@@ -89,7 +89,7 @@ def _known_lens(document: dict[str, Any], name: str) -> KnownLens:
     entries = Entries(document)
     is_fisheye(entries)  # a model that we lack is the cause to name, though it also lacks a matrix of ours
     matrix, matrix_entries = _matrix(entries)
-    focal = as_pixel([inputs.positive(length, "Its focal length") for length in matrix.diagonal()[:2]])
+    focal = _positive_pair(matrix.diagonal(), "Its focal length")
     center = as_pixel(matrix[:2, 2] + HALF_PIXEL)
     size, size_entries = _size(entries, beside=matrix_entries[0])
     # Scripts often save numpy's shape, which has the height first.
@@ -106,6 +106,10 @@ def _known_lens(document: dict[str, Any], name: str) -> KnownLens:
         text = f'The skew in "{name}" was left out, which moves pixels by up to {skew_px:.2f}: calibrate with it fixed'
         warnings.append(Notice(text, Code.LENS_APPROXIMATED))
     return KnownLens(name, lens, size, tuple(warnings))
+
+
+def _positive_pair(values: Array, label: str) -> tuple[float, float]:
+    return inputs.positive(values[0], label), inputs.positive(values[1], label)
 
 
 def _matrix(entries: Entries) -> tuple[Array, list[Entry]]:
@@ -147,12 +151,12 @@ def _size(entries: Entries, beside: Entry) -> tuple[tuple[float, float] | None, 
     heights = of_picture(f"{_PICTURE}?(height|h|rows)")
     pairs = [entry for entry in of_picture(_SIZE) if entry.count in (2, 3)]  # a shape may count its channels too
     if widths and heights:
-        sides = [widths[0].number(), heights[0].number()]
+        sides = np.array([widths[0].number(), heights[0].number()])
     elif pairs:
-        sides = pairs[0].numbers()[:2].tolist()
+        sides = pairs[0].numbers()
     else:
         return None, []
-    return as_pixel([inputs.positive(side, "Its image_size") for side in sides]), [*widths, *heights, *pairs]
+    return _positive_pair(sides, "Its image_size"), [*widths, *heights, *pairs]
 
 
 def _is_about_picture(entry: Entry, matrix: Entry) -> bool:

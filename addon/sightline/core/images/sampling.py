@@ -44,7 +44,7 @@ def _neighbors(coordinates: Array, count: int) -> tuple[Array, Array, Array]:
 
 
 def _blend(first: Array, second: Array, weight: Array) -> Array:
-    return np.asarray(first + (second - first) * weight)
+    return np.asarray(first * (1 - weight) + second * weight)
 
 
 def warp(picture: Array, size: tuple[int, int], source_of: Callable[[Array], Array]) -> Work[Array]:

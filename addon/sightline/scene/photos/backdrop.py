@@ -19,6 +19,7 @@ from .source import Photo
 # A new lens that moves no pixel farther than this keeps the old copy, which takes seconds to make.
 _UNNOTICED_PX = 0.04
 _FLOAT_PIXELS = "pixels in a photo of over 8 bits that must be turned or undistorted"
+_BYTE_WHITE = 255
 NO_DISTORTION = Perspective((1.0, 1.0), (0.0, 0.0))
 
 
@@ -44,23 +45,34 @@ def make_backdrop(photo: Photo, lens: Perspective) -> Image | None:
     if lens.is_distorted:
         image = new_image(f"{photo.image.name} Undistorted", _undistorted(photo, lens), like=photo.image)
     else:
-        image = new_image(f"{photo.image.name} Upright", _compact_pixels(photo), like=photo.image)
+        image = new_image(f"{photo.image.name} Upright", _upright(photo), like=photo.image)
     image.pack()
     return image
 
 
-def _compact_pixels(photo: Photo) -> Array:
-    """Half floats hold 8 bits with room to spare, in half the memory."""
-    return photo.pixels() if photo.check().is_float else photo.pixels().astype(np.float16)
+def _compact_pixels(photo: Photo) -> tuple[Array, int]:
+    """Also gives their white. Blender hands out even 8 bits as floats, which take four times the memory."""
+    pixels = photo.pixels()
+    if photo.check().is_float:
+        return pixels, 1
+    pixels *= _BYTE_WHITE
+    return np.rint(pixels, out=pixels).astype(np.uint8), _BYTE_WHITE
+
+
+def _upright(photo: Photo) -> Array:
+    """Like `_undistorted`, it lies in memory with its bottom row first, as Blender takes it, which spares a copy."""
+    pixels, white = _compact_pixels(photo)
+    return np.asarray(np.divide(pixels[::-1], white, dtype=np.float32, order="C"))[::-1]
 
 
 def _undistorted(photo: Photo, lens: Perspective) -> Array:
-    """It lies in memory with its bottom row first, as Blender takes it, which spares a copy."""
-
     def source_of(pixels: Array) -> Array:
         return lens.distort(pixels * (1, -1) + (0, photo.size[1]))
 
-    return finish(warp(_compact_pixels(photo), photo.size, source_of))[::-1]
+    pixels, white = _compact_pixels(photo)
+    warped = finish(warp(pixels, photo.size, source_of))
+    warped /= white
+    return warped[::-1]
 
 
 def background_of(match: Match) -> CameraBackgroundImage | None:
