@@ -94,6 +94,11 @@ def test_units_in_the_headings_become_the_scenes(read, unit, meters_per_unit, fa
     assert place == pytest.approx(np.multiply((EAST, NORTH, HEIGHT), factor), abs=1e-5) and not warnings
 
 
+def test_a_gis_programs_measure_column_is_no_label(read):
+    rows, warnings = read("OBJECTID,POINT_X,POINT_Y,POINT_Z,POINT_M\n7,1,2,3,4")
+    assert rows == [("7", 1, 2, 3)] and '"POINT_M"' in warnings["unused_columns"]
+
+
 def test_a_note_that_is_no_unit_gets_a_warning(read):
     rows, warnings = read("x,y,z (rods)\n1,2,3")
     assert rows == [("", 1, 2, 3)] and '"z (rods)"' in warnings["unit_assumed"]

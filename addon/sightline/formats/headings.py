@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from typing import TypeAlias
 
@@ -24,7 +24,7 @@ Columns: TypeAlias = dict[Role, int]
 _Spellings: TypeAlias = Mapping[Role, Sequence[str]]
 
 # Words that say nothing about the axis, as in POINT_X, "X Coordinate" and UTM_E.
-_FILLER = "(?:coord(?:inate)?s?|point|pos(?:ition)?|loc(?:ation|al)?|world|site|utm|grid|map|geo|gcp)*"
+_FILLER = "(?:coord(?:inate)?s?|point|pos(?:ition)?|loc(?:ation|al)?|world|site|utm(?:\\d\\d?)?|grid|map|geo|gcp)*"
 _PIXEL = "(?:pixels?|px|pix|image|img|im|photo)"
 _NUMBER = "(?:id|no|nr|num|number)"
 _POINT = "(?:point|pnt|pt|punkt|station|gcp|marker|target)"
@@ -65,8 +65,10 @@ _LABELS: _Spellings = {
         f"{_NUMBER}|p",
         "(?:raw|full)?(?:description|desc|descr)|d",
         "code",
+        "objectid|[fo]id",
     )
 }
+LONGEST_HEADING = 80  # longer text is prose, on which the patterns below would be slow
 _GEOGRAPHIC = re.compile(rf"{_FILLER}[xy]?(?:lat(?:itude)?|lon(?:g|gitude)?|lng)(?:dd|wgs84)?|.*deg(?:rees?)?")
 _WITH_NOTE = re.compile(r"(?P<name>.*?)[(\[](?P<note>.*)[)\]]\s*", re.DOTALL)
 _WITH_LAST_WORDS = re.compile(r"(?P<name>.+?)(?:[\s_/,]+in)?[\s_/,]+(?P<note>(?:us[\s_]?)?[^\W_]+)", re.IGNORECASE)
@@ -83,6 +85,8 @@ class Heading:
     @classmethod
     def of(cls, cell: str) -> "Heading":
         text = cell.strip()
+        if len(text) > LONGEST_HEADING:
+            return cls(text, name="")
         if bracketed := _WITH_NOTE.fullmatch(text):
             name = _letters(bracketed["name"])
             note = bracketed["note"].replace("°", "deg")
@@ -115,7 +119,9 @@ def find_columns(header: Sequence[Heading], *, pixels_too: bool) -> Columns | No
     pixels = _pair(header, _PIXELS) if pixels_too or not places else {}
     if not places and not pixels:
         return None
-    return _matching(header, _LABELS) | places | pixels
+    # A heading with a unit is no label, though POINT_M looks like "Point, in meters".
+    texts = [replace(heading, name="") if heading.unit else heading for heading in header]
+    return _matching(texts, _LABELS) | places | pixels
 
 
 def _pair(header: Sequence[Heading], spellings: _Spellings) -> Columns:
@@ -132,10 +138,11 @@ def _matching(header: Sequence[Heading], spellings: _Spellings) -> Columns:
         found = _best(header, patterns)
         if not found:
             continue
-        name = header[found[0]].name
-        if [header[index].name for index in found].count(name) > 1:
+        plainest = min(found, key=lambda index: len(header[index].text))
+        name = _letters(header[plainest].text)
+        if [_letters(header[index].text) for index in found].count(name) > 1:
             raise SightlineError(f"The table has two columns named {name}: delete or rename one")
-        columns[role] = found[0]
+        columns[role] = plainest
     return columns
 
 

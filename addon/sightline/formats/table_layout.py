@@ -5,11 +5,12 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..core.jobs import limits
 from ..core.jobs.errors import SightlineError
 from .decimals import is_number
-from .headings import Columns, Heading, Role, find_columns
+from .headings import LONGEST_HEADING, Columns, Heading, Role, find_columns
 from .tables import Line, split_at_spaces, split_lines
 from .units import Unit
 
@@ -29,7 +30,7 @@ class Layout:
     header: list[Heading]
     columns: Columns
 
-    @property
+    @cached_property
     def number_columns(self) -> list[int]:
         return [index for role, index in self.columns.items() if role is not Role.LABEL]
 
@@ -58,8 +59,9 @@ def _header(cells: list[str], separator: str) -> list[Heading]:
         return [Heading.of(cell) for cell in cells]
     headings: list[str] = []
     for word in cells:
-        if headings and _LONG_HEADING.fullmatch(f"{headings[-1]} {word}"):
-            headings[-1] += f" {word}"
+        joined = " ".join([*headings[-1:], word])
+        if headings and len(joined) <= LONGEST_HEADING and _LONG_HEADING.fullmatch(joined):
+            headings[-1] = joined
         elif headings or word not in _COMMENT_SIGNS:
             headings.append(word)
     return [Heading.of(heading) for heading in headings]
