@@ -6,7 +6,7 @@ A higher limit accepts more, and lets a slip of the finger or a damaged file tak
 from .errors import SightlineError
 
 PHOTO_PIXELS = 160_000_000
-COPIED_FLOAT_PIXELS = 70_000_000  # Blender holds such a photo, and its copy, in 16 bytes a pixel
+COPIED_FLOAT_PIXELS = 64_000_000  # Blender holds such a photo, and its copy, in 16 bytes a pixel
 PICTURE_PIXELS = 70_000_000  # that are traced or made
 PHOTO_MARKS = 2_000
 TABLE_ROWS = 100_000
