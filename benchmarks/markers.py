@@ -1,4 +1,4 @@
-"""importing markers, and following a camera move beside a Python loop that sets each one's scale"""
+"""adding and importing markers, and following a camera move beside a Python loop that sets each one's scale"""
 
 import itertools
 import tempfile
@@ -49,8 +49,12 @@ def by_hand(count):
     return follow(camera, resize)
 
 
-def imported(count, path):
+def write_table(count, path):
     path.write_text("label,x,y\n" + "".join(f"Place {index},{x},{y}\n" for index, (x, y) in enumerate(places(count))))
+
+
+def imported(count, path):
+    write_table(count, path)
 
     def import_and_update():
         api.import_markers(path)
@@ -59,9 +63,35 @@ def imported(count, path):
     return seconds(import_and_update, 7, before=start), follow(bpy.context.scene.camera)
 
 
+def added_in_a_loop(count):
+    def add_and_update():
+        for index, place in enumerate(places(count)):
+            api.add_marker((*place, 0), label=f"Place {index}")
+        bpy.context.view_layer.update()
+
+    return seconds(add_and_update, 3, before=start)
+
+
+def imported_with_labels(count, path):
+    write_table(count, path)
+
+    def import_and_update():
+        api.import_markers(path, render_label=True)
+        bpy.context.view_layer.update()
+
+    return seconds(import_and_update, 3, before=start)
+
+
+def show_growth(name, cost):
+    few, many = cost(200), cost(2_000)
+    show(name, f"200 in {few:.2f} s, 2,000 in {many:.2f} s: × {many / few:.1f}")
+
+
 def run():
     with tempfile.TemporaryDirectory() as folder:
         costs = {count: imported(count, Path(folder) / "places.csv") for count in (1_000, 10_000)}
+        show_growth("a loop of add_marker", added_in_a_loop)
+        show_growth("import with rendered labels", lambda count: imported_with_labels(count, Path(folder) / "few.csv"))
     for count, (importing, following) in costs.items():
         show(f"import and update {count:,}", f"{importing:.2f} s")
         compare(f"camera move with {count:,}", following, by_hand(count), "Python loop")

@@ -8,7 +8,7 @@ from mathutils import Matrix
 
 from ...core.jobs.notices import Code, Notice
 from .. import settings
-from ..objects import current_scene
+from ..objects import current_scene, is_editable
 from .ground_rig import location_space, serves
 from .models import is_edited
 from .sizing import driven_scale, is_hidden, is_mirrored
@@ -38,7 +38,8 @@ def size_warning(marker: Object) -> str | None:
     scale = driven_scale(marker)
     if scale is None or rig is None:
         return f'"{name}" has lost the constraint or the driver that sizes it: choose its shape again'
-    if not serves(rig, marker) or (is_mirrored(marker) and not is_hidden(scale)):
+    is_behind = not serves(rig, marker) or (is_mirrored(marker) and not is_hidden(scale))
+    if is_behind and not is_editable(marker):
         return f'"{name}" is from another file, and cannot follow its new ground: make it local'
     if not _stands_in(location_space(rig), marker):
         return f'A constraint or physics moves "{name}", so it is sized for another place: parent it to what it follows'

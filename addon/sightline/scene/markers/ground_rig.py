@@ -16,7 +16,7 @@ from mathutils import Matrix
 
 from ...core.camera.overlay_depth import FARTHEST_REFERENCE
 from .drivers import CROSS, Variables, custom, drive_custom, matrix_column, vector
-from .view_rig import CAMERA_AXES, DEPTH_WITHOUT_CAMERA, camera_setting
+from .view_rig import CAMERA_AXES, DEPTH_WITHOUT_CAMERA, camera_setting, hang_on
 
 GROUND = "ground"  # the custom property that points at it, which the world floor's rig lacks
 SPACE = "space"  # likewise, where there is one
@@ -26,17 +26,23 @@ _PARENTING = ("parent", "parent_type", "parent_bone", "matrix_parent_inverse")  
 
 def new_ground_rig(marker: Object, view: Object) -> Object:
     rig = bpy.data.objects.new(".Sightline Ground", None)
-    rig.parent = view
+    hang_on(rig, view)
     rig.rotation_euler = (-math.pi / 2, 0, 0)  # a model's Z is the picture's up, and its -Y faces the camera
     rig.scale = (math.e, math.e, math.e)
     if marker.parent is not None:
-        rig[GROUND] = marker.parent
+        _point_at(rig, GROUND, marker.parent)
     if _needs_space(marker):
-        rig[SPACE] = _new_space(marker)
+        _point_at(rig, SPACE, _new_space(marker))
     _drive_rows(rig, view)
     _drive_normal(rig)
     _drive_reference_depth(rig, view)
     return rig
+
+
+def _point_at(rig: Object, name: str, obj: Object) -> None:
+    """A library override of the ground and its markers then gets an override of the rig, which points at it."""
+    rig[name] = obj
+    rig.property_overridable_library_set(f'["{name}"]', True)
 
 
 def serves(rig: Object, marker: Object) -> bool:

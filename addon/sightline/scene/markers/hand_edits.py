@@ -36,7 +36,7 @@ def _follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 @silently()
-def _catch_up(*_: object) -> None:
+def _catch_up() -> None:
     for marker in filter(_is_behind, marker_objects()):
         view_rig()  # which tells the sidebar and the overlay that the scene has markers, if only linked ones
         if not is_editable(marker):
@@ -62,5 +62,11 @@ def _has_right_rig(marker: Object) -> bool:
     return rig is not None and rig.parent == settings.scene().view_rig and serves(rig, marker)
 
 
-# Objects that are disabled in viewports get no updates, but may render.
-HANDLERS = Handlers(depsgraph_update_post=_follow_edits, save_pre=_catch_up)
+def _catch_up_all_scenes(*_: object) -> None:
+    """Objects that are disabled in viewports get no updates, and neither does a new copy of a scene. Both render."""
+    for scene in bpy.data.scenes:
+        with bpy.context.temp_override(scene=scene):
+            _catch_up()
+
+
+HANDLERS = Handlers(depsgraph_update_post=_follow_edits, save_pre=_catch_up_all_scenes)

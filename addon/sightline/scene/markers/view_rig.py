@@ -15,6 +15,7 @@ The axes of a mirrored camera are left-handed, and under a stretched parent they
 from the rows of their inverse: `to_right`, `to_up` and `to_back`.
 """
 
+import bpy
 from bpy.types import Object
 
 from .drivers import CROSS, Source, custom, drive, drive_custom, matrix_column, vector
@@ -22,7 +23,7 @@ from .drivers import CROSS, Source, custom, drive, drive_custom, matrix_column, 
 MARGIN = "margin"
 CAMERA_AXES = ("right", "up", "back")
 DEPTH_WITHOUT_CAMERA = 20  # of every point, so that markers have about the size that a default camera would give
-_VOLUME = "volume"  # that the axes span; the first releases lack it
+_VOLUME = "volume"  # that the axes span
 
 # Drivers read enums as their numbers.
 _FIT_AUTO, _FIT_HORIZONTAL, _FIT_VERTICAL = range(3)
@@ -31,7 +32,7 @@ _NO_CAMERA = -1
 
 
 def is_current(rig: Object) -> bool:
-    return rig.get(_VOLUME) is not None
+    return rig.parent is not None  # the first releases' has none
 
 
 def drive_view_rig(rig: Object) -> None:
@@ -44,6 +45,12 @@ def drive_view_rig(rig: Object) -> None:
     _drive_depth_row(rig)
     _drive_pixel_row(rig, "X", axis="to_right", shift="shift_x")
     _drive_pixel_row(rig, "Y", axis="to_up", shift="shift_y")
+
+
+def hang_on(rig: Object, parent: Object) -> None:
+    """A child is not a user of its parent, and Blender drops what has no user on saving and on undo."""
+    rig.parent = parent
+    rig["parent"] = parent
 
 
 def camera_setting(name: str, fallback: float) -> Source:
@@ -81,12 +88,19 @@ def _drive_rotation(rig: Object) -> None:
         drive_custom(rig, f"facing{index}", f"{letter}/max(sqrt(x*x+y*y+z*z),1e-20)", back)
         drive_custom(rig, f"across{index}", part, vector(rig, "up", "abc") | vector(rig, "facing", "def"))
     columns = vector(rig, "across", "abc") | vector(rig, "up", "def") | vector(rig, "facing", "ghi")
+    # Unread, but when the camera is switched, Blender updates only what depends on the scene's own settings.
+    columns |= custom(rig, "span")
     about_z = "atan2(b,a)"
     about_y = "atan2(-c,sqrt(a*a+b*b))"
     # X is taken after undoing Z, so that the angles hold in gimbal lock too: a camera turned on its side.
     about_x = f"atan2(sin({about_z})*g-cos({about_z})*h,cos({about_z})*e-sin({about_z})*d)"
+    # Blender 4.5 and later write back all of an object's driven values before they drive its rotation. That races with
+    # the drivers of its custom properties, and now and then undoes one. So a parent turns in the rig's place.
+    rig.rotation_euler = (0, 0, 0)
+    turn = bpy.data.objects.new(".Sightline Turn", None)
+    hang_on(rig, turn)
     for index, angle in enumerate((about_x, about_y, about_z)):
-        drive(rig, "rotation_euler", angle, columns, index=index)
+        drive(turn, "rotation_euler", angle, columns, index=index)
 
 
 def _drive_picture(rig: Object) -> None:

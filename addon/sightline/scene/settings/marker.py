@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, cast
 
-import bpy
 import numpy as np
 from bpy.types import Object, PropertyGroup, bpy_struct
 from mathutils import Matrix
@@ -83,6 +82,9 @@ def _space(marker: Object) -> Array:
 
 
 def _read_place(group: "MarkerSettings") -> Array:
+    # Not at the top: a property's callback that leads to the bpy module makes the 4.2 wheel crash at exit.
+    import bpy
+
     marker = cast(Object, group.id_data)
     scene: Any = bpy.context.scene
     in_world = transform(_space(marker), group.exact_location + marker.delta_location[:])
