@@ -136,7 +136,7 @@ def _furnish(shot, setting, rng):
     add_floor(5.9 * units, location=setting.to_world(middle))
     for index, foot in enumerate(shot.on_board(rng, 3)):
         size = rng.uniform(0.2, 0.6, 3)
-        place = setting.to_world(foot + (0, 0, size[2] / 2))
+        place = setting.to_world((*foot[:2], size[2] / 2))
         add_box(f"Box {index}", place, size * units, rotation_euler=(0, 0, rng.uniform(0, math.pi)))
     add("Guard", location=setting.to_world((-1, -1, 0.15)))
 
