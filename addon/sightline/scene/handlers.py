@@ -1,6 +1,7 @@
 """Application handlers that are installed and removed together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 import bpy
 
@@ -26,3 +27,17 @@ class Handlers:
             installed = getattr(bpy.app.handlers, name)
             if callback in installed:
                 installed.remove(callback)
+
+
+@contextmanager
+def suspended(names: Iterable[str]) -> Iterator[None]:
+    """Nobody's handlers in those lists are called meanwhile."""
+    lists = [getattr(bpy.app.handlers, name) for name in names]
+    callbacks = [installed[:] for installed in lists]
+    for installed in lists:
+        installed.clear()
+    try:
+        yield
+    finally:
+        for installed, kept in zip(lists, callbacks):
+            installed[:0] = kept

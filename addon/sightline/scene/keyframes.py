@@ -13,10 +13,10 @@ def is_keyframed(obj: Object, path: str) -> bool:
     animation = obj.animation_data
     if animation is None:
         return False
-    return bool(animation.nla_tracks) or any(curve.data_path == path for curve in _curves(animation))
+    return bool(animation.nla_tracks) or any(curve.data_path == path for curve in curves_of(animation))
 
 
-def _curves(animation: AnimData) -> Iterable[FCurve]:
+def curves_of(animation: AnimData) -> Iterable[FCurve]:
     if animation.action is None:
         return ()
     if bpy.app.version < (4, 5):  # later actions have a slot for each thing that they animate

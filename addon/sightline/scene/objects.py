@@ -1,7 +1,9 @@
 """The current scene, and checks on the objects that users pass in."""
 
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,9 +16,12 @@ from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Array
 from . import settings
+from .rendering import check_no_render_job
 from .settings.versions import is_newer
 
 Objects: TypeAlias = Collection | Object | Iterable[Object]
+
+_other_graph: ContextVar[Depsgraph | None] = ContextVar("other_graph", default=None)
 
 
 def current_scene() -> Scene:
@@ -32,7 +37,27 @@ def view_layer() -> ViewLayer:
 
 
 def depsgraph() -> Depsgraph:
-    return bpy.context.evaluated_depsgraph_get()
+    """Up to date. It is the viewport's, except within `evaluated_in`."""
+    if (other := _other_graph.get()) is not None:
+        return other
+    graph = bpy.context.evaluated_depsgraph_get()
+    scene = current_scene()
+    assert graph.scene_eval is not None
+    # An animation render steps the scene's frame, and leaves the viewport's evaluation behind.
+    if graph.scene_eval.frame_current != scene.frame_current:
+        check_no_render_job("read an animated scene")
+        scene.frame_float = scene.frame_float
+        graph.update()
+    return graph
+
+
+@contextmanager
+def evaluated_in(graph: Depsgraph) -> Iterator[None]:
+    token = _other_graph.set(graph)
+    try:
+        yield
+    finally:
+        _other_graph.reset(token)
 
 
 def meters_per_unit() -> float:
@@ -115,12 +140,16 @@ def world_matrix(obj: Object) -> Array:
     return matrix
 
 
+def is_placed(obj: Object) -> bool:
+    """False for an object whose place or lens only Blender can work out, and does not."""
+    has_animated_lens = obj.type == "CAMERA" and getattr(obj.data, "animation_data", None)
+    if _is_driven(obj) or has_animated_lens:
+        return obj.evaluated_get(depsgraph()).is_evaluated
+    return obj.parent is None or is_placed(obj.parent)
+
+
 def check_evaluated(obj: Object) -> None:
-    """Refuses an object whose place only Blender can work out, and does not."""
-    if not _is_driven(obj):
-        if obj.parent is not None:
-            check_evaluated(obj.parent)
-    elif not obj.evaluated_get(depsgraph()).is_evaluated:
+    if not is_placed(obj):
         raise SightlineError(
             f'"{obj.name}" is animated or constrained, but Blender does not place what is disabled in viewports or '
             "is not in the view layer: enable it"

@@ -19,8 +19,7 @@ from ...core.visibility.records import Box, FrameRecords, Reason, Record
 from ...core.visibility.verdicts import Verdicts, VisibilityTest, judge_points, judge_surfaces, ray_budget
 from ..objects import current_scene, world_matrix
 from ..surfaces.caveats import TARGET_NOT_RENDERED
-from ..surfaces.render_rules import SURFACE_TYPES
-from ..surfaces.snapshot import Instance, Snapshot
+from ..surfaces.snapshot import SURFACE_TYPES, Instance, Snapshot
 from .observers import Viewpoint
 
 

@@ -1,5 +1,6 @@
 """The scene's surfaces, as the core's geometry.
 
-`cache.snapshot()` gives the current `snapshot`. `reading` takes one from the depsgraph: `shapes` reads the meshes,
-`render_rules` tells what would render, and `caveats` collects the warnings. The `caster` casts rays into it.
+`rendered` gives a `snapshot` of what renders. It takes the viewport's from the `cache` where there is `agreement`,
+and else asks for the `render_graph`. `reading` takes one from either depsgraph: `shapes` reads the meshes,
+`layer_flags` the collections, and `caveats` collects the warnings. The `caster` casts rays into it.
 """

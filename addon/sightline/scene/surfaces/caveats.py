@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from bpy.types import FluidModifier, Modifier, Object, ParticleSettings, ParticleSystemModifier
+import bpy
+from bpy.types import FluidModifier, Material, Object, ParticleSystemModifier
 
 from ...core.jobs.notices import Code, Notice
 
@@ -17,13 +18,6 @@ _NOT_SURFACES = {
     "GPENCIL": "Drawings",
     "GREASEPENCIL": "Drawings",
 }
-# For each kind of modifier that has them, its viewport's and its render's resolution.
-_RESOLUTIONS = {
-    "SUBSURF": ("levels", "render_levels"),
-    "MULTIRES": ("levels", "render_levels"),
-    "SCREW": ("steps", "render_steps"),
-    "OCEAN": ("viewport_resolution", "resolution"),
-}
 
 
 class Cause(NamedTuple):
@@ -35,13 +29,8 @@ class Cause(NamedTuple):
         return Notice(f"{self.text}: {some_of(objects)}", self.code, objects)
 
 
-DISABLED_IN_VIEWPORTS = Cause(
-    Code.DISABLED_IN_VIEWPORTS, "Disabled in viewports but not in renders, so left out (enable them in viewports)"
-)
-HIDDEN_INSTANCES = Cause(Code.HIDDEN_INSTANCES, "Hidden in the viewport, so their instances are left out (unhide them)")
-DIFFERS_IN_RENDER = Cause(
-    Code.DIFFERS_IN_RENDER,
-    "Set differently for render, and taken as in the viewport (match the modifier or particle settings)",
+_DISPLACED = Cause(
+    Code.DIFFERS_IN_RENDER, "Displaced by a material, and taken without that (use a Displace modifier instead)"
 )
 TARGET_NOT_RENDERED = Cause(Code.TARGET_NOT_RENDERED, "Targets with no surface that renders were left out")
 
@@ -58,6 +47,7 @@ class Caveats:
 
     def __init__(self) -> None:
         self._names: defaultdict[Cause, list[str]] = defaultdict(list)
+        self._displacing = set(filter(_displaces, bpy.data.materials))
 
     def add(self, cause: Cause, obj: Object) -> None:
         self._names[cause].append(obj.name)
@@ -68,40 +58,31 @@ class Caveats:
             text = f"{_NOT_SURFACES[kind]} are not surfaces, and neither show nor block"
             self.add(Cause(Code.NOT_A_SURFACE, text), obj)
 
-    def check_modifiers(self, obj: Object) -> None:
+    def check(self, obj: Object, evaluated: Object) -> None:
+        """For what the render engine makes itself, and so is in no depsgraph."""
         for modifier in obj.modifiers:
-            if _differs_in_render(modifier):
-                self.add(DIFFERS_IN_RENDER, obj)
-            elif isinstance(modifier, ParticleSystemModifier) and modifier.show_render:
+            if isinstance(modifier, ParticleSystemModifier) and modifier.show_render:
                 system: Any = modifier.particle_system  # the stubs allow None for it and for its settings
-                self._check_particles(obj, system.settings)
+                if system.settings.render_type == "PATH":
+                    self.add_if_not_surface("CURVES", obj)
             elif isinstance(modifier, FluidModifier) and _is_gas_domain(modifier):
                 self.add_if_not_surface("VOLUME", obj)
-
-    def _check_particles(self, obj: Object, particles: ParticleSettings) -> None:
-        if particles.render_type == "PATH":
-            self.add_if_not_surface("CURVES", obj)
-        elif particles.render_type in ("OBJECT", "COLLECTION") and not _all_are_displayed(particles):
-            self.add(DIFFERS_IN_RENDER, obj)
+        if self._displacing and any(
+            slot.material.original in self._displacing for slot in evaluated.material_slots if slot.material
+        ):
+            self.add(_DISPLACED, obj)
 
     def warnings(self) -> tuple[Notice, ...]:
         return tuple(cause.notice(dict.fromkeys(names)) for cause, names in self._names.items())
 
 
-def _differs_in_render(modifier: Modifier) -> bool:
-    if modifier.show_viewport != modifier.show_render:
-        return True
-    if not modifier.show_render or modifier.type not in _RESOLUTIONS:
+def _displaces(material: Material) -> bool:
+    if material.displacement_method == "BUMP" or material.node_tree is None:
         return False
-    in_viewport, in_render = _RESOLUTIONS[modifier.type]
-    return bool(getattr(modifier, in_viewport) != getattr(modifier, in_render))
+    output = material.node_tree.get_output_node("CYCLES")
+    return output is not None and output.inputs["Displacement"].is_linked
 
 
 def _is_gas_domain(modifier: FluidModifier) -> bool:
     domain = modifier.domain_settings
     return modifier.fluid_type == "DOMAIN" and domain is not None and domain.domain_type == "GAS"
-
-
-def _all_are_displayed(particles: ParticleSettings) -> bool:
-    has_same_children = particles.child_type == "NONE" or particles.child_percent == particles.rendered_child_count
-    return particles.display_method == "RENDER" and particles.display_percentage == 100 and has_same_children

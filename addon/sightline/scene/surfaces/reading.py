@@ -1,4 +1,4 @@
-"""Reads the depsgraph's objects and instances into a snapshot."""
+"""Reads a depsgraph's objects and instances into a snapshot."""
 
 from typing import NamedTuple, cast
 
@@ -9,11 +9,12 @@ from mathutils import Matrix
 from ...core.numerics.arrays import Array, length
 from ...core.rays.geometry import Geometry, Shape
 from .. import settings
+from ..objects import current_scene
 from .caster import Caster
-from .caveats import DISABLED_IN_VIEWPORTS, HIDDEN_INSTANCES, Caveats
-from .render_rules import SURFACE_TYPES, RenderRules
+from .caveats import Caveats
+from .layer_flags import LayerFlags
 from .shapes import shape_of_mesh, shape_of_object
-from .snapshot import UNUSED_LEVEL, Instance, Snapshot
+from .snapshot import SURFACE_TYPES, UNUSED_LEVEL, Instance, Snapshot
 
 # A matrix whose volume is less than this share of the cube of its longest axis has no inverse worth the name.
 _FLATTENED = 1e-12
@@ -36,7 +37,8 @@ def take_snapshot(depsgraph: Depsgraph, known_shapes: dict[int, Shape | None]) -
     reader = _Reader(depsgraph, known_shapes)
     for listed in depsgraph.object_instances:
         reader.read(listed)
-    reader.read_unlisted()
+    if depsgraph.mode == "VIEWPORT":
+        reader.read_hidden()
     return reader.snapshot()
 
 
@@ -46,11 +48,13 @@ class _Reader:
         self._known_shapes = known_shapes
         self._caveats = Caveats()
         assert depsgraph.view_layer is not None
-        self._rules = RenderRules(depsgraph.view_layer, self._caveats)
+        self._layer = LayerFlags(depsgraph.view_layer)
+        self._is_render = depsgraph.mode == "RENDER"
+        self._backdrop = _objects_of_background_scenes()
         self._listed: set[Object] = set()
         # Thousands of copies share these, so each is worked out once.
         self._shape_by_mesh: dict[int, Shape | None] = {}
-        self._flags_by_source: dict[tuple[Object, Object | None], _Flags] = {}
+        self._flags_by_source: dict[tuple[Object, Object | None, bool], _Flags] = {}
         # For each instance.
         self._instances: list[Instance] = []
         self._shapes: list[Shape] = []
@@ -69,30 +73,21 @@ class _Reader:
 
         if evaluated.type != "MESH":
             # Curves, text and metaballs come a second time, as a mesh that they instance.
-            if (instancer or obj) in self._rules.rendered:
+            if listed.show_self and self._is_switched_on(instancer or obj):
                 self._caveats.add_if_not_surface(evaluated.type, obj)
         elif instancer is None:
-            self._add(Instance(obj), self._own_shape(obj, evaluated), evaluated, listed.matrix_world)
+            shape = self._own_shape(obj, evaluated)
+            self._add(Instance(obj), shape, evaluated, listed.matrix_world, listed.show_self)
         else:
             instance = _copy_or_own_surface(obj, instancer, tuple(listed.persistent_id))
-            self._add(instance, self._mesh_shape(evaluated), evaluated, listed.matrix_world)
+            self._add(instance, self._mesh_shape(evaluated), evaluated, listed.matrix_world, listed.show_self)
 
-    def read_unlisted(self) -> None:
-        """What renders, though the viewport's list leaves it out."""
-        placers = {instance.placer for instance in self._instances}
-        for obj in sorted(self._rules.rendered - self._listed, key=lambda obj: obj.name):
+    def read_hidden(self) -> None:
+        """The objects that are hidden by their eye, which the viewport evaluates but does not list."""
+        for obj in sorted(self._layer.switched_on - self._listed, key=lambda obj: obj.name):
             evaluated = obj.evaluated_get(self._depsgraph)
-            has_surface = obj.type in SURFACE_TYPES
-            has_instances = obj.instance_type != "NONE" or evaluated.is_instancer
-            if not has_surface and not has_instances:
-                self._caveats.add_if_not_surface(obj.type, obj)
-            elif _is_disabled_in_viewports(obj, evaluated):
-                self._caveats.add(DISABLED_IN_VIEWPORTS, obj)
-            else:
-                if has_instances and obj not in placers:
-                    self._caveats.add(HIDDEN_INSTANCES, obj)
-                if has_surface:
-                    self._add(Instance(obj), shape_of_object(evaluated), evaluated, evaluated.matrix_world)
+            if obj.type in SURFACE_TYPES and obj.hide_get() and not obj.hide_viewport and evaluated.is_evaluated:
+                self._add(Instance(obj), shape_of_object(evaluated), evaluated, evaluated.matrix_world, True)
 
     def snapshot(self) -> Snapshot:
         matrices = np.array(self._matrix_values).reshape(-1, 4, 4)
@@ -115,23 +110,23 @@ class _Reader:
     def _own_shape(self, obj: Object, evaluated: Object) -> Shape | None:
         uid = obj.session_uid
         if uid not in self._known_shapes:
-            # In Edit Mode the evaluated mesh only wraps the one being edited, and has no triangles of its own.
-            self._known_shapes[uid] = shape_of_object(evaluated) if obj.mode == "EDIT" else self._mesh_shape(evaluated)
+            self._known_shapes[uid] = self._mesh_shape(evaluated)
         return self._known_shapes[uid]
 
     def _mesh_shape(self, evaluated: Object) -> Shape | None:
         mesh = cast(Mesh, evaluated.data)
         address = mesh.as_pointer()
         if address not in self._shape_by_mesh:
-            self._shape_by_mesh[address] = shape_of_mesh(mesh)
+            # In Edit Mode the evaluated mesh only wraps the one being edited, and has no triangles of its own.
+            self._shape_by_mesh[address] = shape_of_object(evaluated) if mesh.is_editmode else shape_of_mesh(mesh)
         return self._shape_by_mesh[address]
 
-    def _add(self, instance: Instance, shape: Shape | None, evaluated: Object, matrix: Matrix) -> None:
-        # An object with no faces is judged too, since it may have faces in a render.
-        source = (instance.object, instance.instancer)
+    def _add(self, instance: Instance, shape: Shape | None, evaluated: Object, matrix: Matrix, is_shown: bool) -> None:
+        # An object with no faces is judged too, since it may carry hair.
+        source = (instance.object, instance.instancer, is_shown)
         flags = self._flags_by_source.get(source)
         if flags is None:
-            flags = self._judge(instance, evaluated)
+            flags = self._judge(instance, evaluated, is_shown)
             self._flags_by_source[source] = flags
         if shape is None:
             return
@@ -141,19 +136,38 @@ class _Reader:
         for row in matrix[:]:
             self._matrix_values += row[:]
 
-    def _judge(self, instance: Instance, evaluated: Object) -> _Flags:
-        obj = instance.object
+    def _judge(self, instance: Instance, evaluated: Object, is_shown: bool) -> _Flags:
+        """By the flags that Cycles reads on what the depsgraph lists."""
         placer = instance.placer
+        evaluated_placer = placer.evaluated_get(self._depsgraph)
         role = settings.role(placer)
-        blocks = role != "RESULT" and self._rules.meets_camera_rays(placer)
-        if blocks:
-            self._caveats.check_modifiers(obj)
-            if instance.instancer is None:
-                blocks = self._rules.shows_itself(obj, evaluated.is_instancer)
-            else:
-                blocks = self._rules.instance_renders(obj, instance.instancer)
-        is_holdout = obj.is_holdout or self._rules.is_holdout(placer)
+        is_holdout = evaluated.is_holdout or evaluated_placer.is_holdout or self._layer.is_holdout(placer)
+        meets_camera_rays = (
+            role != "RESULT"
+            and self._is_switched_on(placer)
+            and evaluated.visible_camera
+            and evaluated_placer.visible_camera
+            and (is_holdout or not self._layer.is_indirect_only(placer))
+        )
+        if meets_camera_rays:
+            self._caveats.check(instance.object, evaluated)
+        blocks = meets_camera_rays and is_shown
         return _Flags(blocks, shows=blocks and not is_holdout, is_marker=role == "MARKER", is_result=role == "RESULT")
+
+    def _is_switched_on(self, placer: Object) -> bool:
+        if not self._is_render:
+            return placer in self._layer.switched_on or (placer in self._backdrop and not placer.hide_render)
+        # The scene may be its own stand-in's background, which adds what only another view layer has.
+        return placer in self._backdrop or not placer.evaluated_get(self._depsgraph).is_from_set
+
+
+def _objects_of_background_scenes() -> set[Object]:
+    objects: set[Object] = set()
+    scene = current_scene()
+    while scene.background_set is not None:
+        scene = scene.background_set
+        objects.update(scene.objects)
+    return objects
 
 
 def _original(evaluated: Object | None) -> Object:
@@ -167,12 +181,6 @@ def _copy_or_own_surface(obj: Object, instancer: Object, persistent_id: tuple[in
     if instancer == obj and obj.type != "MESH" and not is_nested:
         return Instance(obj)
     return Instance(obj, instancer, persistent_id)
-
-
-def _is_disabled_in_viewports(obj: Object, evaluated: Object) -> bool:
-    """By its own setting or a collection's, and not only hidden by its eye."""
-    is_in_hidden_collection = not obj.visible_get() and not obj.hide_get()
-    return obj.hide_viewport or not evaluated.is_evaluated or is_in_hidden_collection
 
 
 def _geometry(shapes: list[Shape], world_matrices: Array) -> Geometry:

@@ -13,6 +13,7 @@ from ...core.numerics.arrays import Array
 from ...core.rays.geometry import Geometry
 from .caster import Caster
 
+SURFACE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 UNUSED_LEVEL = 2**31 - 1  # fills a persistent id beyond the instance's depth of nesting
 
 
