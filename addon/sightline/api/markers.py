@@ -18,6 +18,7 @@ from ..formats.files import FilePath
 from ..formats.marker_table import read_markers, write_markers
 from ..scene import lifetime, settings, site
 from ..scene.cameras import checked_camera, read_camera, scene_camera
+from ..scene.surfaces.rendered import only_markers_change
 from ..scene.ground import read_ground
 from ..scene.markers.adding import Marker, Markers, add_markers, marker_objects
 from ..scene.markers.caveats import camera_warnings
@@ -53,7 +54,7 @@ class ExportMarkersRequest:
 
 def run_add_marker(request: AddMarkerRequest) -> Marker:
     ground = read_ground(request.ground)
-    with _room_for(request.location, is_picked=request.is_picked) as site_warnings:
+    with _room_for(request.location, is_picked=request.is_picked) as site_warnings, only_markers_change():
         [obj] = finish(add_markers([request.label], site.to_world([request.location]), request.style, ground))
     return Marker(request.label, as_point(request.location), obj, (*site_warnings, *camera_warnings([obj])))
 

@@ -13,7 +13,7 @@ from ..scene.cameras import checked_camera, read_camera
 from ..scene.ground import read_ground
 from ..scene.objects import checked_object
 from ..scene.picking import Hit, Surfaces
-from ..scene.surfaces.cache import snapshot
+from ..scene.surfaces.rendered import snapshot_for_picking
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +33,7 @@ class ProjectRequest:
 def run_pick(request: PickRequest) -> Hit | None:
     camera = read_camera(request.camera)
     ground = read_ground(request.ground)
-    surfaces = Surfaces.rendered(snapshot()) if request.surfaces else None
+    surfaces = Surfaces.rendered(snapshot_for_picking()) if request.surfaces else None
     return picking.pick(camera, request.pixel, ground, surfaces)
 
 

@@ -10,7 +10,6 @@ from ..core.visibility.view_area import ViewArea
 from ..scene import lifetime
 from ..scene.objects import Objects
 from ..scene.sight.area import add_area_mesh, area_seen
-from ..scene.surfaces.cache import snapshot
 from ..scene.surfaces.snapshot import Snapshot
 from .observing import ObserverRequest
 
@@ -22,7 +21,7 @@ class ViewAreaRequest(ObserverRequest):
 
 def run_view_area(request: ViewAreaRequest, surfaces: Snapshot | None = None) -> ViewArea:
     """`surfaces` is as for `run_visibility`."""
-    area = area_seen(request.viewpoint, surfaces or snapshot())
+    area = area_seen(request.viewpoint, surfaces)
     if request.add_mesh:
         add_area_mesh(area, name=f"{request.viewpoint.observer.name} View Area")
     return area

@@ -23,7 +23,6 @@ from ..scene import lifetime, settings
 from ..scene.objects import Objects, current_scene, file_path
 from ..scene.sight.timeline import Timeline, watch
 from ..scene.sight.visibility import Observation, Report, observe
-from ..scene.surfaces.cache import snapshot
 from ..scene.surfaces.snapshot import Snapshot
 from .observing import ObserverRequest, object_tuple
 
@@ -45,10 +44,10 @@ class VisibilityRequest(ObserverRequest):
 
 
 def run_visibility(request: VisibilityRequest, surfaces: Snapshot | None = None) -> Work[Observation]:
-    """A caller that knows that only the observer has moved may pass the `surfaces` that it has already."""
+    """As a render has it. A caller that makes do with the viewport, or has read the scene, passes its `surfaces`."""
     return observe(
         request.viewpoint,
-        surfaces or snapshot(),
+        surfaces,
         targets=request.targets,
         test=request.test,
         exact=request.exact,

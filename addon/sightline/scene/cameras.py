@@ -1,7 +1,7 @@
 """Blender's cameras to and from the core's camera model."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Camera as CameraData
@@ -12,7 +12,7 @@ from ..core.camera.model import FLIP, Camera, without_scale
 from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Array, Pixel, as_pixel, length
 from . import settings
-from .objects import checked_object, current_scene, depsgraph, if_in_scene, world_matrix
+from .objects import check_evaluated, checked_object, current_scene, depsgraph, if_in_scene, world_matrix
 
 # A fisheye is a table, read by linear interpolation. This many rows keep that within a hundredth of a pixel.
 _FISHEYE_STEPS = 2048
@@ -43,8 +43,10 @@ def camera_data(obj: Object) -> CameraData:
 
 
 def read_camera(value: Any, size: tuple[int, int] | None = None) -> Camera:
-    """A camera's picture: its photo if it has one, or else the render, unless `size` says otherwise."""
+    """A camera's picture: its photo if it has one, or else of `size`, of its own resolution, or the render's."""
     obj = checked_camera(value)
+    check_evaluated(obj)
+    size = size or _own_resolution(obj)
     pose = without_scale(world_matrix(obj)) @ FLIP
     if abs(np.linalg.det(pose)) < 1e-6:
         raise SightlineError(f'The camera "{obj.name}" has a scale of zero: set its scale to 1')
@@ -60,6 +62,36 @@ def read_camera(value: Any, size: tuple[int, int] | None = None) -> Camera:
         size = render_size()
         lens = _lens(obj.name, data, size, pixel_height=render.pixel_aspect_y / render.pixel_aspect_x)
     return Camera(pose, lens, size, near=data.clip_start, far=data.clip_end)
+
+
+def _own_resolution(obj: Object) -> tuple[int, int] | None:
+    stored = settings.observer(obj)
+    width, height = stored.resolution
+    return (width, height) if stored.use_resolution else None
+
+
+class RenderRegion(NamedTuple):
+    camera: Camera  # of the part that renders
+    corner: tuple[int, int]  # where that starts in the saved picture
+    saved_size: tuple[int, int]
+
+
+def render_region(obj: Object, camera: Camera) -> RenderRegion:
+    """The whole picture, unless it is the scene's render, and only a region of that renders."""
+    render = current_scene().render
+    whole = RenderRegion(camera, (0, 0), camera.size)
+    if not render.use_border or camera.size != render_size() or _own_resolution(obj):
+        return whole
+    shares = [[render.border_min_x, render.border_min_y], [render.border_max_x, render.border_max_y]]
+    # Blender rounds down in float32, and counts from the bottom.
+    (left, bottom), (right, top) = np.multiply(shares, camera.size, dtype=np.float32).astype(int).tolist()
+    if right <= left or top <= bottom:
+        raise SightlineError("The Render Region is empty, so nothing renders: widen it, or turn it off")
+    corner = (left, camera.size[1] - top)
+    part = camera.cropped(corner, (right - left, top - bottom))
+    if render.use_crop_to_border:
+        return RenderRegion(part, (0, 0), part.size)
+    return RenderRegion(part, corner, camera.size)
 
 
 def read_photo_lens(obj: Object) -> Lens:

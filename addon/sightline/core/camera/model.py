@@ -98,6 +98,11 @@ class Camera:
         center = as_pixel(scale * self.lens.center)
         return replace(self, lens=replace(self.lens, focal=focal, center=center), size=size)
 
+    def cropped(self, corner: tuple[int, int], size: tuple[int, int]) -> "Camera":
+        """A rectangle of the picture, from its top left corner."""
+        center = as_pixel(np.subtract(self.lens.center, corner))
+        return replace(self, lens=replace(self.lens, center=center), size=size)
+
     def within(self, pixels: float) -> "Camera":
         """The same view, made coarser if it has more than `pixels`."""
         shrink = math.sqrt(pixels / math.prod(self.size))

@@ -48,6 +48,12 @@ class Code(StrEnum):
     DIFFERS_IN_RENDER = auto()
     NOT_A_SURFACE = auto()
     TARGET_NOT_RENDERED = auto()
+    SAME_SURFACE = auto()
+    # Observers
+    OBSERVER_INSIDE = auto()
+    OWN_PARTS_LEFT_OUT = auto()
+    SEES_NO_FLOOR = auto()
+    RENDER_REGION = auto()
     # Stored data
     OUT_OF_DATE = auto()
     NEWER_DATA = auto()

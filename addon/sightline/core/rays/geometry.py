@@ -79,7 +79,7 @@ class Geometry:
     def vertices(self, instance: int) -> Array:
         return transform(self.matrices[instance], self.shape(instance).vertices)
 
-    def triangles(self, instance: int, which: slice = slice(None)) -> Array:
+    def triangles(self, instance: int, which: slice | Array = slice(None)) -> Array:
         """World triangles as (count, 3, 3), wound so that their normals are the ones Blender shows."""
         shape = self.shape(instance)
         matrix = self.matrices[instance]

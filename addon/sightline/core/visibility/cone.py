@@ -15,7 +15,8 @@ from ..rays.plane import UP
 AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1), "-X": (-1, 0, 0), "-Y": (0, -1, 0), "-Z": (0, 0, -1)}
 # In radians, and as a share of the radius. It keeps a target that was placed exactly on the edge, in float32, inside.
 _EDGE_SLACK = 1e-6
-# The share of a sight line that is skipped, so that an eye that rests on a surface is not blinded by it.
+# So that an eye that rests on a surface is not blinded by it, a sight line skips this share of its length, and a
+# grid of rays this many units. Neither skips a wall.
 _START_BEYOND_EYE = 1e-4
 
 
@@ -50,6 +51,7 @@ class PlacedCone:
     half_angle: float
     radius: float
     flat: bool
+    clearance: float = math.inf  # to the nearest wall, where one is within `blind_reach`
 
     @classmethod
     def place(cls, cone: Cone, eye: Array, forward: Array) -> "PlacedCone":
@@ -77,6 +79,15 @@ class PlacedCone:
     def forward(self) -> Array:
         return self.pose[:3, 2]
 
+    @property
+    def near(self) -> float:
+        return min(_START_BEYOND_EYE, self.clearance / 4)
+
+    @property
+    def blind_reach(self) -> float:
+        """The most that a ray would skip."""
+        return _START_BEYOND_EYE * max(self.radius, 2)
+
     def counted(self, offsets: Array) -> Array:
         """The part of each offset that counts toward range and angle."""
         return offsets * (1, 1, 0) if self.flat else offsets
@@ -91,7 +102,9 @@ class PlacedCone:
         return length(self.counted(points - self.eye)) <= self.radius * (1 + _EDGE_SLACK)
 
     def sight_starts(self, points: Array) -> Array:
-        return np.asarray(self.eye + _START_BEYOND_EYE * (points - self.eye))
+        offsets = points - self.eye
+        skipped = np.minimum(_START_BEYOND_EYE * length(offsets), self.clearance / 4)
+        return np.asarray(self.eye + skipped[..., None] * unit(offsets))
 
     def rim(self, angles: Array) -> Array:
         """Points at the radius, turned by `angles` to the right of forward."""

@@ -17,6 +17,11 @@ from .records import Box
 
 # Both passes need the tiles. Past this many depths (of 4 bytes each) they are traced again instead of kept.
 _MOST_KEPT_DEPTHS = 60_000_000
+# Depths that differ by less than this share are one surface, as far as float32 can tell.
+SAME_DEPTH = 4e-6
+# Where two surfaces cross, some rays tie too. A shared surface has at least this many, and this share of what shows.
+_LEAST_TIED_RAYS = 4
+_LEAST_TIED_SHARE = 0.05
 _FIRST_PASS_SHARE = 0.7  # of the time, for the progress bar
 
 
@@ -50,6 +55,7 @@ class Occlusion:
         self.shown = np.zeros(len(is_target))
         self.is_beyond_range = np.zeros(len(is_target), dtype=bool)  # on some grid, in view but wholly too far
         self.boxes: dict[int, Box] = {}  # around what shows
+        self.sharing: set[int] = set()  # the instances that show the same surface as another
 
     def main_occluder(self, instance: int) -> int:
         amounts = self._occluders.get(instance)
@@ -71,6 +77,9 @@ class Occlusion:
                 kept[index] = tiles
             yield _FIRST_PASS_SHARE * (index + 1) / len(grid.batches)
 
+        # From here on, what ties with the nearest obstacle passes the depth test.
+        slack = np.abs(buffer.depths, where=buffer.instances != NO_INSTANCE, out=np.zeros_like(buffer.depths))
+        np.add(buffer.depths, SAME_DEPTH * slack, out=buffer.depths)
         for index, batch in enumerate(grid.batches):
             tiles = kept.pop(index) if index in kept else batch()
             for tile in tiles:
@@ -88,16 +97,27 @@ class Occlusion:
             return
         self.silhouette[instance] += silhouette
 
-        if self._is_obstacle[instance]:
-            is_shown = buffer.instances[region] == instance
-        else:
-            is_shown = is_covered & (depths <= buffer.depths[region])
+        is_shown = is_covered & (depths <= buffer.depths[region])
         shown = grid.weight(region, is_shown)
+        if shown and self._is_obstacle[instance]:
+            is_shown = self._without_stray_ties(tile, buffer, is_shown)
+            shown = grid.weight(region, is_shown)
         if shown:
             self.shown[instance] += shown
             self._widen_box(instance, grid.box(region, is_shown))
         if shown < silhouette:
             self._note_occluder(grid, tile, buffer, is_hidden=is_covered & ~is_shown)
+
+    def _without_stray_ties(self, tile: DepthTile, buffer: DepthBuffer, is_in_front: Array) -> Array:
+        nearest = buffer.instances[tile.region]
+        is_nearest = np.asarray(nearest == tile.instance)
+        in_front = np.count_nonzero(is_in_front)
+        tied = in_front - np.count_nonzero(is_nearest)
+        if tied < max(_LEAST_TIED_RAYS, _LEAST_TIED_SHARE * in_front):
+            return is_nearest
+        partner = np.bincount(nearest[is_in_front & ~is_nearest]).argmax()
+        self.sharing.update((tile.instance, int(partner)))
+        return is_in_front
 
     def _widen_box(self, instance: int, box: Box | None) -> None:
         if box is None:

@@ -35,7 +35,6 @@ _CUBE_FACES = [
         ((0, 0, 1), (0, -1, 0)),
     ]
 ]
-_CONE_NEAR_CLIP = 1e-4  # nearer would let a surface that the eye rests on blind it
 _CONE_PROBES = 64  # along a face's side, to find a cone's part of it: more fit it tighter, and waste fewer rays
 _CAST_AT_ONCE = 60_000  # rays: more saves calls, and holds up the interface for longer
 # For a picture that is estimated on a cube map. Each of these buys accuracy at edges with time and memory.
@@ -154,7 +153,7 @@ def _cone_faces(cone: PlacedCone, rays: float) -> list[Camera]:
             high = np.minimum(slopes.max(axis=0) + gap, 1)
             windows.append(_FaceWindow(axes, low, high))
     focal = math.sqrt(rays / sum(window.extent.prod() for window in windows))
-    return [window.camera(cone.pose, focal=focal, near=_CONE_NEAR_CLIP) for window in windows]
+    return [window.camera(cone.pose, focal=focal, near=cone.near) for window in windows]
 
 
 def _cone_grid(cone: PlacedCone, face: Camera, geometry: Geometry, instances: Array) -> RayGrid:

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..camera.model import Camera
 from ..jobs.work import Work, step
-from ..numerics.arrays import Array, length
+from ..numerics.arrays import Array, length, unit
 from ..rays.casting import NO_INSTANCE, RayCaster
 from ..rays.geometry import Geometry, Shape
+from ..rays.nearby import box_gaps
 from .cone import PlacedCone, View
-from .occlusion import Occlusion
+from .occlusion import SAME_DEPTH, Occlusion
 from .ray_grids import ray_grids
 from .records import Box, Reason
 
@@ -42,6 +43,7 @@ class Verdicts:
     pixels: Array
     boxes: list[Box | None]
     cropped: Array
+    sharing: set[int]  # the instances that show the same surface as another
 
 
 def ray_budget(view: View, exact: bool) -> float:
@@ -56,7 +58,8 @@ def judge_points(view: View, caster: RayCaster, points: Array, *, obstacles: Arr
     in_view = view.in_view(points)
     tested = np.flatnonzero(in_range & in_view)
     blockers = np.full(len(points), NO_INSTANCE)
-    blockers[tested] = caster.blockers(view.sight_starts(points[tested]), points[tested], obstacles, owners[tested])
+    starts = view.sight_starts(points[tested])
+    blockers[tested], sharing = _blockers(caster, starts, points[tested], obstacles, owners[tested])
     reasons = _first_that_holds(
         {Reason.OUT_OF_RANGE: ~in_range, Reason.OUT_OF_VIEW: ~in_view, Reason.BLOCKED: blockers != NO_INSTANCE},
         otherwise=Reason.VISIBLE,
@@ -68,7 +71,32 @@ def judge_points(view: View, caster: RayCaster, points: Array, *, obstacles: Arr
         pixels=np.zeros(len(points), dtype=int),
         boxes=[None] * len(points),
         cropped=np.zeros(len(points), dtype=bool),
+        sharing=sharing,
     )
+
+
+def _blockers(caster: RayCaster, starts: Array, ends: Array, among: Array, owners: Array) -> tuple[Array, set[int]]:
+    """What has the same surface as a point's owner does not block it either. Those instances are returned too."""
+    geometry = caster.geometry
+    blockers = caster.blockers(starts, ends, among, owners)
+    lines = np.flatnonzero((blockers != NO_INSTANCE) & (owners != NO_INSTANCE))
+    lines = lines[(np.abs(geometry.middles[blockers[lines]] - ends[lines]) <= geometry.reaches[blockers[lines]]).all(1)]
+    with_owners = among.copy()
+    with_owners[owners[lines]] = True
+    offsets = ends[lines] - starts[lines]
+    found = caster.crossings(starts[lines], unit(offsets), length(offsets), with_owners)
+
+    is_owner = found.instances == owners[lines][found.rays]
+    own_distances = np.full(len(lines), np.inf)
+    own_distances[found.rays[is_owner]] = found.distances[is_owner]
+    is_tied = np.abs(found.distances - own_distances[found.rays]) <= SAME_DEPTH * found.distances
+    sharing: set[int] = set()
+    for ray in found.rays[is_tied & (found.instances == blockers[lines][found.rays])].tolist():
+        line = lines[ray]
+        sharing.update((int(owners[line]), int(blockers[line])))
+        rest = np.flatnonzero((found.rays == ray) & ~is_tied & among[found.instances])
+        blockers[line] = found.instances[rest[found.distances[rest].argmin()]] if len(rest) else NO_INSTANCE
+    return blockers, sharing
 
 
 def judge_surfaces(view: View, caster: RayCaster, targets: Array, *, obstacles: Array, rays: float) -> Work[Verdicts]:
@@ -110,7 +138,7 @@ def judge_surfaces(view: View, caster: RayCaster, targets: Array, *, obstacles: 
         pixels[shown > 0] = np.maximum(np.rint(shown[shown > 0]), 1)
     boxes = [occlusion.boxes.get(instance) for instance in instances.tolist()]
     return Verdicts(
-        reasons=reasons, blockers=blockers, fractions=fractions, pixels=pixels, boxes=boxes, cropped=cropped
+        reasons=reasons, blockers=blockers, fractions=fractions, pixels=pixels, boxes=boxes, cropped=cropped, sharing=occlusion.sharing
     )
 
 
@@ -123,7 +151,7 @@ def _first_that_holds(conditions: dict[Reason, Array], otherwise: Reason) -> Arr
 
 def _within_reach(view: View, geometry: Geometry) -> Array:
     """Whether any of each instance's box is nearer than the end of the range."""
-    gaps = np.maximum(np.abs(geometry.middles - view.eye) - geometry.reaches, 0)
+    gaps = box_gaps(geometry, view.eye)
     if isinstance(view, PlacedCone):
         return length(view.counted(gaps)) <= view.radius
     # A panorama clips at a sphere, which shows in that a point behind it has a positive depth.

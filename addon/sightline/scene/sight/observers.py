@@ -12,8 +12,7 @@ from ...core.numerics.arrays import Array, length
 from ...core.visibility.cone import AXES, Cone, PlacedCone, View
 from .. import settings
 from ..cameras import read_camera
-from ..objects import current_scene, if_in_scene, world_matrix
-from ..surfaces.snapshot import Snapshot
+from ..objects import check_evaluated, current_scene, if_in_scene, world_matrix
 
 
 @dataclass(frozen=True)
@@ -26,15 +25,8 @@ class Viewpoint:
         """As the observer stands now."""
         if self.cone is None:
             return read_camera(self.observer)
+        check_evaluated(self.observer)
         return place_cone(self.observer, self.cone, world_matrix(self.observer))
-
-    def instances_of(self, surfaces: Snapshot, objects: Sequence[Object] | None) -> Array:
-        """A mask of the objects' instances, or of all. An observer is never its own target, or in its own way."""
-        others = ~surfaces.placed_by([self.observer])
-        return others if objects is None else others & surfaces.of(objects)
-
-    def obstacles_in(self, surfaces: Snapshot) -> Array:
-        return np.asarray(self.instances_of(surfaces, self.obstacles) & surfaces.blocks)
 
 
 def place_cone(observer: Object, cone: Cone, matrix: Array) -> PlacedCone:

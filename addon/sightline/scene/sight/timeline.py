@@ -11,7 +11,10 @@ from ...core.jobs.notices import Notice
 from ...core.jobs.work import Work, step
 from ...core.visibility.records import FrameRecords, seen_and_never_seen
 from ..objects import current_scene
+from ..rendering import check_not_rendering
 from .visibility import Observation
+
+_ACTION = "step through frames"
 
 
 @dataclass(frozen=True)
@@ -26,11 +29,13 @@ class Timeline:
 
 def watch(frames: Sequence[int], observe: Callable[[], Work[Observation]]) -> Work[Timeline]:
     """`observe` is called on each frame, after the timeline's markers have switched the scene's camera."""
+    check_not_rendering(_ACTION)
     scene = current_scene()
     found: list[FrameRecords] = []
     sightings = 0
     with _frame_restored(scene):
         for index, frame in enumerate(frames):
+            check_not_rendering(_ACTION)  # one may have started during a pause
             scene.frame_set(frame)
             observation = yield from step(observe(), index, len(frames))
             found.append(observation.report.records())

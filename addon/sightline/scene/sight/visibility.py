@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,11 @@ from ...core.rays.casting import NO_INSTANCE
 from ...core.visibility.cone import View
 from ...core.visibility.records import Box, FrameRecords, Reason, Record
 from ...core.visibility.verdicts import Verdicts, VisibilityTest, judge_points, judge_surfaces, ray_budget
-from ..objects import current_scene, world_matrix
-from ..surfaces.caveats import TARGET_NOT_RENDERED
+from ..objects import current_scene
+from ..surfaces.caveats import SAME_SURFACE, TARGET_NOT_RENDERED
 from ..surfaces.snapshot import SURFACE_TYPES, Instance, Snapshot
 from .observers import Viewpoint
+from .outlook import look_from
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,12 @@ class Report:
     observer: str
     frame: int
     size: tuple[int, int] | None  # of the picture, where one was traced
+    # The names that objects had when they were seen. One that is deleted later cannot be asked for its name.
+    _names: dict[int, str] = field(default_factory=dict, repr=False, compare=False, kw_only=True)
 
     def records(self) -> FrameRecords:
         """The same by name, which outlives the objects."""
-        records = tuple(map(_by_name, self.sightings))
+        records = tuple(_by_name(sighting, self._names) for sighting in self.sightings)
         return FrameRecords(self.frame, self.observer, self.size, records=records, warnings=self.warnings)
 
 
@@ -69,34 +72,34 @@ class Observation:
 
 def observe(
     viewpoint: Viewpoint,
-    surfaces: Snapshot,
+    surfaces: Snapshot | None,
     *,
     targets: Sequence[Object] | None,
     test: VisibilityTest,
     exact: bool,
     max_rays: float | None,
 ) -> Work[Observation]:
-    view = viewpoint.view()
-    size = None
-    if isinstance(view, Camera) and test is VisibilityTest.SURFACE:
-        size = view.size
-        if exact:
-            mend = "lower the resolution, or turn off exact"
-            limits.check(math.prod(size), limits.PICTURE_PIXELS, "pixels to trace", mend)
+    """As a render has it, unless `surfaces` are given."""
+    # All that is read from Blender comes before the first pause, during which the user may change it.
+    observer = viewpoint.observer
+    outlook, places = look_from(viewpoint, surfaces, [obj for obj in targets or () if _is_only_a_point(obj)])
+    view, surfaces, obstacles = outlook.view, outlook.surfaces, outlook.obstacles
+    size = outlook.picture_size if test is VisibilityTest.SURFACE else None
+    if size and exact:
+        limits.check(math.prod(size), limits.PICTURE_PIXELS, "pixels to trace", "lower the resolution, or turn off exact")
 
-    # All that is read from Blender here comes before the first pause, during which the user may change it.
     frame = current_scene().frame_current
-    observer_name = viewpoint.observer.name
-    obstacles = viewpoint.obstacles_in(surfaces)
-    is_target = viewpoint.instances_of(surfaces, targets) & surfaces.shows
+    observer_name = observer.name
+    is_chosen = ~outlook.is_own if targets is None else surfaces.of(targets) & ~surfaces.placed_by([observer])
+    is_target = is_chosen & surfaces.shows
     indices = np.flatnonzero(is_target)
     instances = [surfaces.entries[index] for index in indices.tolist()]
     origins = surfaces.origins[indices]
-    without_surface = _without_instances(targets or (), instances, viewpoint.observer)
-    point_targets = [Instance(obj) for obj in without_surface if _is_only_a_point(obj)]
-    points = np.array([world_matrix(target.object)[:3, 3] for target in point_targets]).reshape(-1, 3)
-    warnings = surfaces.warnings
-    if unrendered := [obj.name for obj in without_surface if not _is_only_a_point(obj)]:
+    without_surface = _without_instances(targets or (), instances, observer)
+    point_targets = [Instance(obj) for obj in without_surface if obj in places]
+    points = np.array([places[target.object] for target in point_targets]).reshape(-1, 3)
+    warnings = (*surfaces.warnings, *outlook.warnings)
+    if unrendered := [obj.name for obj in without_surface if obj not in places]:
         warnings += (TARGET_NOT_RENDERED.notice(unrendered),)
 
     if test is VisibilityTest.ORIGIN:
@@ -106,6 +109,9 @@ def observe(
         aims = surfaces.geometry.middles[indices]
         rays = max_rays or ray_budget(view, exact)
         verdicts = yield from judge_surfaces(view, surfaces.caster, is_target, obstacles=obstacles, rays=rays)
+        verdicts = replace(verdicts, boxes=_shifted(verdicts.boxes, outlook.corner))
+    if verdicts.sharing:
+        warnings += (SAME_SURFACE.notice(surfaces.names(np.array(sorted(verdicts.sharing)))),)
     no_owners = np.full(len(points), NO_INSTANCE)
     point_verdicts = judge_points(view, surfaces.caster, points, obstacles=obstacles, owners=no_owners)
 
@@ -120,8 +126,14 @@ def observe(
         observer=observer_name,
         frame=frame,
         size=size,
+        _names=_names_in(sightings),
     )
     return Observation(report, view, aims=np.concatenate([aims, points]), obstacles=obstacles, surfaces=surfaces)
+
+
+def _shifted(boxes: list[Box | None], corner: tuple[int, int]) -> list[Box | None]:
+    x, y = corner
+    return [box and (box[0] + x, box[1] + y, box[2] + x, box[3] + y) for box in boxes]
 
 
 def _without_instances(targets: Sequence[Object], instances: list[Instance], observer: Object) -> list[Object]:
@@ -169,14 +181,15 @@ def _sightings(
     ]
 
 
-def _by_name(sighting: Sighting) -> Record:
-    names: dict[str, Any] = {
-        "object": sighting.object.name_full,
-        "instancer": _name_or_none(sighting.instancer),
-        "blocker": _name_or_none(sighting.blocker),
-    }
+def _names_in(sightings: Sequence[Sighting]) -> dict[int, str]:
+    """By the identity of Python's handle, since that of a deleted object cannot be hashed."""
+    objects = {id(obj): obj for each in sightings for obj in (each.object, each.instancer, each.blocker) if obj}
+    return {identity: obj.name_full for identity, obj in objects.items()}
+
+
+def _by_name(sighting: Sighting, known: dict[int, str]) -> Record:
+    def name_of(obj: Object | None) -> str | None:
+        return None if obj is None else known.get(id(obj)) or obj.name_full
+
+    names: dict[str, Any] = {key: name_of(getattr(sighting, key)) for key in ("object", "instancer", "blocker")}
     return Record(**(vars(sighting) | names))
-
-
-def _name_or_none(obj: Object | None) -> str | None:
-    return None if obj is None else obj.name_full

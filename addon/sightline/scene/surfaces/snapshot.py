@@ -72,6 +72,11 @@ class Snapshot:
     def placed_by(self, objects: Iterable[Object]) -> Array:
         return np.isin(self._placer_uids, [obj.session_uid for obj in objects])
 
+    def names(self, which: Array) -> list[str]:
+        """Of the objects that a mask or a list of instances holds, each once."""
+        indices = np.arange(len(self.entries))[which].tolist()
+        return list(dict.fromkeys(self.entries[index].object.name for index in indices))
+
     @cached_property
     def _object_uids(self) -> Array:
         return np.array([instance.object.session_uid for instance in self.entries], dtype=int)

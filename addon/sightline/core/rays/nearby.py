@@ -1,0 +1,64 @@
+"""Probes the surfaces right around one point, in float64 and without building a tree."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..numerics.arrays import Array, length, transform, unit
+from .geometry import Geometry
+
+# Both ways along each axis, so that entries 0 to 2 are opposite to 3 to 5.
+AXIS_DIRECTIONS = np.concatenate([np.eye(3), -np.eye(3)])
+_EDGE_SLACK = 1e-9  # of a triangle, so that a ray along a shared edge meets one of the two
+
+
+class Probe(NamedTuple):
+    """Where rays from one point first meet one instance. Each array has an entry for each ray."""
+
+    instance: int
+    distances: Array  # infinite for a miss
+    normals: Array
+    is_from_behind: Array
+
+
+def box_gaps(geometry: Geometry, point: Array) -> Array:
+    """How far the point lies outside each instance's box, along each of the world's axes."""
+    return np.asarray(np.maximum(np.abs(geometry.middles - point) - geometry.reaches, 0))
+
+
+def probe(geometry: Geometry, among: Array, point: Array, directions: Array, reach: ArrayLike) -> Iterator[Probe]:
+    """Only what comes within `reach` of the point is tried. That may be given for each axis."""
+    half = np.broadcast_to(np.asarray(reach, dtype=float), 3)
+    is_near = among & (box_gaps(geometry, point) <= half).all(axis=1)
+    for instance in np.flatnonzero(is_near).tolist():
+        corners = _triangles_in_box(geometry, instance, point, half) - point
+        if len(corners):
+            yield _first_hits(instance, corners, directions)
+
+
+def _triangles_in_box(geometry: Geometry, instance: int, middle: Array, half: Array) -> Array:
+    shape = geometry.shape(instance)
+    inverse = geometry.inverses[instance]
+    local_middle = transform(inverse, middle)
+    local_half = np.abs(inverse[:3, :3]) @ half + 1e-6 * length(shape.half)
+    # As in Cohen and Sutherland's clipping: a triangle is out if all its corners are beyond one side.
+    beyond = np.hstack([shape.vertices < local_middle - local_half, shape.vertices > local_middle + local_half])
+    codes = np.packbits(beyond, axis=1)[:, 0][shape.triangles]
+    return geometry.triangles(instance, np.flatnonzero((codes[:, 0] & codes[:, 1] & codes[:, 2]) == 0))
+
+
+def _first_hits(instance: int, corners: Array, directions: Array) -> Probe:
+    """Of rays from zero. A ray meets a triangle if it passes each of its edges on the same side."""
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    facing = normals @ directions.T
+    sides = np.cross(corners, np.roll(corners, -1, axis=1)) @ directions.T
+    with np.errstate(divide="ignore", invalid="ignore"):
+        distances = (normals * corners[:, 0]).sum(axis=1)[:, None] / facing
+        is_hit = (sides / facing[:, None] >= -_EDGE_SLACK).all(axis=1) & (distances > 0)
+    distances = np.where(is_hit, distances, np.inf)
+    first = distances.argmin(axis=0)
+    rays = np.arange(len(directions))
+    is_from_behind = is_hit[first, rays] & (facing[first, rays] > 0)
+    return Probe(instance, distances[first, rays], unit(normals[first]), is_from_behind)
