@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from ..core.coverage.plan import DEFAULT_TITLE
 from ..core.coverage.survey import DEFAULT_HEIGHT, Coverage
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
-from ..core.jobs.requests import Checked, one_of, optional
+from ..core.jobs.requests import Checked, flag, one_of, optional
 from ..core.jobs.work import Work, finish
 from ..formats.coverage_report import write_coverage_csv, write_coverage_json
 from ..formats.files import FilePath, check_writable
@@ -23,6 +23,9 @@ from ..scene.cameras import checked_camera
 from ..scene.objects import Objects, checked_objects, current_scene, file_path, if_in_scene
 from ..scene.sight import heat_map
 from ..scene.sight.coverage import cover
+from ..core.jobs.notices import Notice
+from ..scene.sight.fingerprint import OUT_OF_DATE, is_out_of_date
+from ..scene.sight.observers import cameras_in, chosen_cameras
 from ..scene.sight.plan_picture import save_plan
 from .observing import object_tuple
 
@@ -36,7 +39,8 @@ def _checked_cameras(value: Any, label: str) -> tuple[Object, ...]:
     cameras: list[Object] = []
     for item in inputs.items(value, label):
         if isinstance(item, Collection):
-            cameras += [obj for obj in checked_objects(item, label) if obj.type == "CAMERA"]
+            checked_objects(item, label)
+            cameras += cameras_in(item)
         else:
             cameras.append(checked_camera(item, f"Each of {label.lower()}"))
     if not cameras:
@@ -63,7 +67,7 @@ class CoverageRequest:
         """Filled in from the scene's settings, which the sidebar shows."""
         stored = settings.scene().coverage
         return cls(
-            cameras=stored.cameras or current_scene().collection,
+            cameras=chosen_cameras(),
             floor=stored_floor(),
             cell=stored.cell,
             height=stored.height,
@@ -133,16 +137,21 @@ class CoverageExportRequest:
     color_by: Checked[ColorBy] = Checked(one_of(ColorBy), "color_by", default=DEFAULT_COLOR_BY)
     thresholds: Checked[tuple[float, ...]] = Checked(checked_thresholds, "The thresholds", default=DORI)
     title: Checked[str] = Checked(lambda value, _label: str(value), "The title", default=DEFAULT_TITLE)
+    bom: Checked[bool] = flag()
 
 
-def run_coverage_export(request: CoverageExportRequest) -> None:
+def run_coverage_export(request: CoverageExportRequest) -> tuple[Notice, ...]:
+    """Returns a warning if the map is out of date, which the plan and the JSON carry too."""
+    warnings = (OUT_OF_DATE,) if is_out_of_date(request.result) else ()
+    result = replace(request.result, warnings=(*request.result.warnings, *warnings))
     match request.path.suffix.lower():
         case ".png":
-            save_plan(request.path, request.result, Banding(request.color_by, request.thresholds), request.title)
+            save_plan(request.path, result, Banding(request.color_by, request.thresholds), request.title)
         case ".json":
-            write_coverage_json(request.path, request.result, request.thresholds)
+            write_coverage_json(request.path, result, request.thresholds)
         case ".csv":
-            write_coverage_csv(request.path, request.result, request.thresholds)
+            write_coverage_csv(request.path, result, request.thresholds, bom=request.bom)
+    return warnings
 
 
 @lifetime.registered
@@ -153,7 +162,8 @@ def export_coverage(
     color_by: str = CoverageExportRequest.color_by,
     thresholds: Sequence[float] = CoverageExportRequest.thresholds,
     title: str = CoverageExportRequest.title,
-) -> None:
-    """A plan (.png), the summary and every cell (.json), or every cell (.csv)."""
-    request = CoverageExportRequest(result=result, path=path, color_by=color_by, thresholds=thresholds, title=title)
-    run_coverage_export(request)
+    bom: bool = False,
+) -> tuple[Notice, ...]:
+    """A plan (.png), the summary and every cell (.json), or every cell (.csv). Warns if it is out of date."""
+    request = CoverageExportRequest(result=result, path=path, color_by=color_by, thresholds=thresholds, title=title, bom=bom)
+    return run_coverage_export(request)

@@ -134,15 +134,16 @@ class VisibilityExportRequest:
     result: Checked[FrameRecords | Timeline] = Checked(_checked_result, "The result")
     path: Checked[Path] = Checked(file_path, "The path")
     format: Checked[ReportFormat | None] = optional(one_of(ReportFormat), "The format")
+    bom: Checked[bool] = flag()
 
 
 def run_visibility_export(request: VisibilityExportRequest) -> None:
     result = request.result
     frames = result.frames if isinstance(result, Timeline) else [result]
-    write_report(request.path, frames, format_of(request.path, request.format))
+    write_report(request.path, frames, format_of(request.path, request.format), bom=request.bom)
 
 
 @lifetime.registered
-def export_visibility(result: Report | Timeline, path: FilePath, *, format: str | None = None) -> None:
-    """As "json", "csv" or "coco"; by default, as the name ends (.json, .csv, .coco.json)."""
-    run_visibility_export(VisibilityExportRequest(result=result, path=path, format=format or None))
+def export_visibility(result: Report | Timeline, path: FilePath, *, format: str | None = None, bom: bool = False) -> None:
+    """As "json", "csv" or "coco"; by default, as the name ends (.json, .csv, .coco.json). `bom` is for Excel."""
+    run_visibility_export(VisibilityExportRequest(result=result, path=path, format=format or None, bom=bom))

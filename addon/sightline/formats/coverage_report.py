@@ -44,7 +44,7 @@ def write_coverage_json(path: Path, coverage: Coverage, thresholds: tuple[float,
     write_json(path, content)
 
 
-def write_coverage_csv(path: Path, coverage: Coverage, thresholds: tuple[float, ...]) -> None:
+def write_coverage_csv(path: Path, coverage: Coverage, thresholds: tuple[float, ...], *, bom: bool = False) -> None:
     banding = Banding(ColorBy.DENSITY, thresholds)
     band_names = np.array(banding.names(), dtype=object)[banding.classify(coverage.count, coverage.density)]
     x, y, z = coverage.points.round(6).T
@@ -61,4 +61,4 @@ def write_coverage_csv(path: Path, coverage: Coverage, thresholds: tuple[float, 
         for start in range(0, len(x), _ROWS_AT_ONCE):
             yield from zip(*(column[start : start + _ROWS_AT_ONCE].tolist() for column in columns.values()))
 
-    write_table(path, tuple(columns), rows())
+    write_table(path, tuple(columns), rows(), bom=bom)

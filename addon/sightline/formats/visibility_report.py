@@ -43,7 +43,7 @@ def format_of(path: Path, chosen: ReportFormat | None) -> ReportFormat:
     return ReportFormat(path.suffix.lower().removeprefix("."))
 
 
-def write_report(path: Path, frames: Sequence[FrameRecords], report_format: ReportFormat) -> None:
+def write_report(path: Path, frames: Sequence[FrameRecords], report_format: ReportFormat, *, bom: bool = False) -> None:
     match report_format:
         case ReportFormat.JSON:
             write_json(path, _json(frames))
@@ -51,7 +51,7 @@ def write_report(path: Path, frames: Sequence[FrameRecords], report_format: Repo
             write_json(path, _coco(frames))
         case ReportFormat.CSV:
             header = ("frame", "observer", *_COLUMNS, "x0", "y0", "x1", "y1", "cropped")
-            write_table(path, header, (_row(frame, record) for frame in frames for record in frame.records))
+            write_table(path, header, (_row(frame, record) for frame in frames for record in frame.records), bom=bom)
 
 
 def _row(frame: FrameRecords, record: Record) -> list[object]:

@@ -1,7 +1,7 @@
 """A square grid in plan, laid on a floor's upward-facing surfaces by scan conversion from above."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from ..jobs import limits
 from ..jobs.errors import SightlineError
 from ..jobs.work import Work
-from ..numerics.arrays import Array, unit
+from ..numerics.arrays import Array, cross_2d, unit
 from ..rays.geometry import Geometry
 from ..rays.scanlines import Triangles, scan
 
@@ -47,15 +47,18 @@ class _Samples(NamedTuple):
     normals: Array
 
 
-def lay_cells(geometry: Geometry, floor: Array, *, size: float, headroom: float) -> Work[Cells]:
-    """On the instances in `floor`. A surface with no more than `headroom` under the next one up is left out."""
+def lay_cells(geometry: Geometry, floor: Array, *, size: float, headroom: float, rooms: Collection[int] = ()) -> Work[Cells]:
+    """On the instances in `floor`. A surface with no more than `headroom` under the next one up is left out.
+
+    Those that are `rooms` are seen from within, so their faces count as flipped.
+    """
     grid = _grid_over(geometry, floor, size)
     found = []
     total = 0
     for done, instance in enumerate(floor.tolist()):
         for start in range(0, geometry.triangle_counts[instance], _TRIANGLES_AT_ONCE):
             triangles = geometry.triangles(instance, slice(start, start + _TRIANGLES_AT_ONCE))
-            for samples in _sample(triangles, grid):
+            for samples in _sample(triangles[:, ::-1] if instance in rooms else triangles, grid):
                 found.append(samples)
                 total += len(samples.places)
                 limits.check(total, _MOST_LAYERS * limits.CELLS, "cells on stacked surfaces", "use larger cells")
@@ -74,9 +77,10 @@ def _grid_over(geometry: Geometry, floor: Array, size: float) -> _Grid:
     low = (geometry.middles - geometry.reaches)[floor, :2].min(axis=0)
     high = (geometry.middles + geometry.reaches)[floor, :2].max(axis=0)
     counts = _cell_counts(high - low, size)
-    if counts.prod() > limits.CELLS:
-        mend = f"a cell size of {_size_that_fits(high - low, size):g} would fit"
-        limits.check(float(counts.prod()), limits.CELLS, "cells", mend)
+    if counts.prod() > limits.CELLS:  # a floor may fill little of its box, as a diagonal road does
+        area = _area_in_plan(geometry, floor)
+        mend = f"a cell size of {_size_that_fits(high - low, area, size):g} would fit"
+        limits.check(_expected_cells(high - low, area, size), limits.CELLS, "cells", mend)
     columns, rows = counts.astype(int).tolist()
     return _Grid(first_center=(low + high - (counts - 1) * size) / 2, cell_size=size, columns=columns, rows=rows)
 
@@ -85,10 +89,27 @@ def _cell_counts(extent: Array, size: float) -> Array:
     return np.maximum(np.ceil(extent / size - _OVERSHOOT), 1)
 
 
-def _size_that_fits(extent: Array, tried: float) -> float:
-    by_area = math.sqrt(extent.prod() / limits.CELLS)  # zero for a floor with no width
+def _area_in_plan(geometry: Geometry, floor: Array) -> float:
+    """Of the faces that look up, or of those that look down if that is more."""
+    up = down = 0.0
+    for instance in floor.tolist():
+        a, b, c = geometry.triangles(instance)[..., :2].transpose(1, 0, 2)
+        areas = cross_2d(b - a, c - a) / 2
+        up += areas[areas > 0].sum()
+        down -= areas[areas < 0].sum()
+    return max(up, down)
+
+
+def _expected_cells(extent: Array, area: float, size: float) -> float:
+    """Each row is scanned, however little it holds."""
+    counts = _cell_counts(extent, size)
+    return float(max(min(counts.prod(), math.ceil(area / size**2)), counts.max()))
+
+
+def _size_that_fits(extent: Array, area: float, tried: float) -> float:
+    by_area = math.sqrt(min(extent.prod(), area) / limits.CELLS)  # zero for a floor with no width
     size = _rounded_up(by_area or tried)
-    while _cell_counts(extent, size).prod() > limits.CELLS:
+    while _expected_cells(extent, area, size) > limits.CELLS:
         size = _rounded_up(size * 1.01)
     return size
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..images.canvas import Align, Bounds, Canvas, Color, Lettering
+from ..jobs.notices import Code
 from ..numerics.arrays import Array, Vector, length
 from .bands import Banding, ColorBy
 from .survey import Coverage, bands_of
@@ -74,7 +75,7 @@ def title_for(site: str) -> str:
 
 
 def draw_plan(coverage: Coverage, *, walls: Array, title: str, banding: Banding, lettering: Lettering) -> Array:
-    """`walls` are segments in the world's x and y, drawn so that the reader can find their way."""
+    """`walls` are segments in the coverage's x and y, drawn so that the reader can find their way."""
     frame = _Frame.around(coverage)
     legend_rows = (
         _FIXED_ROWS + len(coverage.cameras[:_LISTED_CAMERAS]) + len(coverage.blind_spots[: len(_SPOT_LETTERS)])
@@ -117,6 +118,8 @@ def _draw_header(canvas: Canvas, coverage: Coverage, title: str) -> None:
     room = canvas.width - 2 * _MARGIN
     canvas.text(title, _MARGIN, 70, size=44, color=_INK, room=room)
     canvas.text(summary, _MARGIN, 110, size=26, color=_SOFT_INK, room=room)
+    if any(getattr(warning, "code", None) is Code.OUT_OF_DATE for warning in coverage.warnings):
+        canvas.text("Out of date: the scene has changed since", _MARGIN, 28, size=22, color=_CAMERA, room=room)
 
 
 def _draw_cells(canvas: Canvas, frame: _Frame, coverage: Coverage, banding: Banding) -> None:
@@ -125,17 +128,19 @@ def _draw_cells(canvas: Canvas, frame: _Frame, coverage: Coverage, banding: Band
     blank = len(palette) - 1
     columns, rows, storeys = coverage.cells.indices.T
     is_top = storeys == 0
-    # The grid has a blank rim, onto which everything outside it is clipped.
-    grid = np.full((rows.max() + 3, columns.max() + 3), blank)
-    grid[rows[is_top] + 1, columns[is_top] + 1] = banding.classify(coverage.count, coverage.density)[is_top]
-    grid_corner = coverage.points[0, :2] - (coverage.cells.indices[0, :2] + 1.5) * coverage.cell
+    stride = columns.max() + 2  # with a blank column, onto which all that lies to either side is clipped
+    places = (rows * stride + columns)[is_top]  # in order, and far fewer than the grid has where the floor is sparse
+    classes = banding.classify(coverage.count, coverage.density)[is_top]
+    grid_corner = coverage.points[0, :2] - (coverage.cells.indices[0, :2] + 0.5) * coverage.cell
 
     x = frame.top_left[0] + (np.arange(frame.width) + 0.5) / frame.scale
     y = frame.top_left[1] - (np.arange(frame.height) + 0.5) / frame.scale
-    column_at = np.clip((x - grid_corner[0]) // coverage.cell, 0, grid.shape[1] - 1).astype(int)
-    row_at = np.clip((y - grid_corner[1]) // coverage.cell, 0, grid.shape[0] - 1).astype(int)
+    column_at = np.clip((x - grid_corner[0]) // coverage.cell, -1, stride - 1).astype(int)
+    row_at = ((y - grid_corner[1]) // coverage.cell).astype(int)
+    wanted = row_at[:, None] * stride + column_at
+    found = np.minimum(np.searchsorted(places, wanted), len(places) - 1)
     (left, top), (right, bottom) = frame.bounds
-    canvas.pixels[top:bottom, left:right, :3] = palette[grid[np.ix_(row_at, column_at)]]
+    canvas.pixels[top:bottom, left:right, :3] = palette[np.where(places[found] == wanted, classes[found], blank)]
 
 
 def _draw_cameras(canvas: Canvas, frame: _Frame, coverage: Coverage) -> None:

@@ -1,7 +1,7 @@
 """Looks from every camera at every cell, with one ray for each pair."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Coverage:
     cells: Cells
     metres_per_unit: float  # spelled as it was released
     warnings: tuple[Notice, ...] = ()
+    fingerprint: str = field(default="", repr=False)  # of the scene, to tell when the map is out of date
 
     @property
     def cell(self) -> float:
@@ -53,6 +54,15 @@ class Coverage:
 
     def bands(self, by: str = DEFAULT_COLOR_BY, thresholds: Sequence[float] = DORI) -> tuple[Band, ...]:
         return bands_of(self, Banding(one_of(ColorBy)(by, "by"), checked_thresholds(thresholds)))
+
+    def shifted(self, offset: Array) -> "Coverage":
+        return replace(
+            self,
+            points=self.points + offset,
+            cameras=tuple(replace(each, location=as_point(each.location + offset)) for each in self.cameras),
+            blind_spots=tuple(replace(each, location=as_point(each.location + offset)) for each in self.blind_spots),
+            cells=replace(self.cells, centres=self.cells.centres + offset),
+        )
 
 
 def bands_of(coverage: Coverage, banding: Banding) -> tuple[Band, ...]:
@@ -64,10 +74,11 @@ def survey_cells(
     cells: Cells,
     caster: RayCaster,
     *,
-    obstacles: Array,
+    obstacles: Sequence[Array],
     height: float,
     meters_per_unit: float,
 ) -> Work[Coverage]:
+    """`obstacles` has a mask for each camera."""
     points = cells.centres + np.array([0, 0, height])
     lifts = _LIFT_PER_CELL_SIZE * cells.size + _LIFT_PER_HEIGHT * np.abs(cells.centres[:, 2:])
     aims = points + cells.normals * lifts
@@ -77,7 +88,7 @@ def survey_cells(
     last_seen_by = np.zeros(len(points), dtype=np.int32)  # where the count is 1, the only camera
     cells_seen = [0] * len(cameras)
     for index, camera in enumerate(cameras.values()):
-        for progress, seen in _seen_cells(camera, caster, points=points, aims=aims, obstacles=obstacles):
+        for progress, seen in _seen_cells(camera, caster, points=points, aims=aims, obstacles=obstacles[index]):
             count[seen] += 1
             density[seen] = np.maximum(density[seen], camera.density(points[seen]) / meters_per_unit)
             last_seen_by[seen] = index

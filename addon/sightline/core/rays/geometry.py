@@ -1,6 +1,8 @@
 """Triangle meshes, each stored once, and the places where their copies stand."""
 
 import itertools
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,6 +33,10 @@ class Shape:
         centered = (columns.T - middle).astype(np.float32, order="C")
         return cls(centered, triangles, middle=middle, half=(high - low) / 2)
 
+    @cached_property
+    def checksum(self) -> int:
+        return zlib.crc32(np.ascontiguousarray(self.triangles), zlib.crc32(self.vertices))
+
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
@@ -39,6 +45,16 @@ class Geometry:
     shapes: list[Shape]
     shape_of: Array  # an index into `shapes` for each instance
     matrices: Array  # from a shape's centered vertices to the world
+
+    @classmethod
+    def joined(cls, parts: Sequence[tuple["Geometry", Array]]) -> "Geometry":
+        """Of the instances under a mask of each."""
+        firsts = np.cumsum([0, *(len(part.shapes) for part, _ in parts)])
+        return cls(
+            shapes=[shape for part, _ in parts for shape in part.shapes],
+            shape_of=np.concatenate([part.shape_of[mask] + first for (part, mask), first in zip(parts, firsts)]),
+            matrices=np.concatenate([part.matrices[mask] for part, mask in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.shape_of)

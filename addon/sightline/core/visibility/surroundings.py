@@ -8,6 +8,7 @@ from ..camera.model import Camera
 from ..numerics.arrays import Array
 from ..rays.geometry import Geometry
 from ..rays.nearby import AXIS_DIRECTIONS, probe
+from ..rays.plane import UP
 from .cone import View
 
 # An eye rests on what is within this many of float32's steps, and then is on neither side of it.
@@ -39,3 +40,10 @@ def enclosing_wall(view: View, geometry: Geometry, obstacles: Array, thickest: f
         if (one_way + other_way).min() <= thickest and not is_clipped_away and not is_at_surface:
             return found.instance
     return None
+
+
+def rooms_around(eye: Array, geometry: Geometry, lowest: float) -> set[int]:
+    """The instances whose inside is both above and below the eye, and at least this high."""
+    around = (np.abs(geometry.middles - eye) < geometry.reaches).all(axis=1)
+    probes = probe(geometry, around, eye, np.array([UP, -UP]), reach=(0, 0, geometry.reaches[:, 2].max() * 2))
+    return {found.instance for found in probes if found.is_from_behind.all() and found.distances.sum() >= lowest}

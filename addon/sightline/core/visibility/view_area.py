@@ -1,12 +1,15 @@
 """The region that an eye sees in the level plane through it, with the figures that describe its shape."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..camera.model import Camera
-from ..numerics.arrays import Array, Point, as_point, cross_2d, length
+from ..jobs.notices import Notice
+from ..numerics.arrays import Array, Point, as_point, cross_2d, length, unit
+from ..rays.plane import UP
+from .cone import is_vertical
 from ..rays.geometry import Geometry
 from ..rays.section import section
 from ..rays.segments import distances_from_origin
@@ -17,8 +20,9 @@ _LIFT = 1e-4
 _LIFT_PER_HEIGHT = 3e-7  # float32 is coarser far from zero
 # Relative. Smaller steps and bends than this are float32's noise, and make no corner.
 _LEAST_CORNER = 1e-7
-# Rays across a picture to find its angle. Only a fisheye's edge lies between two, and is found to one part in this.
-_ANGLE_STEPS = 2048
+# An edge of the picture is searched for in this many steps, and then again within the step that holds it.
+_ANGLE_STEPS = 256
+_ANGLE_ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,11 @@ class ViewArea:
     shortest: float
     longest: float
     eye: Point
+    warnings: tuple[Notice, ...] = ()
+
+    def shifted(self, offset: Array) -> "ViewArea":
+        polygon = tuple(map(as_point, self.polygon + offset)) if offset.any() else self.polygon
+        return replace(self, polygon=polygon, eye=as_point(self.eye + offset))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +52,31 @@ class Sector:
 
 
 def horizontal_angles(camera: Camera) -> tuple[float, float]:
-    """How far the picture's row through the principal point reaches to the left and to the right of forward."""
-    columns = np.linspace(0, camera.size[0], _ANGLE_STEPS + 1)
-    _, directions = camera.lens.rays(np.column_stack([columns, np.full_like(columns, camera.lens.center[1])]))
-    x, _, z = directions.T
-    angles = np.unwrap(np.arctan2(x, z)[np.isfinite(z)])
-    # Unwrapping starts at the left edge, which in a full panorama may put the middle a whole turn from zero.
-    angles -= math.tau * round(angles[len(angles) // 2] / math.tau)
-    return -float(angles.min()), float(angles.max())
+    """How far the picture reaches to the left and to the right of forward, however the camera is rolled."""
+    right = camera.pose[:3, 0] if is_vertical(camera.forward) else unit(np.cross(camera.forward, UP))
+    _, middle = camera.rays(np.divide(camera.size, 2))
+    ahead = camera.forward
+
+    def is_in_view(angles: Array) -> Array:
+        return camera.in_view(camera.eye + np.outer(np.cos(angles), ahead) + np.outer(np.sin(angles), right))
+
+    middle_angle = math.atan2(middle @ right, middle @ camera.forward)
+    angles = np.sort(np.append(np.linspace(-math.pi, math.pi, _ANGLE_STEPS + 1), np.nan_to_num(middle_angle)))
+    if not is_in_view(angles).any():  # a shift or a region leaves the axis above or below the picture
+        ahead = (middle - (middle @ right) * right) / (middle @ camera.forward)
+    seen = np.flatnonzero(is_in_view(angles))
+    if not len(seen):
+        return 0.0, 0.0
+
+    def edge(inside: float, outside: float) -> float:
+        for _ in range(_ANGLE_ROUNDS):
+            steps = np.linspace(inside, outside, _ANGLE_STEPS)
+            last = np.flatnonzero(is_in_view(steps)[:-1]).max(initial=0)
+            inside, outside = steps[last], steps[last + 1]
+        return float(outside)
+
+    first, last = seen[0], seen[-1]
+    return -edge(angles[first], angles[max(first - 1, 0)]), edge(angles[last], angles[min(last + 1, len(angles) - 1)])
 
 
 def view_area(geometry: Geometry, obstacles: Array, sector: Sector) -> ViewArea:

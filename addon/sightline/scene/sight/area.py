@@ -1,14 +1,18 @@
 """An observer's view area, and a mesh of it."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from bpy.types import Object
 
 from ...core.camera.lenses import Orthographic
 from ...core.jobs.errors import SightlineError
-from ...core.visibility.cone import PlacedCone, is_vertical
+from ...core.numerics.arrays import as_point
+from ...core.visibility.cone import PlacedCone, View, is_vertical
 from ...core.visibility.view_area import Sector, ViewArea, horizontal_angles, view_area
+from .. import site
+from .outlook import look_from
 from ..meshes import color_material, new_mesh
 from ..objects import add_object, check_editable, current_scene
 from ..surfaces.snapshot import Snapshot
@@ -17,14 +21,14 @@ from .observers import Viewpoint
 _COLOR = (0.9, 0.65, 0.1)
 
 
-def area_seen(viewpoint: Viewpoint, surfaces: Snapshot) -> ViewArea:
-    obstacles = viewpoint.obstacles_in(surfaces) & surfaces.is_solid
-    return view_area(surfaces.geometry, obstacles, _sector(viewpoint))
+def area_seen(viewpoint: Viewpoint, surfaces: Snapshot | None) -> ViewArea:
+    """In site coordinates. As a render has it, unless `surfaces` are given."""
+    outlook, _ = look_from(viewpoint, surfaces)
+    area = view_area(outlook.surfaces.geometry, outlook.obstacles, _sector(outlook.view, viewpoint.observer.name))
+    return replace(area.shifted(site.origin()), warnings=(*outlook.surfaces.warnings, *outlook.warnings))
 
 
-def _sector(viewpoint: Viewpoint) -> Sector:
-    view = viewpoint.view()
-    name = viewpoint.observer.name
+def _sector(view: View, name: str) -> Sector:
     if isinstance(view, PlacedCone):
         left = right = view.half_angle
         radius = view.radius
@@ -47,5 +51,5 @@ def add_area_mesh(area: ViewArea, name: str) -> Object:
     mesh = new_mesh(name, np.subtract(area.polygon, area.eye), one_face)
     mesh.materials.append(color_material(_COLOR, glow=1))
     obj = add_object(name, mesh, "RESULT")
-    obj.location = area.eye
+    obj.location = as_point(site.to_world(area.eye))
     return obj

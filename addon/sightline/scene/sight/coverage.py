@@ -10,19 +10,29 @@ from ...core.camera.model import Camera
 from ...core.coverage.cells import lay_cells
 from ...core.coverage.survey import Coverage, survey_cells
 from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Code, Notice
 from ...core.jobs.work import Result, Work, step
 from ...core.numerics.arrays import Array
-from .. import settings
+from ...core.rays.geometry import Geometry
+from ...core.visibility.surroundings import rooms_around
+from .. import site
 from ..cameras import read_camera
 from ..objects import meters_per_unit
 from ..surfaces.cache import snapshot
-from ..surfaces.caveats import some_of
+from ..surfaces.caveats import Cause, some_of
+from ..surfaces.rendered import as_rendered
 from ..surfaces.snapshot import Snapshot
+from .fingerprint import camera_digests, fingerprint
+from .observers import Viewpoint
+from .outlook import outlook
 
 # Floor with less room than this under more floor is left out. Less would map the ground under a rug or a step;
 # more would lose a low storey.
 _HEADROOM_METERS = 1.0
+_LOWEST_ROOM_METERS = 1.5  # a closed shape with a camera in it is a room from this height on, and else a slab
 _LAYING_SHARE = 0.1  # of the time, for the progress bar
+_IN_REGION = Cause(Code.RENDER_REGION, "Only what lies in the Render Region counts as seen by")
+_SEES_NO_FLOOR = Cause(Code.SEES_NO_FLOOR, "Cameras that see none of the floor")
 
 
 def cover(
@@ -33,19 +43,36 @@ def cover(
     height: float,
     obstacles: Sequence[Object] | None,
 ) -> Work[Coverage]:
-    views = {obj.name_full: _read_at_own_resolution(obj) for obj in cameras}
-    surfaces = snapshot()
-    blocking = surfaces.is_solid
-    if obstacles is not None:
-        blocking = blocking & surfaces.of([*obstacles, *floor])
+    """In site coordinates."""
+    # All that is read from Blender comes before the first pause, during which the user may change it.
+    surfaces, (pictures, digests) = as_rendered(
+        lambda: (list(map(read_camera, cameras)), camera_digests(cameras)), posed=cameras
+    )
+    blocking = None if obstacles is None else [*obstacles, *floor]
+    outlooks = [outlook(Viewpoint(obj, None, blocking), picture, surfaces) for obj, picture in zip(cameras, pictures)]
+    views = {obj.name_full: each.view for obj, each in zip(cameras, outlooks) if isinstance(each.view, Camera)}
+    warnings = [*surfaces.warnings, *(warning for each in outlooks for warning in each.warnings)]
+    if cropped := [name for (name, view), whole in zip(views.items(), pictures) if view.size != whole.size]:
+        warnings.append(_IN_REGION.notice(cropped))
+    geometry = _floor_geometry(surfaces, floor)
+    made_from = fingerprint(surfaces, digests, floor)
     meters = meters_per_unit()
+    origin = site.origin()
 
-    instances = _floor_instances(surfaces, floor)
-    laying = lay_cells(surfaces.geometry, instances, size=cell_size, headroom=_HEADROOM_METERS / meters)
+    lowest_room = _LOWEST_ROOM_METERS / meters
+    rooms = {room for view in pictures for room in rooms_around(view.eye, geometry, lowest_room)}
+    laying = lay_cells(
+        geometry, np.arange(len(geometry)), size=cell_size, headroom=_HEADROOM_METERS / meters, rooms=rooms
+    )
     cells = yield from _between(0, _LAYING_SHARE, laying)
-    surveying = survey_cells(views, cells, surfaces.caster, obstacles=blocking, height=height, meters_per_unit=meters)
+    masks = [each.obstacles & surfaces.is_solid for each in outlooks]
+    surveying = survey_cells(views, cells, surfaces.caster, obstacles=masks, height=height, meters_per_unit=meters)
     coverage = yield from _between(_LAYING_SHARE, 1, surveying)
-    return replace(coverage, warnings=surfaces.warnings)
+
+    named = {name for warning in warnings if warning.code is Code.OBSERVER_INSIDE for name in warning.objects}
+    if blind := [each.camera for each in coverage.cameras if not each.area and each.camera not in named]:
+        warnings.append(_SEES_NO_FLOOR.notice(blind))
+    return replace(coverage.shifted(origin), warnings=tuple(warnings), fingerprint=made_from)
 
 
 def _between(start: float, end: float, work: Work[Result]) -> Work[Result]:
@@ -53,20 +80,20 @@ def _between(start: float, end: float, work: Work[Result]) -> Work[Result]:
     return step(work, index=start / (end - start), count=1 / (end - start))
 
 
-def _floor_instances(surfaces: Snapshot, floor: Sequence[Object]) -> Array:
-    is_floor = surfaces.placed_by(floor) & ~surfaces.is_marker
-    # A view area may be mapped when it is chosen alone, but a collection's earlier heat map is no floor.
-    if len(floor) > 1:
-        is_floor &= ~surfaces.is_result
-    if not is_floor.any():
+def _floor_geometry(rendered: Snapshot, floor: Sequence[Object]) -> Geometry:
+    """A floor may be an outline that does not render, which only the viewport has."""
+    sources = [(rendered, floor)]
+    if unrendered := [obj for obj in floor if obj.session_uid not in rendered.placers]:
+        sources.append((snapshot(), unrendered))
+    parts = []
+    for surfaces, objects in sources:
+        is_floor = surfaces.placed_by(objects) & ~surfaces.is_marker
+        # A view area may be mapped when it is chosen alone, but a collection's earlier heat map is no floor.
+        if len(floor) > 1:
+            is_floor &= ~surfaces.is_result
+        parts.append((surfaces.geometry, is_floor))
+    geometry = Geometry.joined(parts)
+    if not len(geometry):
         names = some_of([f'"{obj.name}"' for obj in floor]) or "collection"
-        raise SightlineError(f"The floor {names} has no faces here: choose a mesh that is enabled in viewports")
-    return np.flatnonzero(is_floor)
-
-
-def _read_at_own_resolution(obj: Object) -> Camera:
-    stored = settings.observer(obj)
-    if not stored.use_resolution:
-        return read_camera(obj)
-    width, height = stored.resolution
-    return read_camera(obj, (width, height))
+        raise SightlineError(f"The floor {names} has no faces here: choose a mesh that is in the view layer")
+    return geometry

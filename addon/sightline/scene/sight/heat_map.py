@@ -12,13 +12,15 @@ from ...core.coverage.survey import Coverage
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import as_point
 from ...formats.heat_map_summary import Summary, is_newer, legend_from_json, legend_to_json
-from .. import settings
+from .. import settings, site
 from ..meshes import color_material, new_mesh, read_attribute, replace_mesh, write_face_attribute
 from ..objects import add_object, check_editable, current_scene, if_in_scene
 from ..settings.changes import Topic, reacts_to, silently
+from . import fingerprint
 
 # The mesh's custom properties, and its face attributes.
 _SUMMARY = "sightline_coverage"
+_FINGERPRINT = "sightline_fingerprint"
 _LEGEND = "sightline_legend"
 _INDEX_ATTRIBUTES = ("column", "row", "storey")
 _ATTRIBUTES = ("count", "density", *_INDEX_ATTRIBUTES)
@@ -40,6 +42,7 @@ def heat_map() -> Object | None:
 def add_heat_map(coverage: Coverage, *, color_by: ColorBy | None, thresholds: tuple[float, ...] | None) -> Object:
     """Replaces the scene's earlier map. The scene's settings color it, and take the values that are given."""
     check_editable(current_scene())
+    coverage = coverage.shifted(-site.origin())  # a mesh lies in the world
     cells = coverage.cells
     extent = float(np.ptp(cells.centres[:, :2], axis=0).max()) + cells.size
     summary = Summary.of(
@@ -68,7 +71,7 @@ def add_heat_map(coverage: Coverage, *, color_by: ColorBy | None, thresholds: tu
 
 
 def read_summary(obj: Object) -> Summary:
-    """Refuses one that a newer Sightline wrote."""
+    """In the world's coordinates. Refuses one that a newer Sightline wrote."""
     return Summary.from_json(_mesh(obj)[_SUMMARY], obj.name)
 
 
@@ -88,7 +91,7 @@ def read_heat_map() -> Coverage:
         raise SightlineError(f'The coverage map "{obj.name}" has been edited: run Map Coverage')
     mesh = _mesh(obj)
     cells = _read_cells(mesh, summary)
-    return Coverage(
+    in_world = Coverage(
         points=cells.centres + np.array([0, 0, summary.height]),
         count=read_attribute(mesh, "count", np.int32),
         density=read_attribute(mesh, "density", np.float32).astype(float),
@@ -100,7 +103,15 @@ def read_heat_map() -> Coverage:
         cells=cells,
         metres_per_unit=summary.metres_per_unit,
         warnings=summary.warnings,
+        fingerprint=mesh.get(_FINGERPRINT, ""),
     )
+    return in_world.shifted(site.origin())
+
+
+def looks_out_of_date(obj: Object) -> bool:
+    """Quickly, by the viewport."""
+    stored = _mesh(obj).get(_FINGERPRINT)
+    return fingerprint.looks_out_of_date(stored) if stored else fingerprint.is_out_of_date(read_heat_map())
 
 
 def stored_banding() -> Banding:
@@ -139,6 +150,7 @@ def _cell_mesh(coverage: Coverage, summary: Summary) -> Mesh:
     for name, values in zip(_ATTRIBUTES, (coverage.count, coverage.density, *cells.indices.T)):
         write_face_attribute(mesh, name, values)
     mesh[_SUMMARY] = summary.to_json()
+    mesh[_FINGERPRINT] = coverage.fingerprint
     return mesh
 
 

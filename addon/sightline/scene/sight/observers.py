@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Collection, LayerCollection, Object
 
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array, length
 from ...core.visibility.cone import AXES, Cone, PlacedCone, View
 from .. import settings
 from ..cameras import read_camera
-from ..objects import check_evaluated, current_scene, if_in_scene, world_matrix
+from ..objects import check_evaluated, current_scene, if_in_scene, view_layer, world_matrix
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,32 @@ def forward_axis(obj: Object, axis: str | None = None) -> Array:
 def scene_observer() -> Object | None:
     """The one that is chosen in the sidebar, or else the scene's camera."""
     return if_in_scene(settings.scene().observer) or if_in_scene(current_scene().camera)
+
+
+def cameras_in(collection: Collection) -> list[Object]:
+    """Without those in the collections within it that the view layer excludes, unless it is excluded itself."""
+    cameras = [obj for obj in collection.all_objects if obj.type == "CAMERA"]
+    layer = view_layer()
+    assert layer.layer_collection is not None
+    if not _is_included(collection, layer.layer_collection):
+        return cameras
+    included = _included_objects(layer.layer_collection)
+    return [obj for obj in cameras if obj in included]
+
+
+def _is_included(collection: Collection, branch: LayerCollection) -> bool:
+    is_here = branch.collection == collection and not branch.exclude
+    return is_here or any(_is_included(collection, child) for child in branch.children)
+
+
+def _included_objects(branch: LayerCollection) -> set[Object]:
+    own = set() if branch.exclude else set(branch.collection.objects)
+    return own.union(*map(_included_objects, branch.children))
+
+
+def chosen_cameras() -> list[Object]:
+    """Those that the sidebar would map."""
+    return cameras_in(settings.scene().coverage.cameras or current_scene().collection)
 
 
 def stored_cone(obj: Object) -> Cone | None:

@@ -11,7 +11,8 @@ from ...core.numerics.arrays import Array, length
 from ...core.rays.section import section
 from ..images import save_picture
 from ..lettering import lettering
-from ..surfaces.cache import snapshot
+from .. import site
+from ..surfaces.rendered import rendered_snapshot
 
 # The scene is cut this far above the floor, as in an architect's plan. Lower shows curbs; higher misses furniture.
 _CUT_METERS = 0.75
@@ -28,5 +29,6 @@ def _walls(coverage: Coverage) -> Array:
     middle = np.median(centers[:, :2], axis=0)
     cut_height = np.percentile(centers[:, 2], _FLOOR_PERCENTILE) + _CUT_METERS / coverage.metres_per_unit
     reach = float(length(centers[:, :2] - middle).max()) + coverage.cell
-    surfaces = snapshot()
-    return np.asarray(section(surfaces.geometry, surfaces.is_solid, np.append(middle, cut_height), reach) + middle)
+    surfaces = rendered_snapshot()
+    cut_at = site.to_world(np.append(middle, cut_height))
+    return np.asarray(section(surfaces.geometry, surfaces.is_solid, cut_at, reach) + middle)

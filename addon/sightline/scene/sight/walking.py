@@ -13,12 +13,14 @@ from ..ground import Ground
 from ..objects import as_array, meters_per_unit
 from ..picking import Surfaces
 from ..placing import SavedTransform, with_descendants
-from ..surfaces.cache import snapshot
+from .outlook import look_from
 from .observers import Viewpoint, forward_axis
 
 _STEP_HEIGHT_METERS = 0.35  # lower things are stepped over: a stair, but not a bench
 # Obstacles are cut at this many heights between a step and the origin. More catch thinner rails, at one section each.
 _BODY_LEVELS = 4
+_TALLEST_METERS = 1.8  # what is higher up than this flies, and passes over what is lower
+_HAIR = 1e-3  # a floor is searched for from this far above, so that an origin that lies on it finds it
 
 
 class Walker:
@@ -31,25 +33,27 @@ class Walker:
         self._body_radius = body_radius
         self._step_height = _STEP_HEIGHT_METERS / meters_per_unit()
 
-        surfaces = snapshot()
-        is_solid = surfaces.is_solid & ~surfaces.placed_by(with_descendants([observer]))
-        self._geometry = surfaces.geometry
-        self._obstacles = viewpoint.obstacles_in(surfaces) & is_solid
-        self._terrain = Surfaces(surfaces, is_solid) if use_surfaces else None
+        outlook, _ = look_from(viewpoint, None)
+        self.surfaces = outlook.surfaces
+        is_solid = self.surfaces.is_solid & ~outlook.is_own & ~self.surfaces.placed_by(with_descendants([observer]))
+        self._obstacles = outlook.obstacles & is_solid
+        self._solids = Surfaces(self.surfaces, is_solid)
+        self._use_surfaces = use_surfaces
 
         self._first_forward = self._saved.matrix[:3, :3] @ forward_axis(observer)
         self._turn = np.eye(3)
         self._place = self._saved.origin.copy()
-        # From a hair above, so that an origin that lies on the floor finds it.
-        self._height = self._place[2] - self._floor_below(self._place[2] + 1e-3)
+        self._height = self._place[2] - self._floor_below(self._place[2] + _HAIR)
+        self._body_height = self._height_above_storey()
 
     def move(self, offset: Array) -> None:
         """By a level offset (x, y), as far as the obstacles allow."""
         floor = self._place[2] - self._height
         reach = float(length(offset)) + 2 * self._body_radius
-        heights = np.linspace(self._step_height, max(self._height, self._step_height), _BODY_LEVELS)
+        feet = self._place[2] - self._body_height
+        heights = np.linspace(self._step_height, max(self._body_height, self._step_height), _BODY_LEVELS)
         walls = [
-            section(self._geometry, self._obstacles, np.append(self._place[:2], floor + height), reach)
+            section(self.surfaces.geometry, self._obstacles, np.append(self._place[:2], feet + height), reach)
             for height in np.unique(heights)
         ]
         self._place[:2] += slide(np.concatenate(walls), offset, self._body_radius)
@@ -67,8 +71,15 @@ class Walker:
     def restore(self) -> None:
         self._saved.restore()
 
+    def _height_above_storey(self) -> float:
+        """The ground may be another storey's, so the nearer of it and the surface below counts."""
+        hit = self._solids.hit(self._place + _HAIR * UP, -UP)
+        heights = [self._height, *([self._place[2] - hit.location[2]] if hit else [])]
+        nearest = min((height for height in heights if height >= -_HAIR), default=0.0)
+        return float(min(nearest, _TALLEST_METERS / meters_per_unit()))
+
     def _floor_below(self, z: float) -> float:
         x, y, _ = self._place
-        if self._terrain is not None and (hit := self._terrain.hit(np.array([x, y, z]), -UP)):
+        if self._use_surfaces and (hit := self._solids.hit(np.array([x, y, z]), -UP)):
             return hit.location[2]
         return self._ground.plane.height_at(x, y)

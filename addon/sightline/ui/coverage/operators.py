@@ -24,11 +24,12 @@ from ...scene.objects import current_scene
 from ...scene.settings import properties as props
 from ...scene.sight.heat_map import heat_map, read_heat_map, read_summary, stored_banding
 from ..context import view_of
-from ..files import Export, only
+from ..files import Export, SavesCsv, only
 from ..interaction import Lengthy
 from ..operating import Operation, needs_object_mode
 from ..units import area_text
 from ..viewport import main_view
+from . import freshness
 
 
 class SIGHTLINE_OT_coverage(Lengthy):
@@ -46,6 +47,7 @@ class SIGHTLINE_OT_coverage(Lengthy):
     def work(self, context: Context) -> Work[None]:
         coverage = yield from run_coverage(CoverageRequest.from_settings())
         run_heat_map(HeatMapRequest(result=coverage))
+        freshness.forget()
         self.warn(coverage.warnings)
         self.report({"INFO"}, f"{area_text(coverage.covered_area)} of {area_text(coverage.area)} is covered")
 
@@ -83,7 +85,7 @@ def _center_on(view: RegionView3D, spot: BlindSpot) -> None:
     view.view_distance = 5 * math.sqrt(spot.area) + 3  # far enough to show what is around it
 
 
-class SIGHTLINE_OT_export_coverage(_OnMap, Export):
+class SIGHTLINE_OT_export_coverage(_OnMap, SavesCsv, Export):
     """Save the map as a plan to send, or as data"""
 
     bl_idname = "sightline.export_coverage"
@@ -112,9 +114,11 @@ class SIGHTLINE_OT_export_coverage(_OnMap, Export):
             color_by=banding.by,
             thresholds=banding.thresholds,
             title=self.title or title_for(Path(bpy.data.filepath).stem or current_scene().name),
+            bom=self.bom,
         )
-        run_coverage_export(request)
+        warnings = run_coverage_export(request)
         self.report({"INFO"}, f"Saved {self.path.name}")
+        self.warn(warnings)
 
 
 CLASSES = (SIGHTLINE_OT_coverage, SIGHTLINE_OT_go_to_blind_spot, SIGHTLINE_OT_export_coverage)

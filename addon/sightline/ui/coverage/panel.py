@@ -13,6 +13,8 @@ from ...scene import settings
 from ...scene.sight.heat_map import heat_map, is_from_newer_release, read_legend, read_summary
 from ..sidebar import SidebarPanel, big_button, figures, note
 from ..units import area_text
+from ...scene.sight.fingerprint import OUT_OF_DATE
+from . import freshness
 
 _LISTED_SPOTS = 5
 
@@ -38,6 +40,8 @@ class SIGHTLINE_PT_coverage(SidebarPanel):
         except SightlineError as error:
             note(layout, context, str(error), "ERROR")
             return
+        if freshness.is_out_of_date():
+            note(layout, context, OUT_OF_DATE, "FILE_REFRESH")
         layout.prop(stored, "color_by")
         figures(layout, ("Covered", f"{area_text(summary.covered_area)}, {summary.covered_area / summary.area:.0%}"))
         layout.operator("sightline.export_coverage", icon="EXPORT")

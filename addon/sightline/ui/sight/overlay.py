@@ -5,7 +5,7 @@ import numpy as np
 from bpy.types import Context
 
 from ...core.visibility.view_area import ViewArea
-from ...scene import settings
+from ...scene import settings, site
 from .. import drawing
 from ..context import region_of, space_of, view_of
 from ..interaction import running
@@ -50,7 +50,7 @@ def _draw_sight_lines(lines: SightLines) -> None:
 
 
 def _draw_area(area: ViewArea) -> None:
-    outline = np.array(area.polygon)
+    outline = site.to_world(area.polygon)
     # No depth test, or a fan that lies on the floor would flicker.
-    drawing.fill(drawing.fan(np.array(area.eye), outline), (*_AREA, 0.22))
+    drawing.fill(drawing.fan(site.to_world(area.eye), outline), (*_AREA, 0.22))
     drawing.lines(drawing.path(outline, closed=True), (*_AREA, 0.9), width=_LINE_WIDTH)

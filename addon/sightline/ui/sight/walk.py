@@ -13,7 +13,6 @@ from ...api.walking import WalkRequest, run_walk
 from ...core.numerics.arrays import Array, unit
 from ...scene import settings
 from ...scene.settings import properties as props
-from ...scene.surfaces.cache import snapshot
 from ..ground.ring import Ring
 from ..interaction import Interaction, Interactive, is_click
 from ..operating import FINISHED, Outcome, needs_object_mode
@@ -48,7 +47,7 @@ class _Walking(Interaction):
         self._walker = run_walk(WalkRequest.from_settings(self._observer))
         self._view = view
         self._ring = Ring()
-        self._surfaces = snapshot()  # nothing else moves meanwhile, so the scene is read once
+        self._surfaces = self._walker.surfaces  # nothing else moves meanwhile, so the scene is read once
         self._follower = live.Follower(lambda: request, partial(results.show_sightings, surfaces=self._surfaces))
         self._held_keys: set[str] = set()
         self._mouse_has_moved = True

@@ -1,0 +1,123 @@
+"""Tells whether a coverage map is still true, by digests of the surfaces and cameras that it was made from."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.coverage.survey import Coverage
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Code, Notice
+from ...core.numerics.arrays import Array
+from ...core.rays.geometry import Geometry
+from .. import site
+from ..cameras import read_camera, render_region
+from ..surfaces.cache import snapshot
+from ..surfaces.rendered import as_rendered
+from ..surfaces.snapshot import Snapshot
+from .observers import chosen_cameras
+
+OUT_OF_DATE = Notice("The map is out of date, as cameras or surfaces have changed: run Map Coverage", Code.OUT_OF_DATE)
+_SAMPLED_SHARES = np.array([(0.5, 0.5), (0.3, 0.4), (0.1, 0.1), (0.9, 0.8)])  # of the picture, to stand for the lens
+
+
+class _Digests(NamedTuple):
+    surfaces: str
+    cameras: list[str]
+
+
+def camera_digests(cameras: Iterable[Object]) -> dict[Object, str]:
+    """Without those that cannot be read."""
+    digests = {}
+    for obj in cameras:
+        with suppress(SightlineError):
+            camera = render_region(obj, read_camera(obj)).camera
+            rays = camera.rays(_SAMPLED_SHARES * camera.size)
+            digests[obj] = _digest(np.concatenate([np.ravel(rays), camera.size, (camera.near, camera.far)]))
+    return digests
+
+
+def fingerprint(rendered: Snapshot, rendered_cameras: dict[Object, str], floor: Sequence[Object]) -> str:
+    """As JSON. The viewport's part is quick to check again, and holds a floor that does not render."""
+    cameras = list(rendered_cameras)
+    shown = snapshot()
+    stored = {
+        "render": _Digests(_solids_digest(rendered), sorted(rendered_cameras.values())),
+        "viewport": _Digests(_solids_digest(shown), sorted(camera_digests(cameras).values())),
+        "hidden_floor": _instance_digests(shown.geometry, shown.placed_by(floor) & ~shown.blocks),
+        "has_chosen_cameras": set(cameras) == set(chosen_cameras()),
+    }
+    return json.dumps(stored)
+
+
+def is_out_of_date(coverage: Coverage) -> bool:
+    """By the render. A map with no fingerprint is judged by where its cameras stood."""
+    if not coverage.fingerprint:
+        return _cameras_have_moved(coverage)
+    stored = json.loads(coverage.fingerprint)
+    cameras = _candidates(stored)
+    surfaces, digests = as_rendered(lambda: camera_digests(cameras), posed=cameras)
+    return _differs(stored, _Digests(*stored["render"]), surfaces, digests)
+
+
+def looks_out_of_date(stored_fingerprint: str) -> bool:
+    """By the viewport."""
+    stored = json.loads(stored_fingerprint)
+    return _differs(stored, _Digests(*stored["viewport"]), snapshot(), camera_digests(_candidates(stored)))
+
+
+def _candidates(stored: dict[str, Any]) -> list[Object]:
+    return chosen_cameras() if stored["has_chosen_cameras"] else _all_cameras()
+
+
+def _all_cameras() -> list[Object]:
+    return [obj for obj in bpy.data.objects if obj.type == "CAMERA" and obj.users_scene]
+
+
+def _differs(stored: dict[str, Any], then: _Digests, surfaces: Snapshot, cameras: dict[Object, str]) -> bool:
+    now = sorted(cameras.values())
+    has_cameras = then.cameras == now if stored["has_chosen_cameras"] else set(then.cameras) <= set(now)
+    return not (has_cameras and then.surfaces == _solids_digest(surfaces) and _is_there(stored["hidden_floor"]))
+
+
+def _is_there(hidden_floor: list[str]) -> bool:
+    if not hidden_floor:
+        return True
+    shown = snapshot()
+    return set(hidden_floor) <= set(_instance_digests(shown.geometry, ~shown.blocks))
+
+
+def _cameras_have_moved(coverage: Coverage) -> bool:
+    places = []
+    for obj in _all_cameras():
+        with suppress(SightlineError):
+            camera = read_camera(obj)
+            places.append((*site.to_site(camera.eye), *camera.forward))
+    return not all(
+        any(np.allclose((*each.location, *each.forward), place, rtol=0, atol=1e-4) for place in places)
+        for each in coverage.cameras
+    )
+
+
+def _solids_digest(surfaces: Snapshot) -> str:
+    rows = _instance_rows(surfaces.geometry, surfaces.is_solid)
+    return _digest(rows[np.lexsort(rows.T)])  # the order of instances differs from one reading to the next
+
+
+def _instance_digests(geometry: Geometry, which: Array) -> list[str]:
+    return list(map(_digest, _instance_rows(geometry, which)))
+
+
+def _instance_rows(geometry: Geometry, which: Array) -> Array:
+    checksums = np.array([shape.checksum for shape in geometry.shapes], dtype=float)
+    return np.column_stack([checksums[geometry.shape_of[which]], geometry.matrices[which, :3].reshape(-1, 12)])
+
+
+def _digest(values: Array) -> str:
+    rounded = np.nan_to_num(values).round(6) + 0.0  # the sum turns -0.0 into 0.0
+    return hashlib.blake2b(rounded.tobytes(), digest_size=8).hexdigest()
