@@ -14,16 +14,16 @@ from ..core.coverage.plan import DEFAULT_TITLE
 from ..core.coverage.survey import DEFAULT_HEIGHT, Coverage
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
+from ..core.jobs.notices import Notice
 from ..core.jobs.requests import Checked, flag, one_of, optional
 from ..core.jobs.work import Work, finish
 from ..formats.coverage_report import write_coverage_csv, write_coverage_json
 from ..formats.files import FilePath, check_writable
 from ..scene import lifetime, settings
 from ..scene.cameras import checked_camera
-from ..scene.objects import Objects, checked_objects, current_scene, file_path, if_in_scene
+from ..scene.objects import Objects, checked_objects, file_path, if_in_scene
 from ..scene.sight import heat_map
 from ..scene.sight.coverage import cover
-from ..core.jobs.notices import Notice
 from ..scene.sight.fingerprint import OUT_OF_DATE, is_out_of_date
 from ..scene.sight.observers import cameras_in, chosen_cameras
 from ..scene.sight.plan_picture import save_plan
@@ -165,5 +165,7 @@ def export_coverage(
     bom: bool = False,
 ) -> tuple[Notice, ...]:
     """A plan (.png), the summary and every cell (.json), or every cell (.csv). Warns if it is out of date."""
-    request = CoverageExportRequest(result=result, path=path, color_by=color_by, thresholds=thresholds, title=title, bom=bom)
+    request = CoverageExportRequest(
+        result=result, path=path, color_by=color_by, thresholds=thresholds, title=title, bom=bom
+    )
     return run_coverage_export(request)

@@ -18,7 +18,6 @@ from ..formats.files import FilePath
 from ..formats.marker_table import read_markers, write_markers
 from ..scene import lifetime, settings, site
 from ..scene.cameras import checked_camera, read_camera, scene_camera
-from ..scene.surfaces.rendered import only_markers_change
 from ..scene.ground import read_ground
 from ..scene.markers.adding import Marker, Markers, add_markers, marker_objects
 from ..scene.markers.caveats import camera_warnings
@@ -26,6 +25,7 @@ from ..scene.markers.places import marker_location
 from ..scene.markers.style import MarkerStyle
 from ..scene.markers.table import given_coordinates, locate_coordinates, locate_pixels, marker_pixels
 from ..scene.objects import checked_object, file_path, meters_per_unit
+from ..scene.surfaces.rendered import only_markers_change
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -144,6 +144,8 @@ def run_visibility_export(request: VisibilityExportRequest) -> None:
 
 
 @lifetime.registered
-def export_visibility(result: Report | Timeline, path: FilePath, *, format: str | None = None, bom: bool = False) -> None:
+def export_visibility(
+    result: Report | Timeline, path: FilePath, *, format: str | None = None, bom: bool = False
+) -> None:
     """As "json", "csv" or "coco"; by default, as the name ends (.json, .csv, .coco.json). `bom` is for Excel."""
     run_visibility_export(VisibilityExportRequest(result=result, path=path, format=format or None, bom=bom))

@@ -10,7 +10,8 @@ from ..core.jobs.errors import SightlineError
 
 def check_no_render_job(action: str) -> None:
     """A render that the interface started runs beside it, and calls its handlers in a thread of its own."""
-    if bpy.app.is_job_running("RENDER") or threading.current_thread() is not threading.main_thread():
+    app: Any = bpy.app  # the stubs say that it tells nothing
+    if app.is_job_running("RENDER") or threading.current_thread() is not threading.main_thread():
         raise _refusal(action)
 
 

@@ -26,7 +26,16 @@ CLASSES = (
     *menus.CLASSES,
 )
 # Modules with a `register` of their own, for handlers, tools and menu entries.
-_SERVICES = (interaction, ground.tool, markers.overlay, sight.listing, sight.results, sight.live, menus)
+_SERVICES = (
+    interaction,
+    ground.tool,
+    markers.overlay,
+    sight.listing,
+    sight.results,
+    sight.live,
+    coverage.freshness,
+    menus,
+)
 
 
 def register() -> None:

@@ -50,7 +50,9 @@ def visible(options: Namespace) -> None:
         request = FramesRequest(frames=options.frames, on_each_frame=lambda: _visibility_request(options))
         result = with_progress(run_frames(request))
     if options.out is not None:
-        run_visibility_export(VisibilityExportRequest(result=result, path=options.out, format=options.format))
+        run_visibility_export(
+            VisibilityExportRequest(result=result, path=options.out, format=options.format, bom=options.bom)
+        )
 
     if isinstance(result, Timeline):
         _print_timeline(result)
@@ -72,6 +74,7 @@ def area(options: Namespace) -> None:
     save_if_asked(options.save)
     figures = ("area", "perimeter", "compactness", "shortest", "longest")
     table((name.capitalize(), f"{getattr(found, name):.4f}") for name in figures)
+    warn(found.warnings)
 
 
 def coverage(options: Namespace) -> None:
@@ -94,7 +97,7 @@ def coverage(options: Namespace) -> None:
     for path in paths:
         run_coverage_export(
             CoverageExportRequest(
-                result=found, path=path, color_by=options.color_by, thresholds=thresholds, title=title
+                result=found, path=path, color_by=options.color_by, thresholds=thresholds, title=title, bom=options.bom
             )
         )
     if options.save is not None:

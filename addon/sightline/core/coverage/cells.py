@@ -47,7 +47,9 @@ class _Samples(NamedTuple):
     normals: Array
 
 
-def lay_cells(geometry: Geometry, floor: Array, *, size: float, headroom: float, rooms: Collection[int] = ()) -> Work[Cells]:
+def lay_cells(
+    geometry: Geometry, floor: Array, *, size: float, headroom: float, rooms: Collection[int] = ()
+) -> Work[Cells]:
     """On the instances in `floor`. A surface with no more than `headroom` under the next one up is left out.
 
     Those that are `rooms` are seen from within, so their faces count as flipped.

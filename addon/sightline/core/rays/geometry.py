@@ -35,7 +35,7 @@ class Shape:
 
     @cached_property
     def checksum(self) -> int:
-        return zlib.crc32(np.ascontiguousarray(self.triangles), zlib.crc32(self.vertices))
+        return zlib.crc32(self.vertices.tobytes() + self.triangles.tobytes())
 
 
 @dataclass(frozen=True, eq=False)

@@ -138,7 +138,13 @@ def judge_surfaces(view: View, caster: RayCaster, targets: Array, *, obstacles: 
         pixels[shown > 0] = np.maximum(np.rint(shown[shown > 0]), 1)
     boxes = [occlusion.boxes.get(instance) for instance in instances.tolist()]
     return Verdicts(
-        reasons=reasons, blockers=blockers, fractions=fractions, pixels=pixels, boxes=boxes, cropped=cropped, sharing=occlusion.sharing
+        reasons=reasons,
+        blockers=blockers,
+        fractions=fractions,
+        pixels=pixels,
+        boxes=boxes,
+        cropped=cropped,
+        sharing=occlusion.sharing,
     )
 
 

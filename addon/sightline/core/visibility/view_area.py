@@ -8,11 +8,11 @@ import numpy as np
 from ..camera.model import Camera
 from ..jobs.notices import Notice
 from ..numerics.arrays import Array, Point, as_point, cross_2d, length, unit
-from ..rays.plane import UP
-from .cone import is_vertical
 from ..rays.geometry import Geometry
+from ..rays.plane import UP
 from ..rays.section import section
 from ..rays.segments import distances_from_origin
+from .cone import is_vertical
 from .isovist import isovist_rim
 
 # The section lies a hair above the eye, so that one which stands on the floor sees the walls and not the floor.

@@ -83,7 +83,9 @@ class ObserverSettings(props.Declares, PropertyGroup):
         options=set(),
     )
     use_resolution: bool = props.Bool(
-        name="Own Resolution", description="In all of Sightline, use this resolution instead of the render's", options=set()
+        name="Own Resolution",
+        description="In all of Sightline, use this resolution instead of the render's",
+        options=set(),
     )
     resolution: Sequence[int] = props.IntVector(
         name="Resolution",

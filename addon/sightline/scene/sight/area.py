@@ -12,11 +12,11 @@ from ...core.numerics.arrays import as_point
 from ...core.visibility.cone import PlacedCone, View, is_vertical
 from ...core.visibility.view_area import Sector, ViewArea, horizontal_angles, view_area
 from .. import site
-from .outlook import look_from
 from ..meshes import color_material, new_mesh
 from ..objects import add_object, check_editable, current_scene
 from ..surfaces.snapshot import Snapshot
 from .observers import Viewpoint
+from .outlook import look_from
 
 _COLOR = (0.9, 0.65, 0.1)
 

@@ -10,9 +10,8 @@ from ...core.camera.model import Camera
 from ...core.coverage.cells import lay_cells
 from ...core.coverage.survey import Coverage, survey_cells
 from ...core.jobs.errors import SightlineError
-from ...core.jobs.notices import Code, Notice
+from ...core.jobs.notices import Code
 from ...core.jobs.work import Result, Work, step
-from ...core.numerics.arrays import Array
 from ...core.rays.geometry import Geometry
 from ...core.visibility.surroundings import rooms_around
 from .. import site

@@ -9,9 +9,9 @@ from ...core.coverage.plan import draw_plan
 from ...core.coverage.survey import Coverage
 from ...core.numerics.arrays import Array, length
 from ...core.rays.section import section
+from .. import site
 from ..images import save_picture
 from ..lettering import lettering
-from .. import site
 from ..surfaces.rendered import rendered_snapshot
 
 # The scene is cut this far above the floor, as in an architect's plan. Lower shows curbs; higher misses furniture.

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.camera.model import Camera
 from ...core.jobs import limits
 from ...core.jobs.notices import Notice
 from ...core.jobs.work import Work
@@ -86,7 +85,9 @@ def observe(
     view, surfaces, obstacles = outlook.view, outlook.surfaces, outlook.obstacles
     size = outlook.picture_size if test is VisibilityTest.SURFACE else None
     if size and exact:
-        limits.check(math.prod(size), limits.PICTURE_PIXELS, "pixels to trace", "lower the resolution, or turn off exact")
+        limits.check(
+            math.prod(size), limits.PICTURE_PIXELS, "pixels to trace", "lower the resolution, or turn off exact"
+        )
 
     frame = current_scene().frame_current
     observer_name = observer.name

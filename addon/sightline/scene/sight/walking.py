@@ -13,8 +13,8 @@ from ..ground import Ground
 from ..objects import as_array, meters_per_unit
 from ..picking import Surfaces
 from ..placing import SavedTransform, with_descendants
-from .outlook import look_from
 from .observers import Viewpoint, forward_axis
+from .outlook import look_from
 
 _STEP_HEIGHT_METERS = 0.35  # lower things are stepped over: a stair, but not a bench
 # Obstacles are cut at this many heights between a step and the origin. More catch thinner rails, at one section each.

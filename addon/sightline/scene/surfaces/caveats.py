@@ -32,7 +32,9 @@ class Cause(NamedTuple):
 _DISPLACED = Cause(
     Code.DIFFERS_IN_RENDER, "Displaced by a material, and taken without that (use a Displace modifier instead)"
 )
-SAME_SURFACE = Cause(Code.SAME_SURFACE, "These have the same surface, so each counts as seen, though a render shows one")
+SAME_SURFACE = Cause(
+    Code.SAME_SURFACE, "These have the same surface, so each counts as seen, though a render shows one"
+)
 TARGET_NOT_RENDERED = Cause(Code.TARGET_NOT_RENDERED, "Targets with no surface that renders were left out")
 
 

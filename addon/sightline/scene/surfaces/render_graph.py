@@ -87,7 +87,7 @@ def _engine(on_render: Callable[[Depsgraph], None]) -> Iterator[None]:
         bl_idname = "SIGHTLINE_READER"
         bl_label = "Sightline"
 
-        def render(self, depsgraph: Depsgraph | None) -> None:
+        def render(self, depsgraph: Depsgraph | None) -> None:  # type: ignore[override]
             assert depsgraph is not None
             on_render(depsgraph)
 
@@ -112,7 +112,7 @@ def _render_result_kept(passing: list[ID]) -> Iterator[None]:
     """A render empties the first Render Result that it finds, or makes one."""
     kept = _render_results()
     if kept:
-        cast(Image, kept[0].copy()).name = _NAME
+        kept[0].copy().name = _NAME
     try:
         yield
     finally:
@@ -126,7 +126,7 @@ def _render_results() -> list[Image]:
 def _stand_in_scene(posed: Sequence[Object], passing: list[ID]) -> Scene:
     """It shares the scene's objects and collections."""
     layer_name = rendered_layer().name
-    scene = cast(Scene, current_scene().copy())
+    scene = current_scene().copy()
     passing.append(scene)
     scene.name = _NAME
     render: Any = scene.render  # the stubs know only Blender's own engines

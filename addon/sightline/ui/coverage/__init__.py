@@ -1,7 +1,8 @@
-"""The Coverage section: its `operators` and `panel`, and the heat map's `legend` in the 3D View."""
+"""The Coverage section: its `operators` and `panel`, the map's `freshness`, and its `legend` in the 3D View."""
 
 from ..overlay import Painter
-from . import legend, operators, panel
+from . import freshness, legend, operators, panel
 
 CLASSES = (*operators.CLASSES, *panel.CLASSES)
 PAINTERS = (Painter(legend.draw_legend, is_on_top=True),)
+__all__ = ["CLASSES", "PAINTERS", "freshness"]

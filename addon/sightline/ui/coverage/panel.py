@@ -10,10 +10,10 @@ from ...core.coverage.blind_spots import BlindSpot
 from ...core.coverage.survey import Contribution
 from ...core.jobs.errors import SightlineError
 from ...scene import settings
+from ...scene.sight.fingerprint import OUT_OF_DATE
 from ...scene.sight.heat_map import heat_map, is_from_newer_release, read_legend, read_summary
 from ..sidebar import SidebarPanel, big_button, figures, note
 from ..units import area_text
-from ...scene.sight.fingerprint import OUT_OF_DATE
 from . import freshness
 
 _LISTED_SPOTS = 5

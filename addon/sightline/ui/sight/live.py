@@ -109,7 +109,7 @@ def switch(on: bool) -> None:
     _drop_work()
     _live.is_paused = False
     if on:
-        _live.follower = Follower(lambda: VisibilityRequest.from_settings(scene_observer()), results.check_and_show)
+        _live.follower = Follower(lambda: VisibilityRequest.from_settings(scene_observer()), results.preview)
         _changes.install()
         _ask()
     else:

@@ -22,7 +22,7 @@ from ...scene.objects import current_scene, select_only
 from ...scene.settings import properties as props
 from ...scene.sight.observers import scene_observer
 from ...scene.sight.timeline import Timeline
-from ..files import Export, only
+from ..files import Export, SavesCsv, only
 from ..interaction import Lengthy
 from ..operating import Operation, needs_object_mode, object_named
 from ..units import area_text
@@ -162,7 +162,7 @@ class SIGHTLINE_OT_clear_visibility(Operation):
         results.clear()
 
 
-class SIGHTLINE_OT_export_visibility(Export):
+class SIGHTLINE_OT_export_visibility(SavesCsv, Export):
     """Save the results as JSON, CSV or COCO boxes"""
 
     bl_idname = "sightline.export_visibility"
@@ -189,14 +189,22 @@ class SIGHTLINE_OT_export_visibility(Export):
 
     def run(self, context: Context) -> None:
         chosen_format = ReportFormat[self.format] if self.given("format") else None
-        run_visibility_export(VisibilityExportRequest(result=self._result(), path=self.path, format=chosen_format))
+        result = self._result()
+        run_visibility_export(
+            VisibilityExportRequest(result=result, path=self.path, format=chosen_format, bom=self.bom)
+        )
         self.report({"INFO"}, f"Saved {self.path.name}")
+        shown = results.current()
+        if shown.is_stale if isinstance(result, FrameRecords) else shown.timeline_is_stale:
+            self.warn([results.STALE])
 
     def _result(self) -> FrameRecords | Timeline:
         shown = results.current()
         if self.source == "FRAME" and shown.answer is not None:
             if shown.answer.is_rough:
                 raise SightlineError("The live results are still rough: wait a moment, or run Check Visibility")
+            if shown.answer.is_preview:
+                raise SightlineError("The live results are a preview, and a render may differ: run Check Visibility")
             return shown.answer.records
         if shown.timeline is None:
             raise SightlineError("There are no results for a frame range: run Check Frame Range first")
@@ -213,6 +221,7 @@ class SIGHTLINE_OT_view_area(Observing):
         request = ViewAreaRequest.from_settings(self.chosen_observer())
         area = run_view_area(replace(request, add_mesh=True))
         self.report({"INFO"}, f"The view area is {area_text(area.area)}")
+        self.warn(area.warnings)
 
 
 CLASSES = (

@@ -1,7 +1,6 @@
 """Draws the latest answer: the frustum, the view area and the sight lines."""
 
 import gpu
-import numpy as np
 from bpy.types import Context
 
 from ...core.visibility.view_area import ViewArea

@@ -52,7 +52,9 @@ def _draw_answer(layout: UILayout, context: Context, answer: results.Answer, is_
     row.label(text=f"About {count}" if answer.is_rough else count)
     row.operator("sightline.clear_visibility", text="", icon="X", emboss=False)
     if is_stale:
-        note(layout, context, "The scene has changed since: check again", "FILE_REFRESH")
+        note(layout, context, results.STALE, "FILE_REFRESH")
+    elif answer.is_preview:
+        note(layout, context, "A preview from the viewport: Check Visibility asks the render", "RESTRICT_VIEW_OFF")
     if not records():
         note(layout, context, "There are no targets: add objects that render, or change Targets under Options")
 
@@ -155,8 +157,12 @@ class SIGHTLINE_PT_frames(_Subpanel):
         timeline = results.current().timeline
         if timeline is not None:
             layout.label(text=f"{len(timeline.seen):,} seen, {len(timeline.never_seen):,} never")
+            if results.current().timeline_is_stale:
+                note(layout, context, results.STALE, "FILE_REFRESH")
             _draw_list(layout, "SIGHTLINE_UL_frames", items="frame_rows", active="frame_row", height=4)
             layout.operator("sightline.export_visibility", text="Export Frames", icon="EXPORT").source = "RANGE"
+            for warning in timeline.warnings:
+                note(layout, context, warning, "ERROR")
 
 
 CLASSES = (SIGHTLINE_PT_visibility, SIGHTLINE_PT_visibility_options, SIGHTLINE_PT_view_area, SIGHTLINE_PT_frames)

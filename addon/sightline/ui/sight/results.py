@@ -1,24 +1,30 @@
 """The latest answers, kept by name and outside the file, so that nothing here can dangle or be saved."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bpy.types import Camera, Collection, Depsgraph, Object, Scene
 
 from ...api.view_areas import ViewAreaRequest, run_view_area
 from ...api.visibility import VisibilityRequest, run_visibility
 from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Code, Notice
 from ...core.jobs.work import Work
 from ...core.visibility.records import FrameRecords
 from ...core.visibility.view_area import ViewArea
 from ...scene import settings
+from ...scene.cameras import render_size
 from ...scene.handlers import Handlers
-from ...scene.objects import current_scene
+from ...scene.objects import current_scene, view_layer
 from ...scene.sight.timeline import Timeline
+from ...scene.surfaces.cache import snapshot
+from ...scene.surfaces.rendered import viewport_will_do
 from ...scene.surfaces.snapshot import Snapshot
 from ..operating import redraw
 from . import rows
 from .sight_lines import SightLines, sight_lines
+
+STALE = Notice("The scene has changed since: check again", Code.OUT_OF_DATE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +33,7 @@ class Answer:
     seen_count: int
     lines: SightLines
     is_rough: bool
+    is_preview: bool = False  # of the viewport, where a render may differ
 
 
 @dataclass
@@ -36,6 +43,8 @@ class Results:
     timeline: Timeline | None = None
     problem: str = ""
     is_stale: bool = False
+    timeline_is_stale: bool = False
+    render_setup: tuple[object, ...] = ()
     scene_uid: int = 0
 
 
@@ -51,12 +60,20 @@ def clear(*_: object) -> None:
     vars(latest).update(vars(Results()))  # in place, since other modules hold `latest`
 
 
-def check_and_show(request: VisibilityRequest) -> Work[None]:
+def check_and_show(request: VisibilityRequest, surfaces: Snapshot | None = None) -> Work[None]:
     """The sightings, and the view area if the observer's settings ask for it."""
     latest.area = None
     if settings.observer(request.viewpoint.observer).show_area:
-        show_area(request)
-    yield from show_sightings(request)
+        show_area(request, surfaces)
+    yield from show_sightings(request, surfaces)
+
+
+def preview(request: VisibilityRequest) -> Work[None]:
+    """From the viewport, since asking a render after every change would hold up the interface."""
+    is_preview = not viewport_will_do([request.viewpoint.observer])
+    yield from check_and_show(request, snapshot())
+    assert latest.answer is not None
+    latest.answer = replace(latest.answer, is_preview=is_preview)
 
 
 def show_sightings(request: VisibilityRequest, surfaces: Snapshot | None = None) -> Work[None]:
@@ -71,6 +88,7 @@ def show_sightings(request: VisibilityRequest, surfaces: Snapshot | None = None)
     )
     latest.problem = ""
     latest.is_stale = False
+    latest.render_setup = _render_setup()
     rows.resize(rows.state().rows, len(report.sightings))
     redraw()
 
@@ -85,7 +103,10 @@ def show_area(request: VisibilityRequest, surfaces: Snapshot | None = None) -> N
 
 def show_timeline(timeline: Timeline) -> None:
     _belong_to_current_scene()
+    view_layer().update()  # or the return to the first frame would be heard as a change
     latest.timeline = timeline
+    latest.timeline_is_stale = False
+    latest.render_setup = _render_setup()
     rows.resize(rows.state().frame_rows, len(timeline.seen) + len(timeline.never_seen))
 
 
@@ -101,13 +122,50 @@ def _belong_to_current_scene() -> None:
         latest.scene_uid = current_scene().session_uid
 
 
-def _mark_stale(_scene: Scene, depsgraph: Depsgraph) -> None:
-    if latest.answer is None or latest.is_stale or depsgraph.mode == "RENDER":
+def _render_setup() -> tuple[object, ...]:
+    """What an answer depends on among the scene's own settings, whose updates also come for a selection."""
+    scene = current_scene()
+    render = scene.render
+    region = (render.border_min_x, render.border_min_y, render.border_max_x, render.border_max_y)
+    return (
+        render_size(),
+        render.pixel_aspect_x / render.pixel_aspect_y,
+        render.use_border and (render.use_crop_to_border, region),
+        render.use_simplify and render.simplify_subdivision_render,
+        scene.background_set and scene.background_set.session_uid,
+        view_layer().name,
+    )
+
+
+def _has_changed_objects(depsgraph: Depsgraph) -> bool:
+    return any(isinstance(update.id, Object | Camera | Collection) for update in depsgraph.updates)
+
+
+def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
+    if latest.answer is not None and not latest.is_stale and depsgraph.mode != "RENDER":
+        latest.is_stale = _has_changed_objects(depsgraph)
+
+
+def _on_edit(_scene: Scene, depsgraph: Depsgraph) -> None:
+    if not (latest.answer or latest.timeline) or depsgraph.mode == "RENDER":
         return
-    latest.is_stale = any(isinstance(update.id, Object | Camera | Collection) for update in depsgraph.updates)
+    is_beyond_viewport = not len(depsgraph.updates)
+    if is_beyond_viewport or _has_changed_objects(depsgraph) or latest.render_setup != _render_setup():
+        _mark_stale()
 
 
-_handlers = Handlers(depsgraph_update_post=_mark_stale, frame_change_post=_mark_stale, load_pre=clear)
+def _mark_stale(*_: object) -> None:
+    latest.is_stale = latest.answer is not None
+    latest.timeline_is_stale = latest.timeline is not None
+
+
+_handlers = Handlers(
+    depsgraph_update_post=_on_edit,
+    frame_change_post=_on_frame,
+    undo_post=_mark_stale,
+    redo_post=_mark_stale,
+    load_pre=clear,
+)
 
 
 def register() -> None:
