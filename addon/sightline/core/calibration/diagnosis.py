@@ -4,9 +4,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from ..jobs.errors import SightlineError
 from ..jobs.notices import Code, Notice
 from . import priors
+from .assumptions import GOOD_LENS, POOR_LENS
 from .lens_options import FILM_DIAGONAL_MM, LensModel
 from .marks.corners import CORNER_LETTERS, EdgeBlock
 from .parameters import LensCoordinate, PoseCoordinate
@@ -62,14 +65,17 @@ def warnings(found: Search) -> Iterator[Notice]:
 def _click_chi_square(found: Search) -> tuple[float, int]:
     """χ² for the error of a click, and its degrees of freedom. A traced side counts as two clicks."""
     view = found.photo.view
-    squares = view.residuals(found.fit.state)[0] ** 2 * (view.weights > 0)
+    click_sigma = max(max(found.photo.options.size) / _SHARP_CLICK_PX, 1)
+    scales = np.full(len(view.weights), 1 / click_sigma)
     redundancy = found.fit.redundancy
     for block, rows in view.rows():
         if isinstance(block, EdgeBlock):
-            squares[rows] *= 2 / len(block.weights)
+            scales[rows] *= block.edge.sigma * math.sqrt(2 / len(block.weights))
             redundancy -= len(block.weights) - 2
-    click_sigma = max(max(found.photo.options.size) / _SHARP_CLICK_PX, 1)
-    return float(squares.sum()) / click_sigma**2, max(redundancy, 1)
+    # A misfit that any good lens leaves is nobody's fault.
+    grade = POOR_LENS if found.photo.solves(LensCoordinate.K1) else GOOD_LENS
+    explanation = found.uncertainty.departures.explain(lambda rows: rows * scales[:, None], grade)
+    return explanation.cost, max(redundancy, 1)
 
 
 def _poor_fit(found: Search) -> Notice | None:
@@ -121,7 +127,7 @@ def _oddness(found: Search) -> float:
     chi_square, _ = _click_chi_square(found)
     if not photo.solves(LensCoordinate.FOCAL):
         return chi_square
-    sigma = _PLAUSIBLE_FOCAL_SIGMA if photo.options.exif_focal_px is None else 2 * priors.EXIF_SIGMA
+    sigma = _PLAUSIBLE_FOCAL_SIGMA if photo.options.exif_focal_px is None else 2 * priors.CROPPED_EXIF_SIGMA
     return chi_square + ((_log_focal(found) - priors.expected_focal(photo)) / sigma) ** 2
 
 
@@ -162,7 +168,7 @@ def _loose_unknowns(found: Search) -> Iterator[Notice]:
             source = "is taken from the photo's EXIF"
         text = f"The view is too face-on to tell the lens, so the focal length {source}: {_FOCAL_MEND}"
         yield Notice(text, Code.FOCAL_ASSUMED)
-    elif found.fit.sigma(view.lens, LensCoordinate.FOCAL) > LOOSE_FOCAL / 2:
+    elif found.focal_sigma > LOOSE_FOCAL / 2:
         yield Notice(f"The marks say little about the focal length: {_FOCAL_MEND}", Code.FOCAL_UNCERTAIN)
 
     if found.center_is_loose:

@@ -3,20 +3,21 @@
 import math
 
 from ..numerics.arrays import Array, cross_2d
-from .lens_options import FILM_DIAGONAL_MM, LensModel
+from .lens_options import FILM_DIAGONAL_MM, LensModel, LensOptions
 from .parameters import CENTER, LensCoordinate, Prior, State
 from .single_photo import SinglePhoto
 
 ASSUMED_MM = 35.0
 # Of the focal length's logarithm. Narrower steadies a weak solve, and biases a good one.
 ASSUMED_SIGMA = 0.5  # 13 to 95 mm lie within two of these
-EXIF_SIGMA = 0.12  # EXIF is rounded, and knows nothing of focus or a slight crop
+_EXIF_SIGMA = 0.05  # EXIF is rounded, and knows nothing of focus
+CROPPED_EXIF_SIGMA = 0.12  # nor of a slight crop
 # How far a crop or a shift moves the principal point.
 SHIFTED_CENTER_SIGMA = 0.2
-# Real lenses bend little, about a point near the sensor's middle.
-_CENTER_SIGMA = 0.06
-_K1_SIGMA = 0.2
-_K2_SIGMA = 0.05
+# Even a poor lens bends no more than this, about a point this near the sensor's middle.
+CENTER_SIGMA = 0.06
+K1_SIGMA = 0.2
+K2_SIGMA = 0.05
 # From this many points on, the marks fix the distortion alone, and a prior would only bias it.
 _POINTS_FOR_DISTORTION = 20
 
@@ -29,13 +30,24 @@ def expected_focal(photo: SinglePhoto) -> float:
     return math.log(exif / photo.view.lens.half_diagonal)
 
 
+def focal_sigma(options: LensOptions) -> float:
+    """How far off `expected_focal` may be."""
+    if options.exif_focal_px is None:
+        return ASSUMED_SIGMA
+    return _EXIF_SIGMA if options.model == LensModel.CENTERED else CROPPED_EXIF_SIGMA
+
+
 def focal_priors(photo: SinglePhoto, sigma: float) -> list[Prior]:
     if not photo.solves(LensCoordinate.FOCAL):
         return []
     return [Prior.on(photo.view.lens, LensCoordinate.FOCAL, expected_focal(photo), sigma)]
 
 
-def shifted_center_priors(photo: SinglePhoto) -> list[Prior]:
+def solves_shifted_center(photo: SinglePhoto) -> bool:
+    return photo.solves(LensCoordinate.CENTER_X) and photo.options.model != LensModel.CENTERED
+
+
+def shifted_center_priors(photo: SinglePhoto, sigma: float) -> list[Prior]:
     """For a principal point that the marks may fail to fix."""
     pose = photo.view.pose
     lens = photo.view.lens
@@ -44,11 +56,11 @@ def shifted_center_priors(photo: SinglePhoto) -> list[Prior]:
         up_in_picture = state[pose][:, :2, 2]
         return cross_2d(up_in_picture, state[lens][:, CENTER])
 
-    if not photo.solves(LensCoordinate.CENTER_X) or photo.options.model == LensModel.CENTERED:
+    if not solves_shifted_center(photo):
         return []
     if photo.options.model == LensModel.LEVEL:
-        return [Prior(blocks=(pose, lens), quantity=along_horizon, mean=0, sigma=SHIFTED_CENTER_SIGMA)]
-    return _center_priors(photo, SHIFTED_CENTER_SIGMA)
+        return [Prior(blocks=(pose, lens), quantity=along_horizon, mean=0, sigma=sigma)]
+    return _center_priors(photo, sigma)
 
 
 def distortion_priors(photo: SinglePhoto) -> list[Prior]:
@@ -56,10 +68,10 @@ def distortion_priors(photo: SinglePhoto) -> list[Prior]:
         return []
     priors = []
     if photo.options.model == LensModel.CENTERED:
-        priors += _center_priors(photo, _CENTER_SIGMA)
+        priors += _center_priors(photo, CENTER_SIGMA)
     if len(photo.inliers.evidence.points) < _POINTS_FOR_DISTORTION:
-        priors.append(Prior.on(photo.view.lens, LensCoordinate.K1, 0, _K1_SIGMA))
-        priors.append(Prior.on(photo.view.lens, LensCoordinate.K2, 0, _K2_SIGMA))
+        priors.append(Prior.on(photo.view.lens, LensCoordinate.K1, 0, K1_SIGMA))
+        priors.append(Prior.on(photo.view.lens, LensCoordinate.K2, 0, K2_SIGMA))
     return priors
 
 

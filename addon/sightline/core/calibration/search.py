@@ -1,23 +1,27 @@
 """Finds the best fit to one photo's marks, and leans on priors only for what the marks leave open."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..numerics import rotations
 from . import priors
+from .assumptions import Beliefs, Departures
 from .lens_options import LensModel
 from .minima import Minima, find_minima, rank, rotation_of
 from .outliers import gross_outliers, without_slight_outliers
-from .parameters import LensCoordinate, Prior
+from .parameters import LensCoordinate, Prior, State
 from .refinement import Fit, refine
 from .single_photo import SinglePhoto
+from .uncertainty import Uncertainty
 
-# Standard deviations of a coordinate. Past the first, the marks leave the focal length's logarithm to a prior.
-# Past the second they say nothing at all.
+# Standard deviations of a coordinate. Past the first two, the marks leave the focal length's logarithm or a free
+# principal point to a prior. Past the last they say nothing at all.
 LOOSE_FOCAL = 0.25
+_LOOSE_CENTER = 0.08
 UNDETERMINED = 10.0
 _EXACT_PX = 1e-3
-# The rise in χ² at which EXIF is disbelieved: three and a half standard deviations.
-_EXIF_CONTRADICTED = 12
+# The rise in χ² at which a prior is disbelieved: three and a half standard deviations.
+_CONTRADICTED = 12
 # A rival fits within two standard deviations, and is turned so far that it is another answer.
 _RIVAL_COST = 4
 _RIVAL_APART = 0.2  # radians
@@ -27,81 +31,127 @@ _RIVAL_APART = 0.2  # radians
 class Search:
     photo: SinglePhoto  # with its outliers
     fit: Fit
-    has_rival: bool
-    focal_is_loose: bool
-    center_is_loose: bool
-    exif_is_wrong: bool
+    beliefs: Beliefs = Beliefs()
+    has_rival: bool = False
+    focal_is_loose: bool = False
+    exif_is_wrong: bool = False
+
+    @cached_property
+    def uncertainty(self) -> Uncertainty:
+        return Uncertainty(Departures(self.photo, self.fit, self.beliefs))
+
+    @property
+    def center_is_loose(self) -> bool:
+        return self.beliefs.center_sigma is not None
+
+    @property
+    def is_exact(self) -> bool:
+        """Marks that agree this well were computed, not clicked, and a prior would only spoil them."""
+        return self.fit.redundancy > 0 and self.fit.chi_square < self.fit.redundancy * _EXACT_PX**2
+
+    @property
+    def focal_sigma(self) -> float:
+        """Of its logarithm. Exact marks bear out what was assumed of the lens."""
+        if self.is_exact:
+            return self.fit.sigma(self.photo.view.lens, LensCoordinate.FOCAL)
+        return self.uncertainty.focal_sigma
 
 
 def search(photo: SinglePhoto) -> Search:
-    found = _guided_minima(photo)
-    if found.is_robust and (outliers := gross_outliers(found.fits[0], found.starts)):
+    guided = _guided_minima(photo)
+    if guided.is_robust and (outliers := gross_outliers(guided.fits[0], guided.starts)):
         # From the start again, so that wrong marks leave no trace in the answer.
         photo = photo.with_outliers(outliers)
-        found = _guided_minima(photo)
-    minima = [fit.state for fit in found.fits]
-    assumed_center = priors.shifted_center_priors(photo)
-    needed = priors.distortion_priors(photo)
+        guided = _guided_minima(photo)
+    minima = [fit.state for fit in guided.fits]
 
-    def best_with(*added: Prior) -> Fit:
-        problem = photo.problem.with_priors(*needed, *added)
-        return min((refine(problem, state) for state in minima), key=lambda fit: rank(photo, fit))
+    found = Search(photo=photo, fit=_best_fit(photo, minima, *priors.distortion_priors(photo)))
+    if priors.solves_shifted_center(photo):
+        found = _with_center_prior(found, minima)
+    if photo.solves(LensCoordinate.FOCAL):
+        found = _with_focal_prior(found, minima)
 
-    fit = best_with()
-    center_sigma = fit.sigma(photo.view.lens, LensCoordinate.CENTER_X, LensCoordinate.CENTER_Y)
-    center_is_loose = bool(assumed_center) and center_sigma > _limit(photo, fit, priors.SHIFTED_CENTER_SIGMA)
-    if center_is_loose:
-        needed += assumed_center
-        fit = best_with()
-
-    focal_is_loose = fit.sigma(photo.view.lens, LensCoordinate.FOCAL) > _limit(photo, fit, LOOSE_FOCAL)
-    exif_is_wrong = False
-    if _should_try_exif(photo, fit, focal_is_loose):
-        with_exif = best_with(*priors.focal_priors(photo, priors.EXIF_SIGMA))
-        exif_is_wrong = not focal_is_loose and with_exif.cost - fit.cost > _EXIF_CONTRADICTED
-        if not exif_is_wrong:
-            fit = with_exif
-    elif focal_is_loose:
-        fit = best_with(*priors.focal_priors(photo, priors.ASSUMED_SIGMA))
-
-    fit = without_slight_outliers(fit)
-    photo = photo.with_outliers(fit.problem.views[0].outliers)
-    may_have_rival = photo.place_count >= 3 and not _is_exact(fit)
-    has_rival = may_have_rival and any(_is_rival(photo, refine(fit.problem, state), fit) for state in minima)
-    return Search(
-        photo=photo,
-        fit=fit,
-        has_rival=has_rival,
-        focal_is_loose=focal_is_loose,
-        center_is_loose=center_is_loose,
-        exif_is_wrong=exif_is_wrong,
-    )
+    fit = without_slight_outliers(found.fit)
+    if fit is not found.fit:
+        found = replace(found, photo=photo.with_outliers(fit.problem.views[0].outliers), fit=fit)
+    may_have_rival = found.photo.place_count >= 3 and not found.is_exact
+    if may_have_rival and any(_is_rival(photo, refine(fit.problem, state), fit) for state in minima):
+        return replace(found, has_rival=True)
+    return found
 
 
 def _guided_minima(photo: SinglePhoto) -> Minima:
     """With weak priors on the whole lens, since a flat valley would let the search wander off."""
-    assumed = [*priors.focal_priors(photo, priors.ASSUMED_SIGMA), *priors.shifted_center_priors(photo)]
-    return find_minima(photo, [*priors.distortion_priors(photo), *assumed])
+    focal = priors.focal_priors(photo, priors.ASSUMED_SIGMA)
+    center = priors.shifted_center_priors(photo, priors.SHIFTED_CENTER_SIGMA)
+    return find_minima(photo, [*priors.distortion_priors(photo), *focal, *center])
 
 
-def _is_exact(fit: Fit) -> bool:
-    """Marks that agree this well were computed, not clicked, and a prior would only spoil them."""
-    return fit.redundancy > 0 and fit.chi_square < fit.redundancy * _EXACT_PX**2
+def _best_fit(photo: SinglePhoto, minima: list[State], *leaning_on: Prior) -> Fit:
+    problem = photo.problem.with_priors(*leaning_on)
+    return min((refine(problem, state) for state in minima), key=lambda fit: rank(photo, fit))
 
 
-def _limit(photo: SinglePhoto, fit: Fit, usual: float) -> float:
-    """How uncertain a coordinate may be before it is given a prior. A level lens is meant to fit exactly."""
-    fits_level_lens = photo.options.model == LensModel.LEVEL and fit.chi_square < _EXACT_PX**2
-    return UNDETERMINED if _is_exact(fit) or fits_level_lens else usual
+def _leaning(found: Search, minima: list[State], added: list[Prior], beliefs: Beliefs) -> Search:
+    fit = _best_fit(found.photo, minima, *found.fit.problem.priors, *added)
+    return replace(found, fit=fit, beliefs=beliefs)
 
 
-def _should_try_exif(photo: SinglePhoto, fit: Fit, focal_is_loose: bool) -> bool:
-    if photo.options.exif_focal_px is None or not photo.solves(LensCoordinate.FOCAL):
-        return False
-    if focal_is_loose:
-        return True
+def _with_center_prior(found: Search, minima: list[State]) -> Search:
+    photo = found.photo
+
+    def held_within(sigma: float) -> Search:
+        return _leaning(found, minima, priors.shifted_center_priors(photo, sigma), Beliefs(center_sigma=sigma))
+
+    if not _center_is_loose(found, minima[0]):
+        return found
+    if photo.options.model == LensModel.FREE:
+        near_middle = held_within(priors.CENTER_SIGMA)
+        if near_middle.fit.cost - found.fit.cost < _CONTRADICTED:
+            return near_middle
+    return held_within(priors.SHIFTED_CENTER_SIGMA)
+
+
+def _center_is_loose(found: Search, guided: State) -> bool:
+    photo = found.photo
+    axes = (LensCoordinate.CENTER_X, LensCoordinate.CENTER_Y)
+    if _fits_exactly(found):
+        return found.fit.sigma(photo.view.lens, *axes) > UNDETERMINED
+    if photo.options.model == LensModel.LEVEL:
+        return found.fit.sigma(photo.view.lens, *axes) > priors.SHIFTED_CENTER_SIGMA
+    # Noise can lead a fit far along a flat valley, to where it looks steep. So it is judged where it started, too.
+    problem = found.fit.problem
+    at_start = replace(found, fit=Fit(problem, guided, problem.linearized(guided)))
+    return max(found.uncertainty.center_sigma, at_start.uncertainty.center_sigma) > _LOOSE_CENTER
+
+
+def _with_focal_prior(found: Search, minima: list[State]) -> Search:
+    options = found.photo.options
+    if _fits_exactly(found):
+        is_loose = found.fit.sigma(found.photo.view.lens, LensCoordinate.FOCAL) > UNDETERMINED
+    else:
+        is_loose = found.focal_sigma > LOOSE_FOCAL
     # A level lens stands in for a pitched camera, so its focal length need not be the real one.
-    return photo.options.model != LensModel.LEVEL and not _is_exact(fit)
+    tries_exif = options.exif_focal_px is not None and options.model != LensModel.LEVEL and not found.is_exact
+    if not (is_loose or tries_exif):
+        return found
+
+    sigma = priors.focal_sigma(options)
+    # The fit weighs the marks by their noise alone, so the prior gains the weight that they lose by the assumptions.
+    beliefs = found.beliefs._replace(focal_sigma=sigma)
+    first = _leaning(found, minima, priors.focal_priors(found.photo, sigma), beliefs)
+    problem = found.fit.problem
+    unaided = replace(found, fit=Fit(problem, first.fit.state, problem.linearized(first.fit.state)))
+    share = unaided.fit.sigma(found.photo.view.lens, LensCoordinate.FOCAL) / unaided.uncertainty.focal_sigma
+    leaning = _leaning(found, minima, priors.focal_priors(found.photo, sigma * share), beliefs)
+    if not is_loose and leaning.uncertainty.cost - found.uncertainty.cost > _CONTRADICTED:
+        return replace(found, exif_is_wrong=True)
+    return replace(leaning, focal_is_loose=is_loose)
+
+
+def _fits_exactly(found: Search) -> bool:
+    """A level lens is meant to, with no row to spare."""
+    return found.is_exact or (found.photo.options.model == LensModel.LEVEL and found.fit.chi_square < _EXACT_PX**2)
 
 
 def _is_rival(photo: SinglePhoto, other: Fit, best: Fit) -> bool:

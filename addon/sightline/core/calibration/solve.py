@@ -23,9 +23,6 @@ from .refinement import Fit, refine
 from .search import UNDETERMINED, search
 from .single_photo import SinglePhoto
 
-# The expected error of a mark counts for this many rows against the error that the fit shows. Four corners have one
-# row to spare, which says next to nothing; fifty points say it well.
-_TRUST_IN_EXPECTED_NOISE = 10
 # Six points or twelve lines: fewer rows than that fit any distortion.
 _ROWS_FOR_DISTORTION = 12
 # A drag is followed to a hundredth of its cost. The drop then solves it fully.
@@ -75,15 +72,15 @@ def calibrate(marks: PhotoMarks, options: LensOptions) -> Calibration:
     for block in marks.blocks:
         block.check_solved(estimate)
     warnings += diagnosis.warnings(found)
-    return _result(found.photo, found.fit, tuple(warnings))
+    return _result(found.photo, found.fit, found.uncertainty.covariance, tuple(warnings))
 
 
 def follow(previous: Calibration, marks: PhotoMarks) -> Calibration:
-    """Refit after one mark has moved a little. It is quick because it neither searches nor diagnoses."""
+    """Refit after one mark has moved a little. It is quick because it keeps the error bars and the warnings."""
     _check_within_field(marks, previous.photo.options)
     photo = previous.photo.with_marks(marks)
     fit = refine(previous.fit.problem.with_views(photo.view), previous.fit.state, tolerance=_DRAG_TOLERANCE)
-    return _result(photo, fit, previous.warnings)
+    return _result(photo, fit, previous.covariance, previous.warnings)
 
 
 def _shows_distortion(marks: PhotoMarks) -> bool:
@@ -126,15 +123,10 @@ def _check_determined(photo: SinglePhoto, fit: Fit) -> None:
         raise SightlineError(TOO_FEW)
 
 
-def _result(photo: SinglePhoto, fit: Fit, warnings: tuple[Notice, ...]) -> Calibration:
+def _result(photo: SinglePhoto, fit: Fit, covariance: Array, warnings: tuple[Notice, ...]) -> Calibration:
     view = photo.view
     estimate = view.estimate(fit.state)
     camera = estimate.cameras.first(photo.options.size)
-
-    unknowns = fit.problem.unknowns
-    jacobian, _ = unknowns.derivatives(view.estimate(unknowns.probed(fit.state)).cameras.changes(), view)
-    covariance = _noise_variance(photo, fit) * jacobian @ fit.view_covariance(view) @ jacobian.T
-
     marks = photo.marks
     if marks.edges:
         marks = marks.with_board(_where_edges_meet(marks.edges, camera.perspective))
@@ -174,22 +166,6 @@ def _rms(photo: SinglePhoto, estimate: Estimate, errors: dict[int, float]) -> fl
         elif block.has_pixel_error:
             distances += [errors[mark.id] for mark in block.marks if mark.id not in photo.view.outliers]
     return math.hypot(*distances) / math.sqrt(len(distances))
-
-
-def _noise_variance(photo: SinglePhoto, fit: Fit) -> float:
-    """The variance of the marks, as a multiple of what was expected of them."""
-    chi_square = fit.chi_square
-    redundancy = fit.redundancy
-    for block, rows in photo.view.rows():
-        if isinstance(block, EdgeBlock) and block.edge.is_traced:
-            # Only an edge's offset, tilt and bow bear on the camera. Its scatter would drown a misfit in those.
-            residuals = fit.residuals[rows]
-            shapes = np.linalg.qr(np.vander(np.linspace(-1, 1, len(residuals)), 3))[0]
-            chi_square += ((residuals @ shapes) ** 2).sum() - residuals @ residuals
-            redundancy += 3 - len(residuals)
-    variance = (_TRUST_IN_EXPECTED_NOISE + chi_square) / (_TRUST_IN_EXPECTED_NOISE + max(redundancy, 0))
-    # An edge's expected error is already its own scatter, which a close fit cannot make smaller.
-    return max(variance, 1.0) if photo.marks.edges else variance
 
 
 def _where_edges_meet(edges: list[Edge], lens: Perspective) -> Array:

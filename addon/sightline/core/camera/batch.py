@@ -17,6 +17,7 @@ TURN = slice(0, 3)
 EYE = slice(3, 6)
 LENS_TERMS = slice(6, 11)
 FOCAL_TERM = 6
+CENTER_TERMS = slice(7, 9)
 # A point behind a camera counts as this share of the pivot's depth in front, so that its error is huge but finite.
 _LEAST_DEPTH = 1e-6
 
