@@ -3,5 +3,6 @@
 What is known:   `marks/` (a file for each kind), `photo_marks`, `lens_options`
 The problem:     `parameters` (the unknowns), `problem` (their residuals), `single_photo` (one photo's)
 The steps:       `starts`, then `ransac` over `minimal_solvers`, then `refinement` and `outliers`; `search` runs them
-Afterward:       `diagnosis`, `snap`, `measure`, `rectify`, `field`
+Error bars:      `uncertainty`, from the marks' noise and from the `assumptions`
+Afterward:       `diagnosis` and `misfit`, `snap`, `measure`, `rectify`, `field`
 """

@@ -2,18 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
-import numpy as np
-
-from ..jobs.errors import SightlineError
 from ..jobs.notices import Code, Notice
 from . import priors
-from .assumptions import GOOD_LENS, POOR_LENS
 from .lens_options import FILM_DIAGONAL_MM, LensModel
-from .marks.corners import CORNER_LETTERS, EdgeBlock
+from .marks.corners import CORNER_LETTERS
+from .misfit import misfit_warning
 from .parameters import LensCoordinate, PoseCoordinate
-from .search import LOOSE_FOCAL, Search, search
+from .search import LOOSE_FOCAL, Search
 from .single_photo import SinglePhoto
 
 NO_DISTORTION = Notice(
@@ -36,19 +32,12 @@ _TILT_UNCERTAIN = Notice(
 _FOCAL_MEND = "lock the focal length, add lines that run into the distance, or take the photo more from the side"
 # Outliers past this many share one warning, so that they do not fill the sidebar.
 _MOST_OUTLIER_WARNINGS = 8
-# A click is taken to be 1 px off in a photo up to this large, and farther in proportion in a larger one.
-_SHARP_CLICK_PX = 2500
 _LIKELY_LENSES_MM = (9, 800)
-# In χ². The sides are tried the other way round only if the fit is odd, and blamed only if that is far less so.
-_ODD = 6
-_LESS_ODD = 5
-# Of the logarithm of a focal length without EXIF. It is wider than the prior, since here it accuses the user.
-_PLAUSIBLE_FOCAL_SIGMA = 0.6
 
 
 def warnings(found: Search) -> Iterator[Notice]:
     photo = found.photo
-    misfit = _swapped_sides(found) or _poor_fit(found)
+    misfit = misfit_warning(found)
     if misfit is not None:
         yield misfit
     yield from _outliers(found)
@@ -60,79 +49,6 @@ def warnings(found: Search) -> Iterator[Notice]:
         yield _LEVEL_ASSUMED
     if not photo.marks.has_scale and photo.marks.corners is None:
         yield _NO_SCALE
-
-
-def _click_chi_square(found: Search) -> tuple[float, int]:
-    """χ² for the error of a click, and its degrees of freedom. A traced side counts as two clicks."""
-    view = found.photo.view
-    click_sigma = max(max(found.photo.options.size) / _SHARP_CLICK_PX, 1)
-    scales = np.full(len(view.weights), 1 / click_sigma)
-    redundancy = found.fit.redundancy
-    for block, rows in view.rows():
-        if isinstance(block, EdgeBlock):
-            scales[rows] *= block.edge.sigma * math.sqrt(2 / len(block.weights))
-            redundancy -= len(block.weights) - 2
-    # A misfit that any good lens leaves is nobody's fault.
-    grade = POOR_LENS if found.photo.solves(LensCoordinate.K1) else GOOD_LENS
-    explanation = found.uncertainty.departures.explain(lambda rows: rows * scales[:, None], grade)
-    return explanation.cost, max(redundancy, 1)
-
-
-def _poor_fit(found: Search) -> Notice | None:
-    chi_square, redundancy = _click_chi_square(found)
-    once_in_a_thousand = redundancy + 3.3 * math.sqrt(2 * redundancy) + 5
-    if chi_square <= once_in_a_thousand:
-        return None
-    options = found.photo.options
-    causes = ["a mark may be misplaced"]
-    if all(found.photo.marks.board_size):
-        causes.append("the board's size may be wrong")
-    if options.held_focal is not None:
-        causes.append("the lens that was given may not be this photo's")
-    if options.model == LensModel.CENTERED:
-        causes.append("the photo may be cropped (add vertical lines and use the free lens)")
-    elif options.model == LensModel.LEVEL:
-        causes.append("the camera may not be level (use the centered lens)")
-    if not options.solve_distortion:
-        causes.append("the lens may distort (turn on Distortion)")
-    return Notice(f"The marks do not fit one camera, so do not trust it: {', or '.join(causes)}", Code.POOR_FIT)
-
-
-def _swapped_sides(found: Search) -> Notice | None:
-    """Seen from its end, a board fits either way round, and only the lens that it takes can tell."""
-    photo = found.photo
-    width, height = photo.marks.board_size
-    if width is None or height is None or math.isclose(width, height, rel_tol=0.02):
-        return None
-    oddness = _oddness(found)
-    if oddness < _ODD:
-        return None
-    try:
-        swapped = search(SinglePhoto.of(replace(photo.marks, board_size=(height, width)), photo.options))
-    except SightlineError:
-        return None
-    drops_more = len(swapped.photo.view.outliers) > len(photo.view.outliers)
-    if drops_more or _oddness(swapped) >= min(oddness - _LESS_ODD, oddness / 3):
-        return None
-    return Notice(
-        f"The board's sides look swapped: AB = {height:g} and BC = {width:g} suit the photo better. "
-        "Swap width and length",
-        Code.SWAPPED_SIDES,
-    )
-
-
-def _oddness(found: Search) -> float:
-    """The χ² of the clicks, and of the focal length that they take."""
-    photo = found.photo
-    chi_square, _ = _click_chi_square(found)
-    if not photo.solves(LensCoordinate.FOCAL):
-        return chi_square
-    sigma = _PLAUSIBLE_FOCAL_SIGMA if photo.options.exif_focal_px is None else 2 * priors.CROPPED_EXIF_SIGMA
-    return chi_square + ((_log_focal(found) - priors.expected_focal(photo)) / sigma) ** 2
-
-
-def _log_focal(found: Search) -> float:
-    return float(found.fit.state[found.photo.view.lens][0, LensCoordinate.FOCAL])
 
 
 def _outliers(found: Search) -> Iterator[Notice]:
@@ -190,7 +106,7 @@ def _odd_lens(found: Search) -> Iterator[Notice]:
             "contradict, so it was not used: check the board's size, and whether the photo was cropped",
             Code.EXIF_CONTRADICTED,
         )
-    millimeters = math.exp(_log_focal(found)) * FILM_DIAGONAL_MM / 2
+    millimeters = math.exp(found.log_focal) * FILM_DIAGONAL_MM / 2
     shortest, longest = _LIKELY_LENSES_MM
     if found.photo.solves(LensCoordinate.FOCAL) and not shortest < millimeters < longest:
         text = f"A {millimeters:.0f} mm lens is unlikely: check the marks and the board's size"

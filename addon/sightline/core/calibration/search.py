@@ -50,6 +50,10 @@ class Search:
         return self.fit.redundancy > 0 and self.fit.chi_square < self.fit.redundancy * _EXACT_PX**2
 
     @property
+    def log_focal(self) -> float:
+        return float(self.fit.state[self.photo.view.lens][0, LensCoordinate.FOCAL])
+
+    @property
     def focal_sigma(self) -> float:
         """Of its logarithm. Exact marks bear out what was assumed of the lens."""
         if self.is_exact:

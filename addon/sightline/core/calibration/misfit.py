@@ -1,0 +1,166 @@
+"""Tells marks that fit no likely camera, and tries the slips that usually cause that."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..jobs.errors import SightlineError
+from ..jobs.notices import Code, Notice
+from ..rays.plane import Plane
+from . import priors
+from .assumptions import GOOD_LENS, POOR_LENS
+from .lens_options import LensModel
+from .marks.corners import EdgeBlock
+from .parameters import LensCoordinate
+from .photo_marks import PhotoMarks
+from .search import Search, search
+from .single_photo import SinglePhoto
+
+# A click is taken to be 1 px off in a photo up to this large, and farther in proportion in a larger one.
+_SHARP_CLICK_PX = 2500
+# In χ². The sides are tried the other way round only if the fit is odd, and blamed only if that is far less so.
+_ODD = 6
+_LESS_ODD = 5
+# Of the logarithm of a focal length without EXIF. It is wider than the prior, since here it accuses the user.
+_PLAUSIBLE_FOCAL_SIGMA = 0.6
+# In χ², what it costs to leave a mark out: about as much as the least error that gets it left out.
+_OUTLIER_COST = 14
+# The rise of the picture's upward direction, below which it does not show which way is up: 15°.
+_LEAST_RISE = 0.25
+# How far above the eye a ceiling may be. More takes more aerial photos for ceilings.
+_HIGHEST_CEILING = 12.0
+
+_SWAP_MEND = "Swap the two, so that X is the easting and Y the northing"
+
+
+def misfit_warning(found: Search) -> Notice | None:
+    poor_fit = _poor_fit(found)
+    return _swapped_axes(found, fits_poorly=poor_fit is not None) or _swapped_sides(found) or poor_fit
+
+
+def _click_chi_square(found: Search) -> tuple[float, int]:
+    """χ² for the error of a click, and its degrees of freedom. A traced side counts as two clicks."""
+    view = found.photo.view
+    click_sigma = max(max(found.photo.options.size) / _SHARP_CLICK_PX, 1)
+    scales = np.full(len(view.weights), 1 / click_sigma)
+    redundancy = found.fit.redundancy
+    for block, rows in view.rows():
+        if isinstance(block, EdgeBlock):
+            scales[rows] *= block.edge.sigma * math.sqrt(2 / len(block.weights))
+            redundancy -= len(block.weights) - 2
+    # A misfit that any good lens leaves is nobody's fault.
+    grade = POOR_LENS if found.photo.solves(LensCoordinate.K1) else GOOD_LENS
+    explanation = found.uncertainty.departures.explain(lambda rows: rows * scales[:, None], grade)
+    return explanation.cost, max(redundancy, 1)
+
+
+def _poor_fit(found: Search) -> Notice | None:
+    chi_square, redundancy = _click_chi_square(found)
+    once_in_a_thousand = redundancy + 3.3 * math.sqrt(2 * redundancy) + 5
+    if chi_square <= once_in_a_thousand:
+        return None
+    options = found.photo.options
+    causes = ["a mark may be misplaced"]
+    if all(found.photo.marks.board_size):
+        causes.append("the board's size may be wrong")
+    if options.held_focal is not None:
+        causes.append("the lens that was given may not be this photo's")
+    if options.model == LensModel.CENTERED:
+        causes.append("the photo may be cropped (add vertical lines and use the free lens)")
+    elif options.model == LensModel.LEVEL:
+        causes.append("the camera may not be level (use the centered lens)")
+    if not options.solve_distortion:
+        causes.append("the lens may distort (turn on Distortion)")
+    return Notice(f"The marks do not fit one camera, so do not trust it: {', or '.join(causes)}", Code.POOR_FIT)
+
+
+def _swapped_sides(found: Search) -> Notice | None:
+    """Seen from its end, a board fits either way round, and only the lens that it takes can tell."""
+    photo = found.photo
+    width, height = photo.marks.board_size
+    if width is None or height is None or math.isclose(width, height, rel_tol=0.02):
+        return None
+    oddness = _oddness(found)
+    if oddness < _ODD:
+        return None
+    swapped = _solved_otherwise(found, replace(photo.marks, board_size=(height, width)))
+    # A level lens fits a board of any shape, so a misfit that remains is not the board's.
+    if swapped is None or (photo.options.model == LensModel.LEVEL and _poor_fit(swapped)):
+        return None
+    drops_more = len(swapped.photo.view.outliers) > len(photo.view.outliers)
+    if drops_more or _oddness(swapped) >= min(oddness - _LESS_ODD, oddness / 3):
+        return None
+    return Notice(
+        f"The board's sides look swapped: AB = {height:g} and BC = {width:g} suit the photo better. "
+        "Swap width and length",
+        Code.SWAPPED_SIDES,
+    )
+
+
+def _oddness(found: Search) -> float:
+    """The χ² of the clicks, and of the focal length that they take."""
+    photo = found.photo
+    chi_square, _ = _click_chi_square(found)
+    if not photo.solves(LensCoordinate.FOCAL):
+        return chi_square
+    sigma = _PLAUSIBLE_FOCAL_SIGMA if photo.options.exif_focal_px is None else 2 * priors.CROPPED_EXIF_SIGMA
+    return chi_square + ((found.log_focal - priors.expected_focal(photo)) / sigma) ** 2
+
+
+def _swapped_axes(found: Search, *, fits_poorly: bool) -> Notice | None:
+    """Swapping X and Y mirrors the points. Those in space then fit no camera, and flat ones fit one underneath them."""
+    photo = found.photo
+    if len(photo.marks.evidence.points) < 3:
+        return None
+    is_underground = _is_underground(found)
+    if not (is_underground or fits_poorly or photo.view.outliers):
+        return None
+    swapped = _solved_otherwise(found, _with_x_and_y_swapped(photo.marks))
+    if swapped is None or _is_underground(swapped):
+        return None
+    before = _cost_with_outliers(found)
+    after = _cost_with_outliers(swapped)
+    if after < min(before - _OUTLIER_COST, before / 3) and _poor_fit(swapped) is None:
+        cause = "the photo shows their mirror image"
+    elif is_underground and after < 2 * before + _OUTLIER_COST:
+        cause = "as they are, the camera is under the ground"
+    else:
+        return None
+    return Notice(f"The known points' X and Y look swapped: {cause}. {_SWAP_MEND}", Code.SWAPPED_AXES)
+
+
+def _is_underground(found: Search) -> bool:
+    """Whether the camera is below its points, and not just looking up at a ceiling: a mirrored one is upside down."""
+    photo = found.photo
+    camera = photo.view.pose.cameras(found.fit.state).first(photo.options.size)
+    points = photo.inliers.evidence.points
+    if not len(points):
+        return False
+    rise = -camera.pose[2, 1]
+    if abs(rise) > _LEAST_RISE:
+        return bool(rise < 0)
+    # Straight up, or on its side. A room's floor is at zero or above, and its ceiling is near.
+    headroom = np.median(points[:, 2]) - camera.eye[2]
+    return bool(headroom > 0 and (camera.eye[2] < 0 or headroom > _HIGHEST_CEILING))
+
+
+def _with_x_and_y_swapped(marks: PhotoMarks) -> PhotoMarks:
+    order = [1, 0, 2]
+    swapped = []
+    for mark in marks.marks:
+        ground = Plane.through(mark.ground.origin[order], mark.ground.normal[order])
+        swapped.append(replace(mark, place=mark.place[order], ground=ground))
+    return replace(marks, marks=tuple(swapped), facing=None)
+
+
+def _cost_with_outliers(found: Search) -> float:
+    chi_square, _ = _click_chi_square(found)
+    return chi_square + _OUTLIER_COST * len(found.photo.view.outliers)
+
+
+def _solved_otherwise(found: Search, marks: PhotoMarks) -> Search | None:
+    try:
+        return search(SinglePhoto.of(marks, found.photo.options))
+    except SightlineError:
+        return None
