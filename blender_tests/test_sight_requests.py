@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import FrozenInstanceError
 
+import codecs
 import bpy
 import pytest
 
@@ -53,7 +54,8 @@ def assert_same_files(folder, suffix):
     by_function, by_operator, by_command = (
         (folder / f"{way}.{suffix}").read_bytes() for way in ("function", "operator", "command")
     )
-    assert by_function == by_operator == by_command
+    mark = codecs.BOM_UTF8 if suffix == "csv" else b""
+    assert mark + by_function == by_operator == mark + by_command
 
 
 @pytest.mark.parametrize("test", ["surface", "origin"])

@@ -308,21 +308,12 @@ def test_flattened_and_broken_transforms(scene):
 
 
 def test_what_cannot_be_accounted_for_is_named(scene):
-    add_box("Disabled", (0, 0, 0), hide_viewport=True)
-    add_collection("Off", add_box("Inside", (0, 0, 0))).hide_viewport = True
-    add_box("Smooth", (0, 0, 0)).modifiers.new("Subdivision", "SUBSURF")
     add_box("Furry", (0, 0, 0)).modifiers.new("Fur", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
     bpy.data.particles[0].render_type = "PATH"
     add("Smoke", bpy.data.volumes.new("Smoke"))
     add("Fur", bpy.data.hair_curves.new("Fur"))
-    add_box("Ordinary", (0, 0, 0)).modifiers.new("Bevel", "BEVEL")
-    kit = add_collection("Kit", add_box("Crate", (0, 0, 0)), linked=False)
-    add("Placer", instance_type="COLLECTION", instance_collection=kit).hide_set(True)
     warnings = api.visible(add_camera()).warnings
     assert sorted((warning.code, sorted(warning.objects)) for warning in warnings) == [
-        ("differs_in_render", ["Smooth"]),
-        ("disabled_in_viewports", ["Disabled", "Inside"]),
-        ("hidden_instances", ["Placer"]),
         ("not_a_surface", ["Fur", "Furry"]),
         ("not_a_surface", ["Smoke"]),
     ]

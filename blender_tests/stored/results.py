@@ -16,7 +16,7 @@ PIXELS = [(60, 75), (100, 62)]
 def exported(operator, name):
     with tempfile.TemporaryDirectory() as folder:
         operator(filepath=str(Path(folder) / name))
-        text = (Path(folder) / name).read_text(encoding="utf-8")
+        text = (Path(folder) / name).read_text(encoding="utf-8-sig")
     return json.loads(text) if name.endswith(".json") else list(csv.reader(text.splitlines()))
 
 

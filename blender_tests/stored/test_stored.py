@@ -45,13 +45,17 @@ def leaves(value, path=""):
     return {path: float(value) if is_number else value}
 
 
+ADDED_KEYS = ("/distortion_model",)  # to exported files, since the first records
+
+
 def assert_same_results(found, expected):
     """To float32's rounding, which is how a camera is stored. An error bar magnifies that of its covariance."""
     close = leaves(expected)
     for path, value in close.items():
         if isinstance(value, float):
             close[path] = pytest.approx(value, rel=1e-3 if path.endswith("length/1") else 2e-5, abs=2e-5)
-    assert leaves(json.loads(json.dumps(found))) == close
+    found = leaves(json.loads(json.dumps(found)))
+    assert {path: value for path, value in found.items() if path in close or not path.endswith(ADDED_KEYS)} == close
 
 
 def changed_values(name):

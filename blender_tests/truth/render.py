@@ -23,7 +23,9 @@ def index_image(scene):
     """Each object's `pass_index`; row 0 is the top, and 0 is the sky."""
     scene.cycles.max_bounces, scene.cycles.filter_width = 0, 0.01
     scene.render.film_transparent, scene.render.use_compositing = True, False
-    scene.view_layers[0].material_override = _index_material()
+    material = _index_material()
+    for layer in scene.view_layers:
+        layer.material_override = material
     return np.rint(render(scene)[..., 0]).astype(int)
 
 

@@ -50,11 +50,11 @@ class Report:
     frame: int
     size: tuple[int, int] | None  # of the picture, where one was traced
     # The names that objects had when they were seen. One that is deleted later cannot be asked for its name.
-    _names: dict[int, str] = field(default_factory=dict, repr=False, compare=False, kw_only=True)
+    _names: dict[int, str] | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     def records(self) -> FrameRecords:
         """The same by name, which outlives the objects."""
-        records = tuple(_by_name(sighting, self._names) for sighting in self.sightings)
+        records = tuple(_by_name(sighting, self._names or {}) for sighting in self.sightings)
         return FrameRecords(self.frame, self.observer, self.size, records=records, warnings=self.warnings)
 
 

@@ -55,19 +55,21 @@ def rendered_layer() -> ViewLayer:
 def in_render_graph(read: Callable[[Depsgraph], _Result], posed: Sequence[Object] = ()) -> _Result:
     """Calls `read` while the graph lives. The `posed` objects are evaluated even if they do not render."""
     check_not_rendering("ask what renders in this scene")
+    scene = current_scene()
+    layer = view_layer()
     results: list[_Result] = []
     errors: list[BaseException] = []
 
     def on_render(graph: Depsgraph) -> None:
         try:
-            with evaluated_in(graph):
+            with bpy.context.temp_override(scene=scene, view_layer=layer), evaluated_in(graph):
                 results.append(read(graph))
         except BaseException as error:  # Blender would print it, and go on
             errors.append(error)
 
     with suspended(_HANDLERS), ExitStack() as cleanup:
         # Blender reports the passing data as a change, which nobody is to hear of.
-        cleanup.callback(view_layer().update)
+        cleanup.callback(layer.update)
         cleanup.enter_context(_engine(on_render))
         passing = cleanup.enter_context(_passing_data())
         cleanup.enter_context(_render_result_kept(passing))
@@ -75,7 +77,7 @@ def in_render_graph(read: Callable[[Depsgraph], _Result], posed: Sequence[Object
     if errors:
         raise errors[0]
     if not results:
-        raise SightlineError(f'Blender did not start a render of "{current_scene().name}": check its render settings')
+        raise SightlineError(f'Blender did not start a render of "{scene.name}": check its render settings')
     return results[0]
 
 
