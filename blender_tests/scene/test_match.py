@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix, Vector
 
-from blender_tests.truth.render import render
+from blender_tests.truth.render import compositor_trees, render
 from blender_tests.truth.scenes import add, blender_pixels
 from blender_tests.truth.views import cluttered_photo, rough, table_view
 from sightline import api
@@ -289,7 +289,7 @@ def test_a_duplicated_match_has_its_own_objects_and_leaves_the_originals(camera,
 
 def test_renamed_objects_and_nodes_stay_the_matchs(camera):
     scene = bpy.context.scene
-    nodes = (scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.node_tree).nodes
+    nodes = compositor_trees(scene)[0].nodes
     for item in (*bpy.data.objects, *bpy.data.images, *bpy.data.materials, *nodes):
         item.name = "Renamed"
     counts = len(bpy.data.objects), len(bpy.data.materials), len(nodes)

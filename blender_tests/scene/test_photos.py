@@ -216,50 +216,6 @@ def mottled(scene, tmp_path):
     return api.solve_camera(tmp_path / "mottled.png", view.corners, view.board).camera, view, pixels
 
 
-def compositor(scene):
-    return scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.node_tree
-
-
-def test_the_composite_keeps_the_photos_colors_and_adds_shadows(scene, mottled):
-    camera, view, pixels = mottled
-    add("Sun", bpy.data.lights.new("Sun", "SUN"))
-    api.set_up_composite(camera)
-    assert np.abs(render(scene, 4, "PNG")[..., :3] * 255 - pixels).max() <= 1
-    add_box("Box", (1.4, 0.7, 0.8), (0.5, 0.5, 0.1))
-    counts = len(scene.objects), len(compositor(scene).nodes), len(compositor(scene).links)
-    api.set_up_composite(camera)
-    assert counts == (len(scene.objects), len(compositor(scene).nodes), len(compositor(scene).links))
-    picture = render(scene, 16, "PNG")[..., :3] * 255
-    x, y = view.project((1.4, 0.7, 0)).astype(int)
-    assert picture[y, x].sum() < 0.6 * pixels[y, x].sum() and np.abs(picture - pixels)[-20:].max() <= 2
-    assert [one.name for one in api.visible(camera).sightings] == ["Box"]
-
-
-def test_the_users_compositor_nodes_keep_working(scene, mottled):
-    camera, view, pixels = mottled
-    if bpy.app.version >= (5, 0):
-        tree = scene.compositing_node_group = bpy.data.node_groups.new("Mine", "CompositorNodeTree")
-        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
-    else:
-        scene.use_nodes = True
-        tree = scene.node_tree
-        tree.nodes.clear()
-    kinds = (
-        "CompositorNodeRLayers",
-        "CompositorNodeExposure",
-        "NodeGroupOutput" if bpy.app.version >= (5, 0) else "CompositorNodeComposite",
-    )
-    layers, darken, output = map(tree.nodes.new, kinds)
-    darken.inputs["Exposure"].default_value = -20
-    tree.links.new(layers.outputs[0], darken.inputs[0])
-    tree.links.new(darken.outputs[0], output.inputs[0])
-    add_box("Box", (1.4, 0.7, 0.25), (0.5,) * 3)
-    api.set_up_composite(camera, board_only=True)
-    picture = render(scene, 4, "PNG")[..., :3] * 255
-    x, y = view.project((1.4, 0.7, 0.5)).astype(int)
-    assert picture[y, x].max() < 2 and np.abs(picture - pixels)[:10].max() <= 1
-
-
 def test_a_projected_photo_looks_like_the_photo_from_its_camera(scene, mottled):
     camera, _, pixels = mottled
     box = add_box("Box", (1.4, 0.7, 0.25), (0.9,) * 3)

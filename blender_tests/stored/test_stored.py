@@ -11,6 +11,7 @@ import pytest
 import sightline
 from blender_tests.stored.results import PIXELS, of_camera, results
 from blender_tests.stored.values import changed, declarations, settings, stored_values
+from blender_tests.truth.render import compositor_trees
 from blender_tests.truth.scenes import blender_pixels, census
 from blender_tests.truth.views import table_view
 from sightline import api
@@ -213,7 +214,7 @@ def test_an_old_copy_of_a_camera_gives_up_the_originals_objects(extension, tmp_p
 def test_old_compositor_nodes_may_be_renamed(extension):
     open_file("first_edited")
     scene = bpy.context.scene
-    nodes = (scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.node_tree).nodes
+    nodes = compositor_trees(scene)[0].nodes
     nodes["Sightline Photo"].name = "Plate"
     api.use_photo(bpy.data.objects["Level"])
     assert nodes["Plate"].image == bpy.data.objects["Level"].sightline_photo.backdrop

@@ -44,6 +44,14 @@ def render(scene, samples=1, file_format="OPEN_EXR"):
     return pixels[::-1]
 
 
+def compositor_trees(scene):
+    """Those that a render runs through, in order."""
+    if bpy.app.version >= (5, 3):
+        return [effect.node_group for effect in scene.compositor_effects]
+    tree = scene.compositing_node_group if bpy.app.version >= (5, 0) else scene.node_tree
+    return [] if tree is None else [tree]
+
+
 def _index_material():
     material = bpy.data.materials.new("Index")
     if bpy.app.version < (5, 0):

@@ -16,7 +16,7 @@ from ..core.jobs.notices import Notice
 from . import settings
 from .handlers import Handlers
 from .objects import is_editable
-from .photos import composite, followers
+from .photos import compositor, followers
 from .photos.marks import give_ids
 from .photos.match import Match
 from .settings import first_version
@@ -26,7 +26,7 @@ from .settings.versions import VERSION, newer_data_warnings, set_version, versio
 
 def _to_version_2(data: Object | Scene) -> None:
     if isinstance(data, Scene):
-        composite.tag_named_nodes(data)
+        compositor.tag_named_nodes(data)
         return
     match = Match.of(data)
     if match is None:

@@ -5,7 +5,7 @@ That holds for what Blender calls simple expressions: arithmetic, comparisons, `
 
 from typing import NamedTuple, TypeAlias
 
-from bpy.types import Constraint, Driver, FCurve, Object
+from bpy.types import Driver, FCurve, Object, bpy_struct
 
 CROSS = ("b*f-c*e", "c*d-a*f", "a*e-b*d")  # the cross product of (a, b, c) and (d, e, f)
 
@@ -40,7 +40,7 @@ def matrix_column(owner: Object | None, path: str, column: int, letters: str) ->
     }
 
 
-def drive(owner: Object | Constraint, path: str, expression: str, variables: Variables, index: int = -1) -> Driver:
+def drive(owner: bpy_struct, path: str, expression: str, variables: Variables, index: int = -1) -> Driver:
     curve = owner.driver_add(path, index)
     assert isinstance(curve, FCurve) and curve.driver is not None
     # A new driver comes with a curve to map its value through, which costs time and is not wanted.

@@ -2,6 +2,7 @@
 
 The match:       `match` (all that is derived from it), `marks`, `source` (its photo), `choosing` (the scene's)
 Changing it:     `editing` (first), `solving`, `dragging`, `tracing`, `placement`, `exchange` (fSpy and JSON)
-Made from it:    `solution`, `backdrop`, `followers` (its objects), `measuring`, `composite`, `projection`, `top_view`
-Kept in step by: `hand_edits`
+Made from it:    `solution`, `backdrop`, `followers` (its objects), `measuring`, `projection`, `top_view`
+Rendered over:   `composite`, with its `compositor` nodes, `plates` (a photo for each camera) and `display` (colors)
+Kept in step by: `hand_edits`, `shots` (the composite)
 """

@@ -6,8 +6,8 @@ from bpy.types import Depsgraph, Object, Scene
 from ..handlers import Handlers
 from ..objects import check_editable, current_scene, if_in_scene
 from ..settings.versions import is_newer
-from .composite import show_in_composite
 from .match import Match
+from .shots import show_in_composite
 
 # Blender does not say that a scene's camera has changed, so each scene's last one is noted, by session id.
 _last_cameras: dict[int, int] = {}

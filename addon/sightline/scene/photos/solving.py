@@ -24,12 +24,12 @@ from ..objects import add_object, check_editable, current_scene
 from ..settings.changes import Topic, reacts_to, silently
 from . import backdrop, followers
 from .choosing import use_photo
-from .composite import show_in_composite
 from .editing import begin_edit
 from .marks import marks_of_kind, read_lens_options, read_marks, write_lens_options, write_marks
 from .match import Match
 from .placement import Placement
 from .projection import show_in_projection, update_projection
+from .shots import show_in_composite
 from .source import Photo, stored_photo
 from .tracing import trace
 
