@@ -5,7 +5,7 @@ import numpy as np
 
 from blender_tests.truth.scenes import add, add_collection, primitive
 
-LAST_FRAME = 6
+LAST_FRAME = 10
 
 
 class Stage:
@@ -80,7 +80,7 @@ def modified(stage):
     elif kind == "SCREW":
         modifier.steps, modifier.render_steps, modifier.screw_offset = 3, 9, 0.7
     elif kind == "BUILD":
-        modifier.frame_start, modifier.frame_duration = -3, 10
+        modifier.frame_start, modifier.frame_duration = -3, 14
     modifier.show_viewport = stage.chance(0.8)
     modifier.show_render = stage.chance(0.8)
     return obj
@@ -198,13 +198,13 @@ INSTANCERS = [collection_instance, collection_instance, child_instances, particl
 def rigid_body(stage):
     obj = box(stage)
     obj.scale = (1, 1, 1)
-    bpy.context.scene.gravity = (0, 0, -60)
+    bpy.context.scene.gravity = (0, 0, -25)
     with bpy.context.temp_override(object=obj, active_object=obj):
         bpy.ops.rigidbody.object_add()
 
 
 def cloth(stage):
-    bpy.context.scene.gravity = (0, 0, -60)
+    bpy.context.scene.gravity = (0, 0, -25)
     stage.add("Cloth", primitive("grid", x_segments=2, y_segments=2, size=1)).modifiers.new("Cloth", "CLOTH")
 
 
@@ -214,7 +214,7 @@ def simulation_zone(stage):
         tree.nodes.new(f"GeometryNode{kind}") for kind in ("SimulationInput", "SimulationOutput", "Transform")
     )
     first.pair_with_output(last)
-    move.inputs["Translation"].default_value = (0.25, 0, 0)
+    move.inputs["Translation"].default_value = (0.15, 0, 0)
     tree.links.new(given, first.inputs["Geometry"])
     tree.links.new(first.outputs["Geometry"], move.inputs[0])
     tree.links.new(move.outputs[0], last.inputs["Geometry"])
@@ -267,7 +267,7 @@ THINGS = [*SHAPES, *SHAPES, *INSTANCERS, *INSTANCERS, rigid_body, cloth, simulat
 
 
 def object_flag(stage):
-    if obj := stage.one_of(stage.local_objects()):
+    if obj := stage.one_of(obj for obj in bpy.data.objects if obj.type != "CAMERA" and obj.library is None):
         flag = stage.one_of(["hide_viewport", "hide_render", "hide_viewport", "hide_render", "visible_camera", "is_holdout"])
         setattr(obj, flag, not getattr(obj, flag))
 
@@ -281,13 +281,14 @@ def eye(stage):
 def grouped(stage):
     if obj := stage.one_of(stage.local_objects()):
         homes = [branch.collection for branch in stage.layer_collections() if _is_local(branch.collection)]
+        if obj.instance_collection:  # it might come to instance itself, on which Blender crashes
+            homes = []
         group = bpy.data.collections.new(stage.name("Group"))
         stage.one_of([*homes, bpy.context.scene.collection]).children.link(group)
         group.objects.link(obj)
-        if obj.name in bpy.context.scene.collection.objects and stage.chance(0.8):
-            root = bpy.context.scene.collection.objects
-            if obj in root[:]:
-                root.unlink(obj)
+        root = bpy.context.scene.collection.objects
+        if obj in root[:] and stage.chance(0.8):
+            root.unlink(obj)
         collection_flag(stage)
 
 
@@ -331,7 +332,7 @@ def keyed(stage):
 
 def driven(stage):
     if obj := stage.one_of(stage.local_objects()):
-        obj.driver_add("delta_location", 0).driver.expression = "frame / 4"
+        obj.driver_add("delta_location", 0).driver.expression = "frame / 6"
 
 
 def deleted(stage):

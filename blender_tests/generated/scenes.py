@@ -33,7 +33,7 @@ def trial(seed, folder):
     report = api.visible(bpy.context.scene.camera, exact=True)
     assert _state() == before, "asking left a trace"
     if report.warnings:
-        return "warned"
+        return "warned " + "; ".join(report.warnings)
     _compare(report)
     return "right"
 
@@ -50,6 +50,8 @@ def _build(stage):
         path = str(stage.folder / "scene.blend")
         bpy.ops.wm.save_as_mainfile(filepath=path)
         bpy.ops.wm.open_mainfile(filepath=path)
+    for index, obj in enumerate(bpy.data.objects, start=1):  # now, since it would reset the simulations
+        obj.pass_index = index
     for frame in range(1, stage.rng.integers(1, LAST_FRAME) + 1):
         bpy.context.scene.frame_set(frame)
 
@@ -113,15 +115,12 @@ def _compare(report):
     if active.use:  # a saved picture holds the first layer that renders
         for layer in scene.view_layers:
             layer.use = layer == active
-    objects = list(bpy.data.objects)
-    for index, obj in enumerate(objects, start=1):
-        obj.pass_index = index
     picture = index_image(scene)
     assert report.size == picture.shape[::-1]
 
-    for index, obj in enumerate(objects, start=1):
+    for obj in bpy.data.objects:
         seen = [sighting for sighting in report.visible if sighting.object == obj]
-        is_rendered = picture == index
+        is_rendered = picture == obj.pass_index
         rendered = int(is_rendered.sum())
         reported = sum(sighting.pixels for sighting in seen)
         message = f"{obj.name_full}: {reported} px reported, {rendered} rendered"

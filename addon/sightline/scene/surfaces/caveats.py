@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import FluidModifier, Material, Object, ParticleSystemModifier
+from bpy.types import FluidModifier, Material, Object, ParticleSystemModifier, Scene
 
 from ...core.jobs.notices import Code, Notice
+from ..objects import current_scene
 
 _MOST_NAMED = 5
 # What users call the kinds of object that render, but have no triangles.
@@ -32,6 +33,13 @@ class Cause(NamedTuple):
 _DISPLACED = Cause(
     Code.DIFFERS_IN_RENDER, "Displaced by a material, and taken without that (use a Displace modifier instead)"
 )
+# Blender builds no metaballs in a background scene, through which `render_graph` must read rigid bodies.
+METABALL_LEFT_OUT = Cause(
+    Code.DIFFERS_IN_RENDER, "Metaballs are left out in a scene with rigid bodies (convert them to meshes)"
+)
+_RESET_BY_RENDER = Cause(
+    Code.DIFFERS_IN_RENDER, "A render of this frame resets rigid bodies that are not baked (bake their cache)"
+)
 SAME_SURFACE = Cause(
     Code.SAME_SURFACE, "These have the same surface, so each counts as seen, though a render shows one"
 )
@@ -51,6 +59,7 @@ class Caveats:
     def __init__(self) -> None:
         self._names: defaultdict[Cause, list[str]] = defaultdict(list)
         self._displacing = set(filter(_displaces, bpy.data.materials))
+        self._resets_bodies = _resets_rigid_bodies(current_scene())
 
     def add(self, cause: Cause, obj: Object) -> None:
         self._names[cause].append(obj.name)
@@ -70,6 +79,8 @@ class Caveats:
                     self.add_if_not_surface("CURVES", obj)
             elif isinstance(modifier, FluidModifier) and _is_gas_domain(modifier):
                 self.add_if_not_surface("VOLUME", obj)
+        if self._resets_bodies and obj.rigid_body is not None and obj.rigid_body.type == "ACTIVE":
+            self.add(_RESET_BY_RENDER, obj)
         if self._displacing and any(
             slot.material.original in self._displacing for slot in evaluated.material_slots if slot.material
         ):
@@ -84,6 +95,11 @@ def _displaces(material: Material) -> bool:
         return False
     output = material.node_tree.get_output_node("CYCLES")
     return output is not None and output.inputs["Displacement"].is_linked
+
+
+def _resets_rigid_bodies(scene: Scene) -> bool:
+    cache = scene.rigidbody_world and scene.rigidbody_world.point_cache
+    return cache is not None and not cache.is_baked and scene.frame_current_final == cache.frame_start + 1
 
 
 def _is_gas_domain(modifier: FluidModifier) -> bool:

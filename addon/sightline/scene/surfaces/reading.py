@@ -9,15 +9,17 @@ from mathutils import Matrix
 from ...core.numerics.arrays import Array, length
 from ...core.rays.geometry import Geometry, Shape
 from .. import settings
-from ..objects import current_scene
+from ..objects import as_matrix, current_scene, view_layer
 from .caster import Caster
-from .caveats import Caveats
+from .caveats import METABALL_LEFT_OUT, Caveats
 from .layer_flags import LayerFlags
+from .render_graph import has_moved_bodies, rendered_layer
 from .shapes import shape_of_mesh, shape_of_object
 from .snapshot import SURFACE_TYPES, UNUSED_LEVEL, Instance, Snapshot
 
 # A matrix whose volume is less than this share of the cube of its longest axis has no inverse worth the name.
 _FLATTENED = 1e-12
+_ID_LEVELS = 8
 
 
 class _Flags(NamedTuple):
@@ -35,11 +37,30 @@ _IGNORED = _Flags(blocks=False, shows=False, is_marker=False, is_result=True)  #
 def take_snapshot(depsgraph: Depsgraph, known_shapes: dict[int, Shape | None]) -> Snapshot:
     """`known_shapes` holds those of objects that have not changed, by session id, and gains the others'."""
     reader = _Reader(depsgraph, known_shapes)
-    for listed in depsgraph.object_instances:
-        reader.read(listed)
+    for index, listed in enumerate(depsgraph.object_instances):
+        if index == 0 and listed.is_instance:
+            reader.read(listed, _first_copy(depsgraph))
+        else:
+            reader.read(listed, listed)
     if depsgraph.mode == "VIEWPORT":
         reader.read_hidden()
     return reader.snapshot()
+
+
+class _Copy(NamedTuple):
+    matrix_world: Matrix
+    persistent_id: list[int]
+
+
+def _first_copy(depsgraph: Depsgraph) -> _Copy:
+    """Python's loop over the listing runs one entry ahead, by when Blender may have freed the first copy's values."""
+    listing = depsgraph.object_instances
+    count = len(listing)
+    matrices = np.empty((count, 4, 4), dtype=np.float32)
+    ids = np.empty((count, _ID_LEVELS), dtype=np.int32)
+    listing.foreach_get("matrix_world", matrices.ravel())
+    listing.foreach_get("persistent_id", ids.ravel())
+    return _Copy(as_matrix(matrices[0].T), ids[0].tolist())
 
 
 class _Reader:
@@ -47,9 +68,8 @@ class _Reader:
         self._depsgraph = depsgraph
         self._known_shapes = known_shapes
         self._caveats = Caveats()
-        assert depsgraph.view_layer is not None
-        self._layer = LayerFlags(depsgraph.view_layer)
         self._is_render = depsgraph.mode == "RENDER"
+        self._layer = LayerFlags(rendered_layer() if self._is_render else view_layer())
         self._backdrop = _objects_of_background_scenes()
         self._listed: set[Object] = set()
         # Thousands of copies share these, so each is worked out once.
@@ -61,7 +81,7 @@ class _Reader:
         self._flags: list[_Flags] = []
         self._matrix_values: list[float] = []
 
-    def read(self, listed: DepsgraphObjectInstance) -> None:
+    def read(self, listed: DepsgraphObjectInstance, copy: DepsgraphObjectInstance | _Copy) -> None:
         """Keeps nothing of `listed`, which Blender reuses for the next instance."""
         evaluated = cast(Object, listed.object)
         obj = _original(evaluated)
@@ -75,12 +95,14 @@ class _Reader:
             # Curves, text and metaballs come a second time, as a mesh that they instance.
             if listed.show_self and self._is_switched_on(instancer or obj):
                 self._caveats.add_if_not_surface(evaluated.type, obj)
+                if evaluated.type == "META" and self._is_render and has_moved_bodies(current_scene()):
+                    self._caveats.add(METABALL_LEFT_OUT, obj)
         elif instancer is None:
             shape = self._own_shape(obj, evaluated)
-            self._add(Instance(obj), shape, evaluated, listed.matrix_world, listed.show_self)
+            self._add(Instance(obj), shape, evaluated, copy.matrix_world, listed.show_self)
         else:
-            instance = _copy_or_own_surface(obj, instancer, tuple(listed.persistent_id))
-            self._add(instance, self._mesh_shape(evaluated), evaluated, listed.matrix_world, listed.show_self)
+            instance = _copy_or_own_surface(obj, instancer, tuple(copy.persistent_id))
+            self._add(instance, self._mesh_shape(evaluated), evaluated, copy.matrix_world, listed.show_self)
 
     def read_hidden(self) -> None:
         """The objects that are hidden by their eye, which the viewport evaluates but does not list."""
@@ -90,16 +112,19 @@ class _Reader:
                 self._add(Instance(obj), shape_of_object(evaluated), evaluated, evaluated.matrix_world, True)
 
     def snapshot(self) -> Snapshot:
-        matrices = np.array(self._matrix_values).reshape(-1, 4, 4)
-        flags = np.array(self._flags, dtype=bool).reshape(-1, len(_Flags._fields))
+        # Children that instance their children give copies with the same id, of which Cycles keeps the last.
+        last = {instance: index for index, instance in enumerate(self._instances)}
+        kept = list(last.values())
+        matrices = np.array(self._matrix_values).reshape(-1, 4, 4)[kept]
+        flags = np.array(self._flags, dtype=bool).reshape(-1, len(_Flags._fields))[kept]
         is_broken = ~np.isfinite(matrices).all(axis=(1, 2))
         matrices[is_broken] = np.eye(4)
         flags[is_broken] = _IGNORED
         blocks, shows, is_marker, is_result = flags.T
         return Snapshot(
-            entries=self._instances,
+            entries=list(last),
             origins=matrices[:, :3, 3].copy(),
-            caster=Caster(_geometry(self._shapes, matrices)),
+            caster=Caster(_geometry([self._shapes[index] for index in kept], matrices)),
             blocks=blocks,
             shows=shows,
             is_marker=is_marker,
@@ -141,7 +166,8 @@ class _Reader:
         placer = instance.placer
         evaluated_placer = placer.evaluated_get(self._depsgraph)
         role = settings.role(placer)
-        is_holdout = evaluated.is_holdout or evaluated_placer.is_holdout or self._layer.is_holdout(placer)
+        is_in_layer = placer in self._layer.switched_on or placer not in self._backdrop
+        is_holdout = (evaluated_placer.is_holdout and is_in_layer) or self._layer.is_holdout(placer)
         meets_camera_rays = (
             role != "RESULT"
             and self._is_switched_on(placer)
@@ -155,10 +181,9 @@ class _Reader:
         return _Flags(blocks, shows=blocks and not is_holdout, is_marker=role == "MARKER", is_result=role == "RESULT")
 
     def _is_switched_on(self, placer: Object) -> bool:
-        if not self._is_render:
-            return placer in self._layer.switched_on or (placer in self._backdrop and not placer.hide_render)
-        # The scene may be its own stand-in's background, which adds what only another view layer has.
-        return placer in self._backdrop or not placer.evaluated_get(self._depsgraph).is_from_set
+        if self._is_render:
+            return True
+        return placer in self._layer.switched_on or (placer in self._backdrop and not placer.hide_render)
 
 
 def _objects_of_background_scenes() -> set[Object]:
@@ -185,7 +210,6 @@ def _copy_or_own_surface(obj: Object, instancer: Object, persistent_id: tuple[in
 
 def _geometry(shapes: list[Shape], world_matrices: Array) -> Geometry:
     """From each instance's shape and matrix."""
-    shapes = shapes.copy()
     matrices = world_matrices.copy()
     axes = matrices[:, :3, :3]
     # A flattened instance has no inverse to take rays into it, so its transform is baked into a shape of its own.

@@ -55,6 +55,18 @@ def rendered_layer() -> ViewLayer:
 def in_render_graph(read: Callable[[Depsgraph], _Result], posed: Sequence[Object] = ()) -> _Result:
     """Calls `read` while the graph lives. The `posed` objects are evaluated even if they do not render."""
     check_not_rendering("ask what renders in this scene")
+    caches = _particle_caches()
+    result = _read_in_render(read, posed)
+    # A render that fills a particle cache differs from all later ones, and the user's will be one of those.
+    return result if _particle_caches() == caches else _read_in_render(read, posed)
+
+
+def _particle_caches() -> list[str]:
+    systems = (system for obj in bpy.data.objects for system in obj.particle_systems)
+    return [system.point_cache.info for system in systems if system.point_cache]
+
+
+def _read_in_render(read: Callable[[Depsgraph], _Result], posed: Sequence[Object]) -> _Result:
     scene = current_scene()
     layer = view_layer()
     results: list[_Result] = []
@@ -73,7 +85,11 @@ def in_render_graph(read: Callable[[Depsgraph], _Result], posed: Sequence[Object
         cleanup.enter_context(_engine(on_render))
         passing = cleanup.enter_context(_passing_data())
         cleanup.enter_context(_render_result_kept(passing))
-        _render(_stand_in_scene(posed, passing), passing)
+        stand_in = _stand_in_scene(passing)
+        if has_moved_bodies(scene):
+            cleanup.enter_context(_through_background(stand_in))
+        _add_helpers(stand_in, posed, passing)
+        _render(stand_in, passing)
     if errors:
         raise errors[0]
     if not results:
@@ -125,7 +141,7 @@ def _render_results() -> list[Image]:
     return [image for image in bpy.data.images if image.type == "RENDER_RESULT"]
 
 
-def _stand_in_scene(posed: Sequence[Object], passing: list[ID]) -> Scene:
+def _stand_in_scene(passing: list[ID]) -> Scene:
     """It shares the scene's objects and collections."""
     layer_name = rendered_layer().name
     scene = current_scene().copy()
@@ -138,11 +154,40 @@ def _stand_in_scene(posed: Sequence[Object], passing: list[ID]) -> Scene:
     for layer in scene.view_layers:
         layer.use = layer.name == layer_name
     if scene.rigidbody_world is not None:
-        # A copy lacks the simulation's cache. As a background, the scene itself moves the bodies that both hold.
+        # It must not take over the bodies that the two share, and removing it would free them.
         scene.rigidbody_world.collection = None
         scene.rigidbody_world.constraints = None
-        scene.background_set = current_scene()
+    return scene
 
+
+def has_moved_bodies(scene: Scene) -> bool:
+    """Whether a render takes rigid bodies from their cache."""
+    world = scene.rigidbody_world
+    return world is not None and world.point_cache is not None and scene.frame_current_final > world.point_cache.frame_start
+
+
+@contextmanager
+def _through_background(stand_in: Scene) -> Iterator[None]:
+    """A copy cannot read the rigid bodies' cache, so it is emptied, and shows the scene itself as its background."""
+    scene = current_scene()
+    for members in (stand_in.collection.objects, stand_in.collection.children):
+        for member in members[:]:
+            members.unlink(member)  # type: ignore[arg-type]
+    stand_in.background_set = scene
+
+    # Of a background, Blender takes the first view layer that renders.
+    wanted = rendered_layer()
+    misleading = [layer for layer in scene.view_layers if layer.use != (layer == wanted)]
+    for layer in misleading:
+        layer.use = not layer.use
+    try:
+        yield
+    finally:
+        for layer in misleading:
+            layer.use = not layer.use
+
+
+def _add_helpers(scene: Scene, posed: Sequence[Object], passing: list[ID]) -> None:
     def add(data: ID | None) -> Object:
         obj = bpy.data.objects.new(_NAME, data)
         passing.append(obj)
@@ -157,12 +202,12 @@ def _stand_in_scene(posed: Sequence[Object], passing: list[ID]) -> Scene:
         # Blender evaluates whatever a rendered object depends on.
         follower = add(obj.data if obj.type == "CAMERA" else None)
         cast(CopyTransformsConstraint, follower.constraints.new("COPY_TRANSFORMS")).target = obj
-    return scene
 
 
 def _render(scene: Scene, passing: list[ID]) -> None:
     """The operator ends by setting the context's frame again, which would drop edits that are not yet keyed."""
     empty = bpy.data.scenes.new(f"{_NAME} Context")
     passing.append(empty)
+    empty.frame_current = scene.frame_current  # the operator renders the context's frame
     with bpy.context.temp_override(scene=empty, view_layer=empty.view_layers[0]):
         bpy.ops.render.render(scene=scene.name)
