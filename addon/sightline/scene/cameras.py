@@ -100,7 +100,7 @@ def read_photo_lens(obj: Object) -> Lens:
     width, height = record.size
     lens = _lens(obj.name, _current_data(obj), (width, height))
     if isinstance(lens, Perspective):
-        return lens.with_distortion_of(Perspective.of_terms(record.solved_lens))
+        return lens.with_distortion_of(record.whole_solved_lens)
     return lens
 
 

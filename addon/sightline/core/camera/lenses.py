@@ -18,6 +18,7 @@ FURTHER_TERMS = 8
 _FURTHER_COEFFICIENTS = 6
 # Of a normalized coordinate: small enough to be linear, and far above rounding.
 _PROBE = 1e-6
+_SAME_FOCAL = 1e-6  # as a share: what Blender's float32 makes of one focal length
 # A fisheye is refitted over these angles. Wider ones lie far off the pinhole's picture, and would spoil the fit on it.
 _REFITTED_ANGLES = np.linspace(0, math.radians(62), 32)
 
@@ -59,7 +60,7 @@ class Perspective:
     @property
     def further_terms(self) -> tuple[float, ...]:
         """The rest, which only a calibration gives. They are all zero for a lens that `terms` describe."""
-        stretch = self.focal[1] / self.focal[0] - 1
+        stretch = self.focal[1] / self.focal[0] - 1 if self.focal[0] else 0.0
         return (stretch, float(self.is_fisheye), *self._padded_further)
 
     @property
@@ -127,7 +128,8 @@ class Perspective:
         """
         ratio = self.focal[0] / other.focal[0]
         if other.is_fisheye:
-            coefficients = other._refitted_fisheye(ratio)
+            is_same = abs(ratio - 1) < _SAME_FOCAL
+            coefficients = np.array(other.coefficients) if is_same else other._refitted_fisheye(ratio)
         else:
             powers = np.array([2, 4, 1, 1, 6, 2, 4, 6])
             coefficients = ratio**powers * (*other.distortion, *other._padded_further)

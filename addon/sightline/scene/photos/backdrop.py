@@ -25,7 +25,7 @@ NO_DISTORTION = Perspective((1.0, 1.0), (0.0, 0.0))
 
 def backdrop_lens(match: Match) -> Perspective:
     """The lens whose distortion was taken out of the backdrop."""
-    return Perspective.of_terms(match.record.backdrop_lens)
+    return match.record.whole_backdrop_lens
 
 
 def is_outdated(match: Match, lens: Perspective) -> bool:
@@ -86,7 +86,7 @@ def background_of(match: Match) -> CameraBackgroundImage | None:
 def show_backdrop(match: Match, image: Image | None, lens: Perspective) -> None:
     background = background_of(match)
     match.record.backdrop = image
-    match.record.backdrop_lens = lens.terms
+    match.record.whole_backdrop_lens = lens
     if image is None:
         return
     if background is None:

@@ -124,7 +124,8 @@ class Drag:
         written: list[tuple[bpy_struct, str]] = [
             (obj, "location rotation_euler rotation_quaternion rotation_axis_angle scale"),
             (camera_data(obj), "type sensor_fit sensor_width lens shift_x shift_y clip_start clip_end display_size"),
-            (record, "is_solved problem warnings warning_codes pose digits board solved_lens covariance rms"),
+            (record, "is_solved problem warnings warning_codes pose digits board covariance rms"),
+            (record, "solved_lens solved_lens_further"),
             (self._item, "start end digits"),
             *((mark, "error is_outlier") for mark in record.marks),
         ]

@@ -117,15 +117,15 @@ def import_lens(match: Match, path: Path) -> tuple[Notice, ...]:
     known = read_lens(path).for_photo(match.size)
     begin_edit(match)
     record = match.record
-    old_lens = record.exact_known_lens
+    old_lens = record.whole_known_lens
     was_used = record.use_known_lens
-    record.exact_known_lens = known.lens.terms
+    record.whole_known_lens = known.lens
     record.use_known_lens = True
     try:
         if record.is_solved and record.marks:
             solve_again(match)
     except SightlineError:
-        record.exact_known_lens = old_lens
+        record.whole_known_lens = old_lens
         record.use_known_lens = was_used
         raise
     return known.warnings

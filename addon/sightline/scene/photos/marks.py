@@ -10,7 +10,6 @@ from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.marks.corners import CORNER
 from ...core.calibration.marks.kind import Mark, MarkKind
 from ...core.calibration.photo_marks import PhotoMarks
-from ...core.camera.lenses import Perspective
 from ...core.jobs import inputs, limits
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array, as_pixel
@@ -66,7 +65,7 @@ def read_lens_options(match: Match) -> LensOptions:
         exif_focal_px=record.exif_focal or None,
     )
     if record.use_known_lens and record.known_lens[0]:
-        return replace(options, known=Perspective.of_terms(record.exact_known_lens))
+        return replace(options, known=record.whole_known_lens)
     if record.use_focal:
         options = replace(options, focal_px=inputs.positive(record.exact_focal, "The focal length"))
     if record.use_principal_point:
@@ -97,7 +96,7 @@ def write_lens_options(match: Match, options: LensOptions) -> None:
         record.exact_principal_point = options.principal_point
     if options.known is not None:
         record.use_known_lens = True
-        record.exact_known_lens = options.known.terms
+        record.whole_known_lens = options.known
 
 
 def give_ids(match: Match) -> None:

@@ -66,7 +66,7 @@ class Match:
     @property
     def solved_lens(self) -> Perspective:
         """The lens that the marks gave."""
-        return Perspective.of_terms(self.record.solved_lens)
+        return self.record.whole_solved_lens
 
     @property
     def covariance(self) -> Array:

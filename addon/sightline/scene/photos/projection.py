@@ -78,7 +78,7 @@ def update_projection(match: Match) -> None:
         return
     # Object coordinates have the camera's scale divided out. It looks along -Z, so dividing by z turns both axes round.
     scale = np.maximum(length(world_matrix(match.object)[:3, :3].T), 1e-30)
-    focal = -np.divide(lens.focal, match.size) * scale[:2] / scale[2]
+    focal = -np.divide(lens.pinhole.focal, match.size) * scale[:2] / scale[2]
     center_x, center_y = np.divide(lens.center, match.size)
     for name, value in (("Scale", (*focal, 0)), ("Location", (center_x, 1 - center_y, 0))):
         socket = cast(NodeSocketVector, nodes.lens.inputs[name])

@@ -30,6 +30,7 @@ class Solution:
     errors_px: dict[str, float]  # by the mark's name
     field: PerspectiveField | None  # for a level camera
     outliers: tuple[str, ...] = ()  # the names of the marks that were left out
+    dist_coeffs: tuple[float, ...] = ()  # all of OpenCV's, of which `distortion` is the first two
 
 
 def focal_sigma_px(match: Match) -> float:
@@ -54,4 +55,5 @@ def solution_of(match: Match) -> Solution:
         errors_px={name: mark.error for name, mark in zip(match.mark_names, match.record.marks)},
         field=perspective_field(camera),
         outliers=tuple(match.outlier_names),
+        dist_coeffs=lens.coefficients,
     )

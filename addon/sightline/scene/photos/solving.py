@@ -149,7 +149,7 @@ def store_camera(
         background.display_depth = "BACK"
     record.is_solved = True
     record.exact_pose = camera.pose
-    record.solved_lens = camera.perspective.terms
+    record.whole_solved_lens = camera.perspective
     record.problem = ""
     record.warnings = "\n".join(warnings)
     record.warning_codes = "\n".join(warning.code for warning in warnings)

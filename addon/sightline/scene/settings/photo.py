@@ -8,9 +8,11 @@ from bpy.types import Image, Material, Object, PropertyGroup
 
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.measure import Measurement
+from ...core.camera.lenses import FURTHER_TERMS
 from . import properties as props
 from .changes import Topic, announce
 from .exact import Exact, KeepsDigits
+from .lenses import StoredLens
 
 MARK_KIND_ITEMS = tuple((kind.identifier, kind.label, kind.description, kind.number) for kind in MARK_KINDS.values())
 LENSES = (
@@ -146,6 +148,7 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
         name="Use Imported Lens", description="Hold the imported lens fixed", update=_solve, options=set()
     )
     known_lens: Sequence[float] = props.FloatVector(size=5)
+    known_lens_further: Sequence[float] = props.FloatVector(size=FURTHER_TERMS)
     measurements: props.Items[PhotoMeasurement] = props.Collection(type=PhotoMeasurement)
 
     # What the marks gave, which Blender's camera has no place for.
@@ -156,12 +159,14 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     pose: Sequence[Sequence[float]] = props.FloatVector(size=(4, 4))  # view space to the marks' coordinates
     board: Sequence[float] = props.FloatVector(size=2)  # corner C
     solved_lens: Sequence[float] = props.FloatVector(size=5, default=_NO_LENS)
+    solved_lens_further: Sequence[float] = props.FloatVector(size=FURTHER_TERMS)
     covariance: Sequence[Sequence[float]] = props.FloatVector(size=(11, 11))
     rms: float = props.Float()
 
     # What was made for this match.
     backdrop: Image | None = props.Pointer(type=Image)  # the photo, or an upright and undistorted copy
     backdrop_lens: Sequence[float] = props.FloatVector(size=5, default=_NO_LENS)  # that the copy was made with
+    backdrop_lens_further: Sequence[float] = props.FloatVector(size=FURTHER_TERMS)
     anchor: Object | None = props.Pointer(type=Object)
     catcher: Object | None = props.Pointer(type=Object)
     board_mesh: Object | None = props.Pointer(type=Object)
@@ -182,5 +187,7 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     exact_length = Exact("length")
     exact_focal = Exact("focal")
     exact_principal_point = Exact("principal_point")
-    exact_known_lens = Exact("known_lens")
     exact_pose = Exact("pose")
+    whole_known_lens = StoredLens("known_lens")
+    whole_solved_lens = StoredLens("solved_lens")
+    whole_backdrop_lens = StoredLens("backdrop_lens")

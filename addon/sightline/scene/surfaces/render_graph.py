@@ -163,7 +163,11 @@ def _stand_in_scene(passing: list[ID]) -> Scene:
 def has_moved_bodies(scene: Scene) -> bool:
     """Whether a render takes rigid bodies from their cache."""
     world = scene.rigidbody_world
-    return world is not None and world.point_cache is not None and scene.frame_current_final > world.point_cache.frame_start
+    return (
+        world is not None
+        and world.point_cache is not None
+        and scene.frame_current_final > world.point_cache.frame_start
+    )
 
 
 @contextmanager

@@ -162,13 +162,12 @@ def _lens_options(layout: UILayout, record: PhotoSettings) -> None:
 
 def _lens_figures(layout: UILayout, match: Match) -> None:
     camera = match.camera
-    focal, x, y, k1, k2 = camera.perspective.terms
-    figures(
-        layout,
-        ("Focal Length", f"{focal:.1f} px"),
-        ("Center", f"{x:.1f}, {y:.1f}"),
-        ("k1, k2", f"{k1:.3f}, {k2:.3f}"),
-    )
+    lens = camera.perspective
+    focal, x, y, k1, k2 = lens.terms
+    rows = [("Focal Length", f"{focal:.1f} px"), ("Center", f"{x:.1f}, {y:.1f}"), ("k1, k2", f"{k1:.3f}, {k2:.3f}")]
+    if any(lens.further_terms):
+        rows.append(("Model", "Fisheye" if lens.is_fisheye else "OpenCV, in full"))
+    figures(layout, *rows)
     if field := perspective_field(camera):
         box = layout.box()
         box.label(text="Perspective Field")
