@@ -1,10 +1,10 @@
 """The function, the operator and the command of each job that looks give the same answer, and the same refusal."""
 
+import codecs
 import json
 import math
 from dataclasses import FrozenInstanceError
 
-import codecs
 import bpy
 import pytest
 

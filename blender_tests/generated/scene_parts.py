@@ -116,7 +116,9 @@ def metaball(stage):
 def larger_in_render(stage):
     obj = box(stage)
     tree, given, result = node_tree(obj)
-    larger, switch, is_viewport = (tree.nodes.new(f"GeometryNode{kind}") for kind in ("Transform", "Switch", "IsViewport"))
+    larger, switch, is_viewport = (
+        tree.nodes.new(f"GeometryNode{kind}") for kind in ("Transform", "Switch", "IsViewport")
+    )
     larger.inputs["Scale"].default_value = (1.6, 1.6, 1.6)
     tree.links.new(given, larger.inputs[0])
     tree.links.new(is_viewport.outputs[0], switch.inputs["Switch"])
@@ -260,7 +262,18 @@ def background_scene(stage):
     bpy.context.scene.background_set = background
 
 
-THINGS = [*SHAPES, *SHAPES, *INSTANCERS, *INSTANCERS, rigid_body, cloth, simulation_zone, linked, linked, background_scene]
+THINGS = [
+    *SHAPES,
+    *SHAPES,
+    *INSTANCERS,
+    *INSTANCERS,
+    rigid_body,
+    cloth,
+    simulation_zone,
+    linked,
+    linked,
+    background_scene,
+]
 
 
 # Switches, which may also be set after a first answer
@@ -268,7 +281,9 @@ THINGS = [*SHAPES, *SHAPES, *INSTANCERS, *INSTANCERS, rigid_body, cloth, simulat
 
 def object_flag(stage):
     if obj := stage.one_of(obj for obj in bpy.data.objects if obj.type != "CAMERA" and obj.library is None):
-        flag = stage.one_of(["hide_viewport", "hide_render", "hide_viewport", "hide_render", "visible_camera", "is_holdout"])
+        flag = stage.one_of(
+            ["hide_viewport", "hide_render", "hide_viewport", "hide_render", "visible_camera", "is_holdout"]
+        )
         setattr(obj, flag, not getattr(obj, flag))
 
 

@@ -67,7 +67,7 @@ def _add_camera(stage):
         render.border_min_x, render.border_min_y = rng.uniform(0, 0.45, 2)
         render.border_max_x, render.border_max_y = rng.uniform(0.55, 1, 2)
 
-    eye = stage.middle + (rng.uniform(-4, 4), -13, rng.uniform(-3, 5))
+    eye = np.add(stage.middle, (rng.uniform(-4, 4), -13, rng.uniform(-3, 5)))
     camera = add_camera(eye, stage.middle, lens=rng.uniform(28, 60), sensor_fit=stage.one_of(["AUTO", "VERTICAL"]))
     lens = camera.data
     lens.type = stage.one_of(["PERSP"] * 6 + ["ORTHO", "PANO"])

@@ -1,4 +1,4 @@
-"""Seeded photos through exact or slightly imperfect lenses, marked in each of the usual ways, with things to measure."""
+"""Seeded photos through exact or slightly imperfect lenses, marked in each usual way, with things to measure."""
 
 import math
 from dataclasses import dataclass, field

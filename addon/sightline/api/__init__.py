@@ -23,6 +23,7 @@ from ..scene.sight.visibility import Report, Sighting
 from .compositing import project_photo, set_up_composite
 from .coverage_maps import add_heat_map, coverage, export_coverage
 from .markers import add_marker, export_markers, import_markers
+from .marking import import_known_points
 from .matching import export_camera, import_fspy, solve_camera, use_photo
 from .measuring import measure, rectify
 from .picking import pick, project
@@ -54,6 +55,7 @@ __all__ = [
     "export_markers",
     "export_visibility",
     "import_fspy",
+    "import_known_points",
     "import_markers",
     "measure",
     "pick",

@@ -60,7 +60,7 @@ def run_add_marker(request: AddMarkerRequest) -> Marker:
 
 
 def run_import_markers(request: ImportMarkersRequest) -> Work[Markers]:
-    ground = read_ground(request.ground)
+    ground = read_ground(request.ground, camera=request.camera)
     table = read_markers(request.path, meters_per_unit())
     rows = table.rows
     if rows[0].is_pixel:
@@ -72,7 +72,8 @@ def run_import_markers(request: ImportMarkersRequest) -> Work[Markers]:
         locations = locate_coordinates(given, ground.plane)
         objects = yield from add_markers(labels, locations, request.style, ground)
     markers = map(Marker, labels, map(as_point, site.to_site(locations)), objects)
-    return Markers(markers, warnings=(*table.warnings, *site_warnings, *camera_warnings(objects)))
+    of_ground = ground.warnings if rows[0].is_pixel or np.isnan(given).any() else ()
+    return Markers(markers, warnings=(*table.warnings, *site_warnings, *of_ground, *camera_warnings(objects)))
 
 
 def _room_for(points: Array, *, is_picked: bool) -> AbstractContextManager[tuple[Notice, ...]]:

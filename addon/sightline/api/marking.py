@@ -1,17 +1,23 @@
 """Edits to a photo's marks. Each solves the camera again or, where it cannot, leaves the reason in the record."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+from bpy.types import Object
 
 from ..core.calibration.marks import MARK_KINDS
 from ..core.calibration.marks.kind import MarkKind
 from ..core.calibration.photo_marks import Sides, checked_sides
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
-from ..core.jobs.notices import Notice
+from ..core.jobs.notices import Code, Notice
 from ..core.jobs.requests import Checked, flag
 from ..core.numerics.arrays import Array
-from ..scene.photos import followers, marks, solving
+from ..formats.files import FilePath
+from ..scene import lifetime
+from ..scene.objects import file_path
+from ..scene.photos import followers, known_points, marks, solving
 from ..scene.photos.dragging import Drag, Handle, handles
 from ..scene.photos.editing import begin_edit
 from ..scene.photos.match import Match, checked_match, checked_solved
@@ -42,6 +48,42 @@ class AddMarkRequest:
 def run_add_mark(request: AddMarkRequest) -> None:
     begin_edit(request.camera)
     marks.add_marks(request.camera, request.kind, request.clicks)
+    solving.solve_if_possible(request.camera)
+
+
+@dataclass(frozen=True, kw_only=True)
+class KnownPointsRequest:
+    camera: Checked[Match] = Checked(checked_match, "The camera")
+    path: Checked[Path] = Checked(file_path, "The table")
+
+
+def run_import_known_points(request: KnownPointsRequest) -> tuple[Notice, ...]:
+    match = request.camera
+    table = known_points.read_points(request.path, {})
+    begin_edit(match)
+    warnings = known_points.add_points(match, table)
+    solving.solve_if_possible(match)
+    if match.record.problem:
+        return (*warnings, Notice(match.record.problem, Code.OUT_OF_DATE, [match.object.name_full]))
+    return (*warnings, *match.warnings)
+
+
+@lifetime.registered
+def import_known_points(camera: Object, path: FilePath) -> tuple[Notice, ...]:
+    """Add a table's points to a photo's marks, or update those of the same names, and solve. Returns warnings."""
+    return run_import_known_points(KnownPointsRequest(camera=camera, path=path))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClickPointRequest:
+    camera: Checked[Match] = Checked(checked_match, "The camera")
+    mark_id: int
+    pixel: Checked[Array] = Checked(inputs.pixel, "The pixel")
+
+
+def run_click_point(request: ClickPointRequest) -> None:
+    begin_edit(request.camera)
+    known_points.put_pixel(request.camera, request.mark_id, request.pixel)
     solving.solve_if_possible(request.camera)
 
 
@@ -113,5 +155,5 @@ def run_move_back(request: MoveBackRequest) -> None:
     """Put a match that was moved by hand where its marks' coordinates say."""
     match = request.camera
     begin_edit(match)
-    Placement.of(match).at_marks().put_camera(match.record.exact_pose)
+    Placement.of(match).at_home().put_camera(match.record.exact_pose)
     followers.catch_up(match)

@@ -1,8 +1,10 @@
 """Cameras from photos, and cameras and lenses as files."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from bpy.types import Image, Object
 
@@ -12,14 +14,14 @@ from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Notice
 from ..core.jobs.requests import Checked, flag, one_of, optional
-from ..core.numerics.arrays import Array, Vector, as_pixel
+from ..core.numerics.arrays import Array, Pixel, Vector, as_pixel
 from ..formats.files import FilePath
 from ..formats.lens_file import read_lens
 from ..formats.units import Unit, checked_unit
-from ..scene import lifetime
+from ..scene import lifetime, site
 from ..scene.cameras import checked_camera
 from ..scene.objects import file_path, view_layer
-from ..scene.photos import choosing, exchange, solving, source
+from ..scene.photos import choosing, exchange, known_points, solving, source
 from ..scene.photos.match import Match, checked_match
 from ..scene.photos.solution import Solution, solution_of
 
@@ -27,19 +29,38 @@ from ..scene.photos.solution import Solution, solution_of
 @dataclass(frozen=True, kw_only=True)
 class SolveRequest:
     photo: Checked[Path | Image] = Checked(source.checked_source, "The photo")
-    marks: PhotoMarks  # from `checked_marks`
+    marks: PhotoMarks  # from `checked_marks`, with the scene's site origin
     lens: Checked[LensModel] = Checked(one_of(LensModel), "The lens", default=DEFAULT_LENS_MODEL)
     focal_px: Checked[float | None] = optional(inputs.positive, "The focal length")
     principal_point: Checked[Array | None] = optional(inputs.pixel, "The principal point")
     known_lens: Checked[Path | None] = optional(file_path, "The known lens")
     distortion: Checked[bool] = flag()
     snap: Checked[bool] = flag()
+    warnings: tuple[Notice, ...] = ()  # from reading the marks
 
     def __post_init__(self) -> None:
         if self.known_lens is not None and (self.focal_px is not None or self.principal_point is not None):
             raise SightlineError("A known lens has its own focal length and principal point: give it alone")
         if self.snap and self.marks.corners is None:
             raise SightlineError("Snap traces a board's sides: give its four corners, or turn snap off")
+
+
+class GivenPoints(NamedTuple):
+    """Known points as `checked_marks` takes them."""
+
+    pairs: Any
+    names: Sequence[str] = ()
+    warnings: tuple[Notice, ...] = ()
+
+    @classmethod
+    def of_table(cls, path: FilePath, pixels: Mapping[str, Pixel]) -> "GivenPoints":
+        table = known_points.read_points(file_path(path, "The points"), pixels)
+        shown = [row for row in table.rows if row.pixel is not None]
+        if not shown:
+            raise SightlineError(f'No point of "{Path(path).name}" has a pixel: add the columns pixel_x and pixel_y')
+        unclicked = known_points.unclicked_warnings([row for row in table.rows if row.pixel is None], "give it one")
+        pairs = [(row.pixel, row.location) for row in shown]
+        return cls(pairs, [row.name for row in shown], (*table.warnings, *unclicked))
 
 
 def run_solve(request: SolveRequest) -> Solution:
@@ -55,7 +76,7 @@ def run_solve(request: SolveRequest) -> Solution:
             exif_focal_px=photo.exif_focal_px,
             known=None if known is None else known.lens,
         )
-        warnings = () if known is None else known.warnings
+        warnings = request.warnings if known is None else (*request.warnings, *known.warnings)
         match = solving.solve_photo(photo, request.marks, options, snap=request.snap, warnings=warnings)
     return _updated_solution(match)
 
@@ -67,7 +88,7 @@ def solve_camera(
     size: Sequence[float | None] | None = None,
     *,
     lines: Mapping[str, Iterable[Sequence[Vector] | Array]] | None = None,
-    points: Iterable[tuple[Vector, Vector]] | None = None,
+    points: Iterable[tuple[Vector, Vector]] | FilePath | None = None,
     lens: str = SolveRequest.lens,
     focal_px: float | None = None,
     distortion: bool = False,
@@ -81,16 +102,29 @@ def solve_camera(
 
     Without a board, `origin` is the pixel of the world's origin, and `known_length` is two pixels on the
     ground and the length between them. `known_lens` is a calibration or a camera file, whose lens is held fixed.
+    `points` are pixels with their places on the site, or a table of them.
     """
+    given = GivenPoints.of_table(points, {}) if isinstance(points, str | os.PathLike) else GivenPoints(points)
+    marks = checked_marks(
+        corners,
+        size,
+        lines=lines,
+        points=given.pairs,
+        point_names=given.names,
+        origin=origin,
+        known_length=known_length,
+        site_origin=site.origin(),
+    )
     request = SolveRequest(
         photo=photo,
-        marks=checked_marks(corners, size, lines=lines, points=points, origin=origin, known_length=known_length),
+        marks=marks,
         lens=lens,
         focal_px=focal_px,
         principal_point=principal_point,
         known_lens=known_lens,
         distortion=distortion,
         snap=snap,
+        warnings=given.warnings,
     )
     return run_solve(request)
 

@@ -68,10 +68,11 @@ def run_remove_measurement(request: RemoveMeasurementRequest) -> None:
 class MeasurementsExportRequest:
     camera: Checked[Match] = Checked(checked_match, "The camera")
     path: Checked[Path] = Checked(file_path, "The file")
+    bom: Checked[bool] = flag()
 
 
 def run_measurements_export(request: MeasurementsExportRequest) -> None:
-    measuring.export_measurements(request.camera, request.path)
+    measuring.export_measurements(request.camera, request.path, bom=request.bom)
 
 
 @dataclass(frozen=True, kw_only=True)

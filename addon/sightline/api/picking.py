@@ -1,17 +1,18 @@
 """The ground or the surface under a pixel, and the pixel of a point."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
 
 from ..core.jobs import inputs
 from ..core.jobs.requests import Checked, flag, optional
-from ..core.numerics.arrays import Array, Pixel, Vector, as_pixel
-from ..scene import lifetime, picking
+from ..core.numerics.arrays import Array, Pixel, Vector, as_pixel, as_point
+from ..scene import lifetime, picking, site
 from ..scene.cameras import checked_camera, read_camera
 from ..scene.ground import read_ground
 from ..scene.objects import checked_object
+from ..scene.photos.match import Match
 from ..scene.picking import Hit, Surfaces
 from ..scene.surfaces.rendered import snapshot_for_picking
 
@@ -32,13 +33,18 @@ class ProjectRequest:
 
 def run_pick(request: PickRequest) -> Hit | None:
     camera = read_camera(request.camera)
-    ground = read_ground(request.ground)
+    ground = read_ground(request.ground, camera=request.camera)
     surfaces = Surfaces.rendered(snapshot_for_picking()) if request.surfaces else None
-    return picking.pick(camera, request.pixel, ground, surfaces)
+    hit = picking.pick(camera, request.pixel, ground, surfaces)
+    if hit is None:
+        return None
+    match = Match.solved(request.camera)
+    of_camera = () if match is None else match.warnings
+    return replace(hit, location=as_point(site.to_site(hit.location)), warnings=(*of_camera, *hit.warnings))
 
 
 def run_project(request: ProjectRequest) -> Pixel | None:
-    pixel = read_camera(request.camera).project(request.point)
+    pixel = read_camera(request.camera).project(site.to_world(request.point))
     return as_pixel(pixel) if np.isfinite(pixel).all() else None
 
 

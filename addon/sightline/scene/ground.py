@@ -5,9 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
+from ..core.jobs.notices import Notice
 from ..core.rays.plane import Plane
 from . import settings
-from .objects import add_object, as_matrix, check_editable, checked_object, current_scene, if_in_scene, world_matrix
+from .objects import (
+    add_object,
+    as_matrix,
+    check_editable,
+    check_evaluated,
+    checked_object,
+    current_scene,
+    if_in_scene,
+    world_matrix,
+)
 from .photos import followers
 from .photos.editing import bring_up_to_date
 from .photos.match import Match
@@ -18,18 +28,27 @@ _SAME_PLANE = 1e-4  # above the rounding of float32 matrices, in scenes of ordin
 class Ground(NamedTuple):
     plane: Plane
     object: Object | None  # whose XY plane it is
+    match: Match | None = None  # whose marks give it
+
+    @property
+    def warnings(self) -> tuple[Notice, ...]:
+        return () if self.match is None else self.match.ground_warnings
 
 
-def read_ground(value: Any = None) -> Ground:
-    """None means the scene's setting, which falls back on the world floor when its object is gone."""
+def read_ground(value: Any = None, *, camera: Object | None = None) -> Ground:
+    """None means the scene's setting, which falls back on the world floor when its object is gone.
+
+    `camera` is the one that is looked through. The automatic ground is its photo's, before the scene camera's.
+    """
     if value is not None:
         obj = checked_object(value, "The ground")
+        check_evaluated(obj)
         return Ground(Plane.of_matrix(world_matrix(obj), obj.name), obj)
     stored = settings.scene().ground
     if stored.source == "OBJECT" and if_in_scene(stored.object):
         return read_ground(stored.object)
-    if match := _ground_match():
-        return Ground(Plane.of_matrix(match.frame(), match.object.name), None)
+    if match := _ground_match(camera):
+        return Ground(Plane.of_matrix(match.ground_frame(), match.object.name), None, match)
     return Ground(Plane.level(), None)
 
 
@@ -46,7 +65,7 @@ def set_ground(plane: Plane) -> Object:
 
 def as_parent(ground: Ground) -> Object | None:
     """The object that things on a ground ride on. A photo's board gets one once it has left the world floor."""
-    match = _ground_match()
+    match = ground.match
     is_world_floor = np.allclose(ground.plane.frame[2], (0, 0, 1, 0), atol=_SAME_PLANE)
     if ground.object is not None or match is None or is_world_floor:
         return ground.object
@@ -58,8 +77,10 @@ def as_parent(ground: Ground) -> Object | None:
     return anchor
 
 
-def _ground_match() -> Match | None:
+def _ground_match(camera: Object | None) -> Match | None:
     stored = settings.scene().ground
+    if stored.source == "FLOOR":
+        return Match.solved(camera) or Match.solved(if_in_scene(current_scene().camera))
     return Match.solved(if_in_scene(stored.photo)) if stored.source == "PHOTO" else None
 
 

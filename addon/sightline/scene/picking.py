@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object, SpaceView3D
 
 from ..core.camera.model import Camera
+from ..core.jobs.notices import Notice
 from ..core.numerics.arrays import Array, Point, as_point, unit
 from .ground import Ground
 from .surfaces.snapshot import Snapshot
@@ -25,6 +26,7 @@ class Hit:
     distance: float
     object: Object | None
     instancer: Object | None = None
+    warnings: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,4 +92,5 @@ def pick(
         normal=as_point(ground.plane.normal),
         distance=distance,
         object=ground.object,
+        warnings=ground.warnings,
     )

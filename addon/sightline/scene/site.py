@@ -16,7 +16,7 @@ from . import settings
 from .objects import as_array, check_editable, current_scene, meters_per_unit, world_matrix
 
 # Out to here, float32 rounds a coordinate by well under a millimeter.
-_FAR_METERS = 10_000
+FAR_METERS = 10_000
 _ROUND_TO = 100  # units
 
 
@@ -39,11 +39,13 @@ def to_world(site_points: ArrayLike) -> Array:
 
 
 @contextmanager
-def room_for(site_points: ArrayLike, *, far_meters: float = _FAR_METERS) -> Iterator[tuple[Notice, ...]]:
+def room_for(
+    site_points: ArrayLike, *, far_meters: float = FAR_METERS, besides: Object | None = None
+) -> Iterator[tuple[Notice, ...]]:
     """Wraps a job that takes points in, and gives its warnings. NaN stands for a coordinate that is not given.
 
     Points too far out for float32 get a round origin, unless the scene has one, or has objects out there.
-    A job that needs finer than millimeters says what is too far for it.
+    A job that needs finer than millimeters says what is too far for it. `besides` is an object that it will move.
     """
     points = as_array(site_points).reshape(-1, 3)
     if not _is_far(to_world(points), far_meters):
@@ -52,15 +54,15 @@ def room_for(site_points: ArrayLike, *, far_meters: float = _FAR_METERS) -> Iter
     stored = settings.scene().site
     middle = _middle(points)
     would_help = not stored.has_origin and _is_far(middle, far_meters)
-    if not would_help or any(_is_near(obj, middle) for obj in current_scene().objects):
-        yield precision_warnings(points)
+    if not would_help or any(_is_near(obj, middle) for obj in current_scene().objects if obj != besides):
+        yield precision_warnings(points, far_meters)
         return
 
     set_origin(np.floor(middle / _ROUND_TO + (0.5, 0.5, 0)) * _ROUND_TO)  # down in height, to lie below the points
     place = ", ".join(f"{coordinate:.0f}" for coordinate in origin())
     text = f"The coordinates are too large for Blender, so the site origin was set to ({place}): objects count from it"
     try:
-        yield (Notice(text, Code.SITE_ORIGIN_SET), *precision_warnings(points))
+        yield (Notice(text, Code.SITE_ORIGIN_SET), *precision_warnings(points, far_meters))
     except BaseException:
         stored.property_unset("origin")
         raise
@@ -82,9 +84,9 @@ def _is_near(obj: Object, point: Array) -> bool:
     return bool(length(nearest - point) < length(point) / 2)
 
 
-def precision_warnings(site_points: Array) -> tuple[Notice, ...]:
+def precision_warnings(site_points: Array, far_meters: float = FAR_METERS) -> tuple[Notice, ...]:
     world_points = to_world(site_points)
-    if not _is_far(world_points, _FAR_METERS):
+    if not _is_far(world_points, far_meters):
         return ()
     farthest = float(np.nanmax(np.abs(world_points)))
     meters = meters_per_unit()

@@ -39,7 +39,10 @@ class _Menu(Menu):
 
 class SIGHTLINE_MT_add_mark(_Menu):
     bl_label = "Add Mark"
-    entries = tuple(Preset("add_mark", kind.menu_text, {"kind": kind.identifier}) for kind in MARK_KINDS.values())
+    entries = (
+        *(Preset("add_mark", kind.menu_text, {"kind": kind.identifier}) for kind in MARK_KINDS.values()),
+        "import_known_points",
+    )
 
 
 class SIGHTLINE_MT_photo(_Menu):
@@ -48,6 +51,7 @@ class SIGHTLINE_MT_photo(_Menu):
         "use_photo",
         SEPARATOR,
         *SIGHTLINE_MT_add_mark.entries,
+        "click_point",
         "remove_mark",
         "set_board_size",
         "solve_again",

@@ -1,5 +1,6 @@
 """Blender units as text in the scene's units."""
 
+import math
 from collections.abc import Iterable
 from typing import Literal
 
@@ -38,6 +39,13 @@ def length_text(value: float, digits: int = 4) -> str:
     meters, symbol = _LENGTH_UNITS[units.length_unit]
     number = np.format_float_positional(value * meters_per_unit() / meters, digits, fractional=False, trim="-")
     return f"{number} {symbol}"
+
+
+def shows_blender_units() -> bool:
+    """Whether a bare number means the same in a length field as in a script."""
+    units = current_scene().unit_settings
+    meters, _ = _LENGTH_UNITS.get(units.length_unit, (1 if units.system == "METRIC" else 0, ""))
+    return units.system == "NONE" or math.isclose(meters, meters_per_unit(), rel_tol=1e-6)
 
 
 def area_text(value: float) -> str:

@@ -29,6 +29,7 @@ def pick(options: Namespace) -> None:
         ("Object", None if hit.object is None else hit.object.name),
     ]
     table(rows)
+    warn(hit.warnings)
 
 
 def markers(options: Namespace) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ...api.matching import (
     CameraExportRequest,
     FspyRequest,
+    GivenPoints,
     SolveRequest,
     run_camera_export,
     run_import_fspy,
@@ -15,8 +16,10 @@ from ...api.measuring import MeasureRequest, RectifyRequest, run_measure, run_re
 from ...core.calibration.marks.lines import AXES
 from ...core.calibration.measure import ERROR_BAR_SIGMAS
 from ...core.calibration.photo_marks import checked_marks
-from ...scene import settings
+from ...core.jobs.errors import SightlineError
+from ...scene import settings, site
 from ...scene.images import FORMATS
+from ...scene.photos.match import Match
 from ...scene.photos.solution import Solution
 from ..blends import check_output, save_if_asked, start_empty
 from ..console import hushed, numbers, table, warn, with_progress
@@ -28,13 +31,20 @@ def solve(options: Namespace) -> None:
     if options.known_length is not None:
         *ends, length = options.known_length
         known_length = (ends[:2], ends[2:], length)
+    if options.point_pixel and options.points is None:
+        raise SightlineError("--point-pixel names a point of a table: give the table with --points")
+    listed = (
+        GivenPoints([]) if options.points is None else GivenPoints.of_table(options.points, dict(options.point_pixel))
+    )
     marks = checked_marks(
         options.corners,
         options.size,
         lines={axis: getattr(options, f"{axis}_line") for axis in AXES},
-        points=[(pair[:2], pair[2:]) for pair in options.point],
+        points=[*listed.pairs, *((pair[:2], pair[2:]) for pair in options.point)],
+        point_names=listed.names,
         origin=options.origin,
         known_length=known_length,
+        site_origin=site.origin(),
     )
     request = SolveRequest(
         photo=options.photo,
@@ -45,6 +55,7 @@ def solve(options: Namespace) -> None:
         known_lens=options.known_lens,
         distortion=options.distortion,
         snap=options.snap,
+        warnings=listed.warnings,
     )
     with hushed():
         solution = run_solve(request)
@@ -79,14 +90,15 @@ def _finish(solution: Solution, options: Namespace) -> None:
         run_camera_export(CameraExportRequest(camera=camera, path=options.out))
     save_if_asked(options.save)
     table(rows)
-    warn(solution.warnings)
+    uses_ground = options.measure or options.measure_height or options.rectify
+    warn((*solution.warnings, *(Match(camera).ground_warnings if uses_ground else ())))
 
 
 def _solution_rows(solution: Solution) -> Iterator[tuple[str, str]]:
     yield "Focal length", f"{solution.focal_px:.1f} +/- {ERROR_BAR_SIGMAS * solution.focal_sigma_px:.1f} px (95%)"
     yield "Principal point", numbers(solution.principal_point, 1)
     yield "Distortion k1, k2", numbers(solution.distortion, 4)
-    yield "Camera location", numbers(solution.camera.location[:], 4)
+    yield "Camera location", numbers(site.to_site(solution.camera.location[:]).tolist(), 4)
     if solution.size is not None:
         yield "Board size", numbers(solution.size, 4)
     if solution.field is not None:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,6 +14,8 @@ from ..images.edges import Edge
 from ..jobs import inputs, limits
 from ..jobs.errors import SightlineError
 from ..numerics.arrays import Array
+from ..rays.plane import Plane
+from .ground import MarkedGround, ground_of
 from .marks.corners import CORNER
 from .marks.kind import Evidence, Mark, MarkKind, ResidualBlock
 from .marks.lengths import LENGTH
@@ -20,6 +23,7 @@ from .marks.lines import AXES, LINES
 from .marks.points import POINT
 
 Sides: TypeAlias = tuple[float | None, float | None]
+_ZERO = np.zeros(3)
 
 
 def mark_name(kind: MarkKind, number: int) -> str:
@@ -41,6 +45,7 @@ class PhotoMarks:
     marks: tuple[Mark, ...] = ()
     board_size: Sides = (None, None)
     facing: Array | None = None  # a rotation to stay near, where lines leave the axes' directions open
+    is_on_map: bool = False  # their places count from a site origin, so z = 0 need not be the ground
 
     def checked(self) -> "PhotoMarks":
         if not self.marks:
@@ -96,6 +101,18 @@ class PhotoMarks:
     def shows_height(self) -> bool:
         return any(block.shows_height for block in self.blocks)
 
+    @cached_property
+    def ground(self) -> MarkedGround:
+        if self.corners is not None:
+            return MarkedGround(Plane.level())
+        points = [mark for mark in self.marks if mark.kind is POINT]
+        places = np.array([mark.place for mark in points]).reshape(-1, 3)
+        return ground_of(places, np.array([mark.is_on_ground for mark in points]), is_on_map=self.is_on_map)
+
+    def grounded(self) -> "PhotoMarks":
+        """The same marks, each of which knows their ground."""
+        return replace(self, marks=tuple(replace(mark, ground=self.ground.plane) for mark in self.marks))
+
     def with_board(self, corners: Array, edges: Sequence[Edge | None] = (None,) * 4) -> "PhotoMarks":
         """The same marks with the board's corners moved, and with or without its traced sides."""
         old = [mark for mark in self.marks if mark.kind is CORNER]
@@ -118,8 +135,13 @@ def checked_marks(
     points: Any = None,
     origin: Any = None,
     known_length: Any = None,
+    point_names: Sequence[str] = (),
+    site_origin: Array = _ZERO,
 ) -> PhotoMarks:
-    """From the arguments of `api.solve_camera`. Ids count from 1."""
+    """From the arguments of `api.solve_camera`. Ids count from 1, and places from `site_origin`.
+
+    `point_names` are those of the first points.
+    """
     given: list[dict[str, Any]] = []
     if corners is not None:
         pixels = inputs.numbers(corners, (4, 2), "The corners", "four pixels (x, y) in order around the board")
@@ -133,13 +155,13 @@ def checked_marks(
     if origin is not None:
         if corners is not None:
             raise SightlineError("The board's corner A is the origin: give the corners or an origin, not both")
-        pairs.append((inputs.pixel(origin, "The origin"), (0, 0, 0)))
+        pairs.append((inputs.pixel(origin, "The origin"), site_origin))
     _check_count(len(given) + len(pairs))
-    given += _given_points(pairs)
+    given += _given_points(pairs, point_names, site_origin)
     if given and known_length is not None:
         given.append(_given_length(known_length))
     marks = tuple(Mark(id=number, **values) for number, values in enumerate(given, start=1))
-    return PhotoMarks(marks, sides).checked()
+    return PhotoMarks(marks, sides, is_on_map=bool(site_origin.any())).checked()
 
 
 def checked_sides(size: Any, label: str = "The board's size") -> Sides:
@@ -169,13 +191,13 @@ def _given_lines(lines: Any, other_marks: int) -> list[dict[str, Any]]:
     return given
 
 
-def _given_points(pairs: list[Any]) -> list[dict[str, Any]]:
+def _given_points(pairs: list[Any], names: Sequence[str], site_origin: Array) -> list[dict[str, Any]]:
     given = []
-    for number, pair in enumerate(pairs, start=1):
+    for number, (pair, name) in enumerate(zip_longest(pairs, names, fillvalue=""), start=1):
         pixel, place = inputs.pair(pair, f"Point {number}", "a pixel and its place, as ((x, y), (x, y, z))")
         pixel = inputs.pixel(pixel, f"The pixel of point {number}")
         place = inputs.point(place, f"The place of point {number}")
-        given.append({"kind": POINT, "pixels": pixel[None], "place": place})
+        given.append({"kind": POINT, "pixels": pixel[None], "place": place - site_origin, "name": name})
     return given
 
 

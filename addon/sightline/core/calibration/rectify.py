@@ -26,6 +26,12 @@ class TopView:
     corners: tuple[Point, ...] = ()  # clockwise from the top left, in site coordinates
     warnings: tuple[Notice, ...] = ()
 
+    @property
+    def ground_corners(self) -> Array:
+        """Like `corners`, but in the board's coordinates."""
+        width, height = np.divide(self.size, self.pixels_per_unit)
+        return np.asarray(np.add((*self.top_left, 0), [(0, 0, 0), (width, 0, 0), (width, -height, 0), (0, -height, 0)]))
+
 
 def top_view(camera: Camera, corner: Array, margin: float, pixels_per_unit: float | None) -> TopView:
     """Around the board from the origin to `corner`; by default about as fine as the photo is there."""

@@ -1,6 +1,6 @@
 """Finds the best fit to one photo's marks, and leans on priors only for what the marks leave open."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ..numerics import rotations
@@ -31,7 +31,7 @@ _RIVAL_APART = 0.2  # radians
 class Search:
     photo: SinglePhoto  # with its outliers
     fit: Fit
-    beliefs: Beliefs = Beliefs()
+    beliefs: Beliefs = field(default_factory=Beliefs)
     has_rival: bool = False
     focal_is_loose: bool = False
     exif_is_wrong: bool = False

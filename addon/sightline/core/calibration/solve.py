@@ -13,6 +13,7 @@ from ..jobs.errors import SightlineError
 from ..jobs.notices import Notice
 from ..numerics.arrays import Array, homogeneous
 from . import diagnosis
+from .ground import MarkedGround
 from .lens_options import LensModel, LensOptions
 from .marks.corners import EdgeBlock, scaled_board, unit_board
 from .marks.kind import Estimate
@@ -35,6 +36,7 @@ class Calibration:
     covariance: Array  # of the camera's terms, as `camera.batch` orders them
     marks: PhotoMarks  # with snapped corners moved to where their sides meet
     board_corner: Array | None  # C's x and y
+    ground: MarkedGround  # of the marks that were used
     errors_px: dict[int, float]  # by the mark's id
     rms_px: float
     warnings: tuple[Notice, ...] = ()
@@ -63,24 +65,24 @@ def calibrate(marks: PhotoMarks, options: LensOptions) -> Calibration:
     if options.solve_distortion and options.known is None and not _shows_distortion(marks):
         options = replace(options, solve_distortion=False)
         warnings.append(diagnosis.NO_DISTORTION)
-    photo = SinglePhoto.of(marks, options)
+    photo = SinglePhoto.of(marks.grounded(), options)
     _check_enough_marks(photo)
     _check_within_field(marks, options)
     found = search(photo)
     _check_determined(found.photo, found.fit)
     estimate = found.photo.view.estimate(found.fit.state)
-    for block in marks.blocks:
+    for block in photo.marks.blocks:
         block.check_solved(estimate)
     warnings += diagnosis.warnings(found)
-    return _result(found.photo, found.fit, found.uncertainty.covariance, tuple(warnings))
+    return _result(found.photo, found.fit, found.uncertainty.covariance, found.photo.inliers.ground, tuple(warnings))
 
 
 def follow(previous: Calibration, marks: PhotoMarks) -> Calibration:
-    """Refit after one mark has moved a little. It is quick because it keeps the error bars and the warnings."""
+    """Refit after one mark has moved a little. It is quick because it keeps the error bars, ground and warnings."""
     _check_within_field(marks, previous.photo.options)
     photo = previous.photo.with_marks(marks)
     fit = refine(previous.fit.problem.with_views(photo.view), previous.fit.state, tolerance=_DRAG_TOLERANCE)
-    return _result(photo, fit, previous.covariance, previous.warnings)
+    return _result(photo, fit, previous.covariance, previous.ground, previous.warnings)
 
 
 def _shows_distortion(marks: PhotoMarks) -> bool:
@@ -123,7 +125,9 @@ def _check_determined(photo: SinglePhoto, fit: Fit) -> None:
         raise SightlineError(TOO_FEW)
 
 
-def _result(photo: SinglePhoto, fit: Fit, covariance: Array, warnings: tuple[Notice, ...]) -> Calibration:
+def _result(
+    photo: SinglePhoto, fit: Fit, covariance: Array, ground: MarkedGround, warnings: tuple[Notice, ...]
+) -> Calibration:
     view = photo.view
     estimate = view.estimate(fit.state)
     camera = estimate.cameras.first(photo.options.size)
@@ -139,6 +143,7 @@ def _result(photo: SinglePhoto, fit: Fit, covariance: Array, warnings: tuple[Not
         covariance=covariance,
         marks=marks,
         board_corner=board_corner,
+        ground=ground,
         errors_px=errors,
         rms_px=_rms(photo, estimate, errors),
         warnings=warnings,

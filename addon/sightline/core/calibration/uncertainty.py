@@ -76,7 +76,7 @@ class Uncertainty:
     def _covariance(self, noise_variance: float, grade: float) -> Array:
         departures = self.departures
         by_noise = self._independent(self._gain.T).T * np.sqrt(noise_variance + self._board_variances)
-        by_departures = self._gain @ departures.by_departures - departures.terms_by_departures
+        by_departures: Array = self._gain @ departures.by_departures - departures.terms_by_departures
         errors = np.column_stack([by_noise, by_departures * departures.sigmas(grade)])
         return np.asarray(errors @ errors.T)
 

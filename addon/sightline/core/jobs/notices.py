@@ -30,6 +30,7 @@ class Code(StrEnum):
     CAMERA_DRIVEN = auto()
     GROUND_ASSUMED = auto()
     LENGTH_NOT_TYPED = auto()
+    NO_PIXEL = auto()
     # Sites
     SITE_ORIGIN_SET = auto()
     FAR_FROM_ORIGIN = auto()

@@ -74,3 +74,9 @@ def runs(keys: Array) -> Iterator[slice]:
     changes = np.flatnonzero(keys[1:] != keys[:-1]) + 1
     for start, stop in itertools.pairwise([0, *changes.tolist(), len(keys)]):
         yield slice(start, stop)
+
+
+def translation(offset: Array) -> Array:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix

@@ -40,7 +40,7 @@ def plain_display(scene: Any, photo: Image) -> Display:
     assert photo.colorspace_settings is not None
     raise SightlineError(
         f'The color configuration has no view that leaves the colors of "{photo.name}" as they are, read as '
-        f'"{photo.colorspace_settings.name}": give the image an sRGB Color Space, and choose a view with no tone mapping'
+        f'"{photo.colorspace_settings.name}": give the image an sRGB Color Space, and use a view with no tone mapping'
     )
 
 

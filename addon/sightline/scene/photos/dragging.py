@@ -37,7 +37,7 @@ def handles(match: Match) -> list[Handle]:
     found = [Handle(False, index, end) for index in range(len(record.measurements)) for end in (0, 1)]
     if record.show_marks:
         for mark, mark_id in zip(record.marks, match.mark_ids):
-            ends = MARK_KINDS[mark.kind].ends if mark.kind else 0
+            ends = MARK_KINDS[mark.kind].ends if mark.kind and not mark.needs_pixel else 0
             found += [Handle(True, mark_id, end) for end in range(ends)]
     return found
 
@@ -95,6 +95,7 @@ class Drag:
         for owner, name, value in self._before:
             setattr(owner, name, value)
         followers.reshape(self._match, outlines)
+        followers.catch_up(self._match)
         update_projection(self._match)
 
     @property
@@ -112,9 +113,11 @@ class Drag:
     def _moved(self, marks: PhotoMarks, pixel: Array) -> PhotoMarks:
         """As `read_marks` would give them now, without reading them all again."""
         moved = list(marks.marks)
-        pixels = moved[self._index].pixels.copy()
-        pixels[self._handle.end] = pixel
-        moved[self._index] = replace(moved[self._index], pixels=pixels)
+        for index, mark in enumerate(moved):
+            if mark.id == self._handle.number:
+                pixels = mark.pixels.copy()
+                pixels[self._handle.end] = pixel
+                moved[index] = replace(mark, pixels=pixels)
         return replace(marks, marks=tuple(moved))
 
     def _written_values(self) -> list[tuple[bpy_struct, str, object]]:
@@ -125,7 +128,7 @@ class Drag:
             (obj, "location rotation_euler rotation_quaternion rotation_axis_angle scale"),
             (camera_data(obj), "type sensor_fit sensor_width lens shift_x shift_y clip_start clip_end display_size"),
             (record, "is_solved problem warnings warning_codes pose digits board covariance rms"),
-            (record, "solved_lens solved_lens_further"),
+            (record, "solved_lens solved_lens_further ground is_ground_guess is_surveyed"),
             (self._item, "start end digits"),
             *((mark, "error is_outlier") for mark in record.marks),
         ]

@@ -9,12 +9,13 @@ from bpy.types import Object
 from ...core.camera.lenses import Perspective
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice
-from ...core.numerics.arrays import length, unit
+from ...core.numerics.arrays import length, translation, unit
 from ...formats.camera_json import write_camera
 from ...formats.fspy import Project, read_fspy
 from ...formats.fspy_marks import marks_and_options, pinned_to, reproducing, scaled, solve_project
 from ...formats.lens_file import read_lens
 from ...formats.units import Unit
+from .. import site
 from ..cameras import camera_data, read_camera
 from ..ground import read_ground
 from ..objects import as_array, as_matrix, meters_per_unit
@@ -92,23 +93,24 @@ def _add_project(project: Project, photo: Photo, name: str) -> Match:
 
 
 def export_camera(obj: Object, path: Path) -> None:
-    camera = read_camera(obj)
+    to_site = translation(site.origin())
+    camera = read_camera(obj).in_frame(translation(-site.origin()))
     if not isinstance(camera.lens, Perspective):
         raise SightlineError(f'OpenCV has no model for "{obj.name}": export a perspective camera')
     quaternion = as_array(as_matrix(camera.view[:3, :3]).to_quaternion())
     rotation_vector = unit(quaternion[1:]) * 2 * np.arctan2(length(quaternion[1:]), quaternion[0])
     match = Match.solved(obj)
     if match is None:
-        write_camera(path, camera, rotation_vector, board=read_ground().plane.frame, facts={})
+        write_camera(path, camera, rotation_vector, board=to_site @ read_ground().plane.frame, facts={})
         return
     solution = solution_of(match)
     facts = {
         "board_size": solution.size,
         "focal_sigma_px": solution.focal_sigma_px,
         "rms_px": solution.rms_px,
-        "warnings": solution.warnings,
+        "warnings": (*solution.warnings, *match.ground_warnings),
     }
-    write_camera(path, camera, rotation_vector, board=match.frame(), facts=facts)
+    write_camera(path, camera, rotation_vector, board=to_site @ match.ground_frame(), facts=facts)
 
 
 @silently()

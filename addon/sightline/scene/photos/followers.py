@@ -11,7 +11,9 @@ import bpy
 import numpy as np
 from bpy.types import Mesh, Object
 
+from ...core.jobs.notices import Code, Notice
 from ...core.numerics.arrays import Array, length, transform
+from ...core.rays.plane import Plane
 from .. import settings
 from ..meshes import new_mesh, read_vertices, replace_mesh
 from ..objects import add_object, as_array, as_matrix, if_in_scene, is_editable, world_matrix
@@ -55,7 +57,7 @@ def catch_up(match: Match) -> None:
     if not (record.is_solved and followers_of(match) and is_editable(match.object)) or _stays_apart(match):
         return
     before = as_array(record.followed_frame)
-    frame = match.frame()
+    frame = match.ground_frame()
     if _is_same(frame, before):
         return
     settle_owners()
@@ -63,6 +65,17 @@ def catch_up(match: Match) -> None:
         if is_editable(follower) and _stands_in(before, match, follower):
             follower.matrix_world = as_matrix(frame @ np.linalg.inv(before) @ world_matrix(follower))
     record.followed_frame = frame.tolist()
+
+
+def left_behind_warnings(match: Match, camera_matrix: Array | None = None) -> tuple[Notice, ...]:
+    if not followers_of(match) or (is_editable(match.object) and not _stays_apart(match)):
+        return ()
+    if _is_same(match.ground_frame(camera_matrix), as_array(match.record.followed_frame)):
+        return ()
+    name = match.object.name_full
+    objects = ", ".join(f'"{follower.name}"' for follower in followers_of(match))
+    text = f'"{name}" is keyframed, linked or tied to its own objects, so they have not followed it: move {objects}'
+    return (Notice(text, Code.CAMERA_DRIVEN, [name]),)
 
 
 def _stays_apart(match: Match) -> bool:
@@ -92,7 +105,7 @@ def _stands_in(frame: Array, match: Match, follower: Object) -> bool:
 
 def put_in_place(match: Match, follower: Object) -> None:
     """Call `catch_up` first, so that the others are there too."""
-    frame = match.frame()
+    frame = match.ground_frame()
     follower.matrix_world = as_matrix(frame)
     match.record.followed_frame = frame.tolist()
 
@@ -112,8 +125,21 @@ def board_outline(match: Match) -> Array | None:
 
 
 def ground_outline(match: Match) -> Array:
-    reach = np.full(2, _GROUND_REACH * length(match.record.exact_pose[:3, 3]))
+    reach = np.full(2, _GROUND_REACH * _eye_distance(match, match.ground.plane))
     return _rectangle(-reach, reach)
+
+
+def _eye_distance(match: Match, ground: Plane) -> float:
+    return float(length(match.record.exact_pose[:3, 3] - ground.origin))
+
+
+def steadied(match: Match, ground: Plane) -> Plane:
+    """A new ground with the old one's origin, so that what rides on it does not slide when a point is added."""
+    old = match.ground.plane
+    if not followers_of(match) or length(ground.origin - old.origin) > _eye_distance(match, old):
+        return ground
+    x, y, _ = old.origin
+    return Plane.through(np.array([x, y, ground.height_at(x, y)]), ground.normal)
 
 
 def outlines(match: Match) -> list[Array | None]:

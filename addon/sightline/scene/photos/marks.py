@@ -9,10 +9,14 @@ from ...core.calibration.lens_options import LensModel, LensOptions
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.marks.corners import CORNER
 from ...core.calibration.marks.kind import Mark, MarkKind
+from ...core.calibration.marks.lengths import LENGTH
+from ...core.calibration.marks.points import POINT
 from ...core.calibration.photo_marks import PhotoMarks
 from ...core.jobs import inputs, limits
 from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Code, Notice
 from ...core.numerics.arrays import Array, as_pixel
+from .. import site
 from ..settings.changes import silently
 from ..settings.photo import PhotoMark
 from .match import Match
@@ -35,25 +39,39 @@ def pixels_of(stored: PhotoMark) -> Array:
     return np.array([stored.exact_start, stored.exact_end])
 
 
+def is_complete(stored: PhotoMark) -> bool:
+    """False while it waits for its pixel or its length. The solver leaves it out until then."""
+    return not stored.needs_pixel and (stored.kind != LENGTH.identifier or stored.length > 0)
+
+
 def read_marks(match: Match) -> PhotoMarks:
     """Not yet checked as a whole."""
     record = match.record
-    marks = tuple(map(_read_mark, record.marks, match.mark_ids, match.mark_names))
+    origin = record.exact_origin
+    listed = zip(record.marks, match.mark_ids, match.mark_names)
+    marks = tuple(_read_mark(stored, mark_id, name, origin) for stored, mark_id, name in listed if is_complete(stored))
     if any(mark.kind is CORNER for mark in marks):
         return PhotoMarks(marks, (float(record.exact_width) or None, float(record.exact_length) or None))
     facing = record.exact_pose[:3, :3].T if record.is_solved else None
-    return PhotoMarks(marks, facing=facing)
+    return PhotoMarks(marks, facing=facing, is_on_map=bool(origin.any()))
 
 
-def _read_mark(stored: PhotoMark, mark_id: int, name: str) -> Mark:
+def _read_mark(stored: PhotoMark, mark_id: int, name: str, origin: Array) -> Mark:
     kind = MARK_KINDS[stored.kind]
     pixels = inputs.numbers(pixels_of(stored), (kind.ends, 2), name, "pixels")
-    mark = Mark(kind=kind, id=mark_id, pixels=pixels)
+    mark = Mark(kind=kind, id=mark_id, name=name, pixels=pixels)
     if kind.typed == "place":
-        return replace(mark, place=inputs.point(stored.exact_place, f"The place of {name.lower()}"))
+        place = inputs.point(stored.exact_place, f"The place of {stored.name or name.lower()}")
+        return replace(mark, place=place - origin, is_on_ground=stored.is_on_ground)
     if kind.typed == "length":
         return replace(mark, length=inputs.positive(stored.exact_length, name))
     return mark
+
+
+def untyped_warnings(match: Match) -> tuple[Notice, ...]:
+    if all(map(is_complete, marks_of_kind(match, LENGTH))):
+        return ()
+    return (Notice("The known length does not count until it is typed: choose it under Marks", Code.LENGTH_NOT_TYPED),)
 
 
 def read_lens_options(match: Match) -> LensOptions:
@@ -79,7 +97,7 @@ def write_marks(match: Match, marks: PhotoMarks) -> None:
     """Into a record that has none, with the ids that they have."""
     record = match.record
     for mark in marks.marks:
-        _append(match, mark)
+        append_mark(match, mark)
     record.exact_width, record.exact_length = (side or 0 for side in marks.board_size)
 
 
@@ -115,13 +133,20 @@ def add_marks(match: Match, kind: MarkKind, clicks: Array) -> None:
     limits.check(len(record.marks) + 1, limits.PHOTO_MARKS, "marks", "delete some")
     first_id = record.last_mark_id + 1
     by_mark = clicks.reshape(-1, kind.ends, 2)
-    marks = [Mark(kind=kind, id=first_id + number, pixels=pixels) for number, pixels in enumerate(by_mark)]
+    marks = [Mark(kind=kind, id=first_id + number, pixels=pixels, length=0) for number, pixels in enumerate(by_mark)]
     kind.block(marks).check([f"The new {kind.label}"] * len(marks))
+    follow_site_origin(match)
     if kind.is_single:
         _remove(match, [index for index, stored in enumerate(record.marks) if stored.kind == kind.identifier])
     for mark in marks:
-        _append(match, mark)
+        append_mark(match, mark)
     record.active_mark = len(record.marks) - 1
+
+
+def follow_site_origin(match: Match) -> None:
+    """Until a match has a known point, its marks count from wherever Blender's origin is on the site."""
+    if not marks_of_kind(match, POINT) and not match.record.is_surveyed:
+        match.record.exact_origin = site.origin()
 
 
 def remove_mark(match: Match, mark_id: int) -> None:
@@ -141,16 +166,18 @@ def _remove(match: Match, indices: Sequence[int]) -> None:
         match.record.marks.remove(index)
 
 
-def _append(match: Match, mark: Mark) -> None:
+def append_mark(match: Match, mark: Mark) -> PhotoMark:
     record = match.record
     stored = record.marks.add()
     stored.id = mark.id
     record.last_mark_id = max(record.last_mark_id, mark.id)
     stored.kind = mark.kind.identifier
+    stored.name = mark.name
     stored.exact_start = mark.pixels[0]
     if mark.kind.ends == 2:
         stored.exact_end = mark.pixels[1]
     if mark.kind.typed == "place":
-        stored.exact_place = mark.place
+        stored.exact_place = mark.place + record.exact_origin
     elif mark.kind.typed == "length":
         stored.exact_length = mark.length
+    return stored

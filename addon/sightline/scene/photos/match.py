@@ -4,6 +4,7 @@ The record says where the camera stands among its marks. The camera object says 
 what lens it has now. Nothing that follows from those is stored, so edits by hand mean this:
 
 - Moving, turning or parenting the camera moves the whole match: its ground, its objects and its measurements.
+- Known points say where on the site it belongs, so a match that has them says when it stands elsewhere.
 - Its scale means nothing, as to Blender's own projection.
 - Changing its lens changes every pick, measurement and export alike, and the match says that it has left its marks.
 """
@@ -14,14 +15,16 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.calibration.ground import MarkedGround, ground_of
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.photo_marks import mark_names
 from ...core.camera.lenses import Perspective
 from ...core.camera.model import FLIP, Camera, without_scale
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice
-from ...core.numerics.arrays import Array
-from .. import settings
+from ...core.numerics.arrays import Array, translation
+from ...core.rays.plane import Plane
+from .. import settings, site
 from ..cameras import checked_camera, read_photo_lens
 from ..objects import as_array, check_editable, world_matrix
 from ..settings import first_version
@@ -78,21 +81,45 @@ class Match:
         corner = as_array(self.record.board)
         return corner if corner.all() else None
 
+    @property
+    def ground(self) -> MarkedGround:
+        """In the marks' coordinates."""
+        record = self.record
+        frame = record.exact_ground
+        if frame.any():
+            return MarkedGround(Plane(frame), record.is_ground_guess)
+        if self.board_corner is not None:
+            return MarkedGround(Plane.level())
+        outliers = self.outlier_names
+        used = [mark for mark, name in zip(record.marks, self.mark_names) if name not in outliers]
+        places = as_array([mark.exact_place for mark in used if mark.kind == "POINT"]).reshape(-1, 3)
+        return ground_of(places, np.zeros(len(places), dtype=bool), is_on_map=False)
+
+    @property
+    def home(self) -> Array:
+        """The frame that it has until it is moved."""
+        record = self.record
+        return translation(site.to_world(record.exact_origin)) if record.is_surveyed else np.eye(4)
+
     def frame(self, camera_matrix: Array | None = None) -> Array:
         """From the marks' coordinates to the world. Drawing gives the camera's matrix, as it may update nothing."""
         if camera_matrix is None:
             camera_matrix = world_matrix(self.object)
         in_world = without_scale(camera_matrix) @ FLIP
         in_marks = self.record.exact_pose
-        allowed = ROUNDING * np.array([1, 1, 1, max(float(np.abs(in_marks[:3, 3]).max()), 1)])
-        if (np.abs(in_world - in_marks) <= allowed).all():
-            return np.eye(4)
+        home = self.home
+        at_home = home @ in_marks
+        allowed = ROUNDING * np.array([1, 1, 1, max(float(np.abs(at_home[:3, 3]).max()), 1)])
+        if (np.abs(in_world - at_home) <= allowed).all():
+            return home
         return np.asarray(in_world @ np.linalg.inv(in_marks))
 
-    @property
-    def is_moved(self) -> bool:
-        """As last drawn."""
-        return not np.array_equal(self.frame(as_array(self.object.matrix_world)), np.eye(4))
+    def ground_frame(self, camera_matrix: Array | None = None) -> Array:
+        """From the ground's own coordinates to the world."""
+        return np.asarray(self.frame(camera_matrix) @ self.ground.plane.frame)
+
+    def is_moved(self, camera_matrix: Array | None = None) -> bool:
+        return not np.array_equal(self.frame(camera_matrix), self.home)
 
     @property
     def has_left_marks(self) -> bool:
@@ -108,6 +135,9 @@ class Match:
 
     @property
     def warnings(self) -> tuple[Notice, ...]:
+        return self.warnings_at(None)
+
+    def warnings_at(self, camera_matrix: Array | None) -> tuple[Notice, ...]:
         record = self.record
         name = self.object.name_full
         texts = record.warnings.splitlines()
@@ -115,10 +145,25 @@ class Match:
         if len(codes) != len(texts):  # the first version wrote them
             codes = first_version.warning_codes(record)
         found = [Notice(text, code, [name]) for text, code in zip(texts, codes)]
+        if record.is_surveyed and self.is_moved(camera_matrix):
+            text = (
+                f'"{name}" or the site origin was moved, so picks no longer give the coordinates of its known points: '
+                "use Move Match Back"
+            )
+            found.insert(0, Notice(text, Code.MATCH_MOVED, [name]))
         if record.is_solved and self.has_left_marks:
             text = f'The lens of "{name}" was changed by hand, so it has left its marks: use Solve Again'
             found.insert(0, Notice(text, Code.LEFT_MARKS, [name]))
         return (*newer_data_warnings([self.object]), *found)
+
+    @property
+    def ground_warnings(self) -> tuple[Notice, ...]:
+        """For the results that rest on the ground."""
+        if not self.ground.is_guess:
+            return ()
+        name = self.object.name_full
+        text = f'The known points of "{name}" do not show where its ground is: turn On Ground on for those that are'
+        return (Notice(text, Code.GROUND_ASSUMED, [name]),)
 
     @property
     def mark_ids(self) -> list[int]:
@@ -134,7 +179,9 @@ class Match:
     @property
     def mark_names(self) -> list[str]:
         # A kind from a newer Sightline reads as an empty string.
-        return mark_names(MARK_KINDS.get(mark.kind, MARK_KINDS["POINT"]) for mark in self.record.marks)
+        marks = self.record.marks
+        numbered = mark_names(MARK_KINDS.get(mark.kind, MARK_KINDS["POINT"]) for mark in marks)
+        return [mark.name or name for mark, name in zip(marks, numbered)]
 
     @property
     def outlier_names(self) -> list[str]:

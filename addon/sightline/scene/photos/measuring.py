@@ -11,12 +11,13 @@ from ...core.calibration.measure import Measurement, measure
 from ...core.camera.lenses import Perspective
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
-from ...core.rays.plane import Plane
+from ...core.rays.plane import UP
 from ...formats.tables import write_table
 from ..cameras import read_camera
 from ..ground import read_ground
 from ..objects import meters_per_unit
 from ..settings.photo import PhotoMeasurement
+from .followers import left_behind_warnings
 from .match import Match
 
 _COLUMNS = ("name", "kind", "value_m", "sigma_m", "error_95_m", "start_x", "start_y", "end_x", "end_y")
@@ -26,14 +27,16 @@ def measure_in(obj: Object, ends: Array, *, vertical: bool) -> Measurement:
     """On a photo's own ground with the solve's error; for any other camera, on the scene's ground."""
     match = Match.solved(obj)
     if match is None:
-        return measure(read_camera(obj), read_ground().plane, ends, vertical=vertical)
-    return replace(_measure_in_match(match, ends, vertical), warnings=match.warnings)
+        ground = read_ground()
+        return replace(measure(read_camera(obj), ground.plane, ends, vertical=vertical), warnings=ground.warnings)
+    warnings = (*match.warnings, *match.ground_warnings, *left_behind_warnings(match))
+    return replace(_measure_in_match(match, ends, vertical), warnings=warnings)
 
 
 def _measure_in_match(match: Match, ends: Array, vertical: bool) -> Measurement:
     camera = match.camera
     covariance = match.covariance if isinstance(camera.lens, Perspective) else None
-    return measure(camera, Plane.level(), ends, vertical=vertical, covariance=covariance)
+    return measure(camera, match.ground.plane, ends, vertical=vertical, covariance=covariance, up=UP)
 
 
 def ends_of(kept: PhotoMeasurement) -> Array:
@@ -66,12 +69,12 @@ def remove_measurement(match: Match, index: int) -> None:
     record.active_measurement = max(min(index, len(record.measurements) - 1), 0)
 
 
-def export_measurements(match: Match, path: Path) -> None:
+def export_measurements(match: Match, path: Path, *, bom: bool = False) -> None:
     if not match.record.measurements:
         raise SightlineError(
             f'The photo "{match.object.name}" has no measurements: use Measure Length or Measure Height'
         )
-    write_table(path, _COLUMNS, [_row(kept) for kept in match.record.measurements])
+    write_table(path, _COLUMNS, [_row(kept) for kept in match.record.measurements], bom=bom)
 
 
 def _row(kept: PhotoMeasurement) -> list[object]:

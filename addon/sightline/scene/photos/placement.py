@@ -16,7 +16,7 @@ class Placement:
     """Read before the record changes. It stays true for any number of solves, as in a drag."""
 
     camera: Object
-    frame: Array  # from the marks' coordinates to the world
+    frame: Array | None  # from the marks' coordinates to the world; None for its home, which a solve may change
     scale: Array  # the camera's own, in the world, as a matrix
     world_to_local: Array  # undoes the camera's parent and constraints
 
@@ -25,8 +25,8 @@ class Placement:
         obj = match.object
         in_world = world_matrix(obj)
         if abs(np.linalg.det(in_world)) < 1e-30:  # scaled to nothing, so it no longer says where it stands
-            return cls(obj, np.eye(4), np.eye(4), np.eye(4))
-        frame = match.frame(in_world) if match.record.is_solved else np.eye(4)
+            return cls(obj, None, np.eye(4), np.eye(4))
+        frame = match.frame(in_world) if match.record.is_solved and match.is_moved(in_world) else None
         scales = length(in_world[:3, :3].T)
         scales[np.abs(scales - 1) < ROUNDING] = 1
         world_to_local = np.eye(4)
@@ -34,10 +34,10 @@ class Placement:
             world_to_local = as_array(obj.matrix_basis) @ np.linalg.inv(in_world)
         return cls(obj, frame, np.diag([*scales, 1]), world_to_local)
 
-    def at_marks(self) -> "Placement":
-        """With the marks' coordinates as the world's."""
-        return replace(self, frame=np.eye(4))
+    def at_home(self) -> "Placement":
+        return replace(self, frame=None)
 
     def put_camera(self, pose: Array) -> None:
         """`pose` is in the marks' coordinates."""
-        self.camera.matrix_basis = as_matrix(self.world_to_local @ self.frame @ pose @ FLIP @ self.scale)
+        frame = Match(self.camera).home if self.frame is None else self.frame
+        self.camera.matrix_basis = as_matrix(self.world_to_local @ (frame @ pose) @ FLIP @ self.scale)

@@ -131,16 +131,16 @@ def _keep_up(scene: Scene) -> None:
     cameras = _cameras_of(_scenes_with(tree))
     group: NodeTree | None = getattr(find(tree, Part.PLATES), "node_tree", None)
     if group is None:  # an earlier release set it up, which is right for as long as there is one camera
-        is_outdated = len(cameras) > 1
-    else:
-        is_outdated = group.get(_MADE_FROM) != _in_words(tree, cameras)
-    if is_outdated:
+        if len(cameras) > 1:
+            _rebuild(tree, cameras)
+    elif group.get(_MADE_FROM) != _in_words(tree, cameras):
         _rebuild(tree, cameras)
 
 
 def _keep_all_up(*_: object) -> None:
     """A script can bind a camera and then render or save, with no update between the two."""
-    if not bpy.app.is_job_running("RENDER"):  # which reads the scene from another thread
+    # A render reads the scene from another thread.
+    if not bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
         for scene in bpy.data.scenes:
             _keep_up(scene)
 

@@ -53,7 +53,7 @@ def solution_of(match: Match) -> Solution:
         rms_px=match.record.rms,
         warnings=match.warnings,
         errors_px={name: mark.error for name, mark in zip(match.mark_names, match.record.marks)},
-        field=perspective_field(camera),
+        field=perspective_field(camera.in_frame(match.ground.plane.frame)),
         outliers=tuple(match.outlier_names),
         dist_coeffs=lens.coefficients,
     )

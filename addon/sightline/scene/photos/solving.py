@@ -18,14 +18,14 @@ from ...core.camera.model import Camera
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Notice
 from ...core.numerics.arrays import Array, length
-from .. import migrations
+from .. import migrations, site
 from ..cameras import camera_data, read_photo_lens, write_lens
-from ..objects import add_object, check_editable, current_scene
+from ..objects import add_object, check_editable, current_scene, meters_per_unit
 from ..settings.changes import Topic, reacts_to, silently
 from . import backdrop, followers
 from .choosing import use_photo
 from .editing import begin_edit
-from .marks import marks_of_kind, read_lens_options, read_marks, write_lens_options, write_marks
+from .marks import marks_of_kind, read_lens_options, read_marks, untyped_warnings, write_lens_options, write_marks
 from .match import Match
 from .placement import Placement
 from .projection import show_in_projection, update_projection
@@ -37,6 +37,9 @@ from .tracing import trace
 _CLIP_START = 1 / 200
 _CLIP_END = 500
 _DISPLAY_SIZE = 1 / 8
+# This many times the known points' extent from Blender's origin, float32 moves their picture by about 0.05 px.
+_FAR_EXTENTS = 200
+_NEVER_FAR_METERS = 1000
 
 
 def add_match(photo: Photo, name: str | None = None, lens: Perspective = backdrop.NO_DISTORTION) -> Match:
@@ -53,6 +56,7 @@ def add_match(photo: Photo, name: str | None = None, lens: Perspective = backdro
     record = match.record
     record.image = photo.image
     record.size = photo.size
+    record.exact_origin = site.origin()
     record.orientation = photo.orientation
     record.exif_focal = photo.exif_focal_px or 0
     with silently():  # what a lock starts from, until there is a solve
@@ -74,7 +78,7 @@ def solve_photo(
     with silently():
         match.record.use_snap = snap
     match.record.traced_sides = traced_sides
-    store_calibration(match, Placement.of(match), calibration, warnings)
+    _store_on_site(match, Placement.of(match), calibration, warnings)
     return match
 
 
@@ -100,7 +104,7 @@ def solve_again(match: Match) -> None:
     if calibration.marks.corners is not None:
         for stored, corner in zip(marks_of_kind(match, CORNER), calibration.marks.corners):
             stored.exact_start = corner
-    store_calibration(match, placement, calibration)
+    _store_on_site(match, placement, calibration, untyped_warnings(match))
     backdrop.discard_if_unused(old_backdrop)
 
 
@@ -124,6 +128,22 @@ def _calibrated(
     return calibration, traced.as_text(calibration.marks.corners)
 
 
+def _store_on_site(match: Match, placement: Placement, calibration: Calibration, warnings: Sequence[Notice]) -> None:
+    """Known points that lie too far out for Blender's camera give the scene a site origin."""
+    places = calibration.photo.inliers.evidence.points
+    if placement.frame is not None or not places.any():
+        store_calibration(match, placement, calibration, warnings)
+        return
+    on_site = places + match.record.exact_origin
+    extent_meters = float(length(np.ptp(places, axis=0))) * meters_per_unit()
+    far_meters = float(np.clip(_FAR_EXTENTS * extent_meters, _NEVER_FAR_METERS, site.FAR_METERS))
+    if not on_site[:, :2].all():  # a point is still being typed, and the origin is set only once
+        store_calibration(match, placement, calibration, (*warnings, *site.precision_warnings(on_site, far_meters)))
+        return
+    with site.room_for(on_site, far_meters=far_meters, besides=match.object) as site_warnings:
+        store_calibration(match, placement, calibration, (*warnings, *site_warnings))
+
+
 def store_calibration(
     match: Match, placement: Placement, calibration: Calibration, warnings: Sequence[Notice] = ()
 ) -> None:
@@ -136,8 +156,12 @@ def store_calibration(
     record.rms = calibration.rms_px
     outlines = followers.outlines(match)
     record.board = (0, 0) if calibration.board_corner is None else calibration.board_corner.tolist()
+    record.exact_ground = followers.steadied(match, calibration.ground.plane).frame
+    record.is_ground_guess = calibration.ground.is_guess
+    record.is_surveyed = bool(calibration.photo.inliers.evidence.points.any())
     store_camera(match, placement, calibration.camera, (*warnings, *calibration.warnings), calibration.middle)
     followers.reshape(match, outlines)
+    followers.catch_up(match)
 
 
 def store_camera(

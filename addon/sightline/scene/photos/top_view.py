@@ -1,22 +1,26 @@
 """Saves a photo's ground as seen from above."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ...core.calibration.rectify import TopView, rectify, top_view
 from ...core.jobs.work import Work
+from ...core.numerics.arrays import as_point, transform
+from .. import site
 from ..images import as_displayed, save_picture
 from .match import Match
 from .source import stored_photo
 
 
 def save_top_view(match: Match, path: Path, *, margin: float, pixels_per_unit: float | None) -> Work[TopView]:
-    """Around the board or, where there is none, around the origin."""
-    camera = match.camera
+    """Around the board or, where there is none, around the ground's origin."""
+    camera = match.camera.in_frame(match.ground.plane.frame)
     photo = stored_photo(match)
     corner = match.board_corner
     view = top_view(camera, np.zeros(2) if corner is None else corner, margin, pixels_per_unit)
     pixels = yield from rectify(photo.pixels(), camera, view)
     save_picture(path, as_displayed(pixels, photo.check()))
-    return view
+    corners = site.to_site(transform(match.ground_frame(), view.ground_corners))
+    return replace(view, corners=tuple(map(as_point, corners)), warnings=(*match.warnings, *match.ground_warnings))

@@ -9,8 +9,10 @@ from bpy.types import Image, Material, Object, PropertyGroup
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.measure import Measurement
 from ...core.camera.lenses import FURTHER_TERMS
+from ...core.numerics.arrays import Array
 from . import properties as props
 from .changes import Topic, announce
+from .coordinates import coordinate_field
 from .exact import Exact, KeepsDigits
 from .lenses import StoredLens
 
@@ -22,18 +24,45 @@ LENSES = (
 )
 _NO_LENS = (1, 0, 0, 0, 0)  # a lens's terms are its focal length, principal point, k1 and k2
 _solve = announce(Topic.MATCH)
+_PLACE = "Where this spot is, in site coordinates"
+
+
+def _read_place(mark: "PhotoMark") -> Array:
+    return mark.exact_place
+
+
+def _write_place(mark: "PhotoMark", place: Array) -> None:
+    mark.exact_place = place
 
 
 class PhotoMark(KeepsDigits, PropertyGroup):
+    """Its `name` is empty unless a table gave one."""
+
     id: int = props.Int(options={"HIDDEN"})  # never given twice in one photo; 0 until it is given
     kind: str = props.Enum(name="Kind", items=MARK_KIND_ITEMS, options=set())  # a key of MARK_KINDS
     start: Sequence[float] = props.FloatVector(name="Pixel", size=2, subtype="XYZ", update=_solve, options=set())
     end: Sequence[float] = props.FloatVector(name="End", size=2, subtype="XYZ", update=_solve, options=set())
     place: Sequence[float] = props.FloatVector(
-        name="Location", description="Where this spot is", subtype="TRANSLATION", update=_solve, options=set()
+        name="Location", description=_PLACE, subtype="TRANSLATION", update=_solve, options=set()
     )
+    x: str = coordinate_field(0, _PLACE, _read_place, _write_place)
+    y: str = coordinate_field(1, _PLACE, _read_place, _write_place)
+    z: str = coordinate_field(2, _PLACE, _read_place, _write_place)
+    is_on_ground: bool = props.Bool(
+        name="On Ground",
+        description="Lay the photo's ground through the points that have this on, instead of finding it",
+        update=_solve,
+        options=set(),
+    )
+    needs_pixel: bool = props.Bool(options={"HIDDEN"})  # a table gave its place, and it has not been clicked yet
     length: float = props.Float(
-        name="Length", description="The true length", default=1, min=1e-6, unit="LENGTH", update=_solve, options=set()
+        name="Length",
+        description="The true length, or 0 until it is known",
+        default=1,
+        min=0,
+        unit="LENGTH",
+        update=_solve,
+        options=set(),
     )
     # What the last solve made of it.
     error: float = props.Float(name="Error")
@@ -80,6 +109,7 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
 
     # What the user marked and knows.
     marks: props.Items[PhotoMark] = props.Collection(type=PhotoMark)
+    origin: Sequence[float] = props.FloatVector(size=3)  # of the marks' coordinates, in the site's
     last_mark_id: int = props.Int(options={"HIDDEN"})
     width: float = props.Float(
         name="Width AB",
@@ -158,6 +188,9 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     warning_codes: str = props.String(options={"HIDDEN"})  # likewise
     pose: Sequence[Sequence[float]] = props.FloatVector(size=(4, 4))  # view space to the marks' coordinates
     board: Sequence[float] = props.FloatVector(size=2)  # corner C
+    ground: Sequence[Sequence[float]] = props.FloatVector(size=(4, 4))  # its frame; zeros from an older Sightline
+    is_ground_guess: bool = props.Bool()
+    is_surveyed: bool = props.Bool()  # known points tie it to the site
     solved_lens: Sequence[float] = props.FloatVector(size=5, default=_NO_LENS)
     solved_lens_further: Sequence[float] = props.FloatVector(size=FURTHER_TERMS)
     covariance: Sequence[Sequence[float]] = props.FloatVector(size=(11, 11))
@@ -187,7 +220,9 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     exact_length = Exact("length")
     exact_focal = Exact("focal")
     exact_principal_point = Exact("principal_point")
+    exact_origin = Exact("origin")
     exact_pose = Exact("pose")
+    exact_ground = Exact("ground")
     whole_known_lens = StoredLens("known_lens")
     whole_solved_lens = StoredLens("solved_lens")
     whole_backdrop_lens = StoredLens("backdrop_lens")

@@ -98,7 +98,7 @@ def _displaces(material: Material) -> bool:
 
 
 def _resets_rigid_bodies(scene: Scene) -> bool:
-    cache = scene.rigidbody_world and scene.rigidbody_world.point_cache
+    cache = None if scene.rigidbody_world is None else scene.rigidbody_world.point_cache
     return cache is not None and not cache.is_baked and scene.frame_current_final == cache.frame_start + 1
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple, cast
 
+import bpy
 import numpy as np
 from bpy.types import Depsgraph, DepsgraphObjectInstance, Mesh, Object
 from mathutils import Matrix
@@ -20,6 +21,9 @@ from .snapshot import SURFACE_TYPES, UNUSED_LEVEL, Instance, Snapshot
 # A matrix whose volume is less than this share of the cube of its longest axis has no inverse worth the name.
 _FLATTENED = 1e-12
 _ID_LEVELS = 8
+
+# Before this, Cycles ignores the Holdout of an object in a background scene.
+_BACKDROP_HOLDS_OUT = bpy.app.version >= (5, 0)
 
 
 class _Flags(NamedTuple):
@@ -166,8 +170,8 @@ class _Reader:
         placer = instance.placer
         evaluated_placer = placer.evaluated_get(self._depsgraph)
         role = settings.role(placer)
-        is_in_layer = placer in self._layer.switched_on or placer not in self._backdrop
-        is_holdout = (evaluated_placer.is_holdout and is_in_layer) or self._layer.is_holdout(placer)
+        may_hold_out = _BACKDROP_HOLDS_OUT or placer in self._layer.switched_on or placer not in self._backdrop
+        is_holdout = (evaluated_placer.is_holdout and may_hold_out) or self._layer.is_holdout(placer)
         meets_camera_rays = (
             role != "RESULT"
             and self._is_switched_on(placer)

@@ -51,6 +51,7 @@ class AtLocation(Interactive):
         hit = run_pick(PickRequest(camera=scene_camera(), pixel=self.pixel[:], surfaces=use_surfaces))
         if hit is None:
             raise SightlineError(NO_GROUND)
+        self.warn(hit.warnings)
         return Place(hit.location, hit.normal)
 
     def _location(self) -> list[float]:

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Context
 
 from ...api import matching
+from ...api.marking import KnownPointsRequest, run_import_known_points
 from ...api.measuring import MeasurementsExportRequest, RectifyRequest, run_measurements_export, run_rectify
 from ...core.calibration.photo_marks import checked_marks
 from ...core.jobs.errors import SightlineError
@@ -18,7 +19,7 @@ from ...scene.objects import current_scene
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
 from ...scene.settings.photo import LENSES
-from ..files import DropInViewport, Export, OnFile, only
+from ..files import DropInViewport, Export, OnFile, SavesCsv, only
 from ..interaction import Lengthy, invoke_next
 from .frame import look_through
 from .on_photo import OnPhoto
@@ -106,6 +107,19 @@ class SIGHTLINE_OT_import_lens(OnPhoto, OnFile):
         self.warn(matching.run_lens_import(matching.LensImportRequest(camera=self.match, path=self.path)))
 
 
+class SIGHTLINE_OT_import_known_points(OnPhoto, OnFile):
+    """Add surveyed points to this photo's marks, from a table of names and coordinates, with or without pixels"""
+
+    bl_idname = "sightline.import_known_points"
+    bl_label = "Import Known Points"
+    bl_options = {"UNDO"}
+
+    filter_glob: str = only("*.csv", "*.tsv", "*.txt")
+
+    def run(self, context: Context) -> None:
+        self.warn(run_import_known_points(KnownPointsRequest(camera=self.match, path=self.path)))
+
+
 class SIGHTLINE_OT_export_camera(Export):
     """Save the scene's camera as JSON, in OpenCV's terms"""
 
@@ -127,7 +141,7 @@ class SIGHTLINE_OT_export_camera(Export):
         self.report({"INFO"}, f"Saved {self.path.name}")
 
 
-class SIGHTLINE_OT_export_measurements(OnPhoto, Export):
+class SIGHTLINE_OT_export_measurements(OnPhoto, Export, SavesCsv):
     """Save the photo's measurements as CSV, in meters"""
 
     bl_idname = "sightline.export_measurements"
@@ -142,7 +156,7 @@ class SIGHTLINE_OT_export_measurements(OnPhoto, Export):
         return needs_measurements(match)
 
     def run(self, context: Context) -> None:
-        run_measurements_export(MeasurementsExportRequest(camera=self.match, path=self.path))
+        run_measurements_export(MeasurementsExportRequest(camera=self.match, path=self.path, bom=self.bom))
         self.report({"INFO"}, f"Saved {self.path.name}")
 
 
@@ -176,6 +190,7 @@ class SIGHTLINE_OT_rectify(OnPhoto, Export, Lengthy):
         )
         view = yield from run_rectify(request)
         self.report({"INFO"}, f"Saved {self.path.name} at {view.pixels_per_unit:g} pixels per unit")
+        self.warn(view.warnings)
 
 
 class SIGHTLINE_FH_photo(DropInViewport):
@@ -194,6 +209,7 @@ CLASSES = (
     SIGHTLINE_OT_solve_camera,
     SIGHTLINE_OT_import_fspy,
     SIGHTLINE_OT_import_lens,
+    SIGHTLINE_OT_import_known_points,
     SIGHTLINE_OT_export_camera,
     SIGHTLINE_OT_export_measurements,
     SIGHTLINE_OT_rectify,

@@ -25,18 +25,20 @@ def draw_guides(context: Context) -> None:
         return
     if not (match.record.is_solved and match.record.show_guides):
         return
+    ground = match.ground.plane
     eye = match.record.exact_pose[:3, 3]
     corner = match.board_corner
     if corner is None:
-        corner = np.full(2, float(length(eye)) / 4)
+        corner = np.full(2, float(length(eye - ground.origin)) / 4)
     to_world = match.frame(as_array(match.object.matrix_world))
+    from_ground = to_world @ ground.frame
     # A ring at eye level, just inside the clip range, is drawn where the horizon is.
     ring = np.pad(drawing.circle(24), ((0, 0), (0, 1))) * camera_data(match.object).clip_end / 2
     side = np.abs(corner).min() / 3
     box = BOX_CORNERS * side / 2 + (*corner / 2, side / 2)
-    drawing.lines(transform(to_world, _grid(corner)), _GRID_COLOR, width=1)
+    drawing.lines(transform(from_ground, _grid(corner)), _GRID_COLOR, width=1)
     drawing.outlined(transform(to_world, drawing.path(eye + ring, closed=True)), _HORIZON_COLOR, width=1)
-    drawing.outlined(transform(to_world, box[BOX_EDGES]), _BOX_COLOR, width=1.25)
+    drawing.outlined(transform(from_ground, box[BOX_EDGES]), _BOX_COLOR, width=1.25)
 
 
 def _grid(corner: Array) -> Array:

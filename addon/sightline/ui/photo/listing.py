@@ -8,6 +8,7 @@ from bpy.types import Context, UILayout
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.photo_marks import mark_name
 from ...scene.objects import current_scene
+from ...scene.photos.marks import is_complete
 from ...scene.photos.match import scene_matches
 from ...scene.photos.measuring import measurement_of
 from ..context import layout_of
@@ -39,10 +40,13 @@ class SIGHTLINE_UL_marks(NumberedList):
             return
         number = sum(other.kind == mark.kind for other in itertools.islice(record.marks, row + 1))
         split = layout.split(factor=0.65)
-        split.label(text=mark_name(kind, number), icon=kind.icon)  # type: ignore[arg-type]
-        if record.is_solved and kind.block.has_pixel_error and not (record.problem or match.has_left_marks):
-            right = split.row()
-            right.alignment = "RIGHT"
+        split.label(text=mark.name or mark_name(kind, number), icon=kind.icon, translate=False)  # type: ignore[arg-type]
+        right = split.row()
+        right.alignment = "RIGHT"
+        if not is_complete(mark):
+            right.active = False
+            right.label(text="Not set")
+        elif record.is_solved and kind.block.has_pixel_error and not (record.problem or match.has_left_marks):
             right.alert = mark.is_outlier
             right.label(text=f"{mark.error:.1f} px")
 

@@ -8,9 +8,10 @@ from bpy.types import Context, Event, OperatorProperties
 from ...api import marking
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.marks.corners import CORNER
+from ...core.calibration.marks.points import POINT
 from ...core.jobs import inputs
 from ...core.jobs.errors import SightlineError
-from ...core.numerics.arrays import Array
+from ...core.numerics.arrays import Array, Vector
 from ...scene.photos.dragging import handle_pixels
 from ...scene.photos.marks import marks_of_kind
 from ...scene.photos.match import Match
@@ -95,6 +96,43 @@ class SIGHTLINE_OT_set_board_size(OnPhoto):
         self.warn([match.record.problem] if match.record.problem else match.warnings)
 
 
+def _chosen_id(match: Match) -> int:
+    ids = match.mark_ids
+    chosen = match.record.active_mark
+    if not 0 <= chosen < len(ids):
+        raise SightlineError("No mark is chosen: click one in the list")
+    return ids[chosen]
+
+
+class SIGHTLINE_OT_click_point(OnPhoto, Interactive):
+    """Click where the photo shows the known point that is chosen in the list"""
+
+    bl_idname = "sightline.click_point"
+    bl_label = "Click in Photo"
+    bl_options = {"UNDO"}
+
+    pixel: Sequence[float] = props.FloatVector(name="Pixel", size=2, options={"SKIP_SAVE"})
+
+    @classmethod
+    def unmet_by(cls, context: Context, match: Match) -> str | None:
+        record = match.record
+        is_point = 0 <= record.active_mark < len(record.marks) and record.marks[record.active_mark].kind == "POINT"
+        return None if is_point else "Choose a known point under Marks"
+
+    def begin(self, context: Context, event: Event) -> Interaction:
+        match = self.match
+        prompt = f"Click {match.mark_names[match.record.active_mark]}"
+        look_through(context, refit=False)
+        return Marking(match, (prompt,), mark_color(POINT), lambda clicks: self._put(clicks[0]))
+
+    def run(self, context: Context) -> None:
+        self._put(self.pixel[:])
+
+    def _put(self, pixel: Vector) -> None:
+        match = self.match
+        marking.run_click_point(marking.ClickPointRequest(camera=match, mark_id=_chosen_id(match), pixel=pixel))
+
+
 class SIGHTLINE_OT_remove_mark(OnPhoto):
     """Delete the chosen mark. A board's corners go together"""
 
@@ -107,11 +145,7 @@ class SIGHTLINE_OT_remove_mark(OnPhoto):
 
     def run(self, context: Context) -> None:
         match = self.match
-        ids = match.mark_ids
-        chosen = match.record.active_mark
-        if not 0 <= chosen < len(ids):
-            raise SightlineError("No mark is chosen: click one in the list")
-        marking.run_remove_mark(marking.RemoveMarkRequest(camera=match, mark_id=ids[chosen]))
+        marking.run_remove_mark(marking.RemoveMarkRequest(camera=match, mark_id=_chosen_id(match)))
 
 
 class SIGHTLINE_OT_drag_mark(OnPhoto, Interactive):
@@ -163,6 +197,7 @@ class SIGHTLINE_OT_move_match_back(OnPhoto):
 CLASSES = (
     SIGHTLINE_OT_add_mark,
     SIGHTLINE_OT_set_board_size,
+    SIGHTLINE_OT_click_point,
     SIGHTLINE_OT_remove_mark,
     SIGHTLINE_OT_drag_mark,
     SIGHTLINE_OT_solve_again,

@@ -63,6 +63,7 @@ class SIGHTLINE_OT_measure(OnPhoto, Interactive):
     def _measure(self, a: Vector, b: Vector) -> None:
         request = MeasureRequest(camera=self.match.object, a=a, b=b, vertical=self.vertical, keep=True)
         self.report({"INFO"}, measurement_text(run_measure(request)))
+        self.warn(self.match.ground_warnings)
 
 
 def needs_measurements(match: Match) -> str | None:

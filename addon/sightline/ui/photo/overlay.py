@@ -64,7 +64,7 @@ def _draw_each_mark(match: Match, frame: Frame) -> None:
     record = match.record
     for index, (mark, name) in enumerate(zip(record.marks, match.mark_names)):
         kind = MARK_KINDS.get(mark.kind)
-        if kind is None:  # it comes from a newer Sightline
+        if kind is None or mark.needs_pixel:  # a kind is missing if it comes from a newer Sightline
             continue
         is_chosen = index == record.active_mark
         ends = frame.to_view(as_array([mark.start, mark.end][: kind.ends]))

@@ -8,15 +8,18 @@ from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.marks.corners import CORNER
 from ...core.calibration.measure import ERROR_BAR_SIGMAS
 from ...core.jobs.notices import Code
+from ...scene import site
 from ...scene.cameras import camera_data
+from ...scene.objects import as_array
 from ...scene.photos.backdrop import background_of
 from ...scene.photos.choosing import active_match
-from ...scene.photos.marks import marks_of_kind
+from ...scene.photos.followers import left_behind_warnings
+from ...scene.photos.marks import is_complete, marks_of_kind
 from ...scene.photos.match import Match
 from ...scene.photos.solution import focal_sigma_px
-from ...scene.settings.photo import PhotoSettings
+from ...scene.settings.photo import PhotoMark, PhotoSettings
 from ..sidebar import SidebarPanel, big_button, figures, note
-from ..units import length_text
+from ..units import length_text, shows_blender_units
 from .on_photo import current_match, why_read_only
 
 
@@ -61,16 +64,17 @@ def _result(layout: UILayout, context: Context, match: Match) -> None:
     record = match.record
     if not match.has_left_marks:
         figures(layout, *_figures(match))
-    has_known_length = record.width or record.length or any(_typed_value(mark.kind) for mark in record.marks)
+    has_known_length = record.width or record.length or any(map(_gives_scale, record.marks))
     if match.board_corner is not None and not has_known_length:
         note(layout, context, "Type the board's size to get true lengths")
-    for warning in match.warnings:
+    as_drawn = as_array(match.object.matrix_world)
+    for warning in (*match.warnings_at(as_drawn), *left_behind_warnings(match, as_drawn)):
         if warning.code == Code.LEFT_MARKS:
             note(layout, context, warning, "ERROR", alert=True)
             layout.operator("sightline.solve_again", icon="FILE_REFRESH")
         elif warning.code != Code.NEWER_DATA:  # which heads the sidebar
             note(layout, context, warning, "ERROR")
-    if match.is_moved:
+    if match.is_moved(as_drawn):
         layout.operator("sightline.move_match_back", icon="LOOP_BACK")
 
 
@@ -84,7 +88,7 @@ def _figures(match: Match) -> list[tuple[str, str]]:
     rows = [
         ("Focal Length", f"{focal} mm"),
         ("Fit Error", f"{record.rms:.2f} px"),
-        ("Height", length_text(camera.eye[2])),
+        ("Height", length_text(camera.eye[2] - match.ground.plane.height_at(*camera.eye[:2]))),
     ]
     if match.board_corner is not None:
         width, length = abs(match.board_corner)
@@ -95,9 +99,29 @@ def _figures(match: Match) -> list[tuple[str, str]]:
     return rows
 
 
-def _typed_value(kind: str) -> str | None:
-    """The property that the user types for a mark of that kind."""
-    return MARK_KINDS[kind].typed if kind in MARK_KINDS else None
+def _typed_value(mark: PhotoMark) -> str | None:
+    """The property that the user types for it."""
+    return MARK_KINDS[mark.kind].typed if mark.kind in MARK_KINDS else None
+
+
+def _gives_scale(mark: PhotoMark) -> bool:
+    return _typed_value(mark) is not None and is_complete(mark)
+
+
+def _mark_fields(layout: UILayout, match: Match, mark: PhotoMark) -> None:
+    if _typed_value(mark) != "place":
+        layout.prop(mark, _typed_value(mark) or "start")
+        return
+    if mark.needs_pixel:
+        layout.operator("sightline.click_point", icon="RESTRICT_SELECT_OFF")
+    fields = layout.column(align=True)
+    if shows_blender_units() or site.origin().any():  # a number field would round a map's coordinates
+        for axis in "xyz":
+            fields.prop(mark, axis)
+    else:
+        fields.prop(mark, "place")
+    if not marks_of_kind(match, CORNER):
+        layout.prop(mark, "is_on_ground")
 
 
 class _Subpanel(SidebarPanel):
@@ -125,8 +149,7 @@ class SIGHTLINE_PT_photo_marks(_Subpanel):
         buttons.separator()
         buttons.operator("sightline.solve_again", text="", icon="FILE_REFRESH")
         if 0 <= record.active_mark < len(record.marks):
-            mark = record.marks[record.active_mark]
-            _editable(layout, match).prop(mark, _typed_value(mark.kind) or "start")
+            _mark_fields(_editable(layout, match), match, record.marks[record.active_mark])
         column = layout.column(heading="Show", align=True)
         column.prop(record, "show_marks")
         column.prop(record, "show_guides")
@@ -168,7 +191,7 @@ def _lens_figures(layout: UILayout, match: Match) -> None:
     if any(lens.further_terms):
         rows.append(("Model", "Fisheye" if lens.is_fisheye else "OpenCV, in full"))
     figures(layout, *rows)
-    if field := perspective_field(camera):
+    if field := perspective_field(camera.in_frame(match.ground.plane.frame)):
         box = layout.box()
         box.label(text="Perspective Field")
         figures(box, *((name, f"{value:.6g}") for name, value in vars(field).items()))
@@ -179,7 +202,10 @@ class SIGHTLINE_PT_photo_measure(_Subpanel):
     needs_solve = True
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        record = current_match().record
+        match = current_match()
+        record = match.record
+        for warning in match.ground_warnings:
+            note(layout, context, warning, "ERROR")
         row = layout.row(align=True)
         row.operator("sightline.measure", text="Length", icon="DRIVER_DISTANCE").vertical = False
         row.operator("sightline.measure", text="Height", icon="EMPTY_SINGLE_ARROW").vertical = True

@@ -42,6 +42,7 @@ class Mark:
     length: float = 1.0
     edge: Edge | None = None  # traced from this mark to the next of its kind
     name: str = ""  # in place of its kind's numbered one
+    is_on_ground: bool = False  # by the user's word
     ground: Plane = _LEVEL_GROUND  # of its photo
 
 
