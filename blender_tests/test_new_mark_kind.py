@@ -40,7 +40,7 @@ sightline.register()
 camera = api.solve_camera(bpy.data.images.new("Photo", *VIEW.size), VIEW.corners).camera
 bpy.ops.sightline.add_mark(kind="EYE")
 camera.sightline_photo.marks[4].length = VIEW.eye[2]
-assert "Add Eye Level" in [entry.text for entry in menus.SIGHTLINE_MT_add_mark.entries]
+assert "Add Eye Level" in [getattr(entry, "text", None) for entry in menus.SIGHTLINE_MT_add_mark.entries]
 print("AB", round(api.measure(camera, *VIEW.corners[:2]).value, 4))
 """
 

@@ -1,7 +1,5 @@
 """Known points as surveyors bring them: on the map, on any ground, and sometimes with X and Y swapped."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -10,7 +8,7 @@ from blender_tests.core.test_solver import all_lines, codes, solve
 from blender_tests.truth.views import looking, random_view, table_view
 from sightline.core.calibration.lens_options import LensOptions
 from sightline.core.calibration.measure import measure
-from sightline.core.calibration.photo_marks import PhotoMarks, checked_marks
+from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.solve import calibrate
 from sightline.core.jobs.errors import SightlineError
 from sightline.core.rays.plane import Plane
@@ -88,11 +86,13 @@ def test_points_on_the_map_solve_as_they_do_near_zero(height, options):
 def test_a_known_length_and_measurements_lie_on_the_ground_of_the_marks(origin, tilt):
     view = table_view()
     axes = cv2.Rodrigues(np.array(tilt, dtype=float))[0].T
-    ground = Plane.through(np.array(origin), axes[2])
     span = view.project(np.array([(0.5, 0.2, 0), (2, 1, 0)]) @ axes)
-    given = checked_marks(lines=all_lines(view), points=[(view.corners[0], origin)], known_length=(*span, 1.7))
-    marks = PhotoMarks(tuple(replace(mark, ground=ground) for mark in given.marks))
-    camera = calibrate(marks, LensOptions(size=view.size)).camera
+    places = view.corners_3d @ axes
+    points = list(zip(view.project(places), places + origin))
+    marks = checked_marks(lines=all_lines(view), points=points, known_length=(*span, 1.7))
+    calibration = calibrate(marks, LensOptions(size=view.size))
+    camera, ground = calibration.camera, calibration.ground.plane
+    assert ground.normal == pytest.approx(axes[2], abs=1e-8) and not calibration.ground.is_guess
     assert camera.eye - origin == pytest.approx(view.eye, abs=1e-5)
 
     foot, other = np.array([(0.2, 1.4, 0), (2.6, 0.4, 0)]) @ axes

@@ -120,11 +120,17 @@ def breaks(released, current):
     found = [f"{key} is gone" for key in released if key not in current]
     for key, facts in current.items():
         if key in released:
-            changed = [fact for fact, value in released[key].items() if facts.get(fact) != value]
+            changed = [fact for fact, value in released[key].items() if not _keeps(key, value, facts.get(fact))]
             found += [f"{key} has another {fact}" for fact in changed]
         elif facts.get("required") and _owner(key) in released:
             found.append(f"{key} is new and required")
     return found
+
+
+def _keeps(key, released, current):
+    if key.endswith("(filter_glob)"):  # a file browser may come to show more kinds of file
+        return set(released.split(";")) <= set(current.split(";"))
+    return current == released
 
 
 def _owner(key):

@@ -205,14 +205,14 @@ def test_a_photo_that_blender_takes_for_a_log_picture_is_refused_until_it_has_it
 
 ONLY_A_GRADED_VIEW = """
 ocio_profile_version: 2
-roles: {default: Linear, scene_linear: Linear, data: Data, default_byte: sRGB, default_float: Linear,
+roles: {default: Linear, scene_linear: Linear, data: Raw, default_byte: sRGB, default_float: Linear,
         color_picking: sRGB, texture_paint: sRGB, default_sequencer: sRGB}
 displays:
   sRGB:
     - !<View> {name: Standard, colorspace: Graded}
 colorspaces:
   - !<ColorSpace> {name: Linear}
-  - !<ColorSpace> {name: Data, isdata: true}
+  - !<ColorSpace> {name: Raw, isdata: true}
   - !<ColorSpace>
     name: sRGB
     to_scene_reference: !<ExponentWithLinearTransform> {gamma: 2.4, offset: 0.055}

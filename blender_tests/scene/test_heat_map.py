@@ -5,12 +5,12 @@ import json
 import bpy
 import pytest
 
-from blender_tests.truth.scenes import add_box, add_camera, add_floor
+from blender_tests.truth.scenes import add, add_box, add_camera, add_floor
 from sightline import api
 from sightline.scene.sight.heat_map import read_heat_map, read_legend
 
 SUMMARY = "sightline_coverage"
-DISABLED = tuple(f"Crate {number}" for number in range(7))
+VOLUMES = tuple(f"Cloud {number}" for number in range(7))
 # As the first release wrote them.
 VERSION_1_WARNINGS = {
     "Disabled in viewports but not in renders, so left out (enable them in viewports): A, B: 2, C, D, E and 2 more": (
@@ -31,8 +31,8 @@ VERSION_1_WARNINGS = {
 
 @pytest.fixture
 def found(scene):
-    for name in DISABLED:
-        add_box(name, (0, 0, 0), hide_viewport=True)
+    for name in VOLUMES:
+        add(name, bpy.data.volumes.new(name))
     add_box("Roof", (-2, 0, 3), (2, 8, 0.1))
     slope = add_floor(8, 4, rotation_euler=(0.2, 0, 0))
     return api.coverage([add_camera((0, 0, 10), (0, 0, 0), lens=36)], slope, height=0.5)
@@ -47,7 +47,7 @@ def test_a_map_gives_back_the_whole_result(found):
     stored = read_heat_map()
     for field in ("area", "covered_area", "cameras", "blind_spots", "height", "cell", "metres_per_unit", "warnings"):
         assert getattr(stored, field) == getattr(found, field), field
-    assert [(warning.code, warning.objects) for warning in stored.warnings] == [("disabled_in_viewports", DISABLED)]
+    assert [(warning.code, warning.objects) for warning in stored.warnings] == [("not_a_surface", VOLUMES)]
     assert (stored.count == found.count).all() and (stored.cells.indices == found.cells.indices).all()
     assert stored.density == pytest.approx(found.density)
     assert stored.points == pytest.approx(found.points, abs=1e-5)
@@ -57,8 +57,7 @@ def test_a_map_gives_back_the_whole_result(found):
 def test_exported_warnings_are_plain_text(found, tmp_path):
     api.export_coverage(found, tmp_path / "map.json")
     assert json.loads((tmp_path / "map.json").read_text())["warnings"] == [
-        "Disabled in viewports but not in renders, so left out (enable them in viewports): "
-        "Crate 0, Crate 1, Crate 2, Crate 3, Crate 4 and 2 more"
+        "Volumes are not surfaces, and neither show nor block: Cloud 0, Cloud 1, Cloud 2, Cloud 3, Cloud 4 and 2 more"
     ]
 
 

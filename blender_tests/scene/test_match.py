@@ -106,7 +106,7 @@ def test_the_whole_match_stays_where_its_camera_was_put(camera, edit, solve):
     solve(camera)
     assert corners_of(followers(camera)[1]) == pytest.approx(board, abs=1e-4)
     assert np.array(camera.matrix_world) == pytest.approx(placed, abs=1e-4)
-    assert Match(camera).is_moved == (edit is not scale)
+    assert Match(camera).is_moved() == (edit is not scale)
     ops.move_match_back()
     assert corners_of(followers(camera)[0]) == pytest.approx(VIEW.corners_3d, abs=1e-4) and not Match(camera).is_moved
 

@@ -169,7 +169,7 @@ def test_marks_can_be_edited_after_reopening_and_measurements_follow(extension, 
     stored.width, stored.length = 5.48, 3.05
     assert stored.measurements[0].value == pytest.approx(5.48) and not stored.warnings
     bpy.ops.sightline.export_measurements(filepath=str(tmp_path / "lengths.csv"))
-    row = next(csv.DictReader((tmp_path / "lengths.csv").read_text().splitlines()))
+    row = next(csv.DictReader((tmp_path / "lengths.csv").read_text("utf-8-sig").splitlines()))
     assert (row["name"], float(row["value_m"])) == ("'=AB", pytest.approx(5.48)) and float(row["error_95_m"]) > 0
     stored.width, stored.length = view.board
     for index, corner in enumerate(other.corners):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from blender_tests.scene.test_visibility import assert_as_rendered
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, add_mesh
 from sightline import api
 from sightline.api.walking import WalkRequest, run_walk
@@ -90,10 +91,10 @@ def test_meshes_with_the_same_vertices_and_other_faces_stay_apart(scene):
     assert only_sighting(camera, half).pixels == pytest.approx(64**2 / 2, abs=33)
 
 
-def test_a_modifier_that_is_off_only_in_renders_is_named(scene):
-    add_box("Beveled", (0, 0, 0)).modifiers.new("Bevel", "BEVEL").show_render = False
-    (warning,) = api.visible(add_camera()).warnings
-    assert (warning.code, warning.objects) == ("differs_in_render", ("Beveled",))
+def test_a_modifier_that_is_off_only_in_renders_is_left_out(scene):
+    add_box("Box", (0, 0, 0)).modifiers.new("Array", "ARRAY").show_render = False
+    add_camera()
+    assert assert_as_rendered(scene).warnings == ()
 
 
 def test_frames_run_on_by_the_scenes_step():

@@ -50,6 +50,7 @@ CHANGES = {
         lambda: len(photo_settings().marks),
         5,
     ),
+    "import_known_points": ({"filepath": "points.csv"}, lambda: len(photo_settings().marks), 6),
     "remove_mark": ({}, lambda: len(photo_settings().marks), 0),
     "drag_mark": ({"index": 2, "pixel": (130, 140)}, lambda: photo_settings().marks[0].start[:], (130, 140)),
     "set_board_size": ({"width": 5.48, "length": 3.05}, lambda: photo_settings().measurements[0].value, 5.48),
@@ -91,11 +92,13 @@ TESTED_BELOW = {
     "solve_again",
     "move_match_back",
     "go_to_blind_spot",
+    "click_point",
 }
 MOUSE_ONLY = {"hover_ground", "drag_cone"}
 
 FINISHES = None
 NO_PHOTO = "The scene's camera has no photo"
+NO_POINT = "Choose a known point"
 NO_CAMERA = "There is no camera"
 NO_OBSERVER = "Add a camera, or an object to look from"
 NO_RESULTS = "Run Check Visibility first"
@@ -109,6 +112,7 @@ OUTCOMES = {
     "check_frames": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
     "check_visibility": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
     "clear_visibility": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "click_point": (NO_PHOTO, NO_POINT, NO_PHOTO, NO_POINT),
     "coverage": ("Choose the floor", WRONG_MODE, "Choose the floor", FINISHES),
     "drag_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "export_camera": ("The scene has no camera", FINISHES, "The scene has no camera", FINISHES),
@@ -120,6 +124,7 @@ OUTCOMES = {
     "ground_from_face": (FINISHES, FINISHES, FINISHES, FINISHES),
     "ground_from_points": (FINISHES, FINISHES, FINISHES, FINISHES),
     "import_fspy": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "import_known_points": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "import_lens": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "import_markers": (FINISHES, WRONG_MODE, FINISHES, FINISHES),
     "measure": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
@@ -194,6 +199,9 @@ def test_the_remaining_operators(furnished, tmp_path):
     assert results.current().timeline.seen["Box"] == [3, 4, 5]
     ops.export_visibility(filepath="boxes.json", format="COCO", source="RANGE")
     assert len(json.loads((tmp_path / "boxes.json").read_text())["images"]) == 3
+    ops.import_known_points(filepath="points.csv")
+    ops.click_point(pixel=VIEW.corners[0])
+    assert [mark.needs_pixel for mark in photo_settings().marks[4:]] == [False, True]
     ops.go_to_blind_spot()
     assert bpy.context.scene.cursor.location.length > 1
     ops.toggle_live()

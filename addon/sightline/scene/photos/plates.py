@@ -12,6 +12,7 @@ from bpy.types import Image, NodeSocket, NodeTree, Object
 from ..markers.drivers import Source, Variables, drive
 from .compositor import color_inputs, fit_to_render
 
+_SHOT = "sightline_shot"  # a custom property, which needs no Sightline to be read
 _COLUMN = 200
 _ROW = 360
 # Drivers read enums as their numbers.
@@ -31,22 +32,57 @@ class Plate(NamedTuple):
     image: Image | None  # or else the group's input, which already fills the render
 
 
+class Cut(NamedTuple):
+    """A timeline marker that binds a camera."""
+
+    frame: int
+    camera: Object
+
+
+class _Choice(NamedTuple):
+    photo: NodeSocket
+    condition: str
+    variables: Variables
+
+
+def number_cameras(cameras: Sequence[Object]) -> None:
+    """Gives each a number of its own, as a driver can compare only numbers. Blender's own ids read as 0 there."""
+    taken = set()
+    for camera in sorted(cameras, key=lambda camera: camera.library is None):  # a linked one's would not be saved
+        if _SHOT not in camera or camera[_SHOT] in taken:
+            camera[_SHOT] = 1 + max(other.get(_SHOT, 0) for other in bpy.data.objects)
+            camera.update_tag()
+        taken.add(camera[_SHOT])
+
+
 def camera_ids(camera: Object) -> Variables:
-    """`shooting` and `own` are equal while `camera` is the scene's. A driver can compare numbers only."""
-    return {"shooting": Source(None, "camera.session_uid", fallback=-1), "own": Source(camera, "session_uid")}
+    """`shooting` and `own` are equal while `camera` is the scene's."""
+    return {
+        "shooting": Source(None, f'camera["{_SHOT}"]', fallback=-1),
+        "own": Source(camera, f'["{_SHOT}"]', fallback=-2),
+    }
 
 
-def new_plates(plates: Sequence[Plate]) -> NodeTree:
-    """Any other camera gets no photo."""
+def new_plates(plates: Sequence[Plate], cuts: Sequence[Cut]) -> NodeTree:
+    """Any other camera gets no photo.
+
+    With `cuts`, in order, it goes by the frame: in Blender 4's Render Animation the compositor's drivers see the
+    camera of the frame before.
+    """
     group: Any = bpy.data.node_groups.new("Photo by Camera", "CompositorNodeTree")
     group.interface.new_socket("Photo", in_out="INPUT", socket_type="NodeSocketColor")
     group.interface.new_socket("Photo", in_out="OUTPUT", socket_type="NodeSocketColor")
-    nothing = _add_node(group, "CompositorNodeRGB", column=3, row=-1)
-    shown = nothing.outputs[0]
-    shown.default_value = (0, 0, 0, 0)
-    for row, plate in enumerate(plates):
-        shown = _add_switch(group, plate.camera, off=shown, on=_add_photo(group, plate, row), row=row)
-    output = _add_node(group, "NodeGroupOutput", column=4, row=len(plates) - 1)
+    nothing = _add_node(group, "CompositorNodeRGB", column=3, row=-1).outputs[0]
+    nothing.default_value = (0, 0, 0, 0)
+    photos = {plate.camera: _add_photo(group, plate, row) for row, plate in enumerate(plates)}
+    choices = [_Choice(photo, "shooting==own", camera_ids(camera)) for camera, photo in photos.items()]
+    shown = nothing
+    if cuts:
+        shown = photos.get(cuts[0].camera, nothing)
+        choices = [_Choice(photos.get(cut.camera, nothing), f"frame>={cut.frame}", {}) for cut in cuts[1:]]
+    for row, choice in enumerate(choices):
+        shown = _add_switch(group, choice, otherwise=shown, row=row)
+    output = _add_node(group, "NodeGroupOutput", column=4, row=len(choices) - 1)
     group.links.new(shown, output.inputs[0])
     return group  # type: ignore[no-any-return]
 
@@ -73,14 +109,14 @@ def _add_photo(group: NodeTree, plate: Plate, row: int) -> NodeSocket:
     return shaped.outputs[0]  # type: ignore[no-any-return]
 
 
-def _add_switch(group: NodeTree, camera: Object, *, off: NodeSocket, on: NodeSocket, row: int) -> NodeSocket:
+def _add_switch(group: NodeTree, choice: _Choice, *, otherwise: NodeSocket, row: int) -> NodeSocket:
     switch = _add_node(group, "CompositorNodeSwitch", column=3, row=row)
-    for source, socket in zip((off, on), color_inputs(switch)):
+    for source, socket in zip((otherwise, choice.photo), color_inputs(switch)):
         group.links.new(source, socket)
     if "Switch" in switch.inputs:  # a socket from Blender 4.5 on
-        drive(switch.inputs["Switch"], "default_value", "shooting==own", camera_ids(camera))
+        drive(switch.inputs["Switch"], "default_value", choice.condition, choice.variables)
     else:
-        drive(switch, "check", "shooting==own", camera_ids(camera))
+        drive(switch, "check", choice.condition, choice.variables)
     return switch.outputs[0]  # type: ignore[no-any-return]
 
 

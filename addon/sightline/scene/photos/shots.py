@@ -14,7 +14,7 @@ from ..settings.versions import is_newer
 from . import followers
 from .compositor import Part, find, put_in_plates, tree_of
 from .match import Match, scene_matches
-from .plates import Plate, camera_ids, new_plates
+from .plates import Cut, Plate, camera_ids, new_plates, number_cameras
 
 # On the photo's node: the backdrop that it stands for, since the user may give it a retouched copy.
 _STANDS_FOR = "sightline_backdrop"
@@ -55,6 +55,16 @@ def _cameras_of(scenes: Iterable[Scene]) -> list[Object]:
     return sorted(filter(None, cameras), key=lambda camera: camera.name_full)
 
 
+def _cuts(tree: NodeTree) -> list[Cut]:
+    """As Blender takes them: the first of those on one frame, and no camera that is disabled in renders."""
+    scene, *others = _scenes_with(tree)
+    if others:
+        return []
+    bound = [marker for marker in scene.timeline_markers if marker.camera and not marker.camera.hide_render]
+    by_frame = {marker.frame: marker.camera for marker in reversed(bound)}
+    return [Cut(frame, cast(Object, by_frame[frame])) for frame in sorted(by_frame)]
+
+
 def _plates(tree: NodeTree, cameras: list[Object]) -> list[Plate]:
     node: Any = find(tree, Part.PHOTO)
     at_input = node.get(_STANDS_FOR, node.image)
@@ -69,12 +79,18 @@ def _in_words(tree: NodeTree, cameras: list[Object]) -> str:
     """By names, as Blender's ids for data change when a file is opened."""
     plates = [(plate.camera.name_full, plate.image and plate.image.name_full) for plate in _plates(tree, cameras)]
     everywhere = [camera.name_full for camera in _cameras_of(bpy.data.scenes)]  # scenes can share catchers
-    return repr((plates, everywhere))
+    cuts = [(cut.frame, cut.camera.name_full) for cut in _cuts(tree)]
+    return repr((plates, everywhere, cuts))
+
+
+def _number_photos() -> None:
+    number_cameras([camera for camera in _cameras_of(bpy.data.scenes) if Match.of(camera)])
 
 
 def _rebuild(tree: NodeTree, cameras: list[Object]) -> None:
+    _number_photos()
     old: NodeTree | None = getattr(find(tree, Part.PLATES), "node_tree", None)
-    group = new_plates(_plates(tree, cameras))
+    group = new_plates(_plates(tree, cameras), _cuts(tree))
     group[_MADE_FROM] = _in_words(tree, cameras)
     put_in_plates(tree, group)
     if old is not None and not old.users:
@@ -135,6 +151,8 @@ def _keep_up(scene: Scene) -> None:
             _rebuild(tree, cameras)
     elif group.get(_MADE_FROM) != _in_words(tree, cameras):
         _rebuild(tree, cameras)
+    else:
+        _number_photos()
 
 
 def _keep_all_up(*_: object) -> None:
