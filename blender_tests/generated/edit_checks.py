@@ -27,6 +27,9 @@ def check_scene(session, rng):
     warnings = []
     for camera in with_role("PHOTO"):
         points = session.shot.on_board(rng, 2)
+        if skewed := _check_skew(session.shot, camera, points):
+            warnings += skewed
+            continue
         picks = _check_picks(session, camera, points)
         _check_projection(session.shot, camera, picks)
         warnings += _check_own_objects(session.shot, camera)
@@ -53,6 +56,16 @@ def _picks(camera, pixels):
     return np.array([hit.location for hit in hits]) if all(hits) else None
 
 
+def _check_skew(shot, camera, points):
+    """A parent's uneven scale can leave a camera's axes askew, and then no length in the world is the photo's."""
+    axes = np.array(_matrix(camera).normalized().to_3x3())
+    if np.abs(axes.T @ axes - np.eye(3)).max() < 2e-4 or _picks(camera, shot.pixels(points)) is None:
+        return []
+    skewed = [one for one in api.measure(camera, *shot.pixels(points)).warnings if one.code == "match_skewed"]
+    assert skewed, f"{camera.name_full} is skewed, and does not say so"
+    return skewed
+
+
 def _check_picks(session, camera, points):
     name = camera.name_full
     shot = session.shot
@@ -74,7 +87,8 @@ def _check_picks(session, camera, points):
     _near(kept.value, math.dist(*session.kept_ends) * camera[SCALE], 3 * MILLIMETER, f"The length kept in {name}")
     is_as_solved = np.allclose(camera.matrix_world, session.solved_matrix, rtol=0, atol=1e-6)
     if is_as_solved and camera[SCALE] == 1 and api.site_origin() == session.solved_origin:
-        _near(picks, points + shot.site, MILLIMETER, f"The picks of {name}")
+        site = session.solved_origin if shot.known_points is None else shot.site  # a board starts at Blender's origin
+        _near(picks, points + site, MILLIMETER, f"The picks of {name}")
     return picks
 
 

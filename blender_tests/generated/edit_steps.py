@@ -134,7 +134,9 @@ def move(session, rng):
 
 
 def move_everything(session, rng):
-    _do(session, bpy.ops.transform.translate, *scene().objects, value=_rounded(rng.normal(0, 20, 3)))
+    """But for what Child Of carries, which Blender would move twice."""
+    free = [obj for obj in scene().objects if not any(link.type == "CHILD_OF" for link in obj.constraints)]
+    _do(session, bpy.ops.transform.translate, *free, value=_rounded(rng.normal(0, 20, 3)))
 
 
 def turn(session, rng):
@@ -155,9 +157,19 @@ def mirror(session, rng):
         session.say(f"mirror {obj.name_full} to {_rounded(obj.scale)}")
 
 
+def _carriers(obj):
+    """Itself, and all that it rides on."""
+    links = [obj.parent, *(link.target for link in obj.constraints if link.type == "CHILD_OF")]
+    return {obj}.union(*map(_carriers, filter(None, links)))
+
+
 def parent(session, rng):
     child = _anything(rng)
-    holder = _one_of(rng, [ground for ground in _grounds() if ground != child]) if rng.random() < 0.5 else None
+    holder = (
+        _one_of(rng, [ground for ground in _grounds() if child not in _carriers(ground)])
+        if rng.random() < 0.5
+        else None
+    )
     kind = "VERTEX" if child.sightline_role == "MARKER" and rng.random() < 0.2 else "OBJECT"
     holder = holder or _new_ground(rng, "Holder")
     holder.data.vertices.foreach_set("select", [True, False, False, False])
@@ -283,7 +295,14 @@ def resize_the_board(session, rng):
 
 
 def move_the_match_back(session, rng):
-    _on_match(session, ops.move_match_back)
+    meters = scene().unit_settings.scale_length
+    is_far = (
+        session.shot.known_points is not None and np.abs(session.shot.site - api.site_origin()).max() > 1e4 / meters
+    )
+    try:
+        _on_match(session, ops.move_match_back)
+    except RuntimeError as refusal:
+        assert is_far and "too far from the site origin" in str(refusal), refusal
 
 
 def project_photo(session, rng):

@@ -15,7 +15,7 @@ from ..core.jobs.notices import Code, Notice
 from ..core.jobs.requests import Checked, flag
 from ..core.numerics.arrays import Array
 from ..formats.files import FilePath
-from ..scene import lifetime
+from ..scene import lifetime, site
 from ..scene.objects import file_path
 from ..scene.photos import followers, known_points, marks, solving
 from ..scene.photos.dragging import Drag, Handle, handles
@@ -154,6 +154,8 @@ class MoveBackRequest:
 def run_move_back(request: MoveBackRequest) -> None:
     """Put a match that was moved by hand where its marks' coordinates say."""
     match = request.camera
+    if site.precision_warnings(site.to_site((match.home @ match.record.exact_pose)[:3, 3])):
+        raise SightlineError("The known points lie too far from the site origin for Blender: set the origin near them")
     begin_edit(match)
     Placement.of(match).at_home().put_camera(match.record.exact_pose)
     followers.catch_up(match)

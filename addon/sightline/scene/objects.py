@@ -140,6 +140,11 @@ def world_matrix(obj: Object) -> Array:
     return matrix
 
 
+def drawn_matrix(obj: Object) -> Array:
+    """As last evaluated. For drawing, which may update nothing."""
+    return as_array(obj.matrix_world)
+
+
 def is_placed(obj: Object) -> bool:
     """False for an object whose place or lens only Blender can work out, and does not."""
     has_animated_lens = obj.type == "CAMERA" and getattr(obj.data, "animation_data", None)

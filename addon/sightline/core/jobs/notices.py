@@ -27,6 +27,7 @@ class Code(StrEnum):
     LEFT_MARKS = auto()
     SWAPPED_AXES = auto()
     MATCH_MOVED = auto()
+    MATCH_SKEWED = auto()
     CAMERA_DRIVEN = auto()
     GROUND_ASSUMED = auto()
     LENGTH_NOT_TYPED = auto()

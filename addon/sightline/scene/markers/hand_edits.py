@@ -45,7 +45,7 @@ def _catch_up() -> None:
             marker.delta_scale.x *= -1
         if not _has_right_rig(marker):
             settings.marker(marker).ground = marker.parent
-            rig_marker(marker)
+            rig_marker(marker, may_delete=False)
 
 
 def _is_behind(marker: Object) -> bool:

@@ -14,8 +14,11 @@ from .sizing import add_patterns
 from .view_rig import MARGIN, drive_view_rig, is_current
 
 
-def rig_for(marker: Object) -> Object:
-    """The rig for the space that a marker's location is given in. Rigs that the search finds unused are deleted."""
+def rig_for(marker: Object, *, may_delete: bool) -> Object:
+    """The rig for the space that a marker's location is given in. Rigs that the search finds unused are deleted.
+
+    An update's handler may not delete: the next handler would read a freed object from the list of changes.
+    """
     entries = settings.scene().ground_rigs
     view = view_rig()
     for index in reversed(range(len(entries))):
@@ -24,7 +27,7 @@ def rig_for(marker: Object) -> Object:
             entries.remove(index)
         elif rig.parent == view and serves(rig, marker):
             return rig
-        elif rig.users == 1:  # only this list holds it
+        elif may_delete and rig.users == 1:  # only this list holds it
             entries.remove(index)
             bpy.data.batch_remove([rig, rig[SPACE]] if rig.get(SPACE) else [rig])
     rig = new_ground_rig(marker, view)

@@ -47,10 +47,10 @@ def dress_marker(obj: Object) -> None:
     rig_marker(obj)
 
 
-def rig_marker(obj: Object) -> None:
+def rig_marker(obj: Object, *, may_delete: bool = True) -> None:
     """Sizes and turns it for the parent that it has now."""
     stored = settings.marker(obj)
-    rig = stored.rig = rig_for(obj)
+    rig = stored.rig = rig_for(obj, may_delete=may_delete)
     turn_marker(obj, rig, _orientation(stored))
     margin = stored.margin if stored.use_margin else None
     size_marker(obj, rig, sizing=Sizing[stored.sizing], radius=bounding_radius(_mesh_of(obj)), margin=margin)

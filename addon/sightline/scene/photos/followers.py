@@ -6,6 +6,7 @@ deleted or their parent inverse is applied, and could not be its target.
 """
 
 from collections import defaultdict
+from collections.abc import Callable
 
 import bpy
 import numpy as np
@@ -67,15 +68,20 @@ def catch_up(match: Match) -> None:
     record.followed_frame = frame.tolist()
 
 
-def left_behind_warnings(match: Match, camera_matrix: Array | None = None) -> tuple[Notice, ...]:
-    if not followers_of(match) or (is_editable(match.object) and not _stays_apart(match)):
+def left_behind_warnings(match: Match, matrix_of: Callable[[Object], Array] = world_matrix) -> tuple[Notice, ...]:
+    """For a match that `catch_up` cannot serve."""
+    followers = followers_of(match)
+    if not followers or (is_editable(match.object) and not _stays_apart(match)):
         return ()
-    if _is_same(match.ground_frame(camera_matrix), as_array(match.record.followed_frame)):
+    frame = match.ground_frame(matrix_of(match.object))
+    names = [follower.name_full for follower in followers if not _stands_in(frame, match, follower, matrix_of)]
+    if not names:
         return ()
-    name = match.object.name_full
-    objects = ", ".join(f'"{follower.name}"' for follower in followers_of(match))
-    text = f'"{name}" is keyframed, linked or tied to its own objects, so they have not followed it: move {objects}'
-    return (Notice(text, Code.CAMERA_DRIVEN, [name]),)
+    text = (
+        f'"{match.object.name_full}" is keyframed, linked or tied to its own objects, '
+        f"so these have not followed it: {', '.join(names)}"
+    )
+    return (Notice(text, Code.CAMERA_DRIVEN, names),)
 
 
 def _stays_apart(match: Match) -> bool:
@@ -91,8 +97,10 @@ def _stays_apart(match: Match) -> bool:
     return not leaders.isdisjoint(followers_of(match))
 
 
-def _stands_in(frame: Array, match: Match, follower: Object) -> bool:
-    matrix = world_matrix(follower)
+def _stands_in(
+    frame: Array, match: Match, follower: Object, matrix_of: Callable[[Object], Array] = world_matrix
+) -> bool:
+    matrix = matrix_of(follower)
     if _is_same(matrix, frame):
         return True
     # Set Origin changes a mesh's matrix, and leaves its corners where they were.

@@ -9,6 +9,7 @@ what lens it has now. Nothing that follows from those is stored, so edits by han
 - Changing its lens changes every pick, measurement and export alike, and the match says that it has left its marks.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,7 @@ from ..settings.versions import FIRST_VERSION, newer_data_warnings, version_of
 
 # Blender keeps a camera in float32, and turns its matrix into angles and back. Differences under this share are that.
 ROUNDING = 2e-6
+_SQUARE = 1e-4  # the cosine between two axes, up to which they count as square to each other
 
 
 @dataclass(frozen=True)
@@ -145,16 +147,29 @@ class Match:
         if len(codes) != len(texts):  # the first version wrote them
             codes = first_version.warning_codes(record)
         found = [Notice(text, code, [name]) for text, code in zip(texts, codes)]
-        if record.is_surveyed and self.is_moved(camera_matrix):
-            text = (
-                f'"{name}" or the site origin was moved, so picks no longer give the coordinates of its known points: '
-                "use Move Match Back"
-            )
-            found.insert(0, Notice(text, Code.MATCH_MOVED, [name]))
+        if record.is_solved:
+            found[:0] = [notice for notice in self._place_warnings(camera_matrix) if notice.code not in codes]
         if record.is_solved and self.has_left_marks:
             text = f'The lens of "{name}" was changed by hand, so it has left its marks: use Solve Again'
             found.insert(0, Notice(text, Code.LEFT_MARKS, [name]))
         return (*newer_data_warnings([self.object]), *found)
+
+    def _place_warnings(self, camera_matrix: Array | None) -> Iterator[Notice]:
+        name = self.object.name_full
+        frame = self.frame(camera_matrix)
+        if self.record.is_surveyed and not np.array_equal(frame, self.home):
+            text = (
+                f'"{name}" or the site origin was moved, so picks no longer give the coordinates of its known points: '
+                "use Move Match Back"
+            )
+            yield Notice(text, Code.MATCH_MOVED, [name])
+        if not np.allclose(frame[:3, :3].T @ frame[:3, :3], np.eye(3), rtol=0, atol=_SQUARE):
+            text = (
+                f'"{name}" is skewed by the uneven scale of what carries it, so lengths in the scene are not those '
+                "of its photo: make that scale even"
+            )
+            yield Notice(text, Code.MATCH_SKEWED, [name])
+        yield from site.precision_warnings(site.to_site((frame @ self.record.exact_pose)[:3, 3]))
 
     @property
     def ground_warnings(self) -> tuple[Notice, ...]:

@@ -47,9 +47,9 @@ class _Choice(NamedTuple):
 
 def number_cameras(cameras: Sequence[Object]) -> None:
     """Gives each a number of its own, as a driver can compare only numbers. Blender's own ids read as 0 there."""
-    taken = set()
+    taken: set[int | None] = {None}
     for camera in sorted(cameras, key=lambda camera: camera.library is None):  # a linked one's would not be saved
-        if _SHOT not in camera or camera[_SHOT] in taken:
+        if camera.get(_SHOT) in taken:
             camera[_SHOT] = 1 + max(other.get(_SHOT, 0) for other in bpy.data.objects)
             camera.update_tag()
         taken.add(camera[_SHOT])
@@ -63,15 +63,21 @@ def camera_ids(camera: Object) -> Variables:
     }
 
 
-def new_plates(plates: Sequence[Plate], cuts: Sequence[Cut]) -> NodeTree:
+def new_group() -> NodeTree:
+    group: Any = bpy.data.node_groups.new("Photo by Camera", "CompositorNodeTree")
+    group.interface.new_socket("Photo", in_out="INPUT", socket_type="NodeSocketColor")
+    group.interface.new_socket("Photo", in_out="OUTPUT", socket_type="NodeSocketColor")
+    return group  # type: ignore[no-any-return]
+
+
+def fill_group(group: NodeTree, plates: Sequence[Plate], cuts: Sequence[Cut]) -> None:
     """Any other camera gets no photo.
 
     With `cuts`, in order, it goes by the frame: in Blender 4's Render Animation the compositor's drivers see the
     camera of the frame before.
     """
-    group: Any = bpy.data.node_groups.new("Photo by Camera", "CompositorNodeTree")
-    group.interface.new_socket("Photo", in_out="INPUT", socket_type="NodeSocketColor")
-    group.interface.new_socket("Photo", in_out="OUTPUT", socket_type="NodeSocketColor")
+    group.animation_data_clear()
+    group.nodes.clear()
     nothing = _add_node(group, "CompositorNodeRGB", column=3, row=-1).outputs[0]
     nothing.default_value = (0, 0, 0, 0)
     photos = {plate.camera: _add_photo(group, plate, row) for row, plate in enumerate(plates)}
@@ -84,7 +90,6 @@ def new_plates(plates: Sequence[Plate], cuts: Sequence[Cut]) -> NodeTree:
         shown = _add_switch(group, choice, otherwise=shown, row=row)
     output = _add_node(group, "NodeGroupOutput", column=4, row=len(choices) - 1)
     group.links.new(shown, output.inputs[0])
-    return group  # type: ignore[no-any-return]
 
 
 def _add_photo(group: NodeTree, plate: Plate, row: int) -> NodeSocket:

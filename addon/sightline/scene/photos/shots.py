@@ -14,7 +14,7 @@ from ..settings.versions import is_newer
 from . import followers
 from .compositor import Part, find, put_in_plates, tree_of
 from .match import Match, scene_matches
-from .plates import Cut, Plate, camera_ids, new_plates, number_cameras
+from .plates import Cut, Plate, camera_ids, fill_group, new_group, number_cameras
 
 # On the photo's node: the backdrop that it stands for, since the user may give it a retouched copy.
 _STANDS_FOR = "sightline_backdrop"
@@ -89,14 +89,13 @@ def _number_photos() -> None:
 
 def _rebuild(tree: NodeTree, cameras: list[Object]) -> None:
     _number_photos()
-    old: NodeTree | None = getattr(find(tree, Part.PLATES), "node_tree", None)
-    group = new_plates(_plates(tree, cameras), _cuts(tree))
+    # It is never deleted: Blender would crash in the next handler that reads the update's list of changes.
+    group: NodeTree | None = getattr(find(tree, Part.PLATES), "node_tree", None)
+    if group is None or group.users > 1 or group.library is not None:
+        group = new_group()
+    fill_group(group, _plates(tree, cameras), _cuts(tree))
     group[_MADE_FROM] = _in_words(tree, cameras)
     put_in_plates(tree, group)
-    if old is not None and not old.users:
-        name = old.name
-        bpy.data.node_groups.remove(old)
-        group.name = name
     followers.settle_owners()
     for scene in _scenes_with(tree):
         for match in scene_matches(scene):

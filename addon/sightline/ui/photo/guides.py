@@ -6,7 +6,7 @@ from bpy.types import Context
 from ...core.numerics.arrays import Array, length, transform
 from ...core.rays.geometry import BOX_CORNERS, BOX_EDGES
 from ...scene.cameras import camera_data
-from ...scene.objects import as_array
+from ...scene.objects import drawn_matrix
 from ...scene.photos.choosing import active_match
 from .. import drawing
 from ..context import region_of
@@ -30,7 +30,7 @@ def draw_guides(context: Context) -> None:
     corner = match.board_corner
     if corner is None:
         corner = np.full(2, float(length(eye - ground.origin)) / 4)
-    to_world = match.frame(as_array(match.object.matrix_world))
+    to_world = match.frame(drawn_matrix(match.object))
     from_ground = to_world @ ground.frame
     # A ring at eye level, just inside the clip range, is drawn where the horizon is.
     ring = np.pad(drawing.circle(24), ((0, 0), (0, 1))) * camera_data(match.object).clip_end / 2

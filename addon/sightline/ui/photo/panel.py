@@ -10,7 +10,7 @@ from ...core.calibration.measure import ERROR_BAR_SIGMAS
 from ...core.jobs.notices import Code
 from ...scene import site
 from ...scene.cameras import camera_data
-from ...scene.objects import as_array
+from ...scene.objects import drawn_matrix
 from ...scene.photos.backdrop import background_of
 from ...scene.photos.choosing import active_match
 from ...scene.photos.followers import left_behind_warnings
@@ -67,8 +67,8 @@ def _result(layout: UILayout, context: Context, match: Match) -> None:
     has_known_length = record.width or record.length or any(map(_gives_scale, record.marks))
     if match.board_corner is not None and not has_known_length:
         note(layout, context, "Type the board's size to get true lengths")
-    as_drawn = as_array(match.object.matrix_world)
-    for warning in (*match.warnings_at(as_drawn), *left_behind_warnings(match, as_drawn)):
+    as_drawn = drawn_matrix(match.object)
+    for warning in (*match.warnings_at(as_drawn), *left_behind_warnings(match, drawn_matrix)):
         if warning.code == Code.LEFT_MARKS:
             note(layout, context, warning, "ERROR", alert=True)
             layout.operator("sightline.solve_again", icon="FILE_REFRESH")
