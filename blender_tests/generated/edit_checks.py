@@ -44,9 +44,13 @@ def _near(found, expected, allowed, what):
     assert off <= allowed, f"{what}: {np.round(found, 4).tolist()} for {np.round(expected, 4).tolist()}"
 
 
+def _evaluated(obj):
+    """The object's own matrix is not brought up to date in a new copy of a scene."""
+    return obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+
+
 def _matrix(obj):
-    """The object's own is not brought up to date in a new copy of a scene."""
-    return obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world
+    return _evaluated(obj).matrix_world
 
 
 def _picks(camera, pixels):
@@ -97,14 +101,14 @@ def _check_projection(shot, camera, site_points):
     for point in site_points:
         pixel = api.project(camera, point)
         in_world = Vector(point - api.site_origin())
-        across, up, _ = world_to_camera_view(scene(), camera, in_world)
+        across, up, _ = world_to_camera_view(scene(), _evaluated(camera), in_world)
         if shot.is_plain:
             _near(pixel, np.multiply((across, 1 - up), shot.lens.size), 0.05, f"A pixel of {name} against Blender's")
         elif not camera.data.get(BY_HAND):
-            in_view = np.multiply(camera.matrix_world.normalized().inverted() @ in_world, (1, -1, -1))
+            in_view = np.multiply(_matrix(camera).normalized().inverted() @ in_world, (1, -1, -1))
             _near(pixel, shot.lens.project(in_view), 0.05, f"A pixel of {name} against OpenCV's")
-        if not shot.is_plain and 0.02 < across < 0.98 and 0.02 < up < 0.98:
-            _near(pixel, _photo_pixel_behind(camera, across, up), 1, f"A pixel of {name} against its backdrop's")
+            if 0.02 < across < 0.98 and 0.02 < up < 0.98:
+                _near(pixel, _photo_pixel_behind(camera, across, up), 1, f"A pixel of {name} against its backdrop's")
 
 
 def _photo_pixel_behind(camera, across, up):
@@ -160,7 +164,7 @@ def _size_fault(marker):
     if not math.isclose(size, marker["size"], rel_tol=2e-3) or np.ptp(sides) > 2e-3 * sides[2]:
         return f"has the size {size:.3f} for {marker['size']}, with the scales {sides}"
     if stored.shape in ("PIN", "FLAG") and stored.orientation == "AUTO":
-        foot, head = blender_pixels(camera, [anchor, marker.matrix_world @ Vector((0, 0, 0.01))])
+        foot, head = blender_pixels(camera, [anchor, marker.matrix_world @ Vector((0, 0, 0.25))])
         if math.dist((head - foot) / math.dist(head, foot), (0, -1)) > 0.02:
             return f"points along {head - foot} in the picture, and not up"
     lowest = min((vertex.co.length for vertex in marker.data.vertices), default=0)

@@ -133,7 +133,10 @@ def is_mirrored(obj: Object) -> bool:
     """As last drawn, before its constraints. Those that turn it would then stand it on its head."""
     if obj.parent is None:
         return obj.matrix_basis.is_negative
-    return (obj.parent.matrix_world @ obj.matrix_parent_inverse @ obj.matrix_basis).is_negative
+    local = obj.matrix_parent_inverse @ obj.matrix_basis
+    if obj.parent_type in ("VERTEX", "VERTEX_3"):  # which pass on no scale
+        return local.is_negative
+    return (obj.parent.matrix_world @ local).is_negative
 
 
 def has_other_constraints(obj: Object) -> bool:
