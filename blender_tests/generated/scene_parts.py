@@ -16,6 +16,8 @@ class Stage:
         self.folder = folder
         self.middle = np.zeros(3)
         self.count = 0
+        # Such a scene is often answered from the viewport, which a scene with everything in it almost never is.
+        self.is_plain = self.chance(0.35)
 
     def chance(self, share):
         return bool(self.rng.random() < share)
@@ -23,6 +25,10 @@ class Stage:
     def one_of(self, options):
         options = list(options)
         return options[self.rng.integers(len(options))] if options else None
+
+    def pick(self, options):
+        """One of the functions, and in a plain scene one that leaves viewport and render alike."""
+        return self.one_of(option for option in options if not self.is_plain or option not in NOT_PLAIN)
 
     def name(self, kind):
         self.count += 1
@@ -71,7 +77,8 @@ def twin(stage):
 
 def modified(stage):
     obj = box(stage)
-    kind = stage.one_of(["SUBSURF", "ARRAY", "SOLIDIFY", "SCREW", "SIMPLE_DEFORM", "BUILD"])
+    kinds = ["ARRAY", "SOLIDIFY", "SIMPLE_DEFORM", "MIRROR", "BEVEL", "WAVE", "DISPLACE", "WIREFRAME"]
+    kind = stage.one_of(kinds if stage.is_plain else [*kinds[:3], "SUBSURF", "SCREW", "BUILD"])
     modifier = obj.modifiers.new(kind, kind)
     if kind == "SUBSURF":
         modifier.levels, modifier.render_levels = stage.rng.integers(0, 3, 2).tolist()
@@ -82,7 +89,7 @@ def modified(stage):
     elif kind == "BUILD":
         modifier.frame_start, modifier.frame_duration = -3, 14
     modifier.show_viewport = stage.chance(0.8)
-    modifier.show_render = stage.chance(0.8)
+    modifier.show_render = modifier.show_viewport if stage.is_plain else stage.chance(0.8)
     return obj
 
 
@@ -96,7 +103,7 @@ def curve(stage):
         point.co = (*stage.rng.uniform(-1.5, 1.5, 3), 1)
     spline.use_cyclic_u = True
     data.resolution_u = 1
-    data.render_resolution_u = stage.one_of([0, 6])
+    data.render_resolution_u = 0 if stage.is_plain else stage.one_of([0, 6])
     return stage.add("Curve", data)
 
 
@@ -137,8 +144,8 @@ SHAPES = [box, box, twin, modified, modified, curve, text, metaball, larger_in_r
 def _source(stage, depth):
     """Something to copy, which may be an instancer itself."""
     if depth < 2 and stage.chance(0.3):
-        return stage.one_of(INSTANCERS)(stage, depth + 1)
-    return stage.one_of([box, box, modified, curve, larger_in_render])(stage)
+        return stage.pick(INSTANCERS)(stage, depth + 1)
+    return stage.pick([box, box, modified, curve, metaball, larger_in_render])(stage)
 
 
 def _triangle(stage, kind):
@@ -146,7 +153,7 @@ def _triangle(stage, kind):
     mesh.from_pydata([(-1.3, -1, 0), (1.4, -1, 0.2), (0, 1.3, -0.3)], [], [(0, 1, 2)])
     obj = stage.add(kind, mesh)
     obj.show_instancer_for_render = stage.chance(0.7)
-    obj.show_instancer_for_viewport = stage.chance(0.7)
+    obj.show_instancer_for_viewport = obj.show_instancer_for_render if stage.is_plain else stage.chance(0.7)
     return obj
 
 
@@ -232,7 +239,7 @@ def _made_apart(stage):
     for _ in range(2):
         _source(stage, depth=1)
     made = [obj for obj in bpy.context.scene.collection.objects if obj not in before]
-    made[0].hide_viewport = stage.chance(0.3)
+    made[0].hide_viewport = not stage.is_plain and stage.chance(0.3)
     return add_collection(stage.name("Set"), *made, linked=False)
 
 
@@ -285,6 +292,8 @@ def object_flag(stage):
             ["hide_viewport", "hide_render", "hide_viewport", "hide_render", "visible_camera", "is_holdout"]
         )
         setattr(obj, flag, not getattr(obj, flag))
+        if stage.is_plain and obj.hide_viewport:
+            obj.hide_render = True
 
 
 def eye(stage):
@@ -321,6 +330,19 @@ def collection_flag(stage):
         flag = stage.one_of(["exclude", "hide_viewport", "holdout", "indirect_only"])
     if owner:
         setattr(owner, flag, not getattr(owner, flag))
+
+
+def displayed(stage):
+    """Ways to draw an object in the viewport, which mean nothing to a render."""
+    if obj := stage.one_of(stage.local_objects()):
+        obj.display_type = stage.one_of(["BOUNDS", "WIRE"])
+
+
+def parented(stage):
+    child, parent = (stage.one_of(stage.local_objects()) for _ in range(2))
+    if child and child != parent and parent.parent is None and not (child.children or child.instance_collection):
+        bpy.context.view_layer.update()
+        child.parent, child.matrix_parent_inverse = parent, parent.matrix_world.inverted_safe()
 
 
 def moved(stage):
@@ -370,5 +392,7 @@ def second_layer(stage):
 
 SWITCHES = [
     *[object_flag, eye, grouped, collection_flag] * 3,
-    *[moved, moved, reshaped, keyed, keyed, driven, deleted, simplified, second_layer],
+    *[moved, moved, displayed, parented, reshaped, keyed, keyed, driven, deleted, simplified, second_layer],
 ]
+NOT_PLAIN = {metaball, larger_in_render, particles, scatter, rigid_body, cloth, simulation_zone, background_scene}
+NOT_PLAIN |= {eye, driven, simplified}

@@ -25,7 +25,7 @@ def trial(seed, folder):
     if stage.chance(0.5):  # what is remembered of a first answer must not show in the second
         api.visible(bpy.context.scene.camera)
         for _ in range(stage.rng.integers(1, 3)):
-            stage.one_of(SWITCHES)(stage)
+            stage.pick(SWITCHES)(stage)
     if stage.chance(0.1):
         _start_editing(stage)
 
@@ -42,10 +42,10 @@ def _build(stage):
     if stage.chance(0.1):
         stage.middle = stage.rng.uniform(-300, 300, 3)
     for _ in range(stage.rng.integers(2, 7)):
-        stage.one_of(THINGS)(stage)
+        stage.pick(THINGS)(stage)
     _add_camera(stage)
     for _ in range(stage.rng.integers(0, 6)):
-        stage.one_of(SWITCHES)(stage)
+        stage.pick(SWITCHES)(stage)
     if stage.chance(0.15):
         path = str(stage.folder / "scene.blend")
         bpy.ops.wm.save_as_mainfile(filepath=path)
@@ -90,7 +90,7 @@ def _add_camera(stage):
             lens.keyframe_insert("lens", frame=frame)
             camera.location.x += 2
             lens.lens *= 0.8
-    camera.hide_viewport = stage.chance(0.15)
+    camera.hide_viewport = not stage.is_plain and stage.chance(0.15)
 
 
 def _start_editing(stage):

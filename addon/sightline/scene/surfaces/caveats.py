@@ -33,9 +33,9 @@ class Cause(NamedTuple):
 _DISPLACED = Cause(
     Code.DIFFERS_IN_RENDER, "Displaced by a material, and taken without that (use a Displace modifier instead)"
 )
-# Blender builds no metaballs in a background scene, through which `render_graph` must read rigid bodies.
+# `render_graph` must read rigid bodies through a background scene, whose metaballs Blender does not build.
 METABALL_LEFT_OUT = Cause(
-    Code.DIFFERS_IN_RENDER, "Metaballs are left out in a scene with rigid bodies (convert them to meshes)"
+    Code.DIFFERS_IN_RENDER, "Instanced metaballs are left out in a scene with rigid bodies (convert them to meshes)"
 )
 _RESET_BY_RENDER = Cause(
     Code.DIFFERS_IN_RENDER, "A render of this frame resets rigid bodies that are not baked (bake their cache)"

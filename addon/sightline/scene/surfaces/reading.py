@@ -14,7 +14,7 @@ from ..objects import as_matrix, current_scene, view_layer
 from .caster import Caster
 from .caveats import METABALL_LEFT_OUT, Caveats
 from .layer_flags import LayerFlags
-from .render_graph import has_moved_bodies, rendered_layer
+from .render_graph import has_moved_bodies, rendered_layer, users_object
 from .shapes import shape_of_mesh, shape_of_object
 from .snapshot import SURFACE_TYPES, UNUSED_LEVEL, Instance, Snapshot
 
@@ -99,7 +99,7 @@ class _Reader:
             # Curves, text and metaballs come a second time, as a mesh that they instance.
             if listed.show_self and self._is_switched_on(instancer or obj):
                 self._caveats.add_if_not_surface(evaluated.type, obj)
-                if evaluated.type == "META" and self._is_render and has_moved_bodies(current_scene()):
+                if self._is_render and has_moved_bodies(current_scene()) and self._melts_with_instances(obj):
                     self._caveats.add(METABALL_LEFT_OUT, obj)
         elif instancer is None:
             shape = self._own_shape(obj, evaluated)
@@ -184,10 +184,26 @@ class _Reader:
         blocks = meets_camera_rays and is_shown
         return _Flags(blocks, shows=blocks and not is_holdout, is_marker=role == "MARKER", is_result=role == "RESULT")
 
+    def _melts_with_instances(self, obj: Object) -> bool:
+        """Whether it is a metaball with one of its family in an instanced collection."""
+        if obj.type != "META":
+            return False
+        family = obj.name.partition(".")[0]
+        instanced = {each.instance_collection for each in bpy.data.objects if each.instance_type == "COLLECTION"}
+        members = (member for collection in filter(None, instanced) for member in collection.all_objects)
+        return any(member.type == "META" and member.name.partition(".")[0] == family for member in members)
+
     def _is_switched_on(self, placer: Object) -> bool:
         if self._is_render:
             return True
+        if _renders_only_as_instances(placer):
+            return False
         return placer in self._layer.switched_on or (placer in self._backdrop and not placer.hide_render)
+
+
+def _renders_only_as_instances(obj: Object) -> bool:
+    """The child of a vertex or face instancer, which the viewport also shows where it stands."""
+    return obj.type != "META" and obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES")
 
 
 def _objects_of_background_scenes() -> set[Object]:
@@ -201,7 +217,7 @@ def _objects_of_background_scenes() -> set[Object]:
 
 def _original(evaluated: Object | None) -> Object:
     assert evaluated is not None
-    return cast(Object, evaluated.original)
+    return users_object(cast(Object, evaluated.original))
 
 
 def _copy_or_own_surface(obj: Object, instancer: Object, persistent_id: tuple[int, ...]) -> Instance:

@@ -14,11 +14,13 @@ from ...core.jobs.errors import SightlineError
 from ..handlers import suspended
 from ..objects import current_scene, evaluated_in, view_layer
 from ..rendering import check_not_rendering
+from .layer_flags import LayerFlags
 
 _Result = TypeVar("_Result")
 
 # Blender keeps a render's state by its scene's name, so one name leaves one behind. It also sorts before any other.
 _NAME = "\x01Sightline"
+_STANDS_FOR = "sightline_stands_for"
 _HANDLERS = (
     "render_init",
     "render_pre",
@@ -88,6 +90,7 @@ def _read_in_render(read: Callable[[Depsgraph], _Result], posed: Sequence[Object
         stand_in = _stand_in_scene(passing)
         if has_moved_bodies(scene):
             cleanup.enter_context(_through_background(stand_in))
+            _copy_metaballs(stand_in, passing)
         _add_helpers(stand_in, posed, passing)
         _render(stand_in, passing)
     if errors:
@@ -189,6 +192,22 @@ def _through_background(stand_in: Scene) -> Iterator[None]:
     finally:
         for layer in misleading:
             layer.use = not layer.use
+
+
+def _copy_metaballs(stand_in: Scene, passing: list[ID]) -> None:
+    """Blender builds none for a background. Under their own names, the copies would melt into the originals."""
+    for obj in LayerFlags(rendered_layer()).switched_on:
+        if obj.type == "META":
+            copy = obj.copy()
+            passing.append(copy)
+            copy.name = _NAME[0] + obj.name
+            copy[_STANDS_FOR] = obj
+            stand_in.collection.objects.link(copy)
+
+
+def users_object(obj: Object) -> Object:
+    """Itself, unless it is a passing copy."""
+    return cast(Object, obj.get(_STANDS_FOR, obj)) if obj.type == "META" else obj
 
 
 def _add_helpers(scene: Scene, posed: Sequence[Object], passing: list[ID]) -> None:
