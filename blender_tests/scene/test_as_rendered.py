@@ -6,7 +6,7 @@ import pytest
 
 from blender_tests.generated.scene_parts import Stage, larger_in_render, metaball, node_tree, particles, scatter
 from blender_tests.scene.test_visibility import add_square, assert_as_rendered, by_name
-from blender_tests.truth.render import index_image, render, rendered_pixels
+from blender_tests.truth.render import index_image, render, rendered_pixels, reported_pixels
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, census, primitive
 from sightline import api
 
@@ -120,11 +120,6 @@ def keyed_at_a_later_frame(stage):
     play_to(5)
 
 
-def falling_particles(stage):
-    particles(stage).particle_systems[0].settings.physics_type = "NEWTON"
-    play_to(5)
-
-
 def metaball_and_rigid_body(stage):
     metaball(stage)
     add_falling_box()
@@ -146,7 +141,6 @@ SCENES = [
     children_that_instance_their_children,
     only_instances,
     keyed_at_a_later_frame,
-    falling_particles,
     metaball_and_rigid_body,
 ]
 
@@ -155,6 +149,15 @@ SCENES = [
 def test_the_answer_is_the_renders(scene, stage, build):
     build(stage)
     assert assert_as_rendered(scene).warnings == ()
+
+
+def test_particles_that_are_not_baked_are_where_the_next_render_has_them(scene, stage):
+    settings = particles(stage).particle_systems[0].settings
+    settings.physics_type = "NEWTON"
+    settings.instance_object.pass_index = 1  # now, since it would reset the simulation
+    play_to(5)
+    reported = reported_pixels(api.visible(scene.camera))[settings.instance_object.name]
+    assert reported == pytest.approx(index_image(scene).sum(), rel=0.01)
 
 
 def test_a_render_of_the_second_frame_resets_unbaked_rigid_bodies_which_is_said(scene, stage):
@@ -241,6 +244,8 @@ def during_an_animation(scene, handlers, ask):
 
     def handle(*_):
         frame = scene.frame_current
+        if frame in answers:  # the render has ended, and puts the frame back
+            return
         try:
             answers[frame] = ask()
         except api.SightlineError as refusal:

@@ -1,0 +1,28 @@
+"""A slice of each generator, and the seeds on which one has found a fault. `scripts/generate` runs them long."""
+
+import pytest
+
+from blender_tests.generated import edits, invariance, scenes
+
+FAULTY_EDITS = [38, 60, 67, 158, 605]
+
+
+@pytest.mark.parametrize("first", range(0, 100, 25))
+def test_scenes_agree_with_cycles(tmp_path, first):
+    outcomes = {}
+    for seed in range(first, first + 25):
+        (tmp_path / str(seed)).mkdir()
+        print("Seed", seed)
+        outcomes[seed] = scenes.trial(seed, tmp_path / str(seed))
+    warned = {seed: outcome for seed, outcome in outcomes.items() if outcome != "right"}
+    assert all("resets rigid bodies" in outcome for outcome in warned.values()) and len(warned) <= 1, warned
+
+
+@pytest.mark.parametrize("seed", [*range(20), *FAULTY_EDITS])
+def test_edits_leave_nothing_silently_wrong(tmp_path, seed):
+    edits.trial(seed, tmp_path)  # which asserts after each step
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_job_gives_the_same_answers_on_a_map_in_other_units_and_after_reopening(tmp_path, seed):
+    assert invariance.trial(seed, tmp_path) == "right"
