@@ -7,7 +7,18 @@ import bpy
 
 from sightline.cli.console import hushed
 
-NAMES = ("solver", "first_release", "outliers", "snap", "chessboard", "visibility", "scaling", "markers", "coverage")
+NAMES = (
+    "solver",
+    "error_bars",
+    "first_release",
+    "outliers",
+    "snap",
+    "chessboard",
+    "visibility",
+    "scaling",
+    "markers",
+    "coverage",
+)
 
 chosen = sys.argv[1:] or NAMES
 if unknown := set(chosen) - set(NAMES):

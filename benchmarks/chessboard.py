@@ -37,7 +37,7 @@ def run():
         f"drawn within {drawn:.2f} px, ground error {ground_error_mm(camera, pixels):.2f} mm",
     )
 
-    snapped, ground, lengths, held, ours, theirs, gaps = ([] for _ in range(7))
+    snapped, ground, lengths, held, lengths_held, ours, theirs, gaps = ([] for _ in range(8))
     for path, pixels in photos.items():
         for _ in range(5):
             solution = api.solve_camera(
@@ -48,7 +48,9 @@ def run():
             ground.append(ground_error_mm(solution.camera, pixels))
             for a, b in ACROSS:
                 true = np.linalg.norm(CHESS_GRID[a] - CHESS_GRID[b])
-                lengths.append(1000 * abs(api.measure(solution.camera, pixels[a], pixels[b]).value - true))
+                taken = api.measure(solution.camera, pixels[a], pixels[b])
+                lengths.append(1000 * abs(taken.value - true))
+                lengths_held.append(abs(taken.value - true) < taken.error_bar)
         solution = api.solve_camera(path, points=zip(pixels, CHESS_GRID), lens="free", distortion=True)
         peer, rms = opencv_camera(CHESS_GRID, pixels, (640, 480), flags=0)
         ours.append(abs(solution.focal_px / focal - 1))
@@ -59,6 +61,7 @@ def run():
         f"median focal error {np.median(snapped):.2%}, mean ground error {np.mean(ground):.3f} mm",
     )
     show("  95% bars that hold the focal length", f"{np.mean(held):.0%}")
+    show("  95% bars that hold a length", f"{np.mean(lengths_held):.0%}")
     show(
         "  lengths across the board, 125 to 236 mm",
         f"median error {np.median(lengths):.3f} mm, 95th {np.percentile(lengths, 95):.3f} mm",

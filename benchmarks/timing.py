@@ -19,7 +19,7 @@ def seconds(action, repeats=1, before=None):
 
 
 def show(name, figure):
-    print(f"  {name:<52}{figure}", file=_REPORT, flush=True)
+    print(f"  {name:<51} {figure}", file=_REPORT, flush=True)
 
 
 def compare(name, ours, theirs, peer):

@@ -122,7 +122,7 @@ def test_four_corners_of_a_real_chessboard(scene):
 @needs_data
 def test_real_chessboards_with_snap_and_distortion(scene):
     (focal, photos), rng = chessboards(), np.random.default_rng(0)
-    focal_errors, ground_errors = [], []
+    focal_errors, ground_errors, held = [], [], []
     for path, pixels in photos.items():
         solution = api.solve_camera(
             path, rough(pixels[CHESS_CORNERS], 1.5, rng), CHESS_SIZE, snap=True, distortion=True
@@ -130,7 +130,8 @@ def test_real_chessboards_with_snap_and_distortion(scene):
         picked = np.abs([api.pick(solution.camera, pixel).location for pixel in pixels])
         focal_errors.append(abs(solution.focal_px / focal - 1))
         ground_errors.append(np.linalg.norm(picked - CHESS_GRID, axis=1).mean())
-    assert np.median(focal_errors) <= 0.02 and np.mean(ground_errors) <= 0.0003
+        held.append(abs(solution.focal_px - focal) <= 1.96 * solution.focal_sigma_px)
+    assert np.median(focal_errors) <= 0.02 and np.mean(ground_errors) <= 0.0003 and np.mean(held) >= 0.9
 
 
 @pytest.mark.parametrize("depth", [np.uint8, np.uint16])

@@ -1,9 +1,10 @@
 """Saves a .blend, and records what this release reads from it. Run it on the oldest Blender:
 
-    python -m blender_tests.stored.make NAME [full | edited]
+    python -m blender_tests.stored.make NAME [full | edited | surveyed]
 
-The full file uses every stored setting, and the edited one holds matches as a user leaves them. A file that exists
-is kept, and so is a record: every later release must open the one and agree with the other.
+The full file uses the settings of every job, the edited one holds matches as a user leaves them, and the surveyed one
+a match on a map. A file that exists is kept, and so is a record: every later release must open the one and agree
+with the other.
 """
 
 import json
@@ -112,6 +113,29 @@ def edited(folder):
     api.add_marker(api.pick(moved, (80, 60)).location, size=20, label="Pin")
 
 
+def surveyed(folder):
+    scene = bpy.context.scene
+    api.set_site_origin((642700, 8304300, 1100))
+    Image.new("RGB", VIEW.size, "teal").save(folder / "Site.png")
+    lens = {
+        "camera_matrix": (VIEW.matrix * [[1], [1.002], [1]]).tolist(),
+        "dist_coeffs": [-0.02, 0.01, 1e-4, 2e-4, 0.01],
+    }
+    (folder / "lens.json").write_text(json.dumps(lens | {"image_size": VIEW.size}))
+    places = np.concatenate([VIEW.corners_3d, [(1, 1, 0.5), (2, 0.5, 0.3)]])
+    site = np.array((642735.807, 8304292.119, 1182.2))
+    points = zip(VIEW.project(places), places + site)
+    camera = api.solve_camera(folder / "Site.png", points=points, known_lens=folder / "lens.json").camera
+    (folder / "more.csv").write_text("id,x,y,z\nGCP7,642737.5,8304293.25,1182.2")
+    api.import_known_points(camera, folder / "more.csv")
+    camera.sightline_photo.marks[0].is_on_ground = True
+    bpy.ops.sightline.measure(a=VIEW.corners[0], b=VIEW.corners[2])
+    api.set_up_composite(camera)
+    api.add_marker(places[1] + site, size=20, label="Pin")
+    scene.sightline.ground.source = "WORLD"
+    api.add_marker(site + np.array((30_000.001, 0, 0)), label="Far")
+
+
 def save(path, build):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -138,7 +162,7 @@ def main(name, kind="full"):
     sightline.register()
     path = Path(__file__).with_name(f"{name}.blend")
     if not path.exists():
-        save(path, {"full": full, "edited": edited}[kind])
+        save(path, {"full": full, "edited": edited, "surveyed": surveyed}[kind])
     if not path.with_suffix(".json").exists():
         record(path.with_suffix(".json"))
 
