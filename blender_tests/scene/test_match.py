@@ -108,7 +108,7 @@ def test_the_whole_match_stays_where_its_camera_was_put(camera, edit, solve):
     assert np.array(camera.matrix_world) == pytest.approx(placed, abs=1e-4)
     assert Match(camera).is_moved() == (edit is not scale)
     ops.move_match_back()
-    assert corners_of(followers(camera)[0]) == pytest.approx(VIEW.corners_3d, abs=1e-4) and not Match(camera).is_moved
+    assert corners_of(followers(camera)[0]) == pytest.approx(VIEW.corners_3d, abs=1e-4) and not Match(camera).is_moved()
 
 
 def test_a_new_solve_moves_the_camera_and_leaves_the_ground_and_its_markers(camera):

@@ -23,6 +23,7 @@ from .photos.editing import bring_up_to_date
 from .photos.match import Match
 
 _SAME_PLANE = 1e-4  # above the rounding of float32 matrices, in scenes of ordinary size
+_WORLD_FLOOR = Plane.level()
 
 
 class Ground(NamedTuple):
@@ -49,7 +50,7 @@ def read_ground(value: Any = None, *, camera: Object | None = None) -> Ground:
         return read_ground(stored.object)
     if match := _ground_match(camera):
         return Ground(Plane.of_matrix(match.ground_frame(), match.object.name), None, match)
-    return Ground(Plane.level(), None)
+    return Ground(_WORLD_FLOOR, None)
 
 
 def set_ground(plane: Plane) -> Object:
@@ -80,7 +81,7 @@ def as_parent(ground: Ground) -> Object | None:
 def _ground_match(camera: Object | None) -> Match | None:
     stored = settings.scene().ground
     if stored.source == "FLOOR":
-        return Match.solved(camera) or Match.solved(if_in_scene(current_scene().camera))
+        return Match.solved(camera) or Match.solved(current_scene().camera)
     return Match.solved(if_in_scene(stored.photo)) if stored.source == "PHOTO" else None
 
 

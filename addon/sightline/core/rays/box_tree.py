@@ -83,9 +83,8 @@ def _median_split(middles: Array, depth: int) -> Array:
     order = np.arange(2**depth) % len(middles)
     for level in range(depth):
         groups = order.reshape(2**level, -1)
-        places = middles[groups]
-        axis = np.ptp(places, axis=1).argmax(axis=1)
-        rank = np.argsort(places[np.arange(len(groups)), :, axis], axis=1)
+        axis = np.ptp(middles.take(groups.T, axis=0), axis=0).argmax(axis=1)  # numpy is quickest along the first axis
+        rank = np.argsort(middles[groups, axis[:, None]], axis=1)
         order = np.take_along_axis(groups, rank, axis=1).ravel()
     return order
 

@@ -81,7 +81,11 @@ class Geometry:
 
     @cached_property
     def inverses(self) -> Array:
-        return np.linalg.inv(self.matrices)
+        """Of the matrices' axes alone. Cross products are several times as fast as `np.linalg.inv`."""
+        axes = self.matrices[:, :3, :3].transpose(0, 2, 1)
+        rows = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1))
+        determinants = np.einsum("ni,ni->n", rows[:, 0], axes[:, 0])
+        return np.asarray(rows / determinants[:, None, None])
 
     def box_corners(self, instances: Array) -> Array:
         """The eight corners of each instance's own box, in the world."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..numerics.arrays import Array, length, transform, unit
+from ..numerics.arrays import Array, length, unit
 from .geometry import Geometry
 
 # Both ways along each axis, so that entries 0 to 2 are opposite to 3 to 5.
@@ -41,8 +41,8 @@ def probe(geometry: Geometry, among: Array, point: Array, directions: Array, rea
 def _triangles_in_box(geometry: Geometry, instance: int, middle: Array, half: Array) -> Array:
     shape = geometry.shape(instance)
     inverse = geometry.inverses[instance]
-    local_middle = transform(inverse, middle)
-    local_half = np.abs(inverse[:3, :3]) @ half + 1e-6 * length(shape.half)
+    local_middle = inverse @ (middle - geometry.middles[instance])
+    local_half = np.abs(inverse) @ half + 1e-6 * length(shape.half)
     # As in Cohen and Sutherland's clipping: a triangle is out if all its corners are beyond one side.
     beyond = np.hstack([shape.vertices < local_middle - local_half, shape.vertices > local_middle + local_half])
     codes = np.packbits(beyond, axis=1)[:, 0][shape.triangles]

@@ -78,8 +78,8 @@ class Occlusion:
             yield _FIRST_PASS_SHARE * (index + 1) / len(grid.batches)
 
         # From here on, what ties with the nearest obstacle passes the depth test.
-        slack = np.abs(buffer.depths, where=buffer.instances != NO_INSTANCE, out=np.zeros_like(buffer.depths))
-        np.add(buffer.depths, SAME_DEPTH * slack, out=buffer.depths)
+        for is_on_side, factor in ((buffer.depths > 0, 1 + SAME_DEPTH), (buffer.depths < 0, 1 - SAME_DEPTH)):
+            np.multiply(buffer.depths, factor, out=buffer.depths, where=is_on_side)
         for index, batch in enumerate(grid.batches):
             tiles = kept.pop(index) if index in kept else batch()
             for tile in tiles:

@@ -184,8 +184,9 @@ def _sightings(
 
 def _names_in(sightings: Sequence[Sighting]) -> dict[int, str]:
     """By the identity of Python's handle, since that of a deleted object cannot be hashed."""
-    objects = {id(obj): obj for each in sightings for obj in (each.object, each.instancer, each.blocker) if obj}
-    return {identity: obj.name_full for identity, obj in objects.items()}
+    names = {id(each.object): each.name for each in sightings if each.instancer is None}
+    others = {id(obj): obj for each in sightings for obj in (each.object, each.instancer, each.blocker)}
+    return names | {key: obj.name_full for key, obj in others.items() if key not in names and obj is not None}
 
 
 def _by_name(sighting: Sighting, known: dict[int, str]) -> Record:

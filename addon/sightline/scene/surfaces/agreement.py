@@ -5,7 +5,7 @@ It lists what is known to be alike. Anything else counts as different, which cos
 
 import bpy
 import numpy as np
-from bpy.types import ID, Collection, Curve, Depsgraph, FCurve, LayerCollection, Object
+from bpy.types import ID, Collection, Curve, Depsgraph, FCurve, LayerCollection, Modifier, Object
 
 from .. import settings
 from ..keyframes import curves_of
@@ -34,7 +34,7 @@ def viewport_agrees(graph: Depsgraph) -> bool:
         all(_is_switched_alike(collection, has_instancers) for collection in bpy.data.collections)
         and _none_is_hidden(root)
         and all(_is_alike(obj, has_instancers) for obj in objects)
-        and all(_is_as_animated(data.original) for data in graph.ids)
+        and all(_is_as_animated(data.original) for data in graph.ids if getattr(data, "animation_data", None))
     )
 
 
@@ -48,17 +48,22 @@ def _none_is_hidden(layer_collection: LayerCollection) -> bool:
 
 
 def _is_alike(obj: Object, has_instancers: bool) -> bool:
-    if obj.type in _SHAPELESS_TYPES and obj.instance_type == "NONE":
+    # Each property is read once, since a town has thousands of objects.
+    kind = obj.type
+    is_instancer = has_instancers and obj.instance_type != "NONE"
+    if kind in _SHAPELESS_TYPES and not is_instancer:
         return True
     if not _is_switched_alike(obj, has_instancers) or obj.hide_get() or obj.mode not in ("OBJECT", "POSE"):
         return False
-    if obj.instance_type != "NONE" and obj.type in SURFACE_TYPES:
-        is_shown_alike = obj.show_instancer_for_viewport == obj.show_instancer_for_render
-        if not is_shown_alike:
-            return False
-    if obj.type == "META" or (isinstance(obj.data, Curve) and _has_render_resolution(obj.data)):
+    if is_instancer and kind in SURFACE_TYPES and obj.show_instancer_for_viewport != obj.show_instancer_for_render:
         return False
-    return all(each.type in _PLAIN_MODIFIERS and each.show_viewport == each.show_render for each in obj.modifiers)
+    if kind == "META" or (kind != "MESH" and isinstance(obj.data, Curve) and _has_render_resolution(obj.data)):
+        return False
+    return all(map(_is_plain, obj.modifiers[:]))
+
+
+def _is_plain(modifier: Modifier) -> bool:
+    return modifier.type in _PLAIN_MODIFIERS and modifier.show_viewport == modifier.show_render
 
 
 def _has_render_resolution(curve: Curve) -> bool:

@@ -110,7 +110,7 @@ class Caster:
             rays = rays[counts]
             instances = instances[counts]
 
-            inverses = geometry.inverses[instances, :3, :3]
+            inverses = geometry.inverses[instances]
             halves = geometry.halves[instances]
             local_origins = np.einsum("nij,nj->ni", inverses, origins[rays] - geometry.middles[instances])
             local_origins += halves * _NUDGE

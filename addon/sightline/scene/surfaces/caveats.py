@@ -72,7 +72,7 @@ class Caveats:
 
     def check(self, obj: Object, evaluated: Object) -> None:
         """For what the render engine makes itself, and so is in no depsgraph."""
-        for modifier in obj.modifiers:
+        for modifier in obj.modifiers[:]:  # a slice is quicker than Blender's iterator
             if isinstance(modifier, ParticleSystemModifier) and modifier.show_render:
                 system: Any = modifier.particle_system  # the stubs allow None for it and for its settings
                 if system.settings.render_type == "PATH":

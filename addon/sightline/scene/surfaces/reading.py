@@ -5,12 +5,11 @@ from typing import NamedTuple, cast
 import bpy
 import numpy as np
 from bpy.types import Depsgraph, DepsgraphObjectInstance, Mesh, Object
-from mathutils import Matrix
 
 from ...core.numerics.arrays import Array, length
 from ...core.rays.geometry import Geometry, Shape
 from .. import settings
-from ..objects import as_matrix, current_scene, view_layer
+from ..objects import as_array, current_scene, view_layer
 from .caster import Caster
 from .caveats import METABALL_LEFT_OUT, Caveats
 from .layer_flags import LayerFlags
@@ -42,29 +41,24 @@ def take_snapshot(depsgraph: Depsgraph, known_shapes: dict[int, Shape | None]) -
     """`known_shapes` holds those of objects that have not changed, by session id, and gains the others'."""
     reader = _Reader(depsgraph, known_shapes)
     for index, listed in enumerate(depsgraph.object_instances):
-        if index == 0 and listed.is_instance:
-            reader.read(listed, _first_copy(depsgraph))
-        else:
-            reader.read(listed, listed)
+        reader.read(listed, index)
     if depsgraph.mode == "VIEWPORT":
         reader.read_hidden()
     return reader.snapshot()
 
 
-class _Copy(NamedTuple):
-    matrix_world: Matrix
-    persistent_id: list[int]
+def _matrices_and_ids(depsgraph: Depsgraph) -> tuple[Array, Array]:
+    """Of all that it lists, at once. That is quicker than a loop, and right for the first copy too.
 
-
-def _first_copy(depsgraph: Depsgraph) -> _Copy:
-    """Python's loop over the listing runs one entry ahead, by when Blender may have freed the first copy's values."""
+    Python's loop over the listing runs one entry ahead, by when Blender may have freed that copy's values.
+    """
     listing = depsgraph.object_instances
     count = len(listing)
     matrices = np.empty((count, 4, 4), dtype=np.float32)
     ids = np.empty((count, _ID_LEVELS), dtype=np.int32)
     listing.foreach_get("matrix_world", matrices.ravel())
     listing.foreach_get("persistent_id", ids.ravel())
-    return _Copy(as_matrix(matrices[0].T), ids[0].tolist())
+    return matrices.transpose(0, 2, 1), ids
 
 
 class _Reader:
@@ -76,6 +70,7 @@ class _Reader:
         self._layer = LayerFlags(rendered_layer() if self._is_render else view_layer())
         self._backdrop = _objects_of_background_scenes()
         self._listed: set[Object] = set()
+        self._listed_matrices, self._listed_ids = _matrices_and_ids(depsgraph)
         # Thousands of copies share these, so each is worked out once.
         self._shape_by_mesh: dict[int, Shape | None] = {}
         self._flags_by_source: dict[tuple[Object, Object | None, bool], _Flags] = {}
@@ -83,14 +78,14 @@ class _Reader:
         self._instances: list[Instance] = []
         self._shapes: list[Shape] = []
         self._flags: list[_Flags] = []
-        self._matrix_values: list[float] = []
+        self._matrices: list[Array] = []
 
-    def read(self, listed: DepsgraphObjectInstance, copy: DepsgraphObjectInstance | _Copy) -> None:
+    def read(self, listed: DepsgraphObjectInstance, index: int) -> None:
         """Keeps nothing of `listed`, which Blender reuses for the next instance."""
         evaluated = cast(Object, listed.object)
-        obj = _original(evaluated)
+        obj = self._original(evaluated)
         if listed.is_instance:
-            instancer = _original(listed.parent)
+            instancer = self._original(listed.parent)
         else:
             instancer = None
             self._listed.add(obj)
@@ -103,23 +98,23 @@ class _Reader:
                     self._caveats.add(METABALL_LEFT_OUT, obj)
         elif instancer is None:
             shape = self._own_shape(obj, evaluated)
-            self._add(Instance(obj), shape, evaluated, copy.matrix_world, listed.show_self)
+            self._add(Instance(obj), shape, evaluated, self._listed_matrices[index], listed.show_self)
         else:
-            instance = _copy_or_own_surface(obj, instancer, tuple(copy.persistent_id))
-            self._add(instance, self._mesh_shape(evaluated), evaluated, copy.matrix_world, listed.show_self)
+            instance = _copy_or_own_surface(obj, instancer, tuple(self._listed_ids[index].tolist()))
+            self._add(instance, self._mesh_shape(evaluated), evaluated, self._listed_matrices[index], listed.show_self)
 
     def read_hidden(self) -> None:
         """The objects that are hidden by their eye, which the viewport evaluates but does not list."""
         for obj in sorted(self._layer.switched_on - self._listed, key=lambda obj: obj.name):
             evaluated = obj.evaluated_get(self._depsgraph)
             if obj.type in SURFACE_TYPES and obj.hide_get() and not obj.hide_viewport and evaluated.is_evaluated:
-                self._add(Instance(obj), shape_of_object(evaluated), evaluated, evaluated.matrix_world, True)
+                self._add(Instance(obj), shape_of_object(evaluated), evaluated, as_array(evaluated.matrix_world), True)
 
     def snapshot(self) -> Snapshot:
         # Children that instance their children give copies with the same id, of which Cycles keeps the last.
         last = {instance: index for index, instance in enumerate(self._instances)}
         kept = list(last.values())
-        matrices = np.array(self._matrix_values).reshape(-1, 4, 4)[kept]
+        matrices = np.array(self._matrices, dtype=float).reshape(-1, 4, 4)[kept]
         flags = np.array(self._flags, dtype=bool).reshape(-1, len(_Flags._fields))[kept]
         is_broken = ~np.isfinite(matrices).all(axis=(1, 2))
         matrices[is_broken] = np.eye(4)
@@ -136,6 +131,11 @@ class _Reader:
             warnings=self._caveats.warnings(),
         )
 
+    def _original(self, evaluated: Object | None) -> Object:
+        assert evaluated is not None
+        original = cast(Object, evaluated.original)
+        return users_object(original) if self._is_render else original
+
     def _own_shape(self, obj: Object, evaluated: Object) -> Shape | None:
         uid = obj.session_uid
         if uid not in self._known_shapes:
@@ -150,28 +150,28 @@ class _Reader:
             self._shape_by_mesh[address] = shape_of_object(evaluated) if mesh.is_editmode else shape_of_mesh(mesh)
         return self._shape_by_mesh[address]
 
-    def _add(self, instance: Instance, shape: Shape | None, evaluated: Object, matrix: Matrix, is_shown: bool) -> None:
+    def _add(self, instance: Instance, shape: Shape | None, evaluated: Object, matrix: Array, is_shown: bool) -> None:
         # An object with no faces is judged too, since it may carry hair.
-        source = (instance.object, instance.instancer, is_shown)
-        flags = self._flags_by_source.get(source)
-        if flags is None:
+        if instance.instancer is None:
             flags = self._judge(instance, evaluated, is_shown)
-            self._flags_by_source[source] = flags
+        else:
+            source = (instance.object, instance.instancer, is_shown)
+            if source not in self._flags_by_source:
+                self._flags_by_source[source] = self._judge(instance, evaluated, is_shown)
+            flags = self._flags_by_source[source]
         if shape is None:
             return
         self._instances.append(instance)
         self._shapes.append(shape)
         self._flags.append(flags)
-        for row in matrix[:]:
-            self._matrix_values += row[:]
+        self._matrices.append(matrix)
 
     def _judge(self, instance: Instance, evaluated: Object, is_shown: bool) -> _Flags:
         """By the flags that Cycles reads on what the depsgraph lists."""
         placer = instance.placer
-        evaluated_placer = placer.evaluated_get(self._depsgraph)
+        evaluated_placer = evaluated if instance.instancer is None else placer.evaluated_get(self._depsgraph)
         role = settings.role(placer)
-        may_hold_out = _BACKDROP_HOLDS_OUT or placer in self._layer.switched_on or placer not in self._backdrop
-        is_holdout = (evaluated_placer.is_holdout and may_hold_out) or self._layer.is_holdout(placer)
+        is_holdout = (evaluated_placer.is_holdout and self._may_hold_out(placer)) or self._layer.is_holdout(placer)
         meets_camera_rays = (
             role != "RESULT"
             and self._is_switched_on(placer)
@@ -183,6 +183,9 @@ class _Reader:
             self._caveats.check(instance.object, evaluated)
         blocks = meets_camera_rays and is_shown
         return _Flags(blocks, shows=blocks and not is_holdout, is_marker=role == "MARKER", is_result=role == "RESULT")
+
+    def _may_hold_out(self, placer: Object) -> bool:
+        return _BACKDROP_HOLDS_OUT or placer in self._layer.switched_on or placer not in self._backdrop
 
     def _melts_with_instances(self, obj: Object) -> bool:
         """Whether it is a metaball with one of its family in an instanced collection."""
@@ -203,7 +206,7 @@ class _Reader:
 
 def _renders_only_as_instances(obj: Object) -> bool:
     """The child of a vertex or face instancer, which the viewport also shows where it stands."""
-    return obj.type != "META" and obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES")
+    return obj.parent is not None and obj.parent.instance_type in ("VERTS", "FACES") and obj.type != "META"
 
 
 def _objects_of_background_scenes() -> set[Object]:
@@ -213,11 +216,6 @@ def _objects_of_background_scenes() -> set[Object]:
         scene = scene.background_set
         objects.update(scene.objects)
     return objects
-
-
-def _original(evaluated: Object | None) -> Object:
-    assert evaluated is not None
-    return users_object(cast(Object, evaluated.original))
 
 
 def _copy_or_own_surface(obj: Object, instancer: Object, persistent_id: tuple[int, ...]) -> Instance:
