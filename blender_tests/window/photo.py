@@ -34,18 +34,21 @@ def stored():
     return bpy.context.scene.camera.sightline_photo
 
 
+def open_file(hands, operator, name):
+    browser = yield from hands.browse(operator)
+    browser.directory, browser.filename = bytes(hands.shots), name
+    yield from hands.move((800, 500))
+    yield from hands.press("RET")
+    yield from hands.until(lambda: not hands.file_browser())
+
+
 def steps(hands):
     true = photograph(hands)
     corners = true.project(np.array([(0, 0, 0), (2.74, 0, 0), (2.74, 1.525, 0), (0, 1.525, 0)]))
     yield from hands.open_sidebar()
     yield from hands.shot("photo-empty")
 
-    yield from hands.search("Solve Camera from Photo")
-    yield from hands.until(lambda: any(area.type == "FILE_BROWSER" for area in hands.window.screen.areas))
-    browser = next(area for area in hands.window.screen.areas if area.type == "FILE_BROWSER")
-    browser.spaces.active.params.directory, browser.spaces.active.params.filename = bytes(hands.shots), "table.png"
-    yield from hands.move((800, 500))
-    yield from hands.press("RET")
+    yield from open_file(hands, "Solve Camera from Photo", "table.png")
     yield from hands.until(lambda: installed("ui.interaction").running())
     for corner in corners[:3]:
         yield from hands.click(on_photo(hands, corner))
@@ -114,3 +117,42 @@ def editing_by_hand(hands):
     near(camera.location, np.add(eye, (0, 0, 1)), 1e-3)
     yield from hands.search("Move Match Back")
     near([camera.location, board.matrix_world.translation], [eye, (0, 0, 0)], 1e-3)
+
+
+def survey(hands):
+    """From a surveyor's table of map coordinates."""
+    true = photograph(hands)
+    site = np.array((642735.807, 8304292.119, 1182.2))
+    places = np.array([(0, 0, 0), (2.74, 0, 0), (2.74, 1.525, 0), (0, 1.525, 0), (2.15, 0.25, 0.22), (1.37, 0.76, 0)])
+    rows = [",".join(map(str, (f"GCP{number}", *(place + site)))) for number, place in enumerate(places, start=1)]
+    (hands.shots / "survey.csv").write_text("\n".join(["id,Easting,Northing,Elevation", *rows]))
+    for panel in ("SIGHTLINE_PT_photo_marks", "SIGHTLINE_PT_photo_measure"):
+        opened = getattr(installed("ui.photo.panel"), panel)
+        bpy.utils.unregister_class(opened)
+        opened.bl_options = set()
+        bpy.utils.register_class(opened)
+    yield from hands.open_sidebar()
+
+    yield from open_file(hands, "Solve Camera from Photo", "table.png")
+    yield from hands.until(lambda: installed("ui.interaction").running())
+    yield from hands.press("ESC")
+    yield from open_file(hands, "Import Known Points", "survey.csv")
+    yield from hands.shot("survey-imported")
+    yield from hands.press("ESC")  # which closes the warning that the points are still to be clicked
+    for pixel in true.project(places):
+        yield from hands.search("Click in Photo")
+        yield from hands.click(on_photo(hands, pixel))
+    yield from hands.shot("survey-solved")
+    api = installed("api")
+    near(np.add(bpy.context.scene.camera.location[:], api.site_origin()) - site, true.eye, 0.08)
+
+    yield from hands.search("Measure Length")
+    for pixel in true.project(places[[0, 2]]):
+        yield from hands.click(on_photo(hands, pixel))
+    near(stored().measurements[0].value, np.linalg.norm(places[2]), 0.02)
+    installed("scene.objects").select_only([])
+    yield from hands.search("Pick Ground")
+    yield from hands.move(on_photo(hands, true.project(np.array([1.0, 1, 0]))))
+    yield from hands.shot("survey-picking")
+    yield from hands.press("LEFTMOUSE")
+    near(np.add(bpy.context.scene.cursor.location[:], api.site_origin()) - site, (1, 1, 0), 0.02)

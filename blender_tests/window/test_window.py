@@ -6,6 +6,8 @@ import pytest
 
 
 @pytest.mark.program
-@pytest.mark.parametrize("scenario", ["photo", "ground", "markers", "sight", "sight:coverage", "panels"])
+@pytest.mark.parametrize(
+    "scenario", ["photo", "photo:survey", "ground", "markers", "sight", "sight:coverage", "panels"]
+)
 def test_scenario(program, tmp_path, scenario):
     program.drive(scenario, os.environ.get("SIGHTLINE_SHOTS", tmp_path))

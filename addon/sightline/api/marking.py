@@ -63,6 +63,8 @@ def run_import_known_points(request: KnownPointsRequest) -> tuple[Notice, ...]:
     begin_edit(match)
     warnings = known_points.add_points(match, table)
     solving.solve_if_possible(match)
+    if not any(map(marks.is_complete, match.record.marks)):
+        return warnings
     if match.record.problem:
         return (*warnings, Notice(match.record.problem, Code.OUT_OF_DATE, [match.object.name_full]))
     return (*warnings, *match.warnings)

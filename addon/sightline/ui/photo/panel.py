@@ -47,7 +47,7 @@ class SIGHTLINE_PT_photo(SidebarPanel):
         elif not record.is_solved:
             note(layout, context, "Mark a rectangle on the ground, or add lines and points under Marks")
             layout.operator("sightline.add_mark", text=CORNER.menu_text, icon="MESH_PLANE").kind = CORNER.identifier
-        if record.problem and record.marks:
+        if record.problem and any(map(is_complete, record.marks)):
             note(layout, context, record.problem, "ERROR", alert=True)
         elif record.is_solved:
             _result(layout, context, match)
