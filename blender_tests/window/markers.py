@@ -59,6 +59,8 @@ def overlay_depth(hands, perspective):
     """Along a tilted ground, a card just in front of an anchor hides its marker, and one just behind does not."""
     hands.empty_scene()
     api, ground = installed("api"), add_floor(60, rotation_euler=(0.25, 0, 0))
+    overlay = hands.space.overlay
+    overlay.show_axis_x = overlay.show_axis_y = overlay.show_floor = False  # Blender 5 draws these across the markers
     yield from hands.look((0, -14, 8), perspective=perspective)
     facing = hands.space.region_3d.view_rotation
     forward = -np.array(facing.to_matrix().col[2])

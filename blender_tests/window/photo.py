@@ -50,6 +50,7 @@ def steps(hands):
 
     yield from open_file(hands, "Solve Camera from Photo", "table.png")
     yield from hands.until(lambda: installed("ui.interaction").running())
+    yield from magnifier_colors(hands, on_photo(hands, true.project(np.array([0.7, 1.15, 0]))))
     for corner in corners[:3]:
         yield from hands.click(on_photo(hands, corner))
     yield from hands.press("WHEELUPMOUSE")
@@ -96,6 +97,14 @@ def steps(hands):
     yield from hands.click(on_photo(hands, true.project(np.array([1.0, 1, 0]))))
     near(bpy.context.scene.cursor.location, (1, 1, 0), 0.015)
     yield from editing_by_hand(hands)
+
+
+def magnifier_colors(hands, spot):
+    """Over the table's plain blue. The magnifier stands above the mouse and to its right."""
+    yield from hands.move(spot)
+    pixels = yield from hands.shot("photo-magnified")
+    x, y = spot.round().astype(int)
+    near(pixels[y + 90 : y + 100, x + 130 : x + 140].mean(axis=(0, 1)), pixels[y - 6, x - 6], 0.04)
 
 
 def editing_by_hand(hands):

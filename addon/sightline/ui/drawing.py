@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias
 
 import blf
+import bpy
 import gpu as _gpu
 import numpy as np
 from bpy.types import Image, Theme
@@ -20,6 +21,8 @@ Color: TypeAlias = Sequence[float]
 SHADE = (0.0, 0.0, 0.0, 0.65)
 WHITE = (1.0, 1.0, 1.0, 1.0)
 _FONT = 0  # Blender's default
+# From Blender 5 on, the plain one leaves a picture's colors linear.
+_IMAGE_SHADER = "IMAGE_SCENE_LINEAR_TO_REC709_SRGB" if bpy.app.version >= (5, 0) else "IMAGE"
 _TWO_TRIANGLES = [0, 1, 2, 0, 2, 3]  # of a rectangle's corners
 # A label's plate, as multiples of the font's size: more is easier to read on a photo, and hides more of it.
 _PLATE_PADDING = 0.8
@@ -128,7 +131,7 @@ def fill_box(low: Array, high: Array, color: Color) -> None:
 
 def picture(image: Image, low: Array, high: Array, source_low: Array, source_high: Array) -> None:
     """Part of an image, given from 0 to 1 with y down."""
-    shader = gpu.shader.from_builtin("IMAGE")
+    shader = gpu.shader.from_builtin(_IMAGE_SHADER)
     shader.bind()
     shader.uniform_sampler("image", gpu.texture.from_image(image))
     corners = rectangle(low, high)[_TWO_TRIANGLES].astype(np.float32)
