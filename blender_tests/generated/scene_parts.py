@@ -126,6 +126,7 @@ def larger_in_render(stage):
     larger, switch, is_viewport = (
         tree.nodes.new(f"GeometryNode{kind}") for kind in ("Transform", "Switch", "IsViewport")
     )
+    switch.input_type = "GEOMETRY"
     larger.inputs["Scale"].default_value = (1.6, 1.6, 1.6)
     tree.links.new(given, larger.inputs[0])
     tree.links.new(is_viewport.outputs[0], switch.inputs["Switch"])

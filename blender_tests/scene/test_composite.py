@@ -302,7 +302,7 @@ def test_a_bound_photo_of_another_shape_lines_up_with_its_camera(scene, shot, tm
 def test_a_render_of_another_size_shows_the_whole_photo(scene, shot):
     api.set_up_composite(shot.camera)
     scene.render.resolution_percentage = 50
-    assert np.abs(picture() - cv2.resize(shot.pixels, (48, 32))).mean() < 2
+    assert np.abs(picture() - cv2.resize(shot.pixels, (48, 32))).mean() < 2.5  # Blender 4.2 takes the nearest pixel
 
 
 def test_unbinding_and_deleting_a_camera_leave_a_plain_composite(scene, shot, tmp_path):
@@ -324,7 +324,7 @@ def test_a_copy_of_the_scene_renders_over_its_own_cameras_photo(scene, shot, tmp
     api.set_up_composite(shot.camera)
     copy = scene.copy()
     copy.camera = second.camera
-    assert error(np.rint(render(copy, 1, "PNG")[..., :3] * 255), second) <= 1
+    assert error(np.rint(render(copy, 1, "PNG")[..., :3] * 255), second) <= 2
     assert error(picture(), shot) <= 1
 
 

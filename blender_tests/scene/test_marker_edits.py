@@ -121,10 +121,13 @@ def bring_in(marker, folder, way):
     with bpy.data.libraries.load(str(folder / "library.blend"), link=way != "append") as (_, wanted):
         wanted.collections = ["Bundle"]
     [copy] = wanted.collections
-    if way == "override":
-        return copy.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer, do_fully_editable=True)
-    bpy.context.scene.collection.children.link(copy)
-    return copy
+    children = bpy.context.scene.collection.children
+    children.link(copy)
+    if way != "override":
+        return copy
+    override = copy.override_hierarchy_create(bpy.context.scene, bpy.context.view_layer, do_fully_editable=True)
+    children.unlink(copy)
+    return override
 
 
 @pytest.mark.parametrize("way", ["link", "override", "append"])

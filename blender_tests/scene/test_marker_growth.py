@@ -32,7 +32,7 @@ def updates(scene):
 
 
 def calls_in(action):
-    profile = cProfile.Profile()
+    profile = cProfile.Profile(builtins=False)  # with them, reading the counts crashes Blender 4.2
     profile.runcall(action)
     return pstats.Stats(profile).total_calls
 

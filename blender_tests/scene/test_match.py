@@ -319,9 +319,12 @@ def test_a_library_override_says_why_it_cannot_be_marked(camera, tmp_path):
     bpy.data.libraries.write(str(tmp_path / "library.blend"), {camera})
     with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
         wanted.objects = [camera.name]
+    members = bpy.context.scene.collection.objects
+    members.link(wanted.objects[0])  # Blender 5.3 overrides only what a scene uses
     override = wanted.objects[0].override_create()
+    members.unlink(wanted.objects[0])
     override.override_library.is_system_override = False
-    bpy.context.scene.collection.objects.link(override)
+    members.link(override)
     api.use_photo(override)
     for operator in (ops.add_mark, ops.measure):
         with pytest.raises(RuntimeError, match="cannot be overridden"):
