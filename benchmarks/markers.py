@@ -72,6 +72,16 @@ def added_in_a_loop(count):
     return seconds(add_and_update, 3, before=start)
 
 
+def picked_in_a_loop(count):
+    def pick_and_add():
+        add_floor(200)
+        for pixel in np.random.default_rng(0).uniform((0, 700), (1920, 1080), (count, 2)):
+            api.add_marker(api.pick(bpy.context.scene.camera, pixel, surfaces=True).location)
+        bpy.context.view_layer.update()
+
+    return seconds(pick_and_add, 3, before=start)
+
+
 def imported_with_labels(count, path):
     write_table(count, path)
 
@@ -91,6 +101,7 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         costs = {count: imported(count, Path(folder) / "places.csv") for count in (1_000, 10_000)}
         show_growth("a loop of add_marker", added_in_a_loop)
+        show_growth("a loop of surface picks and add_marker", picked_in_a_loop)
         show_growth("import with rendered labels", lambda count: imported_with_labels(count, Path(folder) / "few.csv"))
     for count, (importing, following) in costs.items():
         show(f"import and update {count:,}", f"{importing:.2f} s")

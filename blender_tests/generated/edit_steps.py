@@ -431,12 +431,13 @@ def bring_in_a_copy(session, rng):
     session.say(f"{way} a copy of everything")
     path = session.new_path(".blend")
     bundle = bpy.data.collections.new("Bundle")
+    name = bundle.name
     for obj in objects:
         bundle.objects.link(obj)
     bpy.data.libraries.write(path, {bundle})
     bpy.data.collections.remove(bundle)
     with bpy.data.libraries.load(path, link=way != "append") as (_, wanted):
-        wanted.collections = ["Bundle"]
+        wanted.collections = [name]
     [bundle] = wanted.collections
     if way == "override":
         bundle.override_hierarchy_create(scene(), bpy.context.view_layer, do_fully_editable=True)

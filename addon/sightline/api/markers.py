@@ -25,7 +25,7 @@ from ..scene.markers.places import marker_location
 from ..scene.markers.style import MarkerStyle
 from ..scene.markers.table import given_coordinates, locate_coordinates, locate_pixels, marker_pixels
 from ..scene.objects import checked_object, file_path, meters_per_unit
-from ..scene.surfaces.rendered import only_markers_change
+from ..scene.surfaces.for_picking import only_markers_change
 
 
 @dataclass(frozen=True, kw_only=True)

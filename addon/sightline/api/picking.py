@@ -1,5 +1,6 @@
 """The ground or the surface under a pixel, and the pixel of a point."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from ..scene.ground import read_ground
 from ..scene.objects import checked_object
 from ..scene.photos.match import Match
 from ..scene.picking import Hit, Surfaces
-from ..scene.surfaces.rendered import snapshot_for_picking
+from ..scene.surfaces.for_picking import nothing_changes, snapshot_for_picking
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +33,10 @@ class ProjectRequest:
 
 
 def run_pick(request: PickRequest) -> Hit | None:
-    camera = read_camera(request.camera)
-    ground = read_ground(request.ground, camera=request.camera)
     surfaces = Surfaces.rendered(snapshot_for_picking()) if request.surfaces else None
+    with nothing_changes() if request.surfaces else nullcontext():
+        camera = read_camera(request.camera)
+        ground = read_ground(request.ground, camera=request.camera)
     hit = picking.pick(camera, request.pixel, ground, surfaces)
     if hit is None:
         return None

@@ -51,12 +51,15 @@ def revision() -> int:
     return _cache.revision
 
 
+def heard_revision() -> int:
+    """The same without an evaluation, and so without the changes that wait for one."""
+    if _handlers.install():
+        clear()
+    return _cache.revision
+
+
 def keep(rendered: Snapshot) -> None:
     _cache.rendered = rendered
-
-
-def kept() -> Snapshot | None:
-    return _cache.rendered
 
 
 def clear(*_: object) -> None:
