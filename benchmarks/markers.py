@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from blender_tests.truth.scenes import add, add_camera
+from blender_tests.truth.scenes import add, add_camera, add_floor
 from sightline import api
 
 from .timing import compare, seconds, show

@@ -56,6 +56,7 @@ def test_points_on_a_map_set_an_origin_and_hold_after_reopening_and_solving_agai
     solution = solve(photo)
     assert codes(solution.warnings) == ["site_origin_set"] and solution.camera.location.length < 200
     assert_on_site(solution.camera)
+    assert api.pick(solution.camera, (900, 600)).warnings == ()
     camera = reopened(tmp_path)
     assert_on_site(camera)
     ops.solve_again()

@@ -41,7 +41,7 @@ def run_pick(request: PickRequest) -> Hit | None:
     if hit is None:
         return None
     match = Match.solved(request.camera)
-    of_camera = () if match is None else match.warnings
+    of_camera = () if match is None else match.doubts
     return replace(hit, location=as_point(site.to_site(hit.location)), warnings=(*of_camera, *hit.warnings))
 
 

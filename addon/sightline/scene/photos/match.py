@@ -139,6 +139,11 @@ class Match:
     def warnings(self) -> tuple[Notice, ...]:
         return self.warnings_at(None)
 
+    @property
+    def doubts(self) -> tuple[Notice, ...]:
+        """The warnings that bear on later results."""
+        return tuple(warning for warning in self.warnings if warning.code is not Code.SITE_ORIGIN_SET)
+
     def warnings_at(self, camera_matrix: Array | None) -> tuple[Notice, ...]:
         record = self.record
         name = self.object.name_full

@@ -29,7 +29,7 @@ def measure_in(obj: Object, ends: Array, *, vertical: bool) -> Measurement:
     if match is None:
         ground = read_ground()
         return replace(measure(read_camera(obj), ground.plane, ends, vertical=vertical), warnings=ground.warnings)
-    warnings = (*match.warnings, *match.ground_warnings, *left_behind_warnings(match))
+    warnings = (*match.doubts, *match.ground_warnings, *left_behind_warnings(match))
     return replace(_measure_in_match(match, ends, vertical), warnings=warnings)
 
 

@@ -23,4 +23,4 @@ def save_top_view(match: Match, path: Path, *, margin: float, pixels_per_unit: f
     pixels = yield from rectify(photo.pixels(), camera, view)
     save_picture(path, as_displayed(pixels, photo.check()))
     corners = site.to_site(transform(match.ground_frame(), view.ground_corners))
-    return replace(view, corners=tuple(map(as_point, corners)), warnings=(*match.warnings, *match.ground_warnings))
+    return replace(view, corners=tuple(map(as_point, corners)), warnings=(*match.doubts, *match.ground_warnings))

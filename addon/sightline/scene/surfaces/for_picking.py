@@ -13,6 +13,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, LayerCollection, Mesh, Object, Scene
 
+from .. import settings
 from ..objects import current_scene, depsgraph, is_placed, view_layer, world_matrix
 from . import cache
 from .rendered import rendered_snapshot
@@ -26,6 +27,7 @@ class _Kept:
     revision: int = -1
     layout: object = None  # of the scene after the last marker, while that has not been evaluated
     unheard: dict[Object, object] = field(default_factory=dict)  # the states of those that no depsgraph tells of
+    switched_off: list[Object] = field(default_factory=list)  # likewise unheard, if they are off in viewports too
     was_used: bool = False  # since the last marker was added
 
 
@@ -39,6 +41,7 @@ def snapshot_for_picking() -> Snapshot:
         _kept.revision = cache.revision()
         _kept.layout = None
         _kept.unheard = {obj: _state_of(obj) for obj in _outside_viewport(_kept.surfaces)}
+        _kept.switched_off = [obj for obj in bpy.data.objects if obj.hide_render]
     _kept.was_used = True
     assert _kept.surfaces is not None
     return _kept.surfaces
@@ -76,7 +79,11 @@ def _is_current() -> bool:
     has_only_markers = _kept.layout is not None and _only_collections_wait() and _kept.layout == _layout()
     if not has_only_markers and _kept.revision != cache.revision():
         return False
-    return all(state is not None and state == _state_of(obj) for obj, state in _kept.unheard.items())
+    try:
+        are_still_off = all(obj.hide_render for obj in _kept.switched_off)
+        return are_still_off and all(old is not None and old == _state_of(obj) for obj, old in _kept.unheard.items())
+    except ReferenceError:  # one was deleted
+        return False
 
 
 def _outside_viewport(surfaces: Snapshot) -> list[Object]:
@@ -115,20 +122,21 @@ def _layout() -> object:
         (scene.render.use_simplify, scene.render.simplify_subdivision_render),
         list(map(_contents, filter(None, collections))),
         _switches(layer.layer_collection),
-        _read_all(bpy.data.objects, "hide_render"),
+        len(bpy.data.objects),
     )
 
 
 def _contents(collection: Collection) -> object:
-    members = (_read_all(each, "session_uid") for each in (collection.objects, collection.children))
-    return (collection.hide_render, collection.instance_offset[:], *members)
+    objects = collection.objects
+    members = len(objects) if collection == settings.scene().marker_collection else _ids_in(objects)
+    return (collection.hide_render, collection.instance_offset[:], members, _ids_in(collection.children))
 
 
 def _switches(branch: LayerCollection) -> object:
     return (branch.exclude, branch.holdout, branch.indirect_only, *map(_switches, branch.children))
 
 
-def _read_all(items: Any, name: str) -> bytes:
-    values = np.empty(len(items), dtype=np.int32)
-    items.foreach_get(name, values)
-    return values.tobytes()
+def _ids_in(items: Any) -> bytes:
+    ids = np.empty(len(items), dtype=np.int32)
+    items.foreach_get("session_uid", ids)
+    return ids.tobytes()
