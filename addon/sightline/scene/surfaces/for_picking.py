@@ -101,7 +101,7 @@ def _state_of(obj: Object) -> object:
     is_plain = not (obj.modifiers or obj.constraints or obj.animation_data or obj.instance_type != "NONE")
     if not (is_plain and isinstance(mesh, Mesh) and mesh.shape_keys is None and is_placed(obj)):
         return None
-    return world_matrix(obj).tobytes(), shape_of_mesh(mesh), obj.visible_camera
+    return world_matrix(obj).tobytes(), shape_of_mesh(mesh), obj.visible_camera, obj.hide_render
 
 
 def _only_collections_wait() -> bool:
