@@ -27,6 +27,7 @@ _PLAUSIBLE_FOCAL_SIGMA = 0.6
 # In χ², what it costs to leave a mark out: about as much as the least error that gets it left out.
 _OUTLIER_COST = 14
 # The rise of the picture's upward direction, below which it does not show which way is up: 15°.
+_BEYOND_CHANCE = 10  # so many mirrored points never fit a camera above the ground, and spare a second solve
 _LEAST_RISE = 0.25
 # How far above the eye a ceiling may be. More takes more aerial photos for ceilings.
 _HIGHEST_CEILING = 12.0
@@ -114,7 +115,8 @@ def _swapped_axes(found: Search, *, fits_poorly: bool) -> Notice | None:
     if len(photo.marks.evidence.points) < 3:
         return None
     is_underground = _is_underground(found)
-    if not (is_underground or fits_poorly or photo.view.outliers):
+    fits_by_chance = bool(photo.view.outliers) and len(photo.inliers.evidence.points) < _BEYOND_CHANCE
+    if not (is_underground or fits_poorly or fits_by_chance):
         return None
     swapped = _solved_otherwise(found, _with_x_and_y_swapped(photo.marks))
     if swapped is None or _is_underground(swapped):

@@ -106,7 +106,7 @@ class Occlusion:
             self.shown[instance] += shown
             self._widen_box(instance, grid.box(region, is_shown))
         if shown < silhouette:
-            self._note_occluder(grid, tile, buffer, is_hidden=is_covered & ~is_shown)
+            self._note_occluder(grid, tile, buffer, is_hidden=is_covered & ~is_shown if shown else is_covered)
 
     def _without_stray_ties(self, tile: DepthTile, buffer: DepthBuffer, is_in_front: Array) -> Array:
         nearest = buffer.instances[tile.region]
@@ -131,10 +131,21 @@ class Occlusion:
         if not len(occluders):
             return
         if isinstance(grid.weights, float):
-            amounts = np.bincount(occluders)
-            scale = grid.weights
+            main, count = _commonest(occluders)
+            amount = count * grid.weights
         else:
             amounts = np.bincount(occluders, grid.weights[tile.region][is_hidden])
-            scale = 1.0
-        main = int(amounts.argmax())
-        self._occluders[tile.instance][main] += amounts[main] * scale
+            main = int(amounts.argmax())
+            amount = amounts[main]
+        self._occluders[tile.instance][main] += amount
+
+
+def _commonest(instances: Array) -> tuple[int, int]:
+    """And how often it occurs. Mostly one has a majority, which is quicker to confirm than to count them all."""
+    guess = instances.item(len(instances) // 2)
+    count = int(np.count_nonzero(instances == guess))
+    if 2 * count > len(instances):
+        return guess, count
+    counts = np.bincount(instances)
+    main = int(counts.argmax())
+    return main, int(counts[main])
