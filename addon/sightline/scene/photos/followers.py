@@ -86,15 +86,21 @@ def left_behind_warnings(match: Match, matrix_of: Callable[[Object], Array] = wo
 
 def _stays_apart(match: Match) -> bool:
     """A keyframed camera has no one place, and one that follows its own objects would chase them for ever."""
-    camera = match.object
-    if camera.animation_data is not None and camera.animation_data.action is not None:
-        return True
-    leaders = set()
-    link: Object | None = camera
-    while link is not None:
-        leaders |= {link, *(getattr(constraint, "target", None) for constraint in link.constraints)}
-        link = link.parent
-    return not leaders.isdisjoint(followers_of(match))
+    carriers = _carriers(match.object)
+    is_keyframed = any(obj.animation_data is not None and obj.animation_data.action is not None for obj in carriers)
+    return is_keyframed or not carriers.isdisjoint(followers_of(match))
+
+
+def _carriers(camera: Object) -> set[Object]:
+    """The camera, and all that moves it as a parent or a constraint's target."""
+    found: set[Object] = set()
+    waiting = [camera]
+    while waiting:
+        obj = waiting.pop()
+        if obj not in found:
+            found.add(obj)
+            waiting += filter(None, [obj.parent, *(getattr(link, "target", None) for link in obj.constraints)])
+    return found
 
 
 def _stands_in(

@@ -185,7 +185,8 @@ def _sightings(
 def _names_in(sightings: Sequence[Sighting]) -> dict[int, str]:
     """By the identity of Python's handle, since that of a deleted object cannot be hashed."""
     names = {id(each.object): each.name for each in sightings if each.instancer is None}
-    others = {id(obj): obj for each in sightings for obj in (each.object, each.instancer, each.blocker)}
+    others = {id(each.blocker): each.blocker for each in sightings}
+    others |= {id(obj): obj for each in sightings if each.instancer for obj in (each.object, each.instancer)}
     return names | {key: obj.name_full for key, obj in others.items() if key not in names and obj is not None}
 
 
