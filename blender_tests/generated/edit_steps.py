@@ -134,9 +134,11 @@ def move(session, rng):
 
 
 def move_everything(session, rng):
-    """But for what Child Of carries, which Blender would move twice."""
-    free = [obj for obj in scene().objects if not any(link.type == "CHILD_OF" for link in obj.constraints)]
-    _do(session, bpy.ops.transform.translate, *free, value=_rounded(rng.normal(0, 20, 3)))
+    """As one piece. Blender would move twice what has two carriers, or is selected along with its Child Of target."""
+    cranes = {obj: sum(link.type == "CHILD_OF" for link in obj.constraints) for obj in scene().objects}
+    if all(count + bool(obj.parent) < 2 for obj, count in cranes.items()):
+        free = [obj for obj, count in cranes.items() if not count]
+        _do(session, bpy.ops.transform.translate, *free, value=_rounded(rng.normal(0, 20, 3)))
 
 
 def turn(session, rng):

@@ -4,6 +4,7 @@ A first pass merges the obstacles' tiles into one depth buffer. A second compare
 """
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ SAME_DEPTH = 4e-6
 # Where two surfaces cross, some rays tie too. A shared surface has at least this many, and this share of what shows.
 _LEAST_TIED_RAYS = 4
 _LEAST_TIED_SHARE = 0.05
+_LARGEST_HEAP_BLOCK = 31_000_000  # bytes: just under the most that glibc raises its threshold to
 _FIRST_PASS_SHARE = 0.7  # of the time, for the progress bar
 
 
@@ -64,6 +66,7 @@ class Occlusion:
         return max(amounts, key=amounts.__getitem__)
 
     def add(self, grid: RayGrid) -> Work[None]:
+        _keep_freed_memory()
         buffer = DepthBuffer.cleared(grid)
         kept: dict[int, list[DepthTile]] = {}
         traced_depths = 0
@@ -149,3 +152,9 @@ def _commonest(instances: Array) -> tuple[int, int]:
     counts = np.bincount(instances)
     main = int(counts.argmax())
     return main, int(counts[main])
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a block this large, it reuses a query's memory. Faulting it in anew takes a sixth longer."""
+    np.empty(_LARGEST_HEAP_BLOCK, dtype=np.uint8)
