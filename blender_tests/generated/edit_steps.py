@@ -366,6 +366,7 @@ def change_a_markers_ground(session, rng):
     if marker is not None:
         ground = _one_of(rng, [None, *_grounds()])
         session.say(f"set the ground of {marker.name_full} to {ground and ground.name_full}")
+        scene().frame_set(scene().frame_current)  # a keyframed marker keeps its path, and not a move that is unkeyed
         before = _site_place(marker)
         marker.sightline_marker.ground = ground
         assert math.dist(_site_place(marker), before) < 1e-3, "A new ground has moved the marker"
