@@ -32,11 +32,11 @@ def _follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
     objects = (data.original for data in updated if isinstance(data, Object))
     markers = (obj for obj in objects if isinstance(obj, Object) and settings.role(obj) == "MARKER")
     if any(_is_behind(marker) and if_in_scene(marker) for marker in markers):
-        _catch_up()
+        catch_up_markers()
 
 
 @silently()
-def _catch_up() -> None:
+def catch_up_markers() -> None:
     for marker in filter(_is_behind, marker_objects()):
         view_rig()  # which tells the sidebar and the overlay that the scene has markers, if only linked ones
         if not is_editable(marker):
@@ -66,7 +66,7 @@ def _catch_up_all_scenes(*_: object) -> None:
     """Objects that are disabled in viewports get no updates, and neither does a new copy of a scene. Both render."""
     for scene in bpy.data.scenes:
         with bpy.context.temp_override(scene=scene):
-            _catch_up()
+            catch_up_markers()
 
 
 HANDLERS = Handlers(depsgraph_update_post=_follow_edits, save_pre=_catch_up_all_scenes)

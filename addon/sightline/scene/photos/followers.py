@@ -18,7 +18,7 @@ from ...core.rays.plane import Plane
 from .. import settings
 from ..meshes import new_mesh, read_vertices, replace_mesh
 from ..objects import add_object, as_array, as_matrix, if_in_scene, is_editable, world_matrix
-from .match import Match
+from .match import Match, is_skewed
 
 _POINTERS = ("board_mesh", "catcher", "anchor")
 # Times the camera's distance. Farther catches longer shadows, and makes Frame All show less of the scene.
@@ -59,7 +59,7 @@ def catch_up(match: Match) -> None:
         return
     before = as_array(record.followed_frame)
     frame = match.ground_frame()
-    if _is_same(frame, before):
+    if _is_same(frame, before) or is_skewed(frame):  # an object cannot be skewed, so it would lose its place
         return
     settle_owners()
     for follower in followers_of(match):

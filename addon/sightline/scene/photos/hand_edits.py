@@ -11,6 +11,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ...core.jobs.errors import SightlineError
 from ..handlers import Handlers
+from ..markers.hand_edits import catch_up_markers
 from ..objects import is_editable
 from .followers import catch_up
 from .match import Match
@@ -30,8 +31,16 @@ def _follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
     for match in filter(None, map(Match.solved, cameras)):
         if is_editable(match.object):
             with contextlib.suppress(SightlineError):  # it is no longer a camera that can be read
-                catch_up(match)
-                update_projection(match)
+                _follow(match)
+
+
+def _follow(match: Match) -> None:
+    anchor = match.record.anchor
+    was_mirrored = anchor is not None and anchor.matrix_world.is_negative
+    catch_up(match)
+    if anchor is not None and anchor.matrix_world.is_negative != was_mirrored:
+        catch_up_markers()  # Blender tells no handler of what a handler has changed
+    update_projection(match)
 
 
 HANDLERS = Handlers(depsgraph_update_post=_follow_edits)

@@ -168,7 +168,7 @@ class Match:
                 "use Move Match Back"
             )
             yield Notice(text, Code.MATCH_MOVED, [name])
-        if not np.allclose(frame[:3, :3].T @ frame[:3, :3], np.eye(3), rtol=0, atol=_SQUARE):
+        if is_skewed(frame):
             text = (
                 f'"{name}" is skewed by the uneven scale of what carries it, so lengths in the scene are not those '
                 "of its photo: make that scale even"
@@ -215,6 +215,10 @@ class Match:
         check_editable(self.object)
         if self.object.data is not None:
             check_editable(self.object.data)
+
+
+def is_skewed(frame: Array) -> bool:
+    return not np.allclose(frame[:3, :3].T @ frame[:3, :3], np.eye(3), rtol=0, atol=_SQUARE)
 
 
 def scene_matches(scene: Scene) -> list[Match]:
