@@ -4,7 +4,7 @@ import pytest
 
 from blender_tests.generated import edits, invariance, scenes
 
-FAULTY_EDITS = [38, 60, 67, 158, 605, 56496, 693031, 693373]
+FAULTY_EDITS = [38, 60, 67, 158, 605, 56496, 428223, 693031, 693373]
 
 
 @pytest.mark.parametrize("first", range(0, 100, 25))

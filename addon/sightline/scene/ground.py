@@ -20,7 +20,7 @@ from .objects import (
 )
 from .photos import followers
 from .photos.editing import bring_up_to_date
-from .photos.match import Match
+from .photos.match import Match, is_skewed
 
 _SAME_PLANE = 1e-4  # above the rounding of float32 matrices, in scenes of ordinary size
 _WORLD_FLOOR = Plane.level()
@@ -68,7 +68,7 @@ def as_parent(ground: Ground) -> Object | None:
     """The object that things on a ground ride on. A photo's board gets one once it has left the world floor."""
     match = ground.match
     is_world_floor = np.allclose(ground.plane.frame[2], (0, 0, 1, 0), atol=_SAME_PLANE)
-    if ground.object is not None or match is None or is_world_floor:
+    if ground.object is not None or match is None or is_world_floor or is_skewed(match.frame()):
         return ground.object
     bring_up_to_date(match)
     anchor = if_in_scene(match.record.anchor)

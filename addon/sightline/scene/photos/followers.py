@@ -120,6 +120,9 @@ def _stands_in(
 def put_in_place(match: Match, follower: Object) -> None:
     """Call `catch_up` first, so that the others are there too."""
     frame = match.ground_frame()
+    followed = as_array(match.record.followed_frame)
+    if is_skewed(frame) and followed.any():  # where the others wait
+        frame = followed
     follower.matrix_world = as_matrix(frame)
     match.record.followed_frame = frame.tolist()
 
