@@ -35,7 +35,8 @@ def read_known_points(path: Path, meters_per_unit: float) -> PointTable:
         x = table.number(row, Role.X)
         y = table.number(row, Role.Y)
         z = table.number(row, Role.Z) if has_heights else 0.0
-        points.append(KnownPoint(row.number, table.label(row), (x, y, z), _pixel(table, row)))
+        name = table.label(row).replace("\0", "")  # which pads fixed-width cells, and would end the name in Blender
+        points.append(KnownPoint(row.number, name, (x, y, z), _pixel(table, row)))
     warnings = table.warnings
     if not has_heights:
         text = f'"{path.name}" has no heights, so its points were put at z = 0: add a column z if they are not level'

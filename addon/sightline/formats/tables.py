@@ -39,7 +39,7 @@ def cell_text(cell: str) -> str:
     """Takes off the apostrophe that `write_table` puts on, and no other."""
     if cell.startswith("'") and _needs_guard(cell[1:]):
         return cell[1:]
-    return cell.replace("\0", "").strip()  # Blender would end a name at the NUL that pads a fixed-width cell
+    return cell.strip()
 
 
 class Line(NamedTuple):
