@@ -3,8 +3,8 @@
 import numpy as np
 
 from blender_tests.truth.faults import FAULTS, points_with_faults
+from sightline.core.calibration.given_marks import checked_marks
 from sightline.core.calibration.lens_options import LensOptions
-from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.solve import calibrate
 
 from .timing import show

@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 
 from blender_tests.truth.views import View, opencv_camera, random_view, table_view
+from sightline.core.calibration.given_marks import checked_marks
 from sightline.core.calibration.lens_options import LensOptions
 from sightline.core.calibration.measure import measure
-from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.solve import calibrate
 from sightline.core.rays.plane import Plane
 

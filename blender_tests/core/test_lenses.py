@@ -9,9 +9,9 @@ import pytest
 from blender_tests.truth.data import CHESS_GRID, DATA, MISSING, chessboards
 from blender_tests.truth.lenses import LENSES, Calibrated
 from blender_tests.truth.views import looking
+from sightline.core.calibration.given_marks import checked_marks
 from sightline.core.calibration.lens_options import LensOptions
 from sightline.core.calibration.measure import measure
-from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.solve import calibrate, follow
 from sightline.core.camera.lenses import FURTHER_TERMS, Perspective
 from sightline.core.jobs.errors import SightlineError

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from blender_tests.truth.views import random_view
+from sightline.core.calibration.given_marks import checked_marks
 from sightline.core.calibration.marks.ties import TieBlock
 from sightline.core.calibration.parameters import (
     BoardSide,
@@ -16,7 +17,6 @@ from sightline.core.calibration.parameters import (
     PoseCoordinate,
     Prior,
 )
-from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.problem import Problem, View
 from sightline.core.calibration.refinement import refine
 from sightline.core.numerics import rotations

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from blender_tests.truth.faults import FAULTS, points_with_faults
 from blender_tests.truth.views import cluttered_photo, looking, opencv_camera, random_view, rough, table_view
+from sightline.core.calibration.given_marks import checked_marks
 from sightline.core.calibration.lens_options import LensModel, LensOptions
 from sightline.core.calibration.measure import measure
-from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.snap import calibrate_to_edges, trace_sides
 from sightline.core.calibration.solve import calibrate, follow
 from sightline.core.jobs.errors import SightlineError

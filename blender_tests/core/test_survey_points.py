@@ -6,9 +6,9 @@ import pytest
 
 from blender_tests.core.test_solver import all_lines, codes, solve
 from blender_tests.truth.views import looking, random_view, table_view
+from sightline.core.calibration.given_marks import checked_marks
 from sightline.core.calibration.lens_options import LensOptions
 from sightline.core.calibration.measure import measure
-from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.solve import calibrate
 from sightline.core.jobs.errors import SightlineError
 from sightline.core.rays.plane import Plane

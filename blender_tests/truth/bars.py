@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from sightline.core.calibration.given_marks import checked_marks
 from sightline.core.calibration.lens_options import LensModel, LensOptions
 from sightline.core.calibration.measure import ERROR_BAR_SIGMAS, measure
-from sightline.core.calibration.photo_marks import checked_marks
 from sightline.core.calibration.solve import calibrate
 
 from .setups import SIZE, trial

@@ -7,6 +7,7 @@ A job is a frozen request, which holds its checks and defaults, and one `run_…
 named here, the operator and the command each fill in that request. Only the names in `__all__` are public.
 """
 
+from ..core.calibration.boards import Board
 from ..core.calibration.field import PerspectiveField
 from ..core.calibration.measure import Measurement
 from ..core.calibration.rectify import TopView
@@ -20,8 +21,9 @@ from ..scene.photos.solution import Solution
 from ..scene.picking import Hit
 from ..scene.sight.timeline import Timeline
 from ..scene.sight.visibility import Report, Sighting
-from .compositing import project_photo, set_up_composite
+from .compositing import add_sun, check_composite, project_photo, set_up_composite
 from .coverage_maps import add_heat_map, coverage, export_coverage
+from .finding import find_boards, match_photo
 from .markers import add_marker, export_markers, import_markers
 from .marking import import_known_points
 from .matching import export_camera, import_fspy, solve_camera, use_photo
@@ -32,6 +34,7 @@ from .view_areas import view_area
 from .visibility import export_visibility, visible, visible_frames
 
 __all__ = [
+    "Board",
     "Code",
     "Cone",
     "Coverage",
@@ -49,14 +52,18 @@ __all__ = [
     "ViewArea",
     "add_heat_map",
     "add_marker",
+    "add_sun",
+    "check_composite",
     "coverage",
     "export_camera",
     "export_coverage",
     "export_markers",
     "export_visibility",
+    "find_boards",
     "import_fspy",
     "import_known_points",
     "import_markers",
+    "match_photo",
     "measure",
     "pick",
     "project",

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bpy.types import Image, Object
 
-from ..core.calibration.lens_options import DEFAULT_LENS_MODEL, LensModel, LensOptions
-from ..core.calibration.photo_marks import PhotoMarks, checked_marks
+from ..core.calibration.given_marks import checked_marks
+from ..core.calibration.lens_options import DEFAULT_LENS_MODEL, FULL_FRAME_MM, LensModel, LensOptions
+from ..core.calibration.photo_marks import BoardPlane, PhotoMarks
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Notice
@@ -27,22 +29,52 @@ from ..scene.photos.solution import Solution, solution_of
 
 
 @dataclass(frozen=True, kw_only=True)
-class SolveRequest:
+class PhotoRequest:
+    """A photo, and what is known of its lens."""
+
     photo: Checked[Path | Image] = Checked(source.checked_source, "The photo")
+    focal_px: Checked[float | None] = optional(inputs.positive, "The focal length")
+    focal_mm: Checked[float | None] = optional(inputs.positive, "The focal length in millimeters")
+    sensor: Checked[float | None] = optional(inputs.positive, "The sensor's size")
+    distortion: Checked[bool] = flag()
+
+    def __post_init__(self) -> None:
+        if self.focal_px is not None and self.focal_mm is not None:
+            raise SightlineError("The focal length was given twice: give it in pixels or in millimeters")
+        if self.sensor is not None and self.sensor < 1:
+            raise SightlineError(f"The sensor's size must be its long side in millimeters, not {self.sensor:g}")
+
+    def opened(self) -> AbstractContextManager[source.Photo]:
+        return source.opened(self.photo)
+
+    @property
+    def sensor_mm(self) -> float:
+        return self.sensor or FULL_FRAME_MM
+
+    def lens_options(self, photo: source.Photo) -> LensOptions:
+        focal_px = self.focal_px
+        if self.focal_mm is not None:
+            focal_px = self.focal_mm / self.sensor_mm * max(photo.size)
+        return LensOptions(
+            size=photo.size, focal_px=focal_px, solve_distortion=self.distortion, exif_focal_px=photo.exif_focal_px
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolveRequest(PhotoRequest):
     marks: PhotoMarks  # from `checked_marks`, with the scene's site origin
     lens: Checked[LensModel] = Checked(one_of(LensModel), "The lens", default=DEFAULT_LENS_MODEL)
-    focal_px: Checked[float | None] = optional(inputs.positive, "The focal length")
     principal_point: Checked[Array | None] = optional(inputs.pixel, "The principal point")
     known_lens: Checked[Path | None] = optional(file_path, "The known lens")
-    distortion: Checked[bool] = flag()
     snap: Checked[bool] = flag()
     warnings: tuple[Notice, ...] = ()  # from reading the marks
 
     def __post_init__(self) -> None:
-        if self.known_lens is not None and (self.focal_px is not None or self.principal_point is not None):
+        super().__post_init__()
+        if self.known_lens is not None and (self.focal_px or self.focal_mm or self.principal_point is not None):
             raise SightlineError("A known lens has its own focal length and principal point: give it alone")
-        if self.snap and self.marks.corners is None:
-            raise SightlineError("Snap traces a board's sides: give its four corners, or turn snap off")
+        if self.snap and self.marks.corners is None and not len(self.marks.evidence.segments):
+            raise SightlineError("Snap traces a board's sides, or lines: give its four corners, or turn snap off")
 
 
 class GivenPoints(NamedTuple):
@@ -65,20 +97,19 @@ class GivenPoints(NamedTuple):
 
 def run_solve(request: SolveRequest) -> Solution:
     known = None if request.known_lens is None else read_lens(request.known_lens)
-    with source.opened(request.photo) as photo:
+    with request.opened() as photo:
         known = known and known.for_photo(photo.size)
-        options = LensOptions(
-            size=photo.size,
+        options = replace(
+            request.lens_options(photo),
             model=request.lens,
-            focal_px=request.focal_px,
             principal_point=None if request.principal_point is None else as_pixel(request.principal_point),
-            solve_distortion=request.distortion,
-            exif_focal_px=photo.exif_focal_px,
             known=None if known is None else known.lens,
         )
         warnings = request.warnings if known is None else (*request.warnings, *known.warnings)
-        match = solving.solve_photo(photo, request.marks, options, snap=request.snap, warnings=warnings)
-    return _updated_solution(match)
+        match = solving.solve_photo(
+            photo, request.marks, options, snap=request.snap, sensor_mm=request.sensor_mm, warnings=warnings
+        )
+    return updated_solution(match)
 
 
 @lifetime.registered
@@ -94,15 +125,24 @@ def solve_camera(
     distortion: bool = False,
     snap: bool = False,
     origin: Vector | None = None,
-    known_length: tuple[Vector, Vector, float] | None = None,
+    known_length: tuple[Vector, Vector, float] | tuple[Vector, Vector, float, str] | None = None,
     principal_point: Vector | None = None,
     known_lens: FilePath | None = None,
+    board: str = BoardPlane.FLOOR,
+    known_height: tuple[Vector, Vector, float] | None = None,
+    camera_height: float | None = None,
+    focal_mm: float | None = None,
+    sensor: float | None = None,
 ) -> Solution:
     """A new camera that matches a photo, made the scene's. The render takes the photo's size.
 
     Without a board, `origin` is the pixel of the world's origin, and `known_length` is two pixels on the
     ground and the length between them. `known_lens` is a calibration or a camera file, whose lens is held fixed.
     `points` are pixels with their places on the site, or a table of them.
+
+    With `board="wall"`, AB is the board's lower side, and `origin` a pixel where that wall meets the floor.
+    `known_height` is a foot on the ground, its top and its height. `camera_height` gives the scale if no mark does.
+    `focal_mm` is for a sensor whose long side is `sensor` millimeters, or else 36.
     """
     given = GivenPoints.of_table(points, {}) if isinstance(points, str | os.PathLike) else GivenPoints(points)
     marks = checked_marks(
@@ -113,6 +153,9 @@ def solve_camera(
         point_names=given.names,
         origin=origin,
         known_length=known_length,
+        board=board,
+        known_height=known_height,
+        camera_height=camera_height,
         site_origin=site.origin(),
     )
     request = SolveRequest(
@@ -120,6 +163,8 @@ def solve_camera(
         marks=marks,
         lens=lens,
         focal_px=focal_px,
+        focal_mm=focal_mm,
+        sensor=sensor,
         principal_point=principal_point,
         known_lens=known_lens,
         distortion=distortion,
@@ -147,7 +192,7 @@ class FspyRequest:
 
 
 def run_import_fspy(request: FspyRequest) -> Solution:
-    return _updated_solution(exchange.import_fspy(request.path, request.unit))
+    return updated_solution(exchange.import_fspy(request.path, request.unit))
 
 
 @lifetime.registered
@@ -159,7 +204,7 @@ def import_fspy(path: FilePath, *, unit: str | None = None) -> Solution:
     return run_import_fspy(FspyRequest(path=path, unit=unit))
 
 
-def _updated_solution(match: Match) -> Solution:
+def updated_solution(match: Match) -> Solution:
     view_layer().update()  # so that the camera's matrix_world can be read at once
     return solution_of(match)
 

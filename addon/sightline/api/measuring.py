@@ -30,23 +30,31 @@ class MeasureRequest:
     a: Checked[Array] = Checked(inputs.pixel, "The first pixel")
     b: Checked[Array] = Checked(inputs.pixel, "The second pixel")
     vertical: Checked[bool] = flag()
+    on_wall: Checked[bool] = flag()
     keep: Checked[bool] = flag()  # with the camera's photo, where it is shown and can be dragged
+
+    def __post_init__(self) -> None:
+        if self.vertical and self.on_wall:
+            raise SightlineError("A length on a wall may run any way, so it needs no `vertical`: give one of the two")
 
 
 def run_measure(request: MeasureRequest) -> Measurement:
     ends = np.array([request.a, request.b])
-    found = measuring.measure_in(request.camera, ends, vertical=request.vertical)
+    found = measuring.measure_in(request.camera, ends, vertical=request.vertical, on_wall=request.on_wall)
     if request.keep:
         match = checked_solved(request.camera)
         begin_edit(match)
-        measuring.keep_measurement(match, ends, vertical=request.vertical)
+        measuring.keep_measurement(match, ends, vertical=request.vertical, on_wall=request.on_wall)
     return found
 
 
 @lifetime.registered
-def measure(camera: Object, a: Vector, b: Vector, *, vertical: bool = False) -> Measurement:
-    """The length on the ground between two pixels or, if `vertical`, the height from foot `a` to top `b`."""
-    return run_measure(MeasureRequest(camera=camera, a=a, b=b, vertical=vertical))
+def measure(camera: Object, a: Vector, b: Vector, *, vertical: bool = False, on_wall: bool = False) -> Measurement:
+    """The length on the ground between two pixels or, if `vertical`, the height from foot `a` to top `b`.
+
+    With `on_wall`, the length on the wall that the photo's board is on.
+    """
+    return run_measure(MeasureRequest(camera=camera, a=a, b=b, vertical=vertical, on_wall=on_wall))
 
 
 @dataclass(frozen=True, kw_only=True)

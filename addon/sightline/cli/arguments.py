@@ -8,8 +8,10 @@ from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any, NoReturn
 
+from ..core.calibration.automatic import DEFAULT_CAMERA_HEIGHT
 from ..core.calibration.lens_options import DEFAULT_LENS_MODEL, LensModel
 from ..core.calibration.marks.lines import AXES
+from ..core.calibration.photo_marks import BoardPlane
 from ..core.calibration.rectify import DEFAULT_MARGIN
 from ..core.coverage.bands import DEFAULT_COLOR_BY, DORI, ColorBy
 from ..core.coverage.cells import DEFAULT_CELL_SIZE
@@ -26,6 +28,7 @@ class Command(StrEnum):
     """Each has its options in `parse`, and its function in `commands`."""
 
     DEMO = auto()
+    MATCH = auto()
     SOLVE = auto()
     FSPY = auto()
     PICK = auto()
@@ -51,7 +54,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         add_options(commands.add_parser(command.value, help=summary, description=summary))
 
     add(Command.DEMO, _demo, "match a rendered photo of a table, and bounce a ball on it")
-    add(Command.SOLVE, _solve, "find the camera that took a photo")
+    add(Command.MATCH, _match, "find the camera that took a photo, from its straight edges")
+    add(Command.SOLVE, _solve, "find the camera that took a photo, from marks")
     add(Command.FSPY, _fspy, "import an fSpy project, or its JSON export")
     add(Command.PICK, _pick, "find the ground under a pixel")
     add(Command.VISIBLE, _visible, "list what a camera or a cone sees")
@@ -89,6 +93,24 @@ def _demo(parser: _Parser) -> None:
     parser.add_argument("--out", default="sightline-demo", metavar="FOLDER", help="default: %(default)s")
 
 
+def _match(parser: _Parser) -> None:
+    parser.add_argument("photo", metavar="PHOTO")
+    parser.add_argument(
+        "--camera-height", type=float, default=DEFAULT_CAMERA_HEIGHT, metavar="H", help="default: %(default)s"
+    )
+    _lens_options(parser)
+    _photo_results(parser)
+
+
+def _lens_options(parser: _Parser) -> Any:
+    lens = parser.add_argument_group("lens")
+    lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
+    lens.add_argument("--focal-mm", type=float, metavar="F", help="lock it in millimeters")
+    lens.add_argument("--sensor", type=float, metavar="MM", help="the sensor's long side; default: 36")
+    lens.add_argument("--distortion", action="store_true", help="solve k1 and k2")
+    return lens
+
+
 def _solve(parser: _Parser) -> None:
     parser.add_argument("photo", metavar="PHOTO")
     marks = parser.add_argument_group("marks, in any mix")
@@ -110,17 +132,19 @@ def _solve(parser: _Parser) -> None:
         metavar="NAME=PX,PY",
         help="where the photo shows a point of that table; repeatable",
     )
-    marks.add_argument("--origin", **_PIXEL, help="where there is no board")
+    marks.add_argument("--board", choices=_words(BoardPlane), default=BoardPlane.FLOOR.value, type=str.lower)
+    marks.add_argument("--origin", **_PIXEL, help="where there is no board, or where its wall meets the floor")
     marks.add_argument("--known-length", **_in_form("X,Y,X,Y=LENGTH"), help="two pixels on the ground")
-    lens = parser.add_argument_group("lens")
+    marks.add_argument("--length-along", choices=AXES, type=str.lower, help="the axis that the known length runs along")
+    marks.add_argument("--known-height", **_in_form("X,Y,X,Y=HEIGHT"), help="a foot on the ground, and its top")
+    marks.add_argument("--camera-height", type=float, metavar="H", help="gives the scale if no mark does")
+    lens = _lens_options(parser)
     lens.add_argument(
         "--lens", choices=[model.value for model in LensModel], default=DEFAULT_LENS_MODEL, type=str.lower
     )
-    lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
     lens.add_argument("--principal-point", **_PIXEL, help="lock the principal point")
     lens.add_argument("--known-lens", metavar="FILE", help="hold the lens of a calibration or a camera file fixed")
-    lens.add_argument("--distortion", action="store_true", help="solve k1 and k2")
-    lens.add_argument("--snap", action="store_true", help="trace the board's sides in the photo")
+    lens.add_argument("--snap", action="store_true", help="trace the board's sides, or else the lines, in the photo")
     _photo_results(parser)
 
 
@@ -135,6 +159,7 @@ def _photo_results(parser: _Parser) -> None:
     results = parser.add_argument_group("results")
     results.add_argument("--measure", **_PIXEL_PAIRS, help="a length on the ground")
     results.add_argument("--measure-height", **_PIXEL_PAIRS, help="a foot and its top")
+    results.add_argument("--measure-wall", **_PIXEL_PAIRS, help="a length on the board's wall")
     results.add_argument("--rectify", metavar="top.png", help="save a top view")
     results.add_argument(
         "--margin", type=float, default=DEFAULT_MARGIN, help="ground to show around the board in the top view"

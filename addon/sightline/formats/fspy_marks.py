@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.calibration.given_marks import checked_marks
 from ..core.calibration.lens_options import LensModel, LensOptions
 from ..core.calibration.marks.kind import Mark
 from ..core.calibration.marks.lengths import LENGTH
 from ..core.calibration.marks.lines import AXES
-from ..core.calibration.photo_marks import PhotoMarks, checked_marks
+from ..core.calibration.photo_marks import PhotoMarks
 from ..core.calibration.solve import Calibration, calibrate
 from ..core.camera.model import Camera
 from ..core.jobs.errors import SightlineError

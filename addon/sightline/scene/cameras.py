@@ -100,8 +100,16 @@ def read_photo_lens(obj: Object) -> Lens:
     width, height = record.size
     lens = _lens(obj.name, _current_data(obj), (width, height))
     if isinstance(lens, Perspective):
-        return lens.with_distortion_of(record.whole_solved_lens)
+        return _magnified(lens, (width, height), record.overscan).with_distortion_of(record.whole_solved_lens)
     return lens
+
+
+def _magnified(lens: Perspective, size: tuple[int, int], factor: float) -> Perspective:
+    """About the picture's middle."""
+    if factor == 1:
+        return lens
+    middle = np.divide(size, 2)
+    return Perspective(as_pixel(np.multiply(lens.focal, factor)), as_pixel(middle + (lens.center - middle) * factor))
 
 
 def _current_data(obj: Object) -> CameraData:
@@ -159,7 +167,8 @@ def _fisheye(data: CameraData, size: tuple[int, int], center: Pixel, pixels_per_
 
 
 def write_lens(obj: Object, lens: Perspective, size: tuple[int, int]) -> None:
-    """Give a Blender camera a lens, without its distortion. Its sensor keeps its size."""
+    """Give a photo's camera a lens, without its distortion. Its sensor keeps its size."""
+    lens = _magnified(lens, size, 1 / settings.photo(obj).overscan)
     data = camera_data(obj)
     width, height = size
     center_x, center_y = lens.center

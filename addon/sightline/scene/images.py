@@ -43,6 +43,12 @@ def as_displayed(pixels: Array, image: Image) -> Array:
     return pixels
 
 
+def as_linear(pixels: Array, image: Image) -> Array:
+    """Red, green and blue. An 8-bit file is taken to be sRGB."""
+    colors = np.clip(np.nan_to_num(pixels[..., :3]), 0, None)
+    return colors if image.is_float else np.where(colors < 0.04045, colors / 12.92, ((colors + 0.055) / 1.055) ** 2.4)
+
+
 def new_image(name: str, pixels: Array, like: Image | None = None) -> Image:
     """With the bit depth and the color space of `like`, or else 8-bit sRGB."""
     height, width = pixels.shape[:2]

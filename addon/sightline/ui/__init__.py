@@ -3,7 +3,7 @@
 Such a package lists its `CLASSES` and `PAINTERS`, and builds on the modules here:
 
 - operators on `operating`, with `interaction` for the mouse and for long work, and `files` for the file browser;
-- panels on `sidebar`, `lists` and `units`;
+- panels on `sidebar`, `entries`, `lists` and `units`;
 - the 3D View on `viewport`, `overlay`, `drawing` and `handles`;
 - all of them on `context`, for typed access to Blender's context.
 """
@@ -28,6 +28,7 @@ CLASSES = (
 # Modules with a `register` of their own, for handlers, tools and menu entries.
 _SERVICES = (
     interaction,
+    photo.deleting,
     ground.tool,
     markers.overlay,
     sight.listing,

@@ -20,6 +20,7 @@ gpu: Any = _gpu  # its stubs say that every function returns None
 Color: TypeAlias = Sequence[float]
 SHADE = (0.0, 0.0, 0.0, 0.65)
 WHITE = (1.0, 1.0, 1.0, 1.0)
+HANDLE_RADIUS = 6.0
 _FONT = 0  # Blender's default
 # From Blender 5 on, the plain one leaves a picture's colors linear.
 _IMAGE_SHADER = "IMAGE_SCENE_LINEAR_TO_REC709_SRGB" if bpy.app.version >= (5, 0) else "IMAGE"
@@ -140,7 +141,7 @@ def picture(image: Image, low: Array, high: Array, source_low: Array, source_hig
     _draw(shader, "TRIS", {"pos": corners, "texCoord": sources})
 
 
-def handle(center: Array, color: Color, radius: float = 6.0) -> None:
+def handle(center: Array, color: Color, radius: float = HANDLE_RADIUS) -> None:
     """A ring, so that the spot itself stays in sight."""
     outlined(path(center + circle(20) * radius * ui_scale(), closed=True), color)
 

@@ -1,75 +1,91 @@
 """The Sightline menu in the 3D View, which is also how operator search finds everything."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
-
 import bpy
 from bpy.types import Context, Menu
 
 from ..core.calibration.marks import MARK_KINDS
+from ..core.calibration.marks.corners import CORNER
 from .context import layout_of
-
-SEPARATOR = None
-
-
-class Preset(NamedTuple):
-    """An operator with some of its properties set."""
-
-    name: str
-    text: str
-    properties: Mapping[str, object]
+from .entries import SEPARATOR, Entry, Preset, adding, draw_entries
+from .photo import mends
 
 
 class _Menu(Menu):
-    entries: tuple[str | Preset | None, ...] = ()  # operators go by their names, without "sightline."
+    entries: tuple[Entry, ...] = ()
+    submenus: tuple[type[Menu], ...] = ()
 
     def draw(self, context: Context) -> None:
         layout = layout_of(self)
         layout.operator_context = "INVOKE_REGION_WIN"
-        for entry in self.entries:
-            if isinstance(entry, str):
-                layout.operator(f"sightline.{entry}")
-            elif isinstance(entry, Preset):
-                button = layout.operator(f"sightline.{entry.name}", text=entry.text)
-                for name, value in entry.properties.items():
-                    setattr(button, name, value)
-            else:
-                layout.separator()
+        draw_entries(layout, self.entries)
+        for menu in self.submenus:
+            layout.menu(menu.__name__)
 
 
 class SIGHTLINE_MT_add_mark(_Menu):
     bl_label = "Add Mark"
     entries = (
-        *(Preset("add_mark", kind.menu_text, {"kind": kind.identifier}) for kind in MARK_KINDS.values()),
+        "pick_board",
+        Preset("add_mark", CORNER.menu_text, {"kind": CORNER.identifier, "board": "FLOOR"}),
+        Preset("add_mark", "Mark Wall Corners", {"kind": CORNER.identifier, "board": "WALL"}),
+        *(adding(kind) for kind in MARK_KINDS.values() if kind is not CORNER),
         "import_known_points",
+    )
+
+
+class SIGHTLINE_MT_axes(_Menu):
+    bl_label = "Turn Axes"
+    entries = (
+        Preset("turn_axes", "Turn Axes Left", {"about": "Z", "quarters": 1}),
+        Preset("turn_axes", "Turn Axes Right", {"about": "Z", "quarters": -1}),
+        Preset("turn_axes", "Flip X and Y", {"about": "Z", "quarters": 2}),
+        SEPARATOR,
+        Preset("turn_axes", "Make X Up", {"about": "Y", "quarters": 1}),
+        Preset("turn_axes", "Make Y Up", {"about": "X", "quarters": -1}),
+        Preset("turn_axes", "Flip Y and Z", {"about": "X", "quarters": 2}),
+    )
+
+
+class SIGHTLINE_MT_marks(_Menu):
+    bl_label = "Edit Marks"
+    entries = (
+        "click_point",
+        "pick_vertex",
+        "point_at_cursor",
+        "set_length",
+        "set_board_size",
+        "remove_mark",
+        SEPARATOR,
+        *mends.MENU_ENTRIES,
     )
 
 
 class SIGHTLINE_MT_photo(_Menu):
     bl_label = "Photo"
     entries = (
+        "solve_camera",
         "use_photo",
-        SEPARATOR,
-        *SIGHTLINE_MT_add_mark.entries,
-        "click_point",
-        "remove_mark",
-        "set_board_size",
         "solve_again",
         "move_match_back",
         SEPARATOR,
         Preset("measure", "Measure Length", {"vertical": False}),
         Preset("measure", "Measure Height", {"vertical": True}),
+        Preset("measure", "Measure on Wall", {"on_wall": True}),
         "remove_measurement",
         "export_measurements",
         SEPARATOR,
         "set_up_composite",
+        "add_sun",
+        "turn_off_lamps",
         "project_photo",
         "rectify",
         SEPARATOR,
         "import_fspy",
         "import_lens",
         "export_camera",
+        SEPARATOR,
     )
+    submenus = (SIGHTLINE_MT_add_mark, SIGHTLINE_MT_marks, SIGHTLINE_MT_axes)
 
 
 class SIGHTLINE_MT_ground(_Menu):
@@ -106,15 +122,11 @@ class SIGHTLINE_MT_sight(_Menu):
 
 class SIGHTLINE_MT_main(_Menu):
     bl_label = "Sightline"
-    entries = ("solve_camera", "pick_ground", "add_marker", "check_visibility", "coverage", SEPARATOR)
-
-    def draw(self, context: Context) -> None:
-        super().draw(context)
-        for menu in (SIGHTLINE_MT_photo, SIGHTLINE_MT_ground, SIGHTLINE_MT_sight):
-            layout_of(self).menu(menu.__name__)
+    entries = ("match_photo", "pick_ground", "add_marker", "check_visibility", "coverage", SEPARATOR)
+    submenus = (SIGHTLINE_MT_photo, SIGHTLINE_MT_ground, SIGHTLINE_MT_sight)
 
 
-CLASSES = (SIGHTLINE_MT_add_mark, SIGHTLINE_MT_photo, SIGHTLINE_MT_ground, SIGHTLINE_MT_sight, SIGHTLINE_MT_main)
+CLASSES = (*SIGHTLINE_MT_photo.submenus, *SIGHTLINE_MT_main.submenus, SIGHTLINE_MT_main)
 
 
 def _in_view_menu(menu: Menu, _context: Context) -> None:

@@ -16,6 +16,7 @@ def _demo(options: Namespace) -> None:
 
 _COMMANDS = {
     Command.DEMO: _demo,
+    Command.MATCH: photos.match,
     Command.SOLVE: photos.solve,
     Command.FSPY: photos.fspy,
     Command.PICK: ground.pick,

@@ -1,8 +1,9 @@
-"""The commands that match a photo: solve and fspy."""
+"""The commands that match a photo: match, solve and fspy."""
 
 from argparse import Namespace
 from collections.abc import Iterator
 
+from ...api.finding import MatchRequest, run_match
 from ...api.matching import (
     CameraExportRequest,
     FspyRequest,
@@ -13,9 +14,9 @@ from ...api.matching import (
     run_solve,
 )
 from ...api.measuring import MeasureRequest, RectifyRequest, run_measure, run_rectify
+from ...core.calibration.given_marks import checked_marks
 from ...core.calibration.marks.lines import AXES
 from ...core.calibration.measure import ERROR_BAR_SIGMAS
-from ...core.calibration.photo_marks import checked_marks
 from ...core.jobs.errors import SightlineError
 from ...scene import settings, site
 from ...scene.images import FORMATS
@@ -25,12 +26,30 @@ from ..blends import check_output, save_if_asked, start_empty
 from ..console import hushed, numbers, table, warn, with_progress
 
 
+def match(options: Namespace) -> None:
+    _start(options)
+    request = MatchRequest(
+        photo=options.photo,
+        camera_height=options.camera_height,
+        focal_px=options.focal_px,
+        focal_mm=options.focal_mm,
+        sensor=options.sensor,
+        distortion=options.distortion,
+    )
+    with hushed():
+        solution = run_match(request)
+    _finish(solution, options)
+
+
+def _span(numbers: tuple[float, ...] | None, *more: object) -> tuple[object, ...] | None:
+    """X,Y,X,Y=LENGTH as the API takes it."""
+    return None if numbers is None else (numbers[:2], numbers[2:4], numbers[4], *filter(None, more))
+
+
 def solve(options: Namespace) -> None:
     _start(options)
-    known_length = None
-    if options.known_length is not None:
-        *ends, length = options.known_length
-        known_length = (ends[:2], ends[2:], length)
+    if options.length_along and options.known_length is None:
+        raise SightlineError("--length-along is the axis of a known length: give that with --known-length")
     if options.point_pixel and options.points is None:
         raise SightlineError("--point-pixel names a point of a table: give the table with --points")
     listed = (
@@ -43,7 +62,10 @@ def solve(options: Namespace) -> None:
         points=[*listed.pairs, *((pair[:2], pair[2:]) for pair in options.point)],
         point_names=listed.names,
         origin=options.origin,
-        known_length=known_length,
+        known_length=_span(options.known_length, options.length_along),
+        board=options.board,
+        known_height=_span(options.known_height),
+        camera_height=options.camera_height,
         site_origin=site.origin(),
     )
     request = SolveRequest(
@@ -51,6 +73,8 @@ def solve(options: Namespace) -> None:
         marks=marks,
         lens=options.lens,
         focal_px=options.focal_px,
+        focal_mm=options.focal_mm,
+        sensor=options.sensor,
         principal_point=options.principal_point,
         known_lens=options.known_lens,
         distortion=options.distortion,
@@ -78,9 +102,14 @@ def _start(options: Namespace) -> None:
 def _finish(solution: Solution, options: Namespace) -> None:
     camera = solution.camera
     rows = [*_solution_rows(solution)]
-    for pairs, vertical in ((options.measure, False), (options.measure_height, True)):
+    asked = (
+        (options.measure, False, False),
+        (options.measure_height, True, False),
+        (options.measure_wall, False, True),
+    )
+    for pairs, vertical, on_wall in asked:
         for a, b in pairs:
-            found = run_measure(MeasureRequest(camera=camera, a=a, b=b, vertical=vertical, keep=True))
+            found = run_measure(MeasureRequest(camera=camera, a=a, b=b, vertical=vertical, on_wall=on_wall, keep=True))
             name = settings.photo(camera).measurements[-1].name
             rows.append((name, f"{found.value:.4f} +/- {found.error_bar:.4f} (95%)"))
     if options.rectify is not None:
@@ -91,7 +120,7 @@ def _finish(solution: Solution, options: Namespace) -> None:
     save_if_asked(options.save)
     table(rows)
     uses_ground = options.measure or options.measure_height or options.rectify
-    warn((*solution.warnings, *(Match(camera).ground_warnings if uses_ground else ())))
+    warn(tuple(dict.fromkeys((*solution.warnings, *(Match(camera).ground_warnings if uses_ground else ())))))
 
 
 def _solution_rows(solution: Solution) -> Iterator[tuple[str, str]]:

@@ -1,8 +1,9 @@
 """A camera from marks on a photo, and how far to trust it. Start at `solve`.
 
-What is known:   `marks/` (a file for each kind), `photo_marks`, `lens_options`
+What is known:   `marks/` (a file for each kind), `photo_marks`, `given_marks`, `missing`, `lens_options`
+With no clicks:  `automatic` (lines, by their `directions`), `boards`
 The problem:     `parameters` (the unknowns), `problem` (their residuals), `single_photo` (one photo's)
 The steps:       `starts`, then `ransac` over `minimal_solvers`, then `refinement` and `outliers`; `search` runs them
 Error bars:      `uncertainty`, from the marks' noise and from the `assumptions`
-Afterward:       `diagnosis` and `misfit`, `snap`, `measure`, `rectify`, `field`
+Afterward:       `diagnosis` and `misfit`, `snap`, `measure`, `sun`, `rectify`, `field`
 """

@@ -20,10 +20,12 @@ from .parameters import CENTER, LensCoordinate, Pose, State
 from .refinement import Fit
 from .single_photo import SinglePhoto
 
-# The departures are a lens's coordinates, and then a level camera's pitch.
+# The departures are a lens's coordinates, a level camera's pitch, and how far each two axes of lines are from square.
 _PITCH = len(LensCoordinate)
-_COUNT = _PITCH + 1
+_SKEWS = slice(_PITCH + 1, _PITCH + 4)
+_COUNT = _SKEWS.stop
 _PROBE = 1e-6
+_STEPS = np.concatenate([np.eye(_COUNT), -np.eye(_COUNT)]) * _PROBE  # each forward, and then each backward
 
 # Standard deviations for a good lens, as on a phone, which corrects its own pictures. Wider ones make every error bar
 # wider than it need be.
@@ -32,6 +34,7 @@ _K1_SIGMA = 0.015  # as OpenCV counts it, so that a wide lens bends more than a 
 _WIDEST_FOCAL = 0.7  # in half diagonals. Lenses that are wider still bend no more at the picture's corner
 _K2_SHARE = 0.2  # of k1's bending at that corner
 _PITCH_SIGMA = math.radians(0.2)  # of a camera that was set with a spirit level
+_SKEW_SIGMA = math.radians(0.3)  # of a building. Only found lines are many and exact enough for it to matter
 
 # A lens's grade runs from that good one to a poor one, which is as `priors` has it.
 GOOD_LENS = 0.0
@@ -73,7 +76,11 @@ class Departures:
     @cached_property
     def by_departures(self) -> Array:
         view = self.photo.view
-        return _derivatives(view.residuals(self._probed) * view.weights)
+        estimate = view.estimate(self._probed)
+        skews = np.tile(np.eye(3), (len(_STEPS), 1, 1))
+        skews[:, (0, 2, 2), (1, 0, 1)] = _STEPS[:, _SKEWS]
+        skewed = estimate._replace(line_axes=estimate.line_axes @ skews)
+        return _derivatives(view.residuals_of(skewed) * view.weights)
 
     @cached_property
     def terms_by_departures(self) -> Array:
@@ -97,6 +104,8 @@ class Departures:
             sigmas[LensCoordinate.K2] = _between(good * _K2_SHARE / reach**2, priors.K2_SIGMA, grade)
         if options.model == LensModel.LEVEL:
             sigmas[_PITCH] = _PITCH_SIGMA
+        if self.photo.marks.has_found_lines:
+            sigmas[_SKEWS] = _SKEW_SIGMA
         return sigmas
 
     def explain(self, whitening: Callable[[Array], Array], grade: float) -> Explanation:
@@ -131,20 +140,18 @@ class Departures:
 
     @property
     def _departed(self) -> Array:
-        departed = np.append(self._lens, 0)
-        departed[LensCoordinate.FOCAL] -= priors.expected_focal(self.photo)
+        departed = np.pad(self._lens, (0, _COUNT - _PITCH))
+        departed[LensCoordinate.FOCAL] -= priors.expected_focal(self.photo.options)
         if self.photo.options.model == LensModel.LEVEL:  # its principal point follows the horizon
             departed[CENTER] = 0
         return departed
 
     @cached_property
     def _probed(self) -> State:
-        """Each departure forward, and then each backward."""
         view = self.photo.view
-        steps = np.concatenate([np.eye(_COUNT), -np.eye(_COUNT)]) * _PROBE
-        probed = {block: np.repeat(values, len(steps), axis=0) for block, values in self.fit.state.items()}
-        probed[view.lens] += steps[:, :_PITCH]
-        pitched = rotations.from_vectors(steps[:, _PITCH:] * (1, 0, 0)) @ probed[view.pose][..., :3]
+        probed = {block: np.repeat(values, len(_STEPS), axis=0) for block, values in self.fit.state.items()}
+        probed[view.lens] += _STEPS[:, :_PITCH]
+        pitched = rotations.from_vectors(_STEPS[:, _PITCH, None] * (1, 0, 0)) @ probed[view.pose][..., :3]
         probed[view.pose] = Pose.values(pitched, probed[view.pose][..., 3])
         return probed
 

@@ -3,17 +3,23 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..jobs.notices import Code, Notice
+from ..numerics.arrays import length
 from . import priors
 from .lens_options import FILM_DIAGONAL_MM, LensModel
 from .marks.corners import CORNER_LETTERS
+from .marks.lengths import LENGTH
+from .marks.lines import AXES, line_residuals
 from .misfit import misfit_warning
 from .parameters import LensCoordinate, PoseCoordinate
 from .search import LOOSE_FOCAL, Search
 from .single_photo import SinglePhoto
 
 NO_DISTORTION = Notice(
-    "The marks cannot show distortion, so none was solved: turn on Snap, or add six or more points", Code.NO_DISTORTION
+    "The marks cannot show distortion, so none was solved: turn on Snap, or add long lines, or six or more points",
+    Code.NO_DISTORTION,
 )
 _LEVEL_ASSUMED = Notice(
     "This assumes a level camera. If it was pitched, the board is right but heights are wrong: "
@@ -21,14 +27,29 @@ _LEVEL_ASSUMED = Notice(
     Code.LEVEL_ASSUMED,
 )
 _NO_SCALE = Notice(
-    "Nothing gives the scale, so lengths are arbitrary: mark an origin and a known length", Code.NO_SCALE
+    "Nothing gives the scale, so lengths are arbitrary: add a known length or height, or give the camera's height",
+    Code.NO_SCALE,
 )
 _AMBIGUOUS_POSE = Notice(
     "A camera tilted the other way fits as well: add a vertical line, or mark a larger board", Code.AMBIGUOUS_POSE
 )
+_AMBIGUOUS_HEADING = Notice(
+    "A camera that faces another way fits the two points as well: add another known point", Code.AMBIGUOUS_POSE
+)
 _TILT_UNCERTAIN = Notice(
     "The camera's tilt is uncertain by over 5°: mark a larger board, or add long lines", Code.TILT_UNCERTAIN
 )
+_WALL_TURNED = Notice(
+    "The camera lies on its side or upside down, so AB is hardly the board's lower side: mark its corners again, "
+    "starting with the two lower ones",
+    Code.WALL_TURNED,
+)
+_LENGTH_UPRIGHT = Notice(
+    "The known length was taken to lie on the ground, but looks upright: if it is a height, use Make It a Height",
+    Code.LENGTH_UPRIGHT,
+)
+_LEAST_UPRIGHT = 0.5  # the cosine of the camera's roll
+_UPRIGHT = math.radians(1.5)  # in the picture. More catches worse clicks, and more lengths that just run straight away
 _FOCAL_MEND = "lock the focal length, add lines that run into the distance, or take the photo more from the side"
 # Outliers past this many share one warning, so that they do not fill the sidebar.
 _MOST_OUTLIER_WARNINGS = 8
@@ -49,6 +70,19 @@ def warnings(found: Search) -> Iterator[Notice]:
         yield _LEVEL_ASSUMED
     if not photo.marks.has_scale and photo.marks.corners is None:
         yield _NO_SCALE
+    yield from _misread_references(found)
+
+
+def _misread_references(found: Search) -> Iterator[Notice]:
+    photo = found.photo
+    cameras = photo.view.pose.cameras(found.fit.state)
+    if photo.marks.is_on_wall and -cameras.rotation[0, 1, 2] < _LEAST_UPRIGHT * length(cameras.rotation[0, :2, 2]):
+        yield _WALL_TURNED
+    for mark in photo.marks.marks:
+        if mark.kind is LENGTH and mark.along is None:
+            (off_upright,) = line_residuals(cameras, mark.pixels[None], np.array([AXES.index("z")]))[0]
+            if abs(off_upright) * math.sqrt(2) < _UPRIGHT * math.dist(*mark.pixels):
+                yield _LENGTH_UPRIGHT
 
 
 def _outliers(found: Search) -> Iterator[Notice]:
@@ -94,7 +128,7 @@ def _loose_unknowns(found: Search) -> Iterator[Notice]:
 
     tilt_sigma = found.fit.sigma(view.pose, PoseCoordinate.PITCH, PoseCoordinate.PAN)
     if found.has_rival:
-        yield _AMBIGUOUS_POSE
+        yield _AMBIGUOUS_POSE if found.photo.place_count >= 3 else _AMBIGUOUS_HEADING
     elif tilt_sigma > math.radians(5) and not found.focal_is_loose:
         yield _TILT_UNCERTAIN
 

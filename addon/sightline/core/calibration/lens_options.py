@@ -7,7 +7,8 @@ from enum import StrEnum, auto
 from ..camera.lenses import Perspective
 from ..numerics.arrays import Pixel
 
-FILM_DIAGONAL_MM = math.hypot(36, 24)
+FULL_FRAME_MM = 36.0
+FILM_DIAGONAL_MM = math.hypot(FULL_FRAME_MM, 24)
 
 
 class LensModel(StrEnum):

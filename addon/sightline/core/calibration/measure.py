@@ -47,7 +47,7 @@ def measure(
 
     def lengths(origins: Array, directions: Array) -> Array:
         if vertical:
-            return _heights(ground, upright, origins, directions)
+            return np.abs(upright_tops(ground, upright, origins, directions)[1])
         points = ground.meet(origins, directions)
         return length(points[..., 1, :] - points[..., 0, :])
 
@@ -77,8 +77,11 @@ def _principal_axes(covariance: Array) -> Array:
     return np.asarray(directions.T * scales * np.sqrt(np.maximum(variances, 0))[:, None])
 
 
-def _heights(ground: Plane, up: Array, origins: Array, directions: Array) -> Array:
-    """For pairs of rays, along the last axis but one. NaN where there is nothing to measure."""
+def upright_tops(ground: Plane, up: Array, origins: Array, directions: Array) -> tuple[Array, Array]:
+    """The top and the height of an upright, for pairs of rays to its foot and its top along the last axis but one.
+
+    The height is NaN where there is nothing to measure.
+    """
     foot = ground.meet(origins, directions)[..., 0, :]
     # The top's ray passes beside the upright on the foot, by the click's error. Moved sideways in the picture, it
     # sweeps a plane, which the upright meets at the top.
@@ -90,4 +93,4 @@ def _heights(ground: Plane, up: Array, origins: Array, directions: Array) -> Arr
     height = ((origin - foot) * swept_normal).sum(axis=-1) / np.where(np.abs(rate) > 1e-9, rate, np.nan)
     top = foot + height[..., None] * up
     is_in_front = ((top - origin) * direction).sum(axis=-1) > 0
-    return np.where(is_in_front, np.abs(height), np.nan)
+    return top, np.where(is_in_front, height, np.nan)

@@ -16,7 +16,7 @@ from .ransac import consensus_guesses
 from .refinement import Fit, refine, robust_cost
 from .single_photo import SinglePhoto
 from .sketch import Sketch
-from .starts import closed_form_guesses, level_guesses
+from .starts import at_every_heading, closed_form_guesses, level_guesses
 
 TOO_FEW = (
     "The marks do not fix the camera: give a board's four corners, or four points that are not in a line, "
@@ -86,6 +86,8 @@ def _candidates(photo: SinglePhoto, priors: list[Prior]) -> State:
     sketch = Sketch.of(photo)
     guesses = closed_form_guesses(sketch, marks.board_size)
     guesses += consensus_guesses(sketch, photo.solves(LensCoordinate.CENTER_X))
+    if photo.view.heading is not None and marks.corners is None:
+        guesses = at_every_heading(guesses)
     is_level = photo.options.model == LensModel.LEVEL
     if is_level:
         guesses = level_guesses(sketch, marks.board_size, guesses)
@@ -93,6 +95,9 @@ def _candidates(photo: SinglePhoto, priors: list[Prior]) -> State:
         candidates = placed(photo, sketch, guesses)
         if len(candidates[photo.view.pose]):
             return candidates
+    if guesses and marks.corners is not None and marks.origin is not None:
+        where = "where the wall meets the floor" if marks.is_on_wall else "on the ground, below the horizon"
+        raise SightlineError(f"The origin cannot lie in the board's plane: put it {where}")
     if is_level and marks.corners is not None:
         raise SightlineError("The board is seen face on, which no level camera can do: use the centered lens")
     raise SightlineError(TOO_FEW)

@@ -12,6 +12,7 @@ from . import priors
 from .assumptions import GOOD_LENS, POOR_LENS
 from .lens_options import LensModel
 from .marks.corners import EdgeBlock
+from .marks.lines import LineBlock
 from .parameters import LensCoordinate
 from .photo_marks import PhotoMarks
 from .search import Search, search
@@ -26,8 +27,8 @@ _LESS_ODD = 5
 _PLAUSIBLE_FOCAL_SIGMA = 0.6
 # In χ², what it costs to leave a mark out: about as much as the least error that gets it left out.
 _OUTLIER_COST = 14
-# The rise of the picture's upward direction, below which it does not show which way is up: 15°.
 _BEYOND_CHANCE = 10  # so many mirrored points never fit a camera above the ground, and spare a second solve
+# The rise of the picture's upward direction, below which it does not show which way is up: 15°.
 _LEAST_RISE = 0.25
 # How far above the eye a ceiling may be. More takes more aerial photos for ceilings.
 _HIGHEST_CEILING = 12.0
@@ -41,7 +42,7 @@ def misfit_warning(found: Search) -> Notice | None:
 
 
 def _click_chi_square(found: Search) -> tuple[float, int]:
-    """χ² for the error of a click, and its degrees of freedom. A traced side counts as two clicks."""
+    """χ² for the error of a click, and its degrees of freedom. A traced side counts as two clicks, as a line does."""
     view = found.photo.view
     click_sigma = max(max(found.photo.options.size) / _SHARP_CLICK_PX, 1)
     scales = np.full(len(view.weights), 1 / click_sigma)
@@ -50,6 +51,8 @@ def _click_chi_square(found: Search) -> tuple[float, int]:
         if isinstance(block, EdgeBlock):
             scales[rows] *= block.edge.sigma * math.sqrt(2 / len(block.weights))
             redundancy -= len(block.weights) - 2
+        elif isinstance(block, LineBlock):
+            scales[rows] = np.minimum(scales[rows] / block.weights, 1)
     # A misfit that any good lens leaves is nobody's fault.
     grade = POOR_LENS if found.photo.solves(LensCoordinate.K1) else GOOD_LENS
     explanation = found.uncertainty.departures.explain(lambda rows: rows * scales[:, None], grade)
@@ -106,7 +109,7 @@ def _oddness(found: Search) -> float:
     if not photo.solves(LensCoordinate.FOCAL):
         return chi_square
     sigma = _PLAUSIBLE_FOCAL_SIGMA if photo.options.exif_focal_px is None else 2 * priors.CROPPED_EXIF_SIGMA
-    return chi_square + ((found.log_focal - priors.expected_focal(photo)) / sigma) ** 2
+    return chi_square + ((found.log_focal - priors.expected_focal(photo.options)) / sigma) ** 2
 
 
 def _swapped_axes(found: Search, *, fits_poorly: bool) -> Notice | None:

@@ -99,8 +99,10 @@ def without_slight_outliers(fit: Fit) -> Fit:
     suspects = Suspects.of(view)
     is_out = np.isin(suspects.ids, list(view.outliers))
     most = min(int(_USUAL_SHARE * np.count_nonzero(~is_out) + 0.5), _MOST_ONE_BY_ONE)
+    # Found lines have passed such a test among many more of their kind.
+    is_spared = np.isin(suspects.ids, [mark.id for block in view.blocks for mark in block.marks if mark.is_found])
     for _ in range(most):
-        gains = np.where(is_out, 0, suspects.chi_squares(fit))
+        gains = np.where(is_out | is_spared, 0, suspects.chi_squares(fit))
         worst = gains.argmax()
         rows = suspects.row_counts[worst]
         spare = fit.redundancy - rows

@@ -173,6 +173,20 @@ class BoardSize(ParameterBlock):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class BoardShift(ParameterBlock):
+    """Where a board's corner A lies from the origin, along each of the world's axes, in the board's own sides."""
+
+    coordinates: ClassVar[int] = 3
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Heading(ParameterBlock):
+    """How far the X and Y of a photo's lines are turned about Z from those of its board or its known points."""
+
+    coordinates: ClassVar[int] = 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class FreePoints(ParameterBlock):
     """Points that several photos show. They are one block, so that all of them are stepped and eliminated together."""
 

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from ..camera.batch import CameraBatch
 from ..numerics.arrays import Array, homogeneous, unit
 from .marks.corners import scaled_board
+from .marks.lines import AXES
 from .parameters import CENTER, BoardSide, LensCoordinate, Pose, State, select
 from .single_photo import SinglePhoto
 from .sketch import Guess, Sketch
@@ -24,18 +26,59 @@ def placed(photo: SinglePhoto, sketch: Sketch, guesses: list[Guess]) -> State:
     distortion = (0.0, 0.0) if photo.options.known is None else photo.options.known.distortion
     state: State = {view.lens: view.lens.values(focal, center, distortion)}
 
-    normalized = (np.concatenate([sketch.corners, sketch.seen]) - center[:, None]) / focal[:, None, None]
+    def normalized(in_picture: Array) -> Array:
+        return np.asarray((in_picture - center[:, None]) / focal[:, None, None])
+
+    seen = normalized(np.concatenate([sketch.corners, sketch.seen]))
+    sides = np.ones((len(guesses), 2))
     if view.board is not None or photo.marks.places_give_scale:
-        position, sides = _linear_position(photo, sketch, guesses, normalized)
-        if view.board is not None:
-            state[view.board] = np.log(sides)
+        position, sides = _linear_position(photo, sketch, guesses, seen)
     elif len(sketch.points):
-        position = homogeneous(normalized[:, 0]) * UNSCALED_DEPTH
+        position = homogeneous(seen[:, 0]) * UNSCALED_DEPTH
     else:
         position = _toward_ground(photo, rotation, state[view.lens]) * UNSCALED_DEPTH
-    state[view.pose] = Pose.values(rotation, position)
+    if view.shift is not None:
+        state[view.shift] = np.zeros((len(guesses), 3))
+        if sketch.origin is not None:
+            corner = position
+            position = _on_board(sketch, rotation, corner, homogeneous(normalized(sketch.origin[None])[:, 0]))
+            state[view.shift] = ((corner - position)[:, None] @ rotation)[:, 0] / sides[:, (0, 1, 1)]
+    scale = _scale_by_height(photo, rotation, position)[:, None]
+    if view.board is not None:
+        state[view.board] = np.log(sides * scale)
+    state[view.pose] = Pose.values(rotation, position * scale)
 
-    return select(state, np.flatnonzero(position[:, 2] > 1e-12))
+    state = select(state, np.flatnonzero(position[:, 2] > 1e-12))
+    if view.heading is not None:
+        state[view.heading] = _heading(photo, view.pose.cameras(state))
+    return state
+
+
+def _on_board(sketch: Sketch, rotation: Array, corner: Array, rays: Array) -> Array:
+    """Where rays meet the board's plane, in view space."""
+    normal = rotation @ np.cross(sketch.board[1], sketch.board[3])
+    rates = (rays * normal).sum(axis=1, keepdims=True)
+    return np.asarray(rays * (corner * normal).sum(axis=1, keepdims=True) / np.where(rates == 0, np.inf, rates))
+
+
+def _scale_by_height(photo: SinglePhoto, rotation: Array, position: Array) -> Array:
+    """What each scene must be scaled by about the pivot, for the camera to stand as high as it is known to."""
+    marks = photo.marks
+    if marks.camera_height is None or marks.marks_give_scale:
+        return np.ones(len(position))
+    rises = np.abs((position[:, None] @ rotation)[:, 0] @ marks.ground.plane.normal)
+    return np.asarray(marks.camera_height / np.maximum(rises, 1e-9))
+
+
+def _heading(photo: SinglePhoto, cameras: CameraBatch) -> Array:
+    """For each camera, the turn about Z that its X and Y lines vote for. A line near the horizon counts for little."""
+    evidence = photo.inliers.evidence
+    is_level = evidence.axes != AXES.index("z")
+    first, second = (cameras.directions(ends) for ends in evidence.segments[is_level].transpose(1, 0, 2))
+    normals = np.cross(first, second)
+    # A line runs square to its plane's normal. Doubling the angle makes a half turn count for nothing.
+    doubled = (normals[..., 0] + 1j * normals[..., 1]) ** 2 * np.where(evidence.axes[is_level] == 0, -1, 1)
+    return np.asarray(np.angle(doubled.sum(axis=1, keepdims=True)) / 2)
 
 
 def _linear_position(
@@ -52,13 +95,14 @@ def _linear_position(
     places = np.concatenate([corners, sketch.points])
 
     unknown_sides = [] if photo.view.board is None else list(photo.view.board.free)
-    if not photo.marks.places_give_scale:
+    if not photo.marks.places_give_scale or (photo.view.shift is not None and not any(photo.marks.board_size)):
         # A length on the ground is not linear, so the refinement is left to find a scale that only it gives.
         unknown_sides = [side for side in unknown_sides if side != BoardSide.AB]
     # How each place moves as each unknown side doubles.
     growth = np.zeros((len(places), 3, len(unknown_sides)))
     for column, side in enumerate(unknown_sides):
-        growth[: len(corners), side, column] = corners[:, side]
+        axis = np.flatnonzero(sketch.board[2])[side]
+        growth[: len(corners), axis, column] = corners[:, axis]
 
     identity = np.broadcast_to(np.eye(2), (*normalized.shape, 2))
     constraints = np.concatenate([identity, -normalized[..., None]], axis=-1)
@@ -73,11 +117,14 @@ def _linear_position(
 
 
 def _place_weights(photo: SinglePhoto, sketch: Sketch, guesses: list[Guess]) -> Array:
-    """Corners are never wrong, so a board of known size needs no help from points that may be."""
+    """Corners are never wrong, so a board of known size needs no help from points that may be.
+
+    Nor can they help a board that is still to be shifted.
+    """
     weights = np.ones((len(guesses), len(sketch.corners) + len(sketch.points)))
     of_points = weights[:, len(sketch.corners) :]
     for index, guess in enumerate(guesses):
-        if any(photo.marks.board_size):
+        if any(photo.marks.board_size) or photo.view.shift is not None:
             of_points[index] = 0
         elif guess.point_weights is not None:
             of_points[index] = guess.point_weights
@@ -87,12 +134,15 @@ def _place_weights(photo: SinglePhoto, sketch: Sketch, guesses: list[Guess]) -> 
 def _toward_ground(photo: SinglePhoto, rotation: Array, lens_values: Array) -> Array:
     """For each camera, the ray (x/z, y/z, 1) to an origin that was not marked.
 
-    It goes through the picture's middle, or lower if that is not ground.
+    It goes through the picture's middle, or lower if that is not ground, or else under the picture.
     """
     width, height = photo.options.size
     choices = photo.view.lens.to_picture(np.array([(width / 2, height * share) for share in _ORIGIN_ROWS]))
     terms = lens_values[:, None]
     directions = homogeneous((choices - terms[..., CENTER]) / np.exp(terms[..., :1]))
+    up = rotation[..., 2]
+    ahead = unit((0, 0, 1) - up * up[:, 2:]) - 2 * _LEAST_DESCENT * up
+    directions = np.concatenate([directions, (ahead / np.maximum(ahead[:, 2:], 1e-3))[:, None]], axis=1)
     is_ground = (unit(directions) @ rotation)[..., 2] < -_LEAST_DESCENT
     is_ground[:, -1] = True
     return np.asarray(directions[np.arange(len(directions)), is_ground.argmax(axis=1)])

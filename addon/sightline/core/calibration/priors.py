@@ -14,6 +14,7 @@ _EXIF_SIGMA = 0.05  # EXIF is rounded, and knows nothing of focus
 CROPPED_EXIF_SIGMA = 0.12  # nor of a slight crop
 # How far a crop or a shift moves the principal point.
 SHIFTED_CENTER_SIGMA = 0.2
+_NEAR_CENTER_SIGMA = 0.02  # of an ordinary lens
 # Even a poor lens bends no more than this, about a point this near the sensor's middle.
 CENTER_SIGMA = 0.06
 K1_SIGMA = 0.2
@@ -22,12 +23,12 @@ K2_SIGMA = 0.05
 _POINTS_FOR_DISTORTION = 20
 
 
-def expected_focal(photo: SinglePhoto) -> float:
+def expected_focal(options: LensOptions) -> float:
     """The logarithm of the focal length that EXIF gives, or that is assumed."""
-    exif = photo.options.exif_focal_px
+    exif = options.exif_focal_px
     if exif is None:
         return math.log(2 * ASSUMED_MM / FILM_DIAGONAL_MM)
-    return math.log(exif / photo.view.lens.half_diagonal)
+    return math.log(2 * exif / math.hypot(*options.size))
 
 
 def focal_sigma(options: LensOptions) -> float:
@@ -40,7 +41,7 @@ def focal_sigma(options: LensOptions) -> float:
 def focal_priors(photo: SinglePhoto, sigma: float) -> list[Prior]:
     if not photo.solves(LensCoordinate.FOCAL):
         return []
-    return [Prior.on(photo.view.lens, LensCoordinate.FOCAL, expected_focal(photo), sigma)]
+    return [Prior.on(photo.view.lens, LensCoordinate.FOCAL, expected_focal(photo.options), sigma)]
 
 
 def solves_shifted_center(photo: SinglePhoto) -> bool:
@@ -63,9 +64,11 @@ def shifted_center_priors(photo: SinglePhoto, sigma: float) -> list[Prior]:
     return _center_priors(photo, sigma)
 
 
-def distortion_priors(photo: SinglePhoto) -> list[Prior]:
+def lens_priors(photo: SinglePhoto) -> list[Prior]:
+    """Those that always hold: on distortion, and on the principal point of a centered lens."""
     if not photo.solves(LensCoordinate.K1):
-        return []
+        is_nearly_centered = photo.solves(LensCoordinate.CENTER_X) and photo.options.model == LensModel.CENTERED
+        return _center_priors(photo, _NEAR_CENTER_SIGMA) if is_nearly_centered else []
     priors = []
     if photo.options.model == LensModel.CENTERED:
         priors += _center_priors(photo, CENTER_SIGMA)

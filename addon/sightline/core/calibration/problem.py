@@ -1,7 +1,7 @@
 """A least-squares problem over any number of views, and its Jacobian by central differences.
 
 No residual depends on two blocks of one type. So a single probe can step the same coordinate of every pose, or of
-every lens or point, and a whole Jacobian takes one batch of at most 35 states however many photos there are
+every lens or point, and a whole Jacobian takes one batch of at most 41 states however many photos there are
 (Curtis, Powell and Reid's column grouping).
 """
 
@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..numerics import rotations
 from ..numerics.arrays import Array
 from .marks.kind import Estimate, ResidualBlock
-from .parameters import BoardSize, FreePoints, Intrinsics, ParameterBlock, Pose, Prior, State
+from .parameters import BoardShift, BoardSize, FreePoints, Heading, Intrinsics, ParameterBlock, Pose, Prior, State
 
 # The truncation error grows with its square and rounding with its inverse; here both are near 1e-10.
 _PROBE = 1e-5
@@ -27,6 +28,8 @@ class View:
 
     pose: Pose
     board: BoardSize | None = None
+    shift: BoardShift | None = None
+    heading: Heading | None = None
     points: FreePoints | None = None
     blocks: tuple[ResidualBlock, ...]
     outliers: frozenset[int] = frozenset()  # the ids of the marks that are left out
@@ -38,16 +41,23 @@ class View:
     @property
     def camera_parameters(self) -> list[ParameterBlock]:
         """All but the points, in the order that they are stepped in."""
-        return [block for block in (self.lens, self.pose, self.board) if block is not None]
+        return [block for block in (self.lens, self.pose, self.board, self.shift, self.heading) if block is not None]
 
     def estimate(self, state: State) -> Estimate:
         board_sides = _NOTHING if self.board is None else np.exp(state[self.board])
         points = _NOTHING if self.points is None else state[self.points]
-        return Estimate(self.pose.cameras(state), board_sides, points)
+        estimate = Estimate(self.pose.cameras(state), board_sides, points)
+        if self.shift is not None:
+            estimate = estimate._replace(board_shift=state[self.shift])
+        if self.heading is not None:
+            estimate = estimate._replace(line_axes=rotations.from_vectors(state[self.heading] * (0, 0, 1)))
+        return estimate
 
     def residuals(self, state: State) -> Array:
         """Before their weights."""
-        estimate = self.estimate(state)
+        return self.residuals_of(self.estimate(state))
+
+    def residuals_of(self, estimate: Estimate) -> Array:
         return np.concatenate([block.residuals(estimate) for block in self.blocks], axis=1)
 
     def rows(self) -> Iterator[tuple[ResidualBlock, slice]]:

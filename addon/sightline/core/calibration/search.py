@@ -69,7 +69,7 @@ def search(photo: SinglePhoto) -> Search:
         guided = _guided_minima(photo)
     minima = [fit.state for fit in guided.fits]
 
-    found = Search(photo=photo, fit=_best_fit(photo, minima, *priors.distortion_priors(photo)))
+    found = Search(photo=photo, fit=_best_fit(photo, minima, *priors.lens_priors(photo)))
     if priors.solves_shifted_center(photo):
         found = _with_center_prior(found, minima)
     if photo.solves(LensCoordinate.FOCAL):
@@ -78,7 +78,7 @@ def search(photo: SinglePhoto) -> Search:
     fit = without_slight_outliers(found.fit)
     if fit is not found.fit:
         found = replace(found, photo=photo.with_outliers(fit.problem.views[0].outliers), fit=fit)
-    may_have_rival = found.photo.place_count >= 3 and not found.is_exact
+    may_have_rival = (found.photo.place_count >= 3 and not found.is_exact) or photo.view.heading is not None
     if may_have_rival and any(_is_rival(photo, refine(fit.problem, state), fit) for state in minima):
         return replace(found, has_rival=True)
     return found
@@ -88,7 +88,7 @@ def _guided_minima(photo: SinglePhoto) -> Minima:
     """With weak priors on the whole lens, since a flat valley would let the search wander off."""
     focal = priors.focal_priors(photo, priors.ASSUMED_SIGMA)
     center = priors.shifted_center_priors(photo, priors.SHIFTED_CENTER_SIGMA)
-    return find_minima(photo, [*priors.distortion_priors(photo), *focal, *center])
+    return find_minima(photo, [*priors.lens_priors(photo), *focal, *center])
 
 
 def _best_fit(photo: SinglePhoto, minima: list[State], *leaning_on: Prior) -> Fit:
@@ -159,5 +159,7 @@ def _fits_exactly(found: Search) -> bool:
 
 
 def _is_rival(photo: SinglePhoto, other: Fit, best: Fit) -> bool:
-    turn = rotations.angle_between(rotation_of(photo, other.state), rotation_of(photo, best.state))
-    return other.cost < best.cost + _RIVAL_COST and bool(turn[0] > _RIVAL_APART)
+    (first,), (second,) = (rotation_of(photo, fit.state) for fit in (other, best))
+    if photo.place_count < 3 and first[:, 2] @ second[:, 2] < 0:  # two points always fit upside down too
+        return False
+    return other.cost < best.cost + _RIVAL_COST and bool(rotations.angle_between(first, second) > _RIVAL_APART)

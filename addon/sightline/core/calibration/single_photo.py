@@ -7,8 +7,7 @@ import numpy as np
 
 from ..numerics.arrays import Array, length
 from .lens_options import LensModel, LensOptions
-from .marks.corners import unit_board
-from .parameters import BoardSide, BoardSize, Intrinsics, LensCoordinate, Pose, PoseCoordinate
+from .parameters import BoardShift, BoardSide, BoardSize, Heading, Intrinsics, LensCoordinate, Pose, PoseCoordinate
 from .photo_marks import PhotoMarks
 from .problem import Problem, View
 
@@ -21,7 +20,13 @@ class SinglePhoto:
 
     @classmethod
     def of(cls, marks: PhotoMarks, options: LensOptions) -> "SinglePhoto":
-        view = View(pose=_pose(marks, options), board=_board(marks), blocks=marks.blocks)
+        view = View(
+            pose=_pose(marks, options),
+            board=_board(marks),
+            shift=_shift(marks),
+            heading=Heading(free=(0,)) if marks.has_own_heading else None,
+            blocks=marks.blocks,
+        )
         return cls(marks, options, view)
 
     def with_marks(self, marks: PhotoMarks) -> "SinglePhoto":
@@ -60,26 +65,29 @@ def _pose(marks: PhotoMarks, options: LensOptions) -> Pose:
         free += [PoseCoordinate.X, PoseCoordinate.Y]
     if has_board or marks.has_scale:
         free.append(PoseCoordinate.ZOOM)
-    return Pose(free=tuple(free), pivot=_pivot(marks), lens=_lens(options))
+    return Pose(free=tuple(free), pivot=_pivot(marks), lens=_lens(marks, options))
 
 
 def _pivot(marks: PhotoMarks) -> Array:
     """A place that is surely in front of the camera, even if some points are wrong."""
+    if marks.corners is not None and marks.origin is not None:
+        return np.zeros(3)
     if marks.corners is not None:
         width, height = (side or 0 for side in marks.board_size)
-        return np.asarray(unit_board(marks.corners)[2] * (width / 2, height / 2, 0))
+        return np.asarray(marks.unit_board[2] * (width, height, height) / 2)
     points = marks.evidence.points
     if not len(points):
         return np.zeros(3)
     return np.asarray(points[length(points - np.median(points, axis=0)).argmin()])
 
 
-def _lens(options: LensOptions) -> Intrinsics:
+def _lens(marks: PhotoMarks, options: LensOptions) -> Intrinsics:
     free = []
     if options.held_focal is None:
         free.append(LensCoordinate.FOCAL)
-    # Distortion shows where its center is, so it frees even a centered lens's a little.
-    if options.held_center is None and (options.model != LensModel.CENTERED or options.solve_distortion):
+    # Distortion and dozens of found lines show where its center is, so they free even a centered lens's a little.
+    shows_center = options.solve_distortion or marks.has_found_lines
+    if options.held_center is None and (options.model != LensModel.CENTERED or shows_center):
         free += [LensCoordinate.CENTER_X, LensCoordinate.CENTER_Y]
     if options.known is None and options.solve_distortion:
         free += [LensCoordinate.K1, LensCoordinate.K2]
@@ -97,3 +105,9 @@ def _board(marks: PhotoMarks) -> BoardSize | None:
     if along_bc is None:
         free.append(BoardSide.BC)
     return BoardSize(free=tuple(free))
+
+
+def _shift(marks: PhotoMarks) -> BoardShift | None:
+    if marks.corners is not None and marks.origin is not None:
+        return BoardShift(free=tuple(np.flatnonzero(marks.unit_board[2]).tolist()))
+    return BoardShift(free=(2,)) if marks.height_gives_floor else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Array, homogeneous
-from .marks.corners import unit_board
+from .marks.lines import AXES
 from .single_photo import SinglePhoto
 
 # Reversing two axes leaves every line as it was.
@@ -14,7 +14,6 @@ AXIS_SIGNS = np.array([(1, 1, 1), (-1, -1, 1), (1, -1, -1), (-1, 1, -1)])
 # In half diagonals: 11 to 325 mm on 35 mm film. The refinement bridges the gaps; more would only cost time.
 _USUAL_FOCALS = (0.5, 1.0, 1.7, 3.0, 6.0, 15.0)
 _BOARD_SIDES = [[0, 1], [3, 2], [0, 3], [1, 2]]
-_BOARD_SIDE_AXES = [0, 0, 1, 1]
 
 
 class Guess(NamedTuple):
@@ -32,6 +31,7 @@ class Sketch:
 
     board: Array  # the corners of the unit board; none where no board is marked
     corners: Array
+    origin: Array | None  # where that is marked
     points: Array
     seen: Array  # where each of `points` is
     segments: Array  # the lines, and then the board's sides
@@ -49,18 +49,22 @@ class Sketch:
         def in_picture(pixels: Array) -> Array:
             return lens.to_picture(pixels if options.known is None else options.known.undistort(pixels))
 
-        board = np.empty((0, 3))
+        board = photo.marks.unit_board
         corners = np.empty((0, 2))
         segments = in_picture(evidence.segments)
         axes = evidence.axes
         if photo.marks.corners is not None:
-            board = unit_board(photo.marks.corners)
+            if photo.view.heading is not None:  # the lines' X and Y are not the board's
+                is_upright = axes == AXES.index("z")
+                segments = segments[is_upright]
+                axes = axes[is_upright]
             corners = in_picture(photo.marks.corners)
             segments = np.concatenate([segments, corners[_BOARD_SIDES]])
-            axes = np.concatenate([axes, _BOARD_SIDE_AXES])
+            axes = np.concatenate([axes, np.repeat(np.flatnonzero(board[2]), 2)])
         return cls(
             board=board,
             corners=corners,
+            origin=None if photo.marks.origin is None else in_picture(photo.marks.origin),
             points=evidence.points,
             seen=in_picture(evidence.pixels),
             segments=segments,

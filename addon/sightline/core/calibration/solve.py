@@ -12,10 +12,11 @@ from ..images.edges import Edge
 from ..jobs.errors import SightlineError
 from ..jobs.notices import Notice
 from ..numerics.arrays import Array, homogeneous
+from ..rays.plane import UP, Plane
 from . import diagnosis
 from .ground import MarkedGround
 from .lens_options import LensModel, LensOptions
-from .marks.corners import EdgeBlock, scaled_board, unit_board
+from .marks.corners import EdgeBlock, placed_board
 from .marks.kind import Estimate
 from .minima import TOO_FEW
 from .minimal_solvers import null_space
@@ -35,7 +36,7 @@ class Calibration:
     camera: Camera  # in the marks' coordinates
     covariance: Array  # of the camera's terms, as `camera.batch` orders them
     marks: PhotoMarks  # with snapped corners moved to where their sides meet
-    board_corner: Array | None  # C's x and y
+    board: Array | None  # its four corners
     ground: MarkedGround  # of the marks that were used
     errors_px: dict[int, float]  # by the mark's id
     rms_px: float
@@ -52,10 +53,24 @@ class Calibration:
         return math.sqrt(max(self.covariance[FOCAL_TERM, FOCAL_TERM], 0))
 
     @property
+    def board_plane(self) -> Plane | None:
+        """From corner A, with X along AB. On a wall, Y is up."""
+        if self.board is None:
+            return None
+        return Plane.through(self.board[0], np.array([0.0, -1, 0]) if self.marks.is_on_wall else UP)
+
+    @property
+    def board_corner(self) -> Array | None:
+        """C's x and y in that plane."""
+        if self.board is None or self.board_plane is None:
+            return None
+        return self.board_plane.local(self.board[2])[:2]
+
+    @property
     def middle(self) -> Array:
         """Of the board, or else of the points that were used, or the origin where there are none."""
-        if self.board_corner is not None:
-            return np.append(self.board_corner / 2, 0)
+        if self.board is not None:
+            return np.asarray(self.board.mean(axis=0))
         points = self.photo.inliers.evidence.points
         return np.asarray(points.mean(axis=0)) if len(points) else np.zeros(3)
 
@@ -87,7 +102,8 @@ def follow(previous: Calibration, marks: PhotoMarks) -> Calibration:
 
 def _shows_distortion(marks: PhotoMarks) -> bool:
     rows = 2 * len(marks.evidence.points) + len(marks.evidence.segments)
-    return rows >= _ROWS_FOR_DISTORTION or any(edge.is_traced for edge in marks.edges)
+    is_traced = any(edge.is_traced for edge in marks.edges) or any(mark.bow is not None for mark in marks.marks)
+    return rows >= _ROWS_FOR_DISTORTION or is_traced
 
 
 def _check_enough_marks(photo: SinglePhoto) -> None:
@@ -134,15 +150,13 @@ def _result(
     marks = photo.marks
     if marks.edges:
         marks = marks.with_board(_where_edges_meet(marks.edges, camera.perspective))
-    board_corner = None
-    if marks.corners is not None:
-        board_corner = scaled_board(unit_board(marks.corners), estimate.board_sides)[0, 2, :2]
+    board = None if marks.corners is None else placed_board(marks.unit_board, estimate)[0]
     errors = mark_errors(marks, estimate)
     return Calibration(
         camera=camera,
         covariance=covariance,
         marks=marks,
-        board_corner=board_corner,
+        board=board,
         ground=ground,
         errors_px=errors,
         rms_px=_rms(photo, estimate, errors),

@@ -8,13 +8,14 @@ import numpy as np
 
 from ..camera.pinhole import camera_matrix
 from ..numerics.arrays import Array, length, unit
-from ..numerics.rotations import nearest_rotation
+from ..numerics.rotations import from_vectors, nearest_rotation
 from . import minimal_solvers
 from .parameters import LEAST_FOCAL
 from .photo_marks import Sides
 from .sketch import AXIS_SIGNS, Guess, Sketch
 
 _LEVEL_NORMAL = 0.999  # the z of a plane's normal, within 2.6° of upright
+_HEADINGS = 9  # in half a turn. The refinement bridges the 10° that may be left
 
 
 def closed_form_guesses(sketch: Sketch, board_size: Sides) -> list[Guess]:
@@ -42,6 +43,12 @@ def level_guesses(sketch: Sketch, board_size: Sides, guesses: list[Guess]) -> li
     return [guess for guess in found if guess is not None]
 
 
+def at_every_heading(guesses: list[Guess]) -> list[Guess]:
+    """For guesses from lines whose X and Y are not the world's. Those already face both ways."""
+    turns = from_vectors(np.linspace(0, np.pi, _HEADINGS, endpoint=False)[:, None] * (0, 0, 1))
+    return [guess._replace(rotation=guess.rotation @ turn) for guess in guesses for turn in turns]
+
+
 class _Plane(NamedTuple):
     homography: Array  # from the plane's own axes about the middle of its marks, to the principal point's
     axes: Array  # as rows, in the world
@@ -61,11 +68,13 @@ class _Plane(NamedTuple):
 def _plane(sketch: Sketch, board_size: Sides) -> _Plane | None:
     """The board, or else the plane that fits the points best."""
     if len(sketch.board):
-        corners = sketch.board[:, :2] * [side or 1.0 for side in board_size]
+        along_ab, along_bc = np.eye(3)[np.flatnonzero(sketch.board[2])]
+        axes = np.array([along_ab, along_bc, np.cross(along_ab, along_bc)])
+        corners = sketch.board @ axes[:2].T * [side or 1.0 for side in board_size]
         homography = minimal_solvers.direct_linear_transform(
             corners - corners.mean(axis=0), sketch.corners - sketch.center
         )
-        return _Plane(homography, np.eye(3), is_to_scale=all(board_size))
+        return _Plane(homography, axes, is_to_scale=all(board_size))
     if len(sketch.points) < 4:
         return None
     offsets = sketch.points - sketch.points.mean(axis=0)

@@ -41,8 +41,8 @@ class Uncertainty:
         grade, explanation = self._likeliest
         trust = _TRUST_IN_EXPECTED_NOISE
         noise_variance = (trust + explanation.chi_square) / (trust + explanation.redundancy)
-        if self.departures.photo.marks.edges:
-            # An edge's expected error is already its own scatter, which a close fit cannot make smaller.
+        if self.departures.photo.marks.edges or self.departures.photo.marks.has_found_lines:
+            # A close fit says nothing here: an edge's expected error is its own scatter, and lines are chosen to fit.
             noise_variance = max(noise_variance, 1.0)
         return self._covariance(noise_variance, grade)
 

@@ -1,4 +1,5 @@
 """Pictures as arrays of (rows, columns, channels), with the top row first.
 
-`sampling` reads and warps them, `edges` traces an edge to a fraction of a pixel, and `canvas` draws on them.
+`sampling` reads and warps them, and `canvas` draws on them. `edges` traces one edge from rough clicks, and `segments`
+finds all the straight ones, from `edgels`.
 """

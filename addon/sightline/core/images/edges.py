@@ -45,6 +45,11 @@ class Edge:
     sigma: float
     is_traced: bool = True
 
+    @property
+    def scatter(self) -> float:
+        """Of one pixel by itself. `sigma` is more, since neighbors share their errors."""
+        return self.sigma / math.sqrt(max(len(self.pixels) / _INDEPENDENT_STATIONS, 1))
+
 
 class _Trace(NamedTuple):
     support: float  # the share of the stations that lie closely on it

@@ -25,6 +25,18 @@ def upright(picture: Array, orientation: int) -> Array:
     return picture
 
 
+def reduced(picture: Array, factor: int) -> Array:
+    """The mean of each square of `factor` pixels. What is left over at the right and the bottom is dropped."""
+    height, width = (side - side % factor for side in picture.shape[:2])
+    for axis in range(2):
+        whole = np.moveaxis(picture[:height, :width], axis, 0)
+        total = whole[::factor].copy(order="K")
+        for offset in range(1, factor):
+            total += whole[offset::factor]
+        picture = np.moveaxis(total, 0, axis)
+    return np.ascontiguousarray(picture / factor**2)
+
+
 def sample(picture: Array, pixels: Array) -> Array:
     """Bilinear colors; the border repeats outward."""
     height, width = picture.shape[:2]

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from enum import StrEnum, auto
 from typing import Any, Self
 
+_MOST_NAMED = 5
+
 
 class Code(StrEnum):
     """Scripts branch on these and files store them, so a code keeps its spelling for good."""
@@ -32,6 +34,13 @@ class Code(StrEnum):
     GROUND_ASSUMED = auto()
     LENGTH_NOT_TYPED = auto()
     NO_PIXEL = auto()
+    NO_LOCATION = auto()
+    WALL_TURNED = auto()
+    LENGTH_UPRIGHT = auto()
+    HEIGHT_NOT_USED = auto()
+    # Composites
+    OTHER_LAMPS = auto()
+    RENDER_RESHAPED = auto()
     # Sites
     SITE_ORIGIN_SET = auto()
     FAR_FROM_ORIGIN = auto()
@@ -88,3 +97,10 @@ class Notice(str):
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         return cls(stored["text"], Code.of(stored["code"]), stored["objects"])
+
+
+def some_of(names: list[str]) -> str:
+    named = ", ".join(names[:_MOST_NAMED])
+    if len(names) <= _MOST_NAMED:
+        return named
+    return f"{named} and {len(names) - _MOST_NAMED} more"

@@ -13,6 +13,7 @@ from ...core.jobs.work import finish
 from ...core.numerics.arrays import Array, length
 from ..cameras import camera_data
 from ..images import new_image
+from ..objects import current_scene
 from .match import Match
 from .source import Photo
 
@@ -20,6 +21,8 @@ from .source import Photo
 _UNNOTICED_PX = 0.04
 _FLOAT_PIXELS = "pixels in a photo of over 8 bits that must be turned or undistorted"
 _BYTE_WHITE = 255
+_SOLID = ("MESH", "CURVE", "SURFACE", "META", "FONT")
+_IN_FRONT_OPACITY = 0.7
 NO_DISTORTION = Perspective((1.0, 1.0), (0.0, 0.0))
 
 
@@ -100,6 +103,18 @@ def show_backdrop(match: Match, image: Image | None, lens: Perspective) -> None:
     background.image = image
 
 
-def discard_if_unused(image: Image | None) -> None:
-    if image is not None and not image.users:
-        bpy.data.images.remove(image)
+def let_scene_show(match: Match) -> None:
+    """The photo goes behind an empty scene. What a scene already holds would hide it, so there it stays in front."""
+    background = background_of(match)
+    if background is None:
+        return
+    if any(obj.type in _SOLID and obj.visible_get() for obj in current_scene().objects):
+        background.alpha = _IN_FRONT_OPACITY
+    else:
+        background.display_depth = "BACK"
+
+
+def discard_if_unused(*images: Image | None) -> None:
+    for image in set(images):
+        if image is not None and not image.users:
+            bpy.data.images.remove(image)

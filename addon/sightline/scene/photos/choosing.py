@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Depsgraph, Object, Scene
 
 from ..handlers import Handlers
-from ..objects import check_editable, current_scene, if_in_scene
+from ..objects import check_editable, current_scene, if_in_scene, is_editable
 from ..settings.versions import is_newer
 from .match import Match
 from .shots import show_in_composite
@@ -16,6 +16,7 @@ _last_cameras: dict[int, int] = {}
 def use_photo(camera: Object) -> None:
     scene = current_scene()
     check_editable(scene)
+    _keep_percentage(scene, _with_id(_last_cameras.get(scene.session_uid, _camera_id(scene))))
     scene.camera = camera
     _fit_render(scene)
     _remember()
@@ -27,19 +28,30 @@ def active_match() -> Match | None:
     return match if match is not None and if_in_scene(match.object) else None
 
 
+def _keep_percentage(scene: Scene, camera: Object | None) -> None:
+    """The scene holds that of the photo that it looks through, and hands it back when another is chosen."""
+    match = Match.of(camera)
+    if match is not None and is_editable(match.object):
+        match.record.render_percentage = scene.render.resolution_percentage
+
+
 def _fit_render(scene: Scene) -> None:
     match = Match.of(scene.camera)
     if match is None:
         return
     render = scene.render
     render.resolution_x, render.resolution_y = match.size
-    render.resolution_percentage = 100
+    render.resolution_percentage = match.record.render_percentage
     render.pixel_aspect_x = render.pixel_aspect_y = 1
     show_in_composite(scene, match)
 
 
 def _camera_id(scene: Scene) -> int:
     return 0 if scene.camera is None else scene.camera.session_uid
+
+
+def _with_id(camera_id: int) -> Object | None:
+    return next((obj for obj in bpy.data.objects if obj.session_uid == camera_id), None) if camera_id else None
 
 
 def _remember(*_: object) -> None:
@@ -52,6 +64,7 @@ def _follow_choice(scene: Scene, _depsgraph: Depsgraph) -> None:
     before = _last_cameras.get(scene.session_uid, chosen)
     _last_cameras[scene.session_uid] = chosen
     if chosen != before and scene.library is None and not is_newer(scene):
+        _keep_percentage(scene, _with_id(before))
         _fit_render(scene)
 
 

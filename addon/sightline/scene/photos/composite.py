@@ -1,21 +1,22 @@
 """Makes a render stand in its photo: a shadow catcher below, and the photo behind."""
 
-import math
 from typing import cast
 
-import bpy
-from bpy.types import Object, SunLight
+from bpy.types import Mesh, Object
 
 from ...core.jobs.errors import SightlineError
-from ..objects import add_object, check_editable, current_scene
-from . import compositor, followers
+from ...core.jobs.notices import Code, Notice
+from ..meshes import color_material
+from ..objects import check_editable, current_scene
+from . import backdrop, compositor, followers, lighting, redistortion, sun
 from .display import plain_display, use_display
+from .editing import begin_edit
 from .match import Match
 from .shots import show_in_composite
 from .source import stored_photo
 
 
-def set_up_composite(match: Match, *, board_only: bool) -> Object:
+def set_up_composite(match: Match, *, board_only: bool, match_light: bool, distort: bool) -> Object:
     """Returns the shadow catcher. Running it again changes only what has come undone."""
     scene = current_scene()
     for data in (scene, match.object, compositor.tree_of(scene) or scene):
@@ -26,28 +27,46 @@ def set_up_composite(match: Match, *, board_only: bool) -> Object:
         raise SightlineError("The photo has no board to catch shadows: mark its corners, or use the whole ground")
     if not hasattr(scene, "cycles"):
         raise SightlineError("Shadow catchers need Cycles: enable it under Preferences > Add-ons")
+    if distort:
+        redistortion.check(match.solved_lens, match.size)
+    record = match.record
+    if distort or record.lens_map is not None:
+        begin_edit(match)  # as it changes the camera's sensor
     display = plain_display(scene, match.record.backdrop or photo)
 
     catcher = followers.ground_mesh(match, match.record.catcher, "Shadow Catcher", outline, role="RESULT")
     catcher.is_shadow_catcher = True
     catcher.display_type = "WIRE"
     catcher.hide_render = False
-    match.record.catcher = catcher
-    if not any(obj.type == "LIGHT" for obj in scene.objects):
-        _add_sun()
+    record.catcher = catcher
+    lamps = {getattr(obj.data, "type", "") for obj in scene.objects if obj.type == "LIGHT"}
+    if not lamps or (match_light and "SUN" not in lamps):
+        record.sun = sun.new_sun()
+    if match_light:
+        # What it throws back up at things must be as dim as the photo's ground.
+        cast(Mesh, catcher.data).materials.append(color_material((lighting.MIDDLE_GRAY,) * 3, glow=0))
+        lighting.light_as_photo(match)
+    outdated = (record.lens_map, record.plate)
+    redistortion.set_redistortion(match, distort)
+    record.board_only = board_only
+    record.match_light = match_light
+    record.distort = distort
     scene.render.engine = "CYCLES"  # type: ignore[assignment]
     scene.render.film_transparent = True
     scene.render.use_compositing = True
     use_display(scene, display)
     compositor.put_photo_behind(scene)
     show_in_composite(scene, match)
+    backdrop.discard_if_unused(*outdated)
     return catcher
 
 
-def _add_sun() -> None:
-    light = cast(SunLight, bpy.data.lights.new("Sun", "SUN"))
-    light.energy = 3
-    light.angle = math.radians(8)  # soft shadows, which look less wrong until it is aimed
-    sun = add_object("Sun", light)
-    sun.location = (0, 0, 5)
-    sun.rotation_euler = (math.radians(30), math.radians(20), 0)
+def composite_warnings(match: Match) -> tuple[Notice, ...]:
+    warnings = lighting.lamp_warnings(match)
+    render = current_scene().render
+    width, height = match.size
+    shape = render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
+    if match.record.lens_map is not None and abs(shape * height - width) > 1:
+        text = "A distorted render lies on its photo only if it has the photo's shape: use Look Through Photo"
+        warnings += (Notice(text, Code.RENDER_RESHAPED, [match.object.name_full]),)
+    return warnings

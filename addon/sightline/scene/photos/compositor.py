@@ -20,6 +20,7 @@ class Part(StrEnum):
     FIT = "Sightline Fit"
     PLATES = "Sightline Cameras"
     OVER = "Sightline Over"
+    LENSES = "Sightline Lenses"  # which the render runs through
 
 
 def tree_of(scene: Scene) -> NodeTree | None:
@@ -64,19 +65,20 @@ def put_photo_behind(scene: Scene) -> None:
     tree.links.new(over.outputs[0], output.inputs[0])
 
 
-def put_in_plates(tree: NodeTree, plates: NodeTree) -> None:
-    """The group goes last in whatever leads from the photo to the render."""
+def put_in_group(tree: NodeTree, part: Part, group: NodeTree) -> None:
+    """The plates go last in whatever leads to the Over node from the photo, and the lenses last from the render."""
     over = find(tree, Part.OVER)
     assert over is not None
+    side = (Part.PLATES, Part.LENSES).index(part)
     x, y = over.location[:]
-    node: Any = _part(tree, Part.PLATES, "CompositorNodeGroup", (x - 220, y + 120))
-    behind, _ = color_inputs(over)
-    leads = [*(behind.links or ()), *(link for socket in node.inputs for link in socket.links)]
-    photo = next((link.from_socket for link in leads if link.from_node != node), None)
-    node.node_tree = plates
-    if photo is not None and not node.outputs[0].is_linked:
-        tree.links.new(photo, node.inputs[0])
-        tree.links.new(node.outputs[0], behind)
+    node: Any = _part(tree, part, "CompositorNodeGroup", (x - 220, y + 120 - 200 * side))
+    target = color_inputs(over)[side]
+    leads = [*(target.links or ()), *(link for socket in node.inputs for link in socket.links)]
+    source = next((link.from_socket for link in leads if link.from_node != node), None)
+    node.node_tree = group
+    if source is not None and not node.outputs[0].is_linked:
+        tree.links.new(source, node.inputs[0])
+        tree.links.new(node.outputs[0], target)
 
 
 def fit_to_render(scale: Any) -> None:

@@ -105,6 +105,8 @@ class Drag:
 
     @silently()
     def _put(self, pixel: Array) -> None:
+        if isinstance(self._item, PhotoMark):
+            self._item.found_sigma = 0
         if self._handle.end == 0:
             self._item.exact_start = pixel
         else:
@@ -127,10 +129,10 @@ class Drag:
         written: list[tuple[bpy_struct, str]] = [
             (obj, "location rotation_euler rotation_quaternion rotation_axis_angle scale"),
             (camera_data(obj), "type sensor_fit sensor_width lens shift_x shift_y clip_start clip_end display_size"),
-            (record, "is_solved problem warnings warning_codes pose digits board covariance rms"),
+            (record, "is_solved problem warnings warning_codes pose digits board board_frame covariance rms"),
             (record, "solved_lens solved_lens_further ground is_ground_guess is_surveyed"),
             (self._item, "start end digits"),
-            *((mark, "error is_outlier") for mark in record.marks),
+            *((mark, "error is_outlier found_sigma") for mark in record.marks),
         ]
         return [
             (owner, name, np.array(getattr(owner, name)).tolist()) for owner, names in written for name in names.split()

@@ -20,6 +20,6 @@ def begin_edit(match: Match) -> None:
 def bring_up_to_date(match: Match) -> None:
     """Call before making objects for a match. It may have been copied or moved since Blender last told of it."""
     migrations.upgrade(match.object)
-    if followers.followers_of(match):
+    if followers.followers_of(match) or match.record.sun is not None:
         followers.settle_owners()
         followers.catch_up(match)

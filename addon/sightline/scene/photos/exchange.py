@@ -108,9 +108,9 @@ def export_camera(obj: Object, path: Path) -> None:
         "board_size": solution.size,
         "focal_sigma_px": solution.focal_sigma_px,
         "rms_px": solution.rms_px,
-        "warnings": (*solution.warnings, *match.ground_warnings),
+        "warnings": (*match.warnings, *match.ground_warnings),
     }
-    write_camera(path, camera, rotation_vector, board=to_site @ match.ground_frame(), facts=facts)
+    write_camera(path, camera, rotation_vector, board=to_site @ match.frame() @ match.board_plane.frame, facts=facts)
 
 
 @silently()

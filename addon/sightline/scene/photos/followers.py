@@ -18,6 +18,7 @@ from ...core.rays.plane import Plane
 from .. import settings
 from ..meshes import new_mesh, read_vertices, replace_mesh
 from ..objects import add_object, as_array, as_matrix, if_in_scene, is_editable, world_matrix
+from . import sun
 from .match import Match, is_skewed
 
 _POINTERS = ("board_mesh", "catcher", "anchor")
@@ -38,11 +39,13 @@ def settle_owners() -> None:
     """
     claims: defaultdict[Object, list[tuple[Match, str]]] = defaultdict(list)
     for match in filter(None, map(Match.of, bpy.data.objects)):
-        for name in _POINTERS:
+        for name in (*_POINTERS, "sun"):
             if follower := getattr(match.record, name):
                 claims[follower].append((match, name))
     for follower, claimants in claims.items():
-        claimants.sort(key=lambda claim: (_distance(claim[0], follower), claim[0].object.session_uid))
+        claimants.sort(key=lambda claim: claim[0].object.session_uid)
+        if follower.type != "LIGHT":
+            claimants.sort(key=lambda claim: _distance(claim[0], follower))
         for match, name in claimants[1:]:
             if is_editable(match.object):
                 setattr(match.record, name, None)
@@ -53,8 +56,12 @@ def _distance(match: Match, follower: Object) -> float:
 
 
 def catch_up(match: Match) -> None:
-    """Bring the followers that stood in place to where the match stands now."""
+    """Bring the followers that stood in place to where the match stands now, and aim its sun."""
     record = match.record
+    if record.is_solved and record.sun is not None and is_editable(match.object):
+        if record.sun.users > 2:  # a copy of the camera may point at it too
+            settle_owners()
+        sun.follow_match(match)
     if not (record.is_solved and followers_of(match) and is_editable(match.object)) or _stays_apart(match):
         return
     before = as_array(record.followed_frame)
@@ -137,8 +144,11 @@ def ground_mesh(match: Match, existing: Object | None, name: str, outline: Array
 
 
 def board_outline(match: Match) -> Array | None:
+    """In the ground's own coordinates."""
     corner = match.board_corner
-    return None if corner is None else _rectangle(np.zeros(2), corner)
+    if corner is None:
+        return None
+    return match.ground.plane.local(match.board_plane.world(_rectangle(np.zeros(2), corner)))
 
 
 def ground_outline(match: Match) -> Array:

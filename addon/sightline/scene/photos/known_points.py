@@ -1,4 +1,4 @@
-"""Known points from a table, and the pixels that are then clicked for them."""
+"""Known points from a table, and the pixels or places that are then clicked for points."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -11,15 +11,14 @@ from ...core.calibration.marks.kind import Mark
 from ...core.calibration.marks.points import POINT
 from ...core.jobs import limits
 from ...core.jobs.errors import SightlineError
-from ...core.jobs.notices import Code, Notice
+from ...core.jobs.notices import Code, Notice, some_of
 from ...core.numerics.arrays import Array, Pixel
 from ...formats.point_table import KnownPoint, PointTable, read_known_points
 from ..objects import meters_per_unit
 from ..settings.changes import silently
+from ..settings.photo import PhotoMark
 from .marks import append_mark, follow_site_origin, index_of, marks_of_kind
 from .match import Match
-
-_MOST_NAMED = 5
 
 
 def read_points(path: Path, pixels: Mapping[str, Pixel]) -> PointTable:
@@ -45,8 +44,7 @@ def unclicked_warnings(rows: list[KnownPoint], mend: str) -> tuple[Notice, ...]:
     names = [row.name or f"row {row.number}" for row in rows]
     if not names:
         return ()
-    listed = ", ".join(names[:_MOST_NAMED]) + (", ..." if len(names) > _MOST_NAMED else "")
-    return (Notice(f"Known points without a pixel do not count ({listed}): {mend}", Code.NO_PIXEL, names),)
+    return (Notice(f"Known points without a pixel do not count ({some_of(names)}): {mend}", Code.NO_PIXEL, names),)
 
 
 @silently()
@@ -78,13 +76,32 @@ def add_points(match: Match, table: PointTable) -> tuple[Notice, ...]:
 
 @silently()
 def put_pixel(match: Match, mark_id: int, pixel: Array) -> None:
-    index = index_of(match, mark_id)
-    stored = match.record.marks[index]
-    if stored.kind != POINT.identifier:
-        raise SightlineError("The chosen mark is not a known point: choose one under Marks")
+    stored = _point(match, mark_id)
     stored.exact_start = pixel
     stored.needs_pixel = False
-    _choose_unclicked(match, index)
+    _choose_unclicked(match, index_of(match, mark_id))
+
+
+@silently()
+def put_place(match: Match, mark_id: int, place: Array) -> None:
+    """`place` is in site coordinates."""
+    _point(match, mark_id).exact_place = place
+
+
+@silently()
+def swap_x_and_y(match: Match) -> None:
+    record = match.record
+    for stored in marks_of_kind(match, POINT):
+        if not stored.needs_place:
+            stored.exact_place = stored.exact_place[[1, 0, 2]]
+    record.exact_origin = record.exact_origin[[1, 0, 2]]
+
+
+def _point(match: Match, mark_id: int) -> PhotoMark:
+    stored = match.record.marks[index_of(match, mark_id)]
+    if stored.kind != POINT.identifier:
+        raise SightlineError("The chosen mark is not a known point: choose one under Marks")
+    return stored
 
 
 def _choose_unclicked(match: Match, start: int) -> None:

@@ -8,13 +8,16 @@ import numpy as np
 from ...core.calibration.lens_options import LensModel, LensOptions
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.marks.corners import CORNER
+from ...core.calibration.marks.heights import HEIGHT
 from ...core.calibration.marks.kind import Mark, MarkKind
 from ...core.calibration.marks.lengths import LENGTH
+from ...core.calibration.marks.origin import ORIGIN
 from ...core.calibration.marks.points import POINT
-from ...core.calibration.photo_marks import PhotoMarks
+from ...core.calibration.missing import what_is_missing
+from ...core.calibration.photo_marks import BoardPlane, PhotoMarks
 from ...core.jobs import inputs, limits
 from ...core.jobs.errors import SightlineError
-from ...core.jobs.notices import Code, Notice
+from ...core.jobs.notices import Code, Notice, some_of
 from ...core.numerics.arrays import Array, as_pixel
 from .. import site
 from ..settings.changes import silently
@@ -40,8 +43,10 @@ def pixels_of(stored: PhotoMark) -> Array:
 
 
 def is_complete(stored: PhotoMark) -> bool:
-    """False while it waits for its pixel or its length. The solver leaves it out until then."""
-    return not stored.needs_pixel and (stored.kind != LENGTH.identifier or stored.length > 0)
+    """False while it waits for its pixel, its place or its length. The solver leaves it out until then."""
+    kind = MARK_KINDS.get(stored.kind)
+    needs_length = kind is not None and kind.typed == "length" and stored.length <= 0
+    return not (stored.needs_pixel or stored.needs_place or needs_length)
 
 
 def read_marks(match: Match) -> PhotoMarks:
@@ -50,10 +55,13 @@ def read_marks(match: Match) -> PhotoMarks:
     origin = record.exact_origin
     listed = zip(record.marks, match.mark_ids, match.mark_names)
     marks = tuple(_read_mark(stored, mark_id, name, origin) for stored, mark_id, name in listed if is_complete(stored))
+    height = float(record.exact_camera_height) or None
     if any(mark.kind is CORNER for mark in marks):
-        return PhotoMarks(marks, (float(record.exact_width) or None, float(record.exact_length) or None))
+        marks = tuple(replace(mark, is_on_wall=mark.kind is CORNER and record.board_on == "WALL") for mark in marks)
+        sides = (float(record.exact_width) or None, float(record.exact_length) or None)
+        return PhotoMarks(marks, sides, camera_height=height)
     facing = record.exact_pose[:3, :3].T if record.is_solved else None
-    return PhotoMarks(marks, facing=facing, is_on_map=bool(origin.any()))
+    return PhotoMarks(marks, facing=facing, is_on_map=bool(origin.any()), camera_height=height)
 
 
 def _read_mark(stored: PhotoMark, mark_id: int, name: str, origin: Array) -> Mark:
@@ -64,14 +72,32 @@ def _read_mark(stored: PhotoMark, mark_id: int, name: str, origin: Array) -> Mar
         place = inputs.point(stored.exact_place, f"The place of {stored.name or name.lower()}")
         return replace(mark, place=place - origin, is_on_ground=stored.is_on_ground)
     if kind.typed == "length":
-        return replace(mark, length=inputs.positive(stored.exact_length, name))
+        along = None if stored.along == "ANY" else "XY".index(stored.along)
+        return replace(mark, length=inputs.positive(stored.exact_length, name), along=along)
+    if stored.found_sigma:
+        return replace(mark, is_found=True, sigma=stored.found_sigma)
     return mark
 
 
 def untyped_warnings(match: Match) -> tuple[Notice, ...]:
-    if all(map(is_complete, marks_of_kind(match, LENGTH))):
-        return ()
-    return (Notice("The known length does not count until it is typed: choose it under Marks", Code.LENGTH_NOT_TYPED),)
+    listed = [(stored, name) for stored, name in zip(match.record.marks, match.mark_names) if not stored.needs_pixel]
+    warnings = [
+        Notice(f"The {name.lower()} does not count until it is typed: choose it under Marks", Code.LENGTH_NOT_TYPED)
+        for stored, name in listed
+        if not (stored.needs_place or is_complete(stored))
+    ]
+    if unplaced := [name for stored, name in listed if stored.needs_place]:
+        text = f"Known points without a location do not count ({some_of(unplaced)}): use Pick Vertex, or type it"
+        warnings.append(Notice(text, Code.NO_LOCATION))
+    return tuple(warnings)
+
+
+def still_missing(match: Match) -> str | None:
+    """What to add, while too few marks are all that keeps a photo from being solved."""
+    try:
+        return what_is_missing(read_marks(match))
+    except SightlineError:
+        return None
 
 
 def read_lens_options(match: Match) -> LensOptions:
@@ -99,6 +125,8 @@ def write_marks(match: Match, marks: PhotoMarks) -> None:
     for mark in marks.marks:
         append_mark(match, mark)
     record.exact_width, record.exact_length = (side or 0 for side in marks.board_size)
+    record.board_on = "WALL" if marks.is_on_wall else "FLOOR"
+    record.exact_camera_height = marks.camera_height or 0
 
 
 @silently()
@@ -127,20 +155,58 @@ def give_ids(match: Match) -> None:
 
 
 @silently()
-def add_marks(match: Match, kind: MarkKind, clicks: Array) -> None:
-    """One mark, or as many as go together."""
+def add_marks(match: Match, kind: MarkKind, clicks: Array, board_on: BoardPlane | None = None) -> None:
+    """One mark, or as many as go together. A board stays on what the last one was on, unless that is given."""
     record = match.record
     limits.check(len(record.marks) + 1, limits.PHOTO_MARKS, "marks", "delete some")
     first_id = record.last_mark_id + 1
     by_mark = clicks.reshape(-1, kind.ends, 2)
     marks = [Mark(kind=kind, id=first_id + number, pixels=pixels, length=0) for number, pixels in enumerate(by_mark)]
     kind.block(marks).check([f"The new {kind.label}"] * len(marks))
+    if kind is ORIGIN:
+        _remove_origin_point(match)
+    if kind is CORNER:
+        _prepare_for_board(match, board_on)
     follow_site_origin(match)
+    needs_place = kind is POINT and not _lacks_origin(match)
     if kind.is_single:
-        _remove(match, [index for index, stored in enumerate(record.marks) if stored.kind == kind.identifier])
+        remove_kind(match, kind)
     for mark in marks:
-        append_mark(match, mark)
+        append_mark(match, mark).needs_place = needs_place
     record.active_mark = len(record.marks) - 1
+
+
+def _prepare_for_board(match: Match, board_on: BoardPlane | None) -> None:
+    """An origin that was clicked before need not lie in a new board's plane, so its corner A takes over."""
+    remove_kind(match, ORIGIN)
+    if board_on is not None:
+        match.record.board_on = board_on.name  # type: ignore[assignment]
+
+
+def _lacks_origin(match: Match) -> bool:
+    """Then a first point is the origin."""
+    anchoring = {kind.identifier for kind in (CORNER, POINT, ORIGIN)}
+    return not any(stored.kind in anchoring or stored.found_sigma for stored in match.record.marks)
+
+
+def _remove_origin_point(match: Match) -> None:
+    record = match.record
+    points = [index for index, mark in enumerate(record.marks) if mark.kind == POINT.identifier and is_complete(mark)]
+    if any((record.marks[index].exact_place != record.exact_origin).any() for index in points):
+        raise SightlineError("The known points fix the origin: change their coordinates, or delete them")
+    _remove(match, points)
+
+
+@silently()
+def make_height(match: Match) -> None:
+    """Turns the known length into the known height, with its lower end as the foot."""
+    if not marks_of_kind(match, LENGTH):
+        raise SightlineError("The photo has no known length: use Add Known Height")
+    remove_kind(match, HEIGHT)
+    (stored,) = marks_of_kind(match, LENGTH)
+    stored.exact_start, stored.exact_end = sorted(pixels_of(stored), key=lambda pixel: -pixel[1])
+    stored.kind = HEIGHT.identifier
+    stored.along = "ANY"
 
 
 def follow_site_origin(match: Match) -> None:
@@ -155,10 +221,26 @@ def remove_mark(match: Match, mark_id: int) -> None:
     index = index_of(match, mark_id)
     kind = MARK_KINDS[record.marks[index].kind]
     if kind.is_single:
-        _remove(match, [other for other, stored in enumerate(record.marks) if stored.kind == kind.identifier])
+        remove_kind(match, kind)
     else:
         _remove(match, [index])
     record.active_mark = max(min(index, len(record.marks) - 1), 0)
+
+
+@silently()
+def swap_sides(match: Match) -> None:
+    record = match.record
+    record.exact_width, record.exact_length = record.exact_length, record.exact_width
+
+
+def remove_outliers(match: Match) -> None:
+    record = match.record
+    _remove(match, [index for index, stored in enumerate(record.marks) if stored.is_outlier])
+    record.active_mark = max(min(record.active_mark, len(record.marks) - 1), 0)
+
+
+def remove_kind(match: Match, kind: MarkKind) -> None:
+    _remove(match, [index for index, stored in enumerate(match.record.marks) if stored.kind == kind.identifier])
 
 
 def _remove(match: Match, indices: Sequence[int]) -> None:
@@ -180,4 +262,8 @@ def append_mark(match: Match, mark: Mark) -> PhotoMark:
         stored.exact_place = mark.place + record.exact_origin
     elif mark.kind.typed == "length":
         stored.exact_length = mark.length
+    if mark.along is not None:
+        stored.along = ("X", "Y")[mark.along]
+    if mark.is_found:
+        stored.found_sigma = mark.sigma
     return stored

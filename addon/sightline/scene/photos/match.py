@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Image, Object, Scene
 
 from ...core.calibration.ground import MarkedGround, ground_of
 from ...core.calibration.marks import MARK_KINDS
@@ -79,9 +79,28 @@ class Match:
 
     @property
     def board_corner(self) -> Array | None:
-        """Corner C, where a board was marked."""
+        """Corner C in `board_plane`, where a board was marked."""
         corner = as_array(self.record.board)
         return corner if corner.all() else None
+
+    @property
+    def board_plane(self) -> Plane:
+        """In the marks' coordinates, from corner A with X along AB. Without a board it is the ground."""
+        if self.board_corner is None:
+            return self.ground.plane
+        frame = self.record.exact_board_frame
+        return Plane(frame) if frame.any() else Plane.level()
+
+    @property
+    def wall(self) -> Plane | None:
+        """The board's plane, if that is upright."""
+        plane = self.board_plane
+        return plane if self.board_corner is not None and plane.normal[2] == 0 else None
+
+    @property
+    def plate(self) -> Image | None:
+        """What a composite lays the render on."""
+        return self.record.plate or self.record.backdrop
 
     @property
     def ground(self) -> MarkedGround:
@@ -183,6 +202,11 @@ class Match:
             return ()
         name = self.object.name_full
         text = f'The known points of "{name}" do not show where its ground is: turn On Ground on for those that are'
+        if self.wall is not None:
+            text = (
+                f'The ground of "{name}" is taken to be level with the lower side of its board: '
+                "use Set Origin where that wall meets the floor"
+            )
         return (Notice(text, Code.GROUND_ASSUMED, [name]),)
 
     @property

@@ -23,20 +23,23 @@ from .match import Match
 _COLUMNS = ("name", "kind", "value_m", "sigma_m", "error_95_m", "start_x", "start_y", "end_x", "end_y")
 
 
-def measure_in(obj: Object, ends: Array, *, vertical: bool) -> Measurement:
+def measure_in(obj: Object, ends: Array, *, vertical: bool, on_wall: bool) -> Measurement:
     """On a photo's own ground with the solve's error; for any other camera, on the scene's ground."""
     match = Match.solved(obj)
+    if on_wall and (match is None or match.wall is None):
+        raise SightlineError(f'"{obj.name}" has no wall to measure on: mark a rectangle on one as its board')
     if match is None:
         ground = read_ground()
         return replace(measure(read_camera(obj), ground.plane, ends, vertical=vertical), warnings=ground.warnings)
-    warnings = (*match.doubts, *match.ground_warnings, *left_behind_warnings(match))
-    return replace(_measure_in_match(match, ends, vertical), warnings=warnings)
+    warnings = (*match.doubts, *(() if on_wall else match.ground_warnings), *left_behind_warnings(match))
+    return replace(_measure_in_match(match, ends, vertical=vertical, on_wall=on_wall), warnings=warnings)
 
 
-def _measure_in_match(match: Match, ends: Array, vertical: bool) -> Measurement:
+def _measure_in_match(match: Match, ends: Array, *, vertical: bool, on_wall: bool) -> Measurement:
+    plane = match.board_plane if on_wall else match.ground.plane
     camera = match.camera
     covariance = match.covariance if isinstance(camera.lens, Perspective) else None
-    return measure(camera, match.ground.plane, ends, vertical=vertical, covariance=covariance, up=UP)
+    return measure(camera, plane, ends, vertical=vertical, covariance=covariance, up=UP)
 
 
 def ends_of(kept: PhotoMeasurement) -> Array:
@@ -44,22 +47,23 @@ def ends_of(kept: PhotoMeasurement) -> Array:
 
 
 def measurement_of(kept: PhotoMeasurement) -> Measurement | None:
-    """None while it is not on the ground."""
+    """None while it is not on the ground, or on its wall."""
     match = Match.solved(cast(Object, kept.id_data))
-    if match is None:
+    if match is None or (kept.on_wall and match.wall is None):
         return None
     try:
-        return _measure_in_match(match, ends_of(kept), kept.vertical)
+        return _measure_in_match(match, ends_of(kept), vertical=kept.vertical, on_wall=kept.on_wall)
     except SightlineError:
         return None
 
 
-def keep_measurement(match: Match, ends: Array, *, vertical: bool) -> None:
+def keep_measurement(match: Match, ends: Array, *, vertical: bool, on_wall: bool) -> None:
     record = match.record
     kept = record.measurements.add()
-    kept.name = f"{_kind(vertical).title()} {len(record.measurements)}"
     kept.exact_start, kept.exact_end = ends
     kept.vertical = vertical
+    kept.on_wall = on_wall
+    kept.name = f"{_kind(kept).title()} {len(record.measurements)}"
     record.active_measurement = len(record.measurements) - 1
 
 
@@ -82,11 +86,13 @@ def _row(kept: PhotoMeasurement) -> list[object]:
     lengths: list[float | None] = [None] * 3
     if found is not None:
         lengths = [_rounded(value * meters_per_unit()) for value in (found.value, found.sigma, found.error_bar)]
-    return [kept.name, _kind(kept.vertical), *lengths, *map(_rounded, ends_of(kept).ravel())]
+    return [kept.name, _kind(kept), *lengths, *map(_rounded, ends_of(kept).ravel())]
 
 
-def _kind(vertical: bool) -> str:
-    return "height" if vertical else "length"
+def _kind(kept: PhotoMeasurement) -> str:
+    if kept.on_wall:
+        return "wall"
+    return "height" if kept.vertical else "length"
 
 
 def _rounded(value: float) -> float:

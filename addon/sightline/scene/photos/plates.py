@@ -1,4 +1,4 @@
-"""A compositor group that gives the photo of whichever camera is rendering, as large as that camera sees it.
+"""Compositor groups that go by whichever camera is rendering: one gives its photo, and one its lens's distortion.
 
 Timeline markers change the camera in mid-render, also where Sightline is not installed, so drivers do the switching.
 """
@@ -30,6 +30,7 @@ class Plate(NamedTuple):
     camera: Object
     size: tuple[int, int]
     image: Image | None  # or else the group's input, which already fills the render
+    lens_map: Image | None
 
 
 class Cut(NamedTuple):
@@ -40,7 +41,7 @@ class Cut(NamedTuple):
 
 
 class _Choice(NamedTuple):
-    photo: NodeSocket
+    shown: NodeSocket
     condition: str
     variables: Variables
 
@@ -63,44 +64,69 @@ def camera_ids(camera: Object) -> Variables:
     }
 
 
-def new_group() -> NodeTree:
-    group: Any = bpy.data.node_groups.new("Photo by Camera", "CompositorNodeTree")
+def new_group(name: str) -> NodeTree:
+    group: Any = bpy.data.node_groups.new(name, "CompositorNodeTree")
     group.interface.new_socket("Photo", in_out="INPUT", socket_type="NodeSocketColor")
     group.interface.new_socket("Photo", in_out="OUTPUT", socket_type="NodeSocketColor")
     return group  # type: ignore[no-any-return]
 
 
-def fill_group(group: NodeTree, plates: Sequence[Plate], cuts: Sequence[Cut]) -> None:
-    """Any other camera gets no photo.
-
-    With `cuts`, in order, it goes by the frame: in Blender 4's Render Animation the compositor's drivers see the
-    camera of the frame before.
-    """
-    group.animation_data_clear()
-    group.nodes.clear()
+def fill_with_photos(group: NodeTree, plates: Sequence[Plate], cuts: Sequence[Cut]) -> None:
+    """Each as large as its camera sees it. Any other camera gets no photo."""
+    _clear(group)
     nothing = _add_node(group, "CompositorNodeRGB", column=3, row=-1).outputs[0]
     nothing.default_value = (0, 0, 0, 0)
     photos = {plate.camera: _add_photo(group, plate, row) for row, plate in enumerate(plates)}
-    choices = [_Choice(photo, "shooting==own", camera_ids(camera)) for camera, photo in photos.items()]
-    shown = nothing
+    _add_choices(group, photos, nothing, cuts)
+
+
+def fill_with_lenses(group: NodeTree, plates: Sequence[Plate], cuts: Sequence[Cut]) -> None:
+    """A camera with no lens map leaves the render as it is."""
+    _clear(group)
+    render = _add_node(group, "NodeGroupInput", column=0, row=-1).outputs[0]
+    distorted = {}
+    for row, plate in enumerate(plate for plate in plates if plate.lens_map is not None):
+        mapped = _add_node(group, "CompositorNodeMapUV", column=2, row=row)
+        group.links.new(render, mapped.inputs[0])
+        group.links.new(_add_stretched(group, plate.lens_map, row).outputs[0], mapped.inputs[1])
+        distorted[plate.camera] = mapped.outputs[0]
+    _add_choices(group, distorted, render, cuts)
+
+
+def _clear(group: NodeTree) -> None:
+    group.animation_data_clear()
+    group.nodes.clear()
+
+
+def _add_choices(group: NodeTree, by_camera: dict[Object, NodeSocket], other: NodeSocket, cuts: Sequence[Cut]) -> None:
+    """With `cuts`, in order, it goes by the frame: in Blender 4's Render Animation the compositor's drivers see the
+    camera of the frame before.
+    """
+    choices = [_Choice(socket, "shooting==own", camera_ids(camera)) for camera, socket in by_camera.items()]
+    shown = other
     if cuts:
-        shown = photos.get(cuts[0].camera, nothing)
-        choices = [_Choice(photos.get(cut.camera, nothing), f"frame>={cut.frame}", {}) for cut in cuts[1:]]
+        shown = by_camera.get(cuts[0].camera, other)
+        choices = [_Choice(by_camera.get(cut.camera, other), f"frame>={cut.frame}", {}) for cut in cuts[1:]]
     for row, choice in enumerate(choices):
         shown = _add_switch(group, choice, otherwise=shown, row=row)
     output = _add_node(group, "NodeGroupOutput", column=4, row=len(choices) - 1)
     group.links.new(shown, output.inputs[0])
 
 
+def _add_stretched(group: NodeTree, image: Image | None, row: int) -> Any:
+    source = _add_node(group, "CompositorNodeImage", column=0, row=row)
+    source.image = image
+    stretched = _add_node(group, "CompositorNodeScale", column=1, row=row)
+    fit_to_render(stretched)
+    group.links.new(source.outputs[0], stretched.inputs[0])
+    return stretched
+
+
 def _add_photo(group: NodeTree, plate: Plate, row: int) -> NodeSocket:
     if plate.image is None:
         stretched = _add_node(group, "NodeGroupInput", column=1, row=row)
     else:
-        image = _add_node(group, "CompositorNodeImage", column=0, row=row)
-        image.image = plate.image
-        stretched = _add_node(group, "CompositorNodeScale", column=1, row=row)
-        fit_to_render(stretched)
-        group.links.new(image.outputs[0], stretched.inputs[0])
+        stretched = _add_stretched(group, plate.image, row)
     # A render of another shape than the photo crops it or leaves a margin, by the camera's sensor fit.
     width, height = plate.size
     zoom = (
@@ -116,7 +142,7 @@ def _add_photo(group: NodeTree, plate: Plate, row: int) -> NodeSocket:
 
 def _add_switch(group: NodeTree, choice: _Choice, *, otherwise: NodeSocket, row: int) -> NodeSocket:
     switch = _add_node(group, "CompositorNodeSwitch", column=3, row=row)
-    for source, socket in zip((otherwise, choice.photo), color_inputs(switch)):
+    for source, socket in zip((otherwise, choice.shown), color_inputs(switch)):
         group.links.new(source, socket)
     if "Switch" in switch.inputs:  # a socket from Blender 4.5 on
         drive(switch.inputs["Switch"], "default_value", choice.condition, choice.variables)

@@ -12,9 +12,9 @@ from ..markers.drivers import drive
 from ..objects import is_editable
 from ..settings.versions import is_newer
 from . import followers
-from .compositor import Part, find, put_in_plates, tree_of
+from .compositor import Part, find, put_in_group, tree_of
 from .match import Match, scene_matches
-from .plates import Cut, Plate, camera_ids, fill_group, new_group, number_cameras
+from .plates import Cut, Plate, camera_ids, fill_with_lenses, fill_with_photos, new_group, number_cameras
 
 # On the photo's node: the backdrop that it stands for, since the user may give it a retouched copy.
 _STANDS_FOR = "sightline_backdrop"
@@ -29,7 +29,7 @@ def show_in_composite(scene: Scene, match: Match) -> None:
     node = None if tree is None else find(tree, Part.PHOTO)
     if tree is None or node is None:
         return
-    cast(CompositorNodeImage, node).image = node[_STANDS_FOR] = match.record.backdrop
+    cast(CompositorNodeImage, node).image = node[_STANDS_FOR] = match.plate
     _rebuild(tree, _cameras_of(_scenes_with(tree)))
     _choose_catcher(scene, match)
 
@@ -69,9 +69,9 @@ def _plates(tree: NodeTree, cameras: list[Object]) -> list[Plate]:
     node: Any = find(tree, Part.PHOTO)
     at_input = node.get(_STANDS_FOR, node.image)
     return [
-        Plate(match.object, match.size, image=None if match.record.backdrop == at_input else match.record.backdrop)
+        Plate(match.object, match.size, None if match.plate == at_input else match.plate, match.record.lens_map)
         for match in filter(None, map(Match.of, cameras))
-        if match.record.backdrop is not None
+        if match.plate is not None
     ]
 
 
@@ -80,7 +80,8 @@ def _in_words(tree: NodeTree, cameras: list[Object]) -> str:
     plates = [(plate.camera.name_full, plate.image and plate.image.name_full) for plate in _plates(tree, cameras)]
     everywhere = [camera.name_full for camera in _cameras_of(bpy.data.scenes)]  # scenes can share catchers
     cuts = [(cut.frame, cut.camera.name_full) for cut in _cuts(tree)]
-    return repr((plates, everywhere, cuts))
+    maps = [plate.lens_map.name_full for plate in _plates(tree, cameras) if plate.lens_map is not None]
+    return repr((plates, everywhere, cuts, *maps))
 
 
 def _number_photos() -> None:
@@ -89,17 +90,25 @@ def _number_photos() -> None:
 
 def _rebuild(tree: NodeTree, cameras: list[Object]) -> None:
     _number_photos()
-    # It is never deleted: Blender would crash in the next handler that reads the update's list of changes.
-    group: NodeTree | None = getattr(find(tree, Part.PLATES), "node_tree", None)
-    if group is None or group.users > 1 or group.library is not None:
-        group = new_group()
-    fill_group(group, _plates(tree, cameras), _cuts(tree))
+    plates = _plates(tree, cameras)
+    group = _own_group(tree, Part.PLATES, "Photo by Camera")
+    fill_with_photos(group, plates, _cuts(tree))
     group[_MADE_FROM] = _in_words(tree, cameras)
-    put_in_plates(tree, group)
+    put_in_group(tree, Part.PLATES, group)
+    if find(tree, Part.LENSES) or any(plate.lens_map for plate in plates):
+        group = _own_group(tree, Part.LENSES, "Lens by Camera")
+        fill_with_lenses(group, plates, _cuts(tree))
+        put_in_group(tree, Part.LENSES, group)
     followers.settle_owners()
     for scene in _scenes_with(tree):
         for match in scene_matches(scene):
             _switch_catcher(match)
+
+
+def _own_group(tree: NodeTree, part: Part, name: str) -> NodeTree:
+    """It is never deleted: Blender would crash in the next handler that reads the update's list of changes."""
+    group: NodeTree | None = getattr(find(tree, part), "node_tree", None)
+    return new_group(name) if group is None or group.users > 1 or group.library is not None else group
 
 
 def _switch_catcher(match: Match) -> None:

@@ -37,6 +37,10 @@ def focal_sigma_px(match: Match) -> float:
     return math.sqrt(max(match.record.covariance[FOCAL_TERM][FOCAL_TERM], 0))
 
 
+def field_of(match: Match) -> PerspectiveField | None:
+    return None if match.wall is not None else perspective_field(match.camera.in_frame(match.board_plane.frame))
+
+
 def solution_of(match: Match) -> Solution:
     """For a solved match whose camera is a perspective one."""
     camera = match.camera
@@ -51,9 +55,9 @@ def solution_of(match: Match) -> Solution:
         corners=tuple(as_pixel(mark.exact_start) for mark in marks_of_kind(match, CORNER)) or None,
         size=None if corner is None else as_pixel(abs(corner)),
         rms_px=match.record.rms,
-        warnings=match.warnings,
+        warnings=(*match.warnings, *(match.ground_warnings if match.wall is not None else ())),
         errors_px={name: mark.error for name, mark in zip(match.mark_names, match.record.marks)},
-        field=perspective_field(camera.in_frame(match.ground.plane.frame)),
+        field=field_of(match),
         outliers=tuple(match.outlier_names),
         dist_coeffs=lens.coefficients,
     )

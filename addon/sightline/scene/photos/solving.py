@@ -10,22 +10,32 @@ from bpy.types import Object
 
 from ...core.calibration.lens_options import LensOptions
 from ...core.calibration.marks.corners import CORNER
+from ...core.calibration.marks.origin import ORIGIN
 from ...core.calibration.photo_marks import PhotoMarks
-from ...core.calibration.snap import calibrate_to_edges
+from ...core.calibration.snap import calibrate_to_edges, with_traced_lines
 from ...core.calibration.solve import Calibration, calibrate
 from ...core.camera.lenses import Perspective
 from ...core.camera.model import Camera
 from ...core.jobs.errors import SightlineError
-from ...core.jobs.notices import Notice
+from ...core.jobs.notices import Code, Notice
 from ...core.numerics.arrays import Array, length
 from .. import migrations, site
 from ..cameras import camera_data, read_photo_lens, write_lens
+from ..images import as_displayed
 from ..objects import add_object, check_editable, current_scene, meters_per_unit
 from ..settings.changes import Topic, reacts_to, silently
-from . import backdrop, followers
+from . import backdrop, followers, redistortion
 from .choosing import use_photo
 from .editing import begin_edit
-from .marks import marks_of_kind, read_lens_options, read_marks, untyped_warnings, write_lens_options, write_marks
+from .marks import (
+    marks_of_kind,
+    read_lens_options,
+    read_marks,
+    remove_kind,
+    untyped_warnings,
+    write_lens_options,
+    write_marks,
+)
 from .match import Match
 from .placement import Placement
 from .projection import show_in_projection, update_projection
@@ -40,6 +50,7 @@ _DISPLAY_SIZE = 1 / 8
 # This many times the known points' extent from Blender's origin, float32 moves their picture by about 0.05 px.
 _FAR_EXTENTS = 200
 _NEVER_FAR_METERS = 1000
+_SAME_HEIGHT = 0.05  # about as well as anyone knows a camera's
 
 
 def add_match(photo: Photo, name: str | None = None, lens: Perspective = backdrop.NO_DISTORTION) -> Match:
@@ -68,18 +79,34 @@ def add_match(photo: Photo, name: str | None = None, lens: Perspective = backdro
 
 
 def solve_photo(
-    photo: Photo, marks: PhotoMarks, options: LensOptions, *, snap: bool, warnings: Sequence[Notice] = ()
+    photo: Photo,
+    marks: PhotoMarks,
+    options: LensOptions,
+    *,
+    snap: bool,
+    sensor_mm: float,
+    warnings: Sequence[Notice] = (),
 ) -> Match:
     """A new match. Nothing is added unless the marks can be solved."""
     calibration, traced_sides = _calibrated(photo, marks, options, snap=snap)
     match = add_match(photo, lens=calibration.camera.perspective)
-    write_marks(match, calibration.marks)
+    camera_data(match.object).sensor_width = sensor_mm
+    write_marks(match, marks if calibration.marks.corners is None else marks.with_board(calibration.marks.corners))
     write_lens_options(match, options)
     with silently():
         match.record.use_snap = snap
     match.record.traced_sides = traced_sides
-    _store_on_site(match, Placement.of(match), calibration, warnings)
+    _store_on_site(match, Placement.of(match), calibration, (*warnings, *_unused_height(calibration)))
     return match
+
+
+def _unused_height(calibration: Calibration) -> tuple[Notice, ...]:
+    given = calibration.marks.camera_height
+    solved = float(calibration.ground.plane.local(calibration.camera.eye)[2])
+    if given is None or math.isclose(abs(solved), given, rel_tol=_SAME_HEIGHT):
+        return ()
+    text = f"The marks give the scale, and put the camera {solved:.4g} high and not {given:g}: check their lengths"
+    return (Notice(text, Code.HEIGHT_NOT_USED),)
 
 
 @silently()
@@ -95,17 +122,23 @@ def solve_again(match: Match) -> None:
 
     lens = calibration.camera.perspective
     old_backdrop = record.backdrop
-    if backdrop.is_outdated(match, lens):
+    has_new_lens = backdrop.is_outdated(match, lens)
+    if has_new_lens:
+        if record.lens_map is not None:
+            redistortion.check(lens, match.size)
         backdrop.show_backdrop(match, backdrop.make_backdrop(photo, lens), lens)
         show_in_projection(match)
-        if current_scene().camera == match.object:
-            show_in_composite(current_scene(), match)
     record.traced_sides = traced_sides
     if calibration.marks.corners is not None:
         for stored, corner in zip(marks_of_kind(match, CORNER), calibration.marks.corners):
             stored.exact_start = corner
     _store_on_site(match, placement, calibration, untyped_warnings(match))
-    backdrop.discard_if_unused(old_backdrop)
+    outdated = (old_backdrop, record.lens_map, record.plate)
+    if has_new_lens and record.lens_map is not None:
+        redistortion.set_redistortion(match, is_wanted=True)
+    if has_new_lens and current_scene().camera == match.object:
+        show_in_composite(current_scene(), match)
+    backdrop.discard_if_unused(*outdated)
 
 
 def solve_if_possible(match: Match) -> None:
@@ -120,6 +153,11 @@ def _calibrated(
     photo: Photo, marks: PhotoMarks, options: LensOptions, *, snap: bool, kept: str = ""
 ) -> tuple[Calibration, str]:
     """Also gives the traced sides, for the record to keep."""
+    has_lines = len(marks.evidence.segments) > 0
+    wants_bows = options.solve_distortion and options.known is None
+    if has_lines and photo.image is not None and (wants_bows or (snap and marks.corners is None)):
+        picture = as_displayed(photo.pixels(), photo.check())
+        marks = with_traced_lines(picture, marks, is_distorted=options.is_distorted)
     if not snap or marks.corners is None or photo.image is None:
         return calibrate(marks, options), ""
     traced = trace(photo, marks.corners, is_distorted=options.is_distorted, kept=kept)
@@ -156,6 +194,8 @@ def store_calibration(
     record.rms = calibration.rms_px
     outlines = followers.outlines(match)
     record.board = (0, 0) if calibration.board_corner is None else calibration.board_corner.tolist()
+    if calibration.board_plane is not None:
+        record.exact_board_frame = calibration.board_plane.frame
     record.exact_ground = followers.steadied(match, calibration.ground.plane).frame
     record.is_ground_guess = calibration.ground.is_guess
     record.is_surveyed = bool(calibration.photo.inliers.evidence.points.any())
@@ -169,8 +209,8 @@ def store_camera(
 ) -> None:
     """`camera` and `looks_at` are in the marks' coordinates."""
     record = match.record
-    if not record.is_solved and (background := backdrop.background_of(match)):
-        background.display_depth = "BACK"
+    if not record.is_solved:
+        backdrop.let_scene_show(match)
     record.is_solved = True
     record.exact_pose = camera.pose
     record.whole_solved_lens = camera.perspective
@@ -192,6 +232,15 @@ def store_camera(
 def _follow_setting(obj: Object) -> None:
     if match := Match.of(obj):
         solve_if_possible(match)
+
+
+@reacts_to(Topic.BOARD_PLANE)
+def _change_board_plane(obj: Object) -> None:
+    """The origin was clicked in the plane that the board had."""
+    match = Match.solved(obj)
+    if match and (match.wall is not None) != (match.record.board_on == "WALL"):
+        remove_kind(match, ORIGIN)
+    _follow_setting(obj)
 
 
 @reacts_to(Topic.FOCAL_LOCK)

@@ -74,6 +74,15 @@ def opened(source: Path | Image) -> Iterator[Photo]:
 
 
 @contextmanager
+def borrowed(source: Path | Image) -> Iterator[Photo]:
+    """An image that is loaded here is removed again in any case."""
+    with opened(source) as photo:
+        yield photo
+    if not isinstance(source, Image):
+        bpy.data.images.remove(photo.check())
+
+
+@contextmanager
 def opened_bytes(data: bytes, name: str) -> Iterator[Photo]:
     """The image is packed into the .blend."""
     exif = inspect_photo(data, name)

@@ -17,6 +17,7 @@ class Topic(Enum):
     """What a setting bears on."""
 
     MATCH = auto()
+    BOARD_PLANE = auto()
     FOCAL_LOCK = auto()
     PRINCIPAL_POINT_LOCK = auto()
     MARKER_LOOK = auto()

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
-from bpy.types import Image, Material, Object, PropertyGroup
+from bpy.types import Camera, Context, Image, Material, Object, PropertyGroup, World
 
+from ...core.calibration.lens_options import FULL_FRAME_MM
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.measure import Measurement
 from ...core.camera.lenses import FURTHER_TERMS
@@ -22,6 +23,15 @@ LENSES = (
     ("LEVEL", "Level", "A level camera with a shifted lens, so that verticals stay vertical", 1),
     ("FREE", "Free", "A cropped or shifted photo. Needs vertical lines, more points or a locked focal length", 2),
 )
+BOARD_PLANES = (
+    ("FLOOR", "Floor", "The board lies level, and its plane is the ground", 0),
+    ("WALL", "Wall", "The board stands upright: AB is its lower side, and BC rises", 1),
+)
+_ALONG = (
+    ("ANY", "Direct", "The straight distance between its ends", 0),
+    ("X", "X", "How far apart its ends are along X alone", 1),
+    ("Y", "Y", "How far apart its ends are along Y alone", 2),
+)
 _NO_LENS = (1, 0, 0, 0, 0)  # a lens's terms are its focal length, principal point, k1 and k2
 _solve = announce(Topic.MATCH)
 _PLACE = "Where this spot is, in site coordinates"
@@ -35,6 +45,11 @@ def _write_place(mark: "PhotoMark", place: Array) -> None:
     mark.exact_place = place
 
 
+def _take_place(mark: "PhotoMark", context: Context) -> None:
+    mark.needs_place = False
+    _solve(mark, context)
+
+
 class PhotoMark(KeepsDigits, PropertyGroup):
     """Its `name` is empty unless a table gave one."""
 
@@ -43,7 +58,7 @@ class PhotoMark(KeepsDigits, PropertyGroup):
     start: Sequence[float] = props.FloatVector(name="Pixel", size=2, subtype="XYZ", update=_solve, options=set())
     end: Sequence[float] = props.FloatVector(name="End", size=2, subtype="XYZ", update=_solve, options=set())
     place: Sequence[float] = props.FloatVector(
-        name="Location", description=_PLACE, subtype="TRANSLATION", update=_solve, options=set()
+        name="Location", description=_PLACE, subtype="TRANSLATION", update=_take_place, options=set()
     )
     x: str = coordinate_field(0, _PLACE, _read_place, _write_place)
     y: str = coordinate_field(1, _PLACE, _read_place, _write_place)
@@ -55,6 +70,9 @@ class PhotoMark(KeepsDigits, PropertyGroup):
         options=set(),
     )
     needs_pixel: bool = props.Bool(options={"HIDDEN"})  # a table gave its place, and it has not been clicked yet
+    needs_place: bool = props.Bool(options={"HIDDEN"})  # it was clicked, and its place has not been given yet
+    found_sigma: float = props.Float(options={"HIDDEN"})  # the error to expect of a found line; 0 for a clicked one
+    along: Literal["ANY", "X", "Y"] = props.Enum(name="Along", items=_ALONG, update=_solve, options=set())
     length: float = props.Float(
         name="Length",
         description="The true length, or 0 until it is known",
@@ -92,12 +110,41 @@ class PhotoMeasurement(KeepsDigits, PropertyGroup):
     start: Sequence[float] = props.FloatVector(size=2)
     end: Sequence[float] = props.FloatVector(size=2)
     vertical: bool = props.Bool()
+    on_wall: bool = props.Bool()
     # Worked out when a script reads them, and NaN while there is nothing to measure.
     value: float = props.Float(get=_get_value)
     sigma: float = props.Float(get=_get_sigma)
 
     exact_start = Exact("start")
     exact_end = Exact("end")
+
+
+def _camera_of(record: "PhotoSettings") -> Camera | None:
+    data = getattr(record.id_data, "data", None)
+    return data if isinstance(data, Camera) else None
+
+
+def _get_sensor(record: "PhotoSettings") -> float:
+    camera = _camera_of(record)
+    return FULL_FRAME_MM if camera is None else camera.sensor_width / record.overscan
+
+
+def _set_sensor(record: "PhotoSettings", sensor: float) -> None:
+    """A locked focal length keeps its millimeters. Any other keeps its view."""
+    if camera := _camera_of(record):
+        growth = sensor / _get_sensor(record)
+        camera.sensor_width *= growth
+        camera.lens *= growth
+        if record.use_focal:
+            record.exact_focal = record.exact_focal / growth
+
+
+def _get_focal_mm(record: "PhotoSettings") -> float:
+    return float(record.exact_focal * _get_sensor(record) / max(record.size))
+
+
+def _set_focal_mm(record: "PhotoSettings", millimeters: float) -> None:
+    record.exact_focal = millimeters / _get_sensor(record) * max(record.size)
 
 
 class PhotoSettings(KeepsDigits, PropertyGroup):
@@ -129,6 +176,19 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
         update=_solve,
         options=set(),
     )
+    board_on: Literal["FLOOR", "WALL"] = props.Enum(
+        name="Board On", items=BOARD_PLANES, update=announce(Topic.BOARD_PLANE), options=set()
+    )
+    camera_height: float = props.Float(
+        name="Camera Height",
+        description="How far above the ground the photo was taken, or 0 if that is unknown. "
+        "It gives the scale where no mark does",
+        min=0,
+        unit="LENGTH",
+        precision=3,
+        update=_solve,
+        options=set(),
+    )
     use_snap: bool = props.Bool(
         name="Snap to Edges",
         description="Trace the board's sides in the photo, which is far more exact than clicking",
@@ -139,7 +199,7 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     lens: Literal["CENTERED", "LEVEL", "FREE"] = props.Enum(name="Lens", items=LENSES, update=_solve, options=set())
     use_distortion: bool = props.Bool(
         name="Distortion",
-        description="Solve the lens's radial distortion, from snapped edges or many points",
+        description="Solve the lens's radial distortion, from long lines, snapped edges or many points",
         update=_solve,
         options=set(),
     )
@@ -157,6 +217,25 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
         step=100,
         subtype="PIXEL",
         update=_solve,
+        options=set(),
+    )
+    # Views of `focal` and of the camera's sensor, which store nothing.
+    focal_mm: float = props.Float(
+        name="Focal Length",
+        description="The focal length in millimeters, for the sensor below",
+        min=1,
+        unit="CAMERA",
+        get=_get_focal_mm,
+        set=_set_focal_mm,
+        options=set(),
+    )
+    sensor: float = props.Float(
+        name="Sensor",
+        description="The sensor's long side: 36 mm for a full frame, or for a focal length given as its equivalent",
+        min=1,
+        unit="CAMERA",
+        get=_get_sensor,
+        set=_set_sensor,
         options=set(),
     )
     use_principal_point: bool = props.Bool(
@@ -187,7 +266,8 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     warnings: str = props.String()  # one to a line
     warning_codes: str = props.String(options={"HIDDEN"})  # likewise
     pose: Sequence[Sequence[float]] = props.FloatVector(size=(4, 4))  # view space to the marks' coordinates
-    board: Sequence[float] = props.FloatVector(size=2)  # corner C
+    board: Sequence[float] = props.FloatVector(size=2)  # corner C, in the board's own frame
+    board_frame: Sequence[Sequence[float]] = props.FloatVector(size=(4, 4))  # zeros from an older Sightline
     ground: Sequence[Sequence[float]] = props.FloatVector(size=(4, 4))  # its frame; zeros from an older Sightline
     is_ground_guess: bool = props.Bool()
     is_surveyed: bool = props.Bool()  # known points tie it to the site
@@ -205,6 +285,29 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     board_mesh: Object | None = props.Pointer(type=Object)
     followed_frame: Sequence[Sequence[float]] = props.FloatVector(size=(4, 4))  # where those three were last put
     material: Material | None = props.Pointer(type=Material)
+    sun: Object | None = props.Pointer(type=Object)
+    sun_pixels: Sequence[float] = props.FloatVector(size=6)  # of a foot, its top and its shadow's tip
+    sun_aim: Sequence[float] = props.FloatVector(size=3)  # where those last turned the sun
+    world: World | None = props.Pointer(type=World)
+    lens_map: Image | None = props.Pointer(type=Image)  # while renders are distorted
+    plate: Image | None = props.Pointer(type=Image)  # what those lie on: the photo, or an upright copy
+    overscan: float = props.Float(default=1, min=1)  # how much wider than the lens the camera's sensor is
+    render_percentage: int = props.Int(default=100, min=1)  # as it was when another camera was chosen
+
+    # The options of Set Up Composite.
+    board_only: bool = props.Bool(
+        name="Board Only", description="Catch shadows only on the board, as for a table top", options=set()
+    )
+    match_light: bool = props.Bool(
+        name="Light from Photo",
+        description="Give the scene a world, and a sun, with the photo's color and brightness",
+        options=set(),
+    )
+    distort: bool = props.Bool(
+        name="Distort Render",
+        description="Bend the render as the lens bent the photo, and lay it on the original",
+        options=set(),
+    )
 
     # The sidebar.
     active_mark: int = props.Int(name="Mark", options=set())
@@ -218,6 +321,9 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
 
     exact_width = Exact("width")
     exact_length = Exact("length")
+    exact_camera_height = Exact("camera_height")
+    exact_board_frame = Exact("board_frame")
+    exact_sun_pixels = Exact("sun_pixels")
     exact_focal = Exact("focal")
     exact_principal_point = Exact("principal_point")
     exact_origin = Exact("origin")

@@ -10,7 +10,7 @@ from ...core.camera.model import Camera
 from ...core.coverage.cells import lay_cells
 from ...core.coverage.survey import Coverage, survey_cells
 from ...core.jobs.errors import SightlineError
-from ...core.jobs.notices import Code
+from ...core.jobs.notices import Code, some_of
 from ...core.jobs.work import Result, Work, step
 from ...core.rays.geometry import Geometry
 from ...core.visibility.surroundings import rooms_around
@@ -18,7 +18,7 @@ from .. import site
 from ..cameras import read_camera
 from ..objects import meters_per_unit
 from ..surfaces.cache import snapshot
-from ..surfaces.caveats import Cause, some_of
+from ..surfaces.caveats import Cause
 from ..surfaces.rendered import as_rendered
 from ..surfaces.snapshot import Snapshot
 from .fingerprint import camera_digests, fingerprint

@@ -7,13 +7,12 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.camera.model import Camera
-from ...core.jobs.notices import Code, Notice
+from ...core.jobs.notices import Code, Notice, some_of
 from ...core.numerics.arrays import Array
 from ...core.visibility.cone import PlacedCone, View
 from ...core.visibility.surroundings import clearance, enclosing_wall
 from ..cameras import render_region
 from ..objects import meters_per_unit, world_matrix
-from ..surfaces.caveats import some_of
 from ..surfaces.rendered import as_rendered
 from ..surfaces.snapshot import Snapshot
 from .observers import Viewpoint

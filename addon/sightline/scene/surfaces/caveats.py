@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import FluidModifier, Material, Object, ParticleSystemModifier, Scene
 
-from ...core.jobs.notices import Code, Notice
+from ...core.jobs.notices import Code, Notice, some_of
 from ..objects import current_scene
 
-_MOST_NAMED = 5
 # What users call the kinds of object that render, but have no triangles.
 _NOT_SURFACES = {
     "CURVES": "Hair",
@@ -44,13 +43,6 @@ SAME_SURFACE = Cause(
     Code.SAME_SURFACE, "These have the same surface, so each counts as seen, though a render shows one"
 )
 TARGET_NOT_RENDERED = Cause(Code.TARGET_NOT_RENDERED, "Targets with no surface that renders were left out")
-
-
-def some_of(names: list[str]) -> str:
-    named = ", ".join(names[:_MOST_NAMED])
-    if len(names) <= _MOST_NAMED:
-        return named
-    return f"{named} and {len(names) - _MOST_NAMED} more"
 
 
 class Caveats:

@@ -1,17 +1,35 @@
 """Matching a photo, and working in it.
 
-`marking`, `operators` and `files` are its buttons, on `on_photo`; `panel` and `listing` its sidebar. `interactions`
-clicks and drags in the `frame` where a view shows the photo, and `overlay` and `guides` draw over it.
+`finding`, `marking`, `references`, `deleting`, `operators`, `compositing` and `files` are its buttons, on `on_photo`.
+`panel`, `listing` and `mends` are its sidebar. `interactions` clicks and drags in the `frame` where a view shows the
+photo, and `overlay` and `guides` draw over it.
 """
 
 from ..handles import SIGHTLINE_GT_handles
 from ..overlay import Painter
-from . import files, frame, guides, listing, marking, operators, overlay, panel
+from . import (
+    compositing,
+    deleting,
+    files,
+    finding,
+    frame,
+    guides,
+    listing,
+    marking,
+    operators,
+    overlay,
+    panel,
+    references,
+)
 
 CLASSES = (
     SIGHTLINE_GT_handles,
+    *finding.CLASSES,
     *marking.CLASSES,
+    *references.CLASSES,
+    deleting.SIGHTLINE_OT_delete_handle,
     *operators.CLASSES,
+    *compositing.CLASSES,
     *files.CLASSES,
     overlay.SIGHTLINE_GGT_photo,
     *listing.CLASSES,

@@ -9,7 +9,7 @@ from bpy.types import Context
 from ...api import matching
 from ...api.marking import KnownPointsRequest, run_import_known_points
 from ...api.measuring import MeasurementsExportRequest, RectifyRequest, run_measurements_export, run_rectify
-from ...core.calibration.photo_marks import checked_marks
+from ...core.calibration.given_marks import checked_marks
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
 from ...formats.documents import SUFFIXES
@@ -18,7 +18,7 @@ from ...scene.cameras import scene_camera
 from ...scene.objects import current_scene
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
-from ...scene.settings.photo import LENSES
+from ...scene.settings.photo import BOARD_PLANES, LENSES
 from ..files import DropInViewport, Export, OnFile, SavesCsv, only
 from ..interaction import Lengthy, invoke_next
 from .frame import look_through
@@ -51,6 +51,7 @@ class SIGHTLINE_OT_solve_camera(OnFile):
     focal_px: float = props.Float(name="Focal Length", description="0 to solve it", options={"HIDDEN", "SKIP_SAVE"})
     distortion: bool = props.Bool(name="Distortion", options={"HIDDEN", "SKIP_SAVE"})
     snap: bool = props.Bool(name="Snap to Edges", options={"HIDDEN", "SKIP_SAVE"})
+    board: str = props.Enum(name="Board On", items=BOARD_PLANES, options={"HIDDEN", "SKIP_SAVE"})
 
     def run(self, context: Context) -> None:
         if self.given("corners"):
@@ -65,7 +66,9 @@ class SIGHTLINE_OT_solve_camera(OnFile):
     def _request(self) -> matching.SolveRequest:
         return matching.SolveRequest(
             photo=self.path,
-            marks=checked_marks(np.reshape(self.corners[:], (4, 2)), [side or None for side in self.size]),
+            marks=checked_marks(
+                np.reshape(self.corners[:], (4, 2)), [side or None for side in self.size], board=self.board.lower()
+            ),
             lens=self.lens.lower(),
             focal_px=self.focal_px or None,
             distortion=self.distortion,
@@ -193,12 +196,6 @@ class SIGHTLINE_OT_rectify(OnPhoto, Export, Lengthy):
         self.warn(view.warnings)
 
 
-class SIGHTLINE_FH_photo(DropInViewport):
-    bl_label = "Photo to Solve"
-    bl_import_operator = SIGHTLINE_OT_solve_camera.bl_idname
-    bl_file_extensions = ";".join(sorted(bpy.path.extensions_image))  # type: ignore[attr-defined]
-
-
 class SIGHTLINE_FH_fspy(DropInViewport):
     bl_label = "fSpy"
     bl_import_operator = SIGHTLINE_OT_import_fspy.bl_idname
@@ -213,6 +210,5 @@ CLASSES = (
     SIGHTLINE_OT_export_camera,
     SIGHTLINE_OT_export_measurements,
     SIGHTLINE_OT_rectify,
-    SIGHTLINE_FH_photo,
     SIGHTLINE_FH_fspy,
 )

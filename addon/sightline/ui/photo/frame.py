@@ -11,6 +11,7 @@ from ...core.numerics.arrays import Array
 from ...scene.cameras import camera_data
 from ...scene.photos.backdrop import backdrop_lens
 from ...scene.photos.choosing import active_match
+from ...scene.photos.match import Match
 from ..context import region_of, space_of, view_of
 from ..viewport import main_view, side_widths, view_camera
 
@@ -28,6 +29,7 @@ class Frame:
     scale: float
     top_left: Array
     lens: Perspective  # whose distortion was taken out of the backdrop
+    camera_id: int
 
     def to_view(self, pixels: Array) -> Array:
         return np.asarray(self.lens.undistort(pixels) * self.scale + self.top_left)
@@ -39,26 +41,37 @@ class Frame:
         return self.lens.distort(self.to_backdrop(places))
 
 
+def shown_in(context: Context) -> tuple[Match, Frame] | None:
+    """The photo that a view shows, which with a local camera need not be the scene's."""
+    region = region_of(context)
+    match = Match.of(space_of(context).camera)
+    frame = _drawn_frames.get(region.as_pointer())
+    return None if match is None or frame is None else (match, frame)
+
+
 def frame_in(region: Region) -> Frame | None:
-    if view_of(region).view_perspective != "CAMERA" or active_match() is None:
+    """Of the scene camera's photo, which is the one that can be clicked."""
+    frame = _drawn_frames.get(region.as_pointer())
+    match = active_match()
+    if frame is None or match is None or view_of(region).view_perspective != "CAMERA":
         return None
-    return _drawn_frames.get(region.as_pointer())
+    return frame if frame.camera_id == match.object.session_uid else None
 
 
 def note_frame(context: Context) -> None:
-    match = active_match()
+    match = Match.of(space_of(context).camera)
     region = region_of(context)
     _drawn_frames.pop(region.as_pointer(), None)
-    if match is None or view_of(region).view_perspective != "CAMERA" or space_of(context).camera != match.object:
+    if match is None or view_of(region).view_perspective != "CAMERA":
         return
     corners = np.array(camera_data(match.object).view_frame(scene=context.scene)) * (1, -1, -1)
     places = view_camera(region).lens.project(corners)
     low = places.min(axis=0)
     high = places.max(axis=0)
     # The backdrop is fitted into the frame, which has another shape if the render's size was changed.
-    scale = float(((high - low) / match.size).min())
+    scale = float(((high - low) / match.size).min()) / match.record.overscan
     top_left = (low + high - np.multiply(match.size, scale)) / 2
-    _drawn_frames[region.as_pointer()] = Frame(scale, top_left, backdrop_lens(match))
+    _drawn_frames[region.as_pointer()] = Frame(scale, top_left, backdrop_lens(match), match.object.session_uid)
 
 
 def look_through(context: Context, refit: bool = True) -> None:

@@ -25,10 +25,11 @@ def draw_guides(context: Context) -> None:
         return
     if not (match.record.is_solved and match.record.show_guides):
         return
-    ground = match.ground.plane
+    ground = match.board_plane
     eye = match.record.exact_pose[:3, 3]
     corner = match.board_corner
-    if corner is None:
+    if corner is None or match.wall is not None:
+        ground = match.ground.plane
         corner = np.full(2, float(length(eye - ground.origin)) / 4)
     to_world = match.frame(drawn_matrix(match.object))
     from_ground = to_world @ ground.frame

@@ -5,17 +5,22 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from bpy.types import Context, Event
 
+from ...core.calibration.marks.kind import MarkKind
+from ...core.calibration.marks.lines import LINES
 from ...core.jobs.errors import SightlineError
-from ...core.numerics.arrays import Array
+from ...core.numerics.arrays import Array, length
 from ...scene.photos.dragging import Drag
+from ...scene.photos.marks import still_missing
 from ...scene.photos.match import Match
 from .. import drawing
 from ..context import area_of, region_of, view_of
-from ..interaction import FINISHED, Hint, Interaction, Outcome, is_click, is_release
+from ..interaction import FINISHED, Hint, Interaction, OperatorCall, Outcome, is_click, is_release
 from ..viewport import Pointer, side_widths
 from .frame import Frame, frame_in
+from .overlay import mark_color
 
 _PRECISION = 0.1  # of the mouse's speed, as in Blender's own tools
+_LEAST_DRAG_PIXELS = 12  # less is a shaky click
 _MAGNIFIER_PIXELS = 150
 _MAGNIFIER_ZOOM = 4  # times the view's
 _LEAST_ZOOM = 2  # screen pixels to one of the photo's
@@ -86,7 +91,12 @@ def _draw_cross(center: Array, reach: float) -> None:
 class Marking(Interaction):
     """Gathers one pixel for each prompt. If they are refused, the last can be clicked again."""
 
-    hints = (("MOUSE_LMB", "Place"), _PRECISION_HINT, ("BACK", "Backspace: Undo Click"), ("MOUSE_MMB", "Pan and Zoom"))
+    hints: tuple[Hint, ...] = (
+        ("MOUSE_LMB", "Place"),
+        _PRECISION_HINT,
+        ("BACK", "Backspace: Undo Click"),
+        ("MOUSE_MMB", "Pan and Zoom"),
+    )
 
     def __init__(
         self, match: Match, prompts: Sequence[str], color: drawing.Color, done: Callable[[Array], None]
@@ -98,6 +108,7 @@ class Marking(Interaction):
         self._clicks: list[Array] = []
         self._hovered: Array | None = None
         self._refusal = ""
+        self._pressed_at: Array | None = None
         self.header = prompts[0]
 
     def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
@@ -106,7 +117,7 @@ class Marking(Interaction):
         self._hovered = self._crosshair.follow(pointer, is_precise=event.shift)
         if event.type == "BACK_SPACE" and event.value == "PRESS" and self._clicks:
             self._clicks.pop()
-        elif is_click(event) and self._hovered is not None:
+        elif self._hovered is not None and (self._ends_drag(event) or is_click(event)):
             self._clicks.append(self._hovered)
             self._refusal = ""
         if len(self._clicks) == len(self._prompts):
@@ -122,6 +133,15 @@ class Marking(Interaction):
             self.header = self._refusal or self._prompts[len(self._clicks)]
         return None
 
+    def _ends_drag(self, event: Event) -> bool:
+        """What has two ends can be drawn in one stroke."""
+        mouse = np.array([event.mouse_x, event.mouse_y])
+        if is_click(event):
+            self._pressed_at = mouse
+        if not is_release(event) or self._pressed_at is None or (len(self._clicks), len(self._prompts)) != (1, 2):
+            return False
+        return bool(length(mouse - self._pressed_at) > _LEAST_DRAG_PIXELS * drawing.ui_scale())
+
     def draw_on_top(self, context: Context) -> None:
         frame = frame_in(region_of(context))
         if frame is not None and self._clicks:
@@ -130,6 +150,26 @@ class Marking(Interaction):
             for place in frame.to_view(np.array(self._clicks)):
                 drawing.handle(place, self._color)
         self._crosshair.draw(context)
+
+
+class DrawingLines(Marking):
+    """Each line starts the tool again, so that it is an undo step of its own."""
+
+    hints = (("MOUSE_LMB_DRAG", "Draw"), ("EVENT_X", ""), ("EVENT_Y", ""), ("EVENT_Z", "Axis"), *Marking.hints[1:])
+
+    def __init__(self, match: Match, kind: MarkKind, done: Callable[[MarkKind, Array], None]) -> None:
+        super().__init__(match, kind.prompts, mark_color(kind), lambda clicks: done(self._kind, clicks))
+        self._kind = kind
+
+    def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
+        if event.value == "PRESS" and not event.ctrl and event.type.lower() in LINES:
+            self._kind = LINES[event.type.lower()]
+            self._prompts = self._kind.prompts
+            self._color = mark_color(self._kind)
+        outcome = super().handle(context, event, pointer)
+        if outcome == FINISHED:
+            self.successor = OperatorCall("add_mark", {"kind": self._kind.identifier})
+        return outcome
 
 
 class Dragging(Interaction):
@@ -163,7 +203,7 @@ class Dragging(Interaction):
     def _fit_text(self) -> str:
         record = self._match.record
         if record.problem or not record.is_solved:
-            return record.problem
+            return still_missing(self._match) or record.problem
         return f"Focal length {self._match.camera.lens.focal[0]:.0f} px    Error {record.rms:.2f} px"
 
     def cancel(self) -> None:

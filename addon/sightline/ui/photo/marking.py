@@ -8,6 +8,8 @@ from bpy.types import Context, Event, OperatorProperties
 from ...api import marking
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.marks.corners import CORNER
+from ...core.calibration.marks.kind import MarkKind
+from ...core.calibration.marks.origin import ORIGIN
 from ...core.calibration.marks.points import POINT
 from ...core.jobs import inputs
 from ...core.jobs.errors import SightlineError
@@ -16,16 +18,23 @@ from ...scene.photos.dragging import handle_pixels
 from ...scene.photos.marks import marks_of_kind
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
-from ...scene.settings.photo import MARK_KIND_ITEMS
+from ...scene.settings.photo import BOARD_PLANES, MARK_KIND_ITEMS
 from ..context import window_manager, window_of
 from ..handles import nearest_handle
 from ..interaction import Interaction, Interactive, invoke_next
 from ..operating import Outcome
 from ..viewport import pointer_at
 from .frame import frame_in, look_through
-from .interactions import Dragging, Marking
-from .on_photo import OnPhoto
+from .interactions import Dragging, DrawingLines, Marking
+from .on_photo import OnPhoto, chosen_id, chosen_mark, needs_chosen_point
 from .overlay import mark_color
+
+_WALL_PROMPTS = (
+    "Click corner A, a lower corner of a rectangle on a wall",
+    "Click corner B, its other lower corner",
+    "Click corner C, above B",
+    "Click corner D, above A",
+)
 
 
 class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
@@ -39,6 +48,9 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
     pixels: Sequence[float] = props.FloatVector(
         name="Pixels", description="x and y of each click", size=8, options={"SKIP_SAVE"}
     )
+    board: str = props.Enum(
+        name="Board On", description="For corners; by default as before", items=BOARD_PLANES, options={"SKIP_SAVE"}
+    )
 
     @classmethod
     def description(cls, context: Context, properties: OperatorProperties) -> str:
@@ -48,20 +60,38 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
         kind = MARK_KINDS[self.kind]
 
         def done(clicks: Array) -> None:
-            self._add(clicks)
-            record = self.match.record
-            if kind is CORNER and not (record.width or record.length):
-                invoke_next(context, "set_board_size")
+            self._add(kind, clicks)
+            if name := _asked_next(self.match, kind):
+                invoke_next(context, name)
 
         look_through(context, refit=False)
-        return Marking(self.match, kind.prompts, mark_color(kind), done)
+        if kind.axis is not None:
+            return DrawingLines(self.match, kind, self._add)
+        is_on_wall = (self.board if self.given("board") else self.match.record.board_on) == "WALL"
+        prompts = kind.prompts
+        if is_on_wall and kind is CORNER:
+            prompts = _WALL_PROMPTS
+        elif kind is ORIGIN and self.match.wall is not None:
+            prompts = ("Click where the board's wall meets the floor",)
+        return Marking(self.match, prompts, mark_color(kind), done)
 
     def run(self, context: Context) -> None:
-        count = len(MARK_KINDS[self.kind].prompts)
-        self._add(np.reshape(self.pixels[:], (-1, 2))[:count])
+        kind = MARK_KINDS[self.kind]
+        self._add(kind, np.reshape(self.pixels[:], (-1, 2))[: len(kind.prompts)])
 
-    def _add(self, clicks: Array) -> None:
-        marking.run_add_mark(marking.AddMarkRequest(camera=self.match, kind=self.kind, clicks=clicks))
+    def _add(self, kind: MarkKind, clicks: Array) -> None:
+        board_on = self.board.lower() if self.given("board") else None
+        marking.run_add_mark(marking.AddMarkRequest(camera=self.match, kind=kind, clicks=clicks, board_on=board_on))
+
+
+def _asked_next(match: Match, kind: MarkKind) -> str | None:
+    """The operator that gets what a new mark still lacks."""
+    if kind is CORNER:
+        return None if match.record.width or match.record.length else "set_board_size"
+    if kind.typed == "length":
+        return "set_length"
+    mark = chosen_mark(match)
+    return "pick_vertex" if mark is not None and mark.needs_place else None
 
 
 class SIGHTLINE_OT_set_board_size(OnPhoto):
@@ -93,15 +123,9 @@ class SIGHTLINE_OT_set_board_size(OnPhoto):
         match = self.match
         size = (self.width or None, self.length or None)
         marking.run_board_size(marking.BoardSizeRequest(camera=match, size=size, snap=self.snap))
-        self.warn([match.record.problem] if match.record.problem else match.warnings)
-
-
-def _chosen_id(match: Match) -> int:
-    ids = match.mark_ids
-    chosen = match.record.active_mark
-    if not 0 <= chosen < len(ids):
-        raise SightlineError("No mark is chosen: click one in the list")
-    return ids[chosen]
+        self.warn_of_solve()
+        if self.options.is_invoke and not self.options.is_repeat and match.wall is not None and match.ground.is_guess:
+            invoke_next(context, "add_mark", kind=ORIGIN.identifier)
 
 
 class SIGHTLINE_OT_click_point(OnPhoto, Interactive):
@@ -115,9 +139,7 @@ class SIGHTLINE_OT_click_point(OnPhoto, Interactive):
 
     @classmethod
     def unmet_by(cls, context: Context, match: Match) -> str | None:
-        record = match.record
-        is_point = 0 <= record.active_mark < len(record.marks) and record.marks[record.active_mark].kind == "POINT"
-        return None if is_point else "Choose a known point under Marks"
+        return needs_chosen_point(match)
 
     def begin(self, context: Context, event: Event) -> Interaction:
         match = self.match
@@ -130,7 +152,7 @@ class SIGHTLINE_OT_click_point(OnPhoto, Interactive):
 
     def _put(self, pixel: Vector) -> None:
         match = self.match
-        marking.run_click_point(marking.ClickPointRequest(camera=match, mark_id=_chosen_id(match), pixel=pixel))
+        marking.run_click_point(marking.ClickPointRequest(camera=match, mark_id=chosen_id(match), pixel=pixel))
 
 
 class SIGHTLINE_OT_remove_mark(OnPhoto):
@@ -145,7 +167,7 @@ class SIGHTLINE_OT_remove_mark(OnPhoto):
 
     def run(self, context: Context) -> None:
         match = self.match
-        marking.run_remove_mark(marking.RemoveMarkRequest(camera=match, mark_id=_chosen_id(match)))
+        marking.run_remove_mark(marking.RemoveMarkRequest(camera=match, mark_id=chosen_id(match)))
 
 
 class SIGHTLINE_OT_drag_mark(OnPhoto, Interactive):

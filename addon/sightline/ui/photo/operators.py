@@ -1,25 +1,25 @@
-"""Operators that choose a photo, measure in it and put things into it."""
+"""Operators that choose a photo, and measure in it."""
 
 from collections.abc import Sequence
 
 from bpy.types import Context, Event, OperatorProperties
 
-from ...api.compositing import CompositeRequest, ProjectionRequest, run_composite, run_projection
 from ...api.matching import UsePhotoRequest, run_use_photo
 from ...api.measuring import MeasureRequest, RemoveMeasurementRequest, run_measure, run_remove_measurement
+from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Vector
-from ...scene import settings
 from ...scene.objects import current_scene
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
 from ..interaction import Interaction, Interactive
-from ..operating import Operation, needs_object_mode, object_named
+from ..operating import Operation, object_named
 from .frame import look_through
 from .interactions import Marking
 from .on_photo import OnPhoto
 from .overlay import MEASURE_COLOR, measurement_text
 
 _LENGTH_PROMPTS = ("Click one end, on the ground", "Click the other end")
+_WALL_PROMPTS = ("Click one end, on the board's wall", "Click the other end")
 _HEIGHT_PROMPTS = ("Click the foot, on the ground", "Click the top")
 
 
@@ -45,25 +45,34 @@ class SIGHTLINE_OT_measure(OnPhoto, Interactive):
     needs_solve = True
 
     vertical: bool = props.Bool(name="Height", options={"SKIP_SAVE"})
+    on_wall: bool = props.Bool(name="On Wall", options={"SKIP_SAVE"})
     a: Sequence[float] = props.FloatVector(name="Start", size=2, options={"SKIP_SAVE"})
     b: Sequence[float] = props.FloatVector(name="End", size=2, options={"SKIP_SAVE"})
 
     @classmethod
     def description(cls, context: Context, properties: OperatorProperties) -> str:
+        if properties.on_wall:
+            return "Click two points on the wall that the board is on"
         return "Click a foot on the ground, and its top" if properties.vertical else "Click two points on the ground"
 
     def begin(self, context: Context, event: Event) -> Interaction:
+        if self.on_wall and self.match.wall is None:
+            raise SightlineError("The photo has no wall to measure on: use Mark Wall Corners")
         look_through(context, refit=False)
         prompts = _HEIGHT_PROMPTS if self.vertical else _LENGTH_PROMPTS
+        if self.on_wall:
+            prompts = _WALL_PROMPTS
         return Marking(self.match, prompts, MEASURE_COLOR, lambda clicks: self._measure(*clicks))
 
     def run(self, context: Context) -> None:
         self._measure(self.a[:], self.b[:])
 
     def _measure(self, a: Vector, b: Vector) -> None:
-        request = MeasureRequest(camera=self.match.object, a=a, b=b, vertical=self.vertical, keep=True)
+        request = MeasureRequest(
+            camera=self.match.object, a=a, b=b, vertical=self.vertical, on_wall=self.on_wall, keep=True
+        )
         self.report({"INFO"}, measurement_text(run_measure(request)))
-        self.warn(self.match.ground_warnings)
+        self.warn(() if self.on_wall else self.match.ground_warnings)
 
 
 def needs_measurements(match: Match) -> str | None:
@@ -86,48 +95,8 @@ class SIGHTLINE_OT_remove_measurement(OnPhoto):
         run_remove_measurement(RemoveMeasurementRequest(camera=self.match, index=index))
 
 
-class _MakesObjects(OnPhoto):
-    needs_solve = True
-    changes_match = False  # its marks stay, so a library override will do
-
-    @classmethod
-    def unmet_by(cls, context: Context, match: Match) -> str | None:
-        if match.object.library is not None:
-            return "The camera is linked from another file: make it local first"
-        return needs_object_mode(context)
-
-
-class SIGHTLINE_OT_set_up_composite(_MakesObjects):
-    """Make renders show objects standing in the photo, with their shadows. Switches to Cycles and the Standard view"""
-
-    bl_idname = "sightline.set_up_composite"
-    bl_label = "Set Up Composite"
-
-    board_only: bool = props.Bool(name="Board Only", description="Catch shadows only on the board, as for a table top")
-
-    def run(self, context: Context) -> None:
-        run_composite(CompositeRequest(camera=self.match, board_only=self.board_only))
-        self.report({"INFO"}, "Ready: render with F12")
-
-
-class SIGHTLINE_OT_project_photo(_MakesObjects):
-    """Texture the selected meshes with the photo or, with none selected, add the board"""
-
-    bl_idname = "sightline.project_photo"
-    bl_label = "Project Photo"
-
-    def run(self, context: Context) -> None:
-        selected = context.selected_objects or ()
-        meshes = [obj for obj in selected if obj.type == "MESH" and settings.role(obj) == "NONE"]
-        textured = run_projection(ProjectionRequest(camera=self.match, meshes=meshes))
-        names = ", ".join(obj.name for obj in textured)
-        self.report({"INFO"}, f"Projected onto {names}: see it in Material Preview")
-
-
 CLASSES = (
     SIGHTLINE_OT_use_photo,
     SIGHTLINE_OT_measure,
     SIGHTLINE_OT_remove_measurement,
-    SIGHTLINE_OT_set_up_composite,
-    SIGHTLINE_OT_project_photo,
 )

@@ -19,10 +19,11 @@ from .. import drawing
 from ..context import region_of, space_of
 from ..handles import Handles
 from ..units import length_text
-from .frame import Frame, frame_in
+from .frame import Frame, frame_in, shown_in
 
 MEASURE_COLOR = (1.0, 0.9, 0.3, 1.0)
 _MOST_NAMED = 12  # with more marks, names would hide the photo, so only the chosen one has its own
+_FOUND_RADIUS = 2.5  # of the handles of found lines, which are many
 _LABEL_OFFSET = np.array([10, -26])
 
 
@@ -37,10 +38,10 @@ def measurement_text(found: Measurement | None) -> str:
 
 
 def draw_marks(context: Context) -> None:
-    match = active_match()
-    frame = frame_in(region_of(context))
-    if match is None or frame is None:
+    shown = shown_in(context)
+    if shown is None:
         return
+    match, frame = shown
     if match.record.show_marks:
         _draw_board(match, frame)
         _draw_each_mark(match, frame)
@@ -54,7 +55,7 @@ def draw_marks(context: Context) -> None:
 
 def _draw_board(match: Match, frame: Frame) -> None:
     corners = frame.to_view(as_array([mark.start for mark in marks_of_kind(match, CORNER)]).reshape(-1, 2))
-    for side, axis in zip(drawing.path(corners, closed=True), "XYXY"):
+    for side, axis in zip(drawing.path(corners, closed=True), "XZXZ" if match.record.board_on == "WALL" else "XYXY"):
         drawing.lines(side, drawing.axis_color(axis, alpha=0.9), width=1.25)
     for letter, corner in zip(CORNER_LETTERS, corners):
         _label(letter, corner)
@@ -62,6 +63,7 @@ def _draw_board(match: Match, frame: Frame) -> None:
 
 def _draw_each_mark(match: Match, frame: Frame) -> None:
     record = match.record
+    clicked = sum(not mark.found_sigma for mark in record.marks)
     for index, (mark, name) in enumerate(zip(record.marks, match.mark_names)):
         kind = MARK_KINDS.get(mark.kind)
         if kind is None or mark.needs_pixel:  # a kind is missing if it comes from a newer Sightline
@@ -71,8 +73,9 @@ def _draw_each_mark(match: Match, frame: Frame) -> None:
         if kind.ends == 2:
             drawing.outlined(ends, mark_color(kind))
         for end in ends:
-            drawing.handle(end, drawing.WHITE if is_chosen else mark_color(kind))
-        if kind is not CORNER and (is_chosen or len(record.marks) <= _MOST_NAMED):
+            color = drawing.WHITE if is_chosen else mark_color(kind)
+            drawing.handle(end, color, radius=_FOUND_RADIUS if mark.found_sigma else drawing.HANDLE_RADIUS)
+        if kind is not CORNER and (is_chosen or (clicked <= _MOST_NAMED and not mark.found_sigma)):
             _label(name, ends.mean(axis=0))
 
 

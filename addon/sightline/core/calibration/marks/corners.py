@@ -1,4 +1,7 @@
-"""A board's corners or, once they are traced, its sides. A is the origin, B lies on +X, and the board in z = 0."""
+"""A board's corners or, once they are traced, its sides. AB runs along +X, from the origin unless that is marked.
+
+A board on the ground lies in z = 0. One on a wall stands in y = 0, and BC rises.
+"""
 
 import itertools
 import math
@@ -17,8 +20,10 @@ _SAME_PIXEL = 0.5
 _LEAST_TURN = 1e-3  # the sine of the angle at a corner
 
 
-def unit_board(corners: Array) -> Array:
-    """The corners of a 1 × 1 board, with D on the side that puts the camera above it."""
+def unit_board(corners: Array, *, is_on_wall: bool) -> Array:
+    """The corners of a 1 × 1 board. On the ground, D is on the side that puts the camera above it."""
+    if is_on_wall:
+        return np.array([(0.0, 0, 0), (1, 0, 0), (1, 0, 1), (0, 0, 1)])
     (ax, ay), (bx, by), _, (dx, dy) = corners.tolist()
     is_counterclockwise = (bx - ax) * (dy - ay) < (by - ay) * (dx - ax)
     side = 1.0 if is_counterclockwise else -1.0
@@ -28,6 +33,10 @@ def unit_board(corners: Array) -> Array:
 def scaled_board(corners: Array, sides: Array) -> Array:
     """A unit board's corners for each of a batch of sides."""
     return np.asarray(corners * sides[:, None, (0, 1, 1)])
+
+
+def placed_board(corners: Array, estimate: Estimate) -> Array:
+    return scaled_board(corners + estimate.board_shift[:, None], estimate.board_sides)
 
 
 class CornerBlock(ResidualBlock):
@@ -45,10 +54,10 @@ class CornerBlock(ResidualBlock):
 
     @cached_property
     def board(self) -> Array:
-        return unit_board(self.pixels[:, 0])
+        return unit_board(self.pixels[:, 0], is_on_wall=self.marks[0].is_on_wall)
 
     def residuals(self, estimate: Estimate) -> Array:
-        drawn = estimate.cameras.project(scaled_board(self.board, estimate.board_sides))
+        drawn = estimate.cameras.project(placed_board(self.board, estimate))
         return np.asarray((drawn - self.pixels[:, 0]).reshape(len(drawn), -1))
 
     def check(self, names: Sequence[str]) -> None:
@@ -85,7 +94,7 @@ class EdgeBlock(ResidualBlock):
         return np.full(len(self.edge.pixels), 1 / self.edge.sigma)
 
     def residuals(self, estimate: Estimate) -> Array:
-        ends = estimate.cameras.normalized(scaled_board(self._ends, estimate.board_sides))
+        ends = estimate.cameras.normalized(placed_board(self._ends, estimate))
         start = ends[:, :1]
         return distances_to_lines(estimate.cameras, self.edge.pixels, start, unit(ends[:, 1:] - start))
 
@@ -94,7 +103,7 @@ CORNER = MarkKind(
     identifier="CORNER",
     number=0,
     label="Board Corners",
-    description="The four corners of any rectangle on the ground, in order",
+    description="The four corners of any rectangle on the ground or on a wall, in order",
     menu_text="Mark Board Corners",
     icon="MESH_PLANE",
     prompts=tuple(f"Click corner {letter}, going around a rectangle on the ground" for letter in CORNER_LETTERS),

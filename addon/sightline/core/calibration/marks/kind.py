@@ -44,6 +44,11 @@ class Mark:
     name: str = ""  # in place of its kind's numbered one
     is_on_ground: bool = False  # by the user's word
     ground: Plane = _LEVEL_GROUND  # of its photo
+    is_on_wall: bool = False  # for a board's corner
+    along: int | None = None  # the axis that a length is taken along
+    is_found: bool = False  # in the photo, with no click
+    sigma: float = 1.0  # the error to expect of a line's end, which is less than a click's where it was traced
+    bow: Array | None = None  # a pixel halfway along a line, where it was traced
 
 
 class Estimate(NamedTuple):
@@ -52,6 +57,8 @@ class Estimate(NamedTuple):
     cameras: CameraBatch
     board_sides: Array  # (batch, 2)
     points: Array  # (batch, free points, 3)
+    board_shift: Array = np.zeros((1, 3))  # of corner A from the origin, in the board's sides
+    line_axes: Array = np.eye(3)[None]  # as columns: the directions that X, Y and Z lines run along
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

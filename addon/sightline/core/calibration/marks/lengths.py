@@ -1,4 +1,4 @@
-"""Two spots on the ground, and the length between them."""
+"""Two spots on the ground, and the length between them: straight, or along X or Y alone."""
 
 import math
 from collections.abc import Sequence
@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...jobs.errors import SightlineError
-from ...numerics.arrays import Array, length
+from ...numerics.arrays import Array, length, unit
 from .kind import Estimate, MarkKind, ResidualBlock
 
 _SHORTEST_PX = 1.0
+_LEAST_ALONG = 0.25  # the cosine between a length and its axis, below which the wrong axis was given
 
 
 class LengthBlock(ResidualBlock):
@@ -23,7 +24,9 @@ class LengthBlock(ResidualBlock):
         rises = directions[..., 2:]
         rises = np.copysign(np.maximum(np.abs(rises), 1e-12), rises)  # the horizon is far, but not infinitely
         ends = directions / rises * heights[..., None]
-        ratios = length(ends[:, 1::2] - ends[:, ::2]) / [mark.length for mark in self.marks]
+        spans = (ends[:, 1::2] - ends[:, ::2]) @ self.marks[0].ground.frame[:3, :3].T
+        counted = [np.ones(3) if mark.along is None else np.eye(3)[mark.along] for mark in self.marks]
+        ratios = length(spans * counted) / [mark.length for mark in self.marks]
         return np.asarray(np.log(np.maximum(ratios, 1e-300)) * self._lengths_px / math.sqrt(2))
 
     def _over_ground(self, estimate: Estimate) -> tuple[Array, Array]:
@@ -43,7 +46,14 @@ class LengthBlock(ResidualBlock):
     def check_solved(self, estimate: Estimate) -> None:
         directions, heights = self._over_ground(estimate)
         if (directions[..., 2] * heights >= 0).any():
-            raise SightlineError("An end of the known length is above the horizon: put both ends on the ground")
+            raise SightlineError(
+                "An end of the known length is above the horizon: put both ends on the ground, "
+                "or use Known Height for something upright"
+            )
+        ends = directions[0] / directions[0, :, 2:] @ self.marks[0].ground.frame[:3, :3].T
+        for mark, span in zip(self.marks, unit(ends[1::2] - ends[::2])):
+            if mark.along is not None and abs(span[mark.along]) < _LEAST_ALONG:
+                raise SightlineError(f"The known length runs across {'XY'[mark.along]}, not along it: choose its axis")
 
 
 LENGTH = MarkKind(
@@ -53,7 +63,7 @@ LENGTH = MarkKind(
     description="Two spots on the ground and the length between them",
     menu_text="Add Known Length",
     icon="DRIVER_DISTANCE",
-    prompts=("Click one end on the ground", "Click the other end, and then type the length in the sidebar"),
+    prompts=("Click one end on the ground", "Click the other end"),
     ends=2,
     name="Known length",
     block=LengthBlock,

@@ -9,18 +9,19 @@ import numpy as np
 from ...camera.batch import CameraBatch
 from ...jobs.errors import SightlineError
 from ...numerics.arrays import Array, length, unit
-from .kind import Estimate, Evidence, MarkKind, ResidualBlock, distances_to_lines
+from .kind import Estimate, Evidence, Mark, MarkKind, ResidualBlock, distances_to_lines
 
 AXES = ("x", "y", "z")
 _SHORTEST_PX = 1.0
+_WORLD_AXES = np.eye(3)
 
 
-def line_residuals(cameras: CameraBatch, segments: Array, axes: Array) -> Array:
+def line_residuals(cameras: CameraBatch, segments: Array, axes: Array, directions: Array = _WORLD_AXES) -> Array:
     """(d₂ − d₁) / √2, where d is an end's distance from the line through the middle and the axis' vanishing point."""
     first = segments[:, 0]
     second = segments[:, 1]
     middles = (cameras.to_normalized(first) + cameras.to_normalized(second)) / 2
-    in_view = cameras.rotation.transpose(0, 2, 1)[:, axes]
+    in_view = (cameras.rotation @ directions).transpose(0, 2, 1)[:, axes]
     toward_vanishing = unit(in_view[..., :2] - middles * in_view[..., 2:])
     first_off = distances_to_lines(cameras, first, middles, toward_vanishing)
     second_off = distances_to_lines(cameras, second, middles, toward_vanishing)
@@ -30,12 +31,22 @@ def line_residuals(cameras: CameraBatch, segments: Array, axes: Array) -> Array:
 class LineBlock(ResidualBlock):
     may_be_outlier = True
 
+    @classmethod
+    def blocks(cls, marks: Sequence[Mark]) -> list[ResidualBlock]:
+        straight = [mark for mark in marks if mark.bow is None]
+        bowed = [mark for mark in marks if mark.bow is not None]
+        return [block(some) for block, some in ((LineBlock, straight), (BowedLineBlock, bowed)) if some]
+
+    @cached_property
+    def weights(self) -> Array:
+        return np.repeat([1 / mark.sigma for mark in self.marks], self.rows_per_mark)
+
     @cached_property
     def _axes(self) -> Array:
         return np.array([mark.kind.axis for mark in self.marks])
 
     def residuals(self, estimate: Estimate) -> Array:
-        return line_residuals(estimate.cameras, self.pixels, self._axes)
+        return line_residuals(estimate.cameras, self.pixels, self._axes, estimate.line_axes)
 
     def evidence(self) -> Evidence:
         return Evidence(segments=self.pixels, axes=self._axes)
@@ -58,6 +69,26 @@ class LineBlock(ResidualBlock):
             raise SightlineError(f"{names[too_short[0]]} has both ends in one place: pull them apart")
 
 
+class BowedLineBlock(LineBlock):
+    """Lines that were traced. A second row says that each is straight, but for the lens's distortion."""
+
+    rows_per_mark = 2
+
+    @cached_property
+    def _bows(self) -> Array:
+        return np.array([mark.bow for mark in self.marks])
+
+    def residuals(self, estimate: Estimate) -> Array:
+        cameras = estimate.cameras
+        starts = cameras.to_normalized(self.pixels[:, 0])
+        directions = unit(cameras.to_normalized(self.pixels[:, 1]) - starts)
+        sags = distances_to_lines(cameras, self._bows, starts, directions)
+        return np.stack([super().residuals(estimate), sags], axis=-1).reshape(len(sags), -1)
+
+    def errors_px(self, residuals: Array) -> Array:
+        return super().errors_px(length(residuals.reshape(-1, 2)))
+
+
 def _line(letter: str, number: int, description: str) -> MarkKind:
     return MarkKind(
         identifier=letter,
@@ -66,7 +97,10 @@ def _line(letter: str, number: int, description: str) -> MarkKind:
         description=description,
         menu_text=f"Add {letter} Line",
         icon="IPO_LINEAR",
-        prompts=(f"Click one end of an edge along {letter}", f"Click the other end of an edge along {letter}"),
+        prompts=(
+            f"Drag along an edge that runs along {letter}, or click its ends",
+            f"Click the other end of an edge along {letter}",
+        ),
         ends=2,
         name=f"{letter} line {{number}}",
         block=LineBlock,

@@ -1,0 +1,173 @@
+"""Marks with no clicks: the few of a photo's straight edges that best fix its camera, each with its axis."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..images.segments import Segments
+from ..jobs.errors import SightlineError
+from ..numerics.arrays import Array, cross_2d, length, unit
+from . import priors
+from .directions import Bundle, FocalBelief, likely_frames, upright_frames
+from .lens_options import LensOptions
+from .marks import lines
+from .marks.kind import Mark
+from .parameters import Intrinsics
+from .photo_marks import PhotoMarks
+from .placement import placed
+from .refinement import Fit, refine
+from .single_photo import SinglePhoto
+from .sketch import Guess, Sketch
+
+DEFAULT_CAMERA_HEIGHT = 1.6  # a standing photographer's eye, in meters
+_BY_HAND = "mark it by hand, with a rectangle's corners or with lines along the axes"
+_TOO_FEW = f"The photo has too few straight edges to be matched by itself: {_BY_HAND}"
+_ONE_DIRECTION = f"The photo's straight edges run in one direction only, which does not fix a camera: {_BY_HAND}"
+_NOT_SQUARE = f"The photo's straight edges do not run in directions that are square to each other: {_BY_HAND}"
+
+_SHORTEST = 0.045  # in half diagonals. Shorter edges point almost anywhere
+_MOST_EDGES = 300
+# How far an end of an edge is expected to be off: by the noise, in pixels of the picture that it was found in, and
+# by a turn in radians, since nothing is built quite straight.
+_NOISE_PX = 0.15
+_TURN = 0.0012
+_TOLERANCE = 4  # times that, within which an edge counts as running along a direction
+_FRAMES_REFINED = 3
+# More marks average out more of their errors, and hide more of the photo.
+_MOST_MARKS = 36
+_BESIDE = 0.012  # in half diagonals
+_FEWEST_ALONG = 2
+# The logarithm of how unlikely it must be that chance lines so many edges up, over all the frames that are tried.
+_BEYOND_CHANCE = 10
+
+
+class NoLinesError(SightlineError):
+    """The photo itself is fine, and can be marked by hand."""
+
+
+class _Grouping(NamedTuple):
+    rotation: Array
+    focal: float
+    center: Array
+    score: float
+    photo: SinglePhoto
+    fit: Fit
+
+
+def found_marks(segments: Segments, options: LensOptions, pixel_size: float) -> tuple[Mark, ...]:
+    """`pixel_size` is that of the picture that the segments were found in, in the photo's pixels."""
+    lens = Intrinsics(size=options.size)
+    segments = segments[segments.lengths > _SHORTEST * lens.half_diagonal][:_MOST_EDGES]
+    if len(segments) < 2 * _FEWEST_ALONG:
+        raise NoLinesError(_TOO_FEW)
+    sigmas = np.hypot(_NOISE_PX * pixel_size, _TURN * segments.lengths)
+    finder = _Finder(segments, sigmas, replace(options, solve_distortion=False), lens)
+    return _most_telling(finder.best_grouping())
+
+
+class _Finder:
+    def __init__(self, segments: Segments, sigmas: Array, options: LensOptions, lens: Intrinsics) -> None:
+        self._segments = segments
+        self._sigmas = sigmas
+        self._options = options
+        tolerances = _TOLERANCE * sigmas / math.sqrt(2)
+        # An edge in a random direction runs along a given one this often, so its vote is the surprise that it does.
+        self._chances = np.minimum(4 / math.pi * tolerances / segments.lengths, 1)
+        self._bundle = Bundle(lens.to_picture(segments.ends), tolerances / lens.half_diagonal, -np.log(self._chances))
+        if options.held_focal is None:
+            self._belief = FocalBelief(priors.expected_focal(options), priors.focal_sigma(options))
+        else:
+            self._belief = FocalBelief(math.log(options.held_focal / lens.half_diagonal), 0)
+
+    def best_grouping(self) -> _Grouping:
+        rotation, focal = likely_frames(self._bundle, self._belief, _FRAMES_REFINED)
+        if not len(rotation):
+            raise NoLinesError(_ONE_DIRECTION)
+        guesses = [Guess(*frame, center=np.zeros(2)) for frame in zip(rotation, focal)]
+        best = max((self._refined(guess, slack=2) for guess in guesses), key=lambda grouping: grouping.score)
+        for _ in range(2):
+            best = self._refined(Guess(upright_frames(best.rotation[None])[0], best.focal, best.center), slack=1)
+        self._check(best)
+        return best
+
+    def _misses(self, guess: Guess) -> Array:
+        bundle = self._bundle._replace(segments=self._bundle.segments - guess.center)
+        return np.asarray(bundle.misses(guess.rotation[None], np.array([guess.focal]))[0])
+
+    def _refined(self, guess: Guess, slack: float) -> _Grouping:
+        """To the edges that run along one axis. One that lies on the horizon runs along two, and is left out."""
+        misses = self._misses(guess)
+        nearest, next_nearest, _ = np.sort(misses, axis=0)
+        used = np.flatnonzero((nearest < slack) & ((next_nearest > 2 * slack) | (len(nearest) < 10)))
+        if not len(used):
+            raise NoLinesError(_ONE_DIRECTION)
+        axes = misses.argmin(axis=0)
+        marks = tuple(
+            Mark(
+                kind=lines.KINDS[axes[edge]],
+                id=edge,
+                pixels=self._segments.ends[edge],
+                is_found=True,
+                sigma=self._sigmas[edge],
+            )
+            for edge in used.tolist()
+        )
+        photo = SinglePhoto.of(PhotoMarks(marks), self._options)
+        leaning_on = [*priors.lens_priors(photo), *priors.focal_priors(photo, self._belief.sigma)]
+        start = placed(photo, Sketch.of(photo), [guess])
+        fit = refine(photo.problem.with_priors(*leaning_on), start, robust=True, tolerance=1e-3)
+        log_focal, *center = fit.state[photo.view.lens][0, :3]
+        refined = Guess(fit.state[photo.view.pose][0, :, :3], math.exp(log_focal), np.array(center))
+        votes = np.maximum(1 - self._misses(refined).min(axis=0) ** 2, 0) @ self._bundle.votes
+        score = float(votes - self._belief.surprise(np.array(refined.focal)))
+        return _Grouping(refined.rotation, refined.focal, refined.center, score, photo, fit)
+
+    def _check(self, grouping: _Grouping) -> None:
+        """Two directions must each hold more edges than chance gives."""
+        marks = grouping.photo.marks.marks
+        along = [[mark.id for mark in marks if mark.kind is kind] for kind in lines.KINDS]
+        first, second, third = sorted(along, key=lambda edges: -self._bundle.votes[edges].sum())
+        if self._surprise(first, among=np.arange(len(self._segments))) < _BEYOND_CHANCE:
+            raise NoLinesError(_TOO_FEW if len(self._segments) < 20 else _NOT_SQUARE)
+        others = np.delete(np.arange(len(self._segments)), first)
+        if len(second) < _FEWEST_ALONG or self._surprise(second + third, among=others, directions=2) < _BEYOND_CHANCE:
+            raise NoLinesError(_ONE_DIRECTION if len(first) > len(others) else _NOT_SQUARE)
+
+    def _surprise(self, edges: list[int], among: Array, directions: int = 1) -> float:
+        """−log of the chance that as many line up, by Poisson's law, among the longest edges, as many as suits best."""
+        expected = np.cumsum(self._chances[among]) * directions
+        counts = np.cumsum(np.isin(among, edges))
+        surprises = counts * np.log(np.maximum(counts / expected, 1)) - np.maximum(counts - expected, 0)
+        return float(surprises.max(initial=0))
+
+
+def _most_telling(grouping: _Grouping) -> tuple[Mark, ...]:
+    """Greedily, the marks that add most to what the others say of the camera (a D-optimal design)."""
+    marks = grouping.photo.marks.marks
+    jacobian = grouping.fit.parts[0].jacobian
+    rows = jacobian[: len(marks)]
+    of_priors = jacobian[len(marks) :]
+    trust = 1 / (1 + grouping.fit.residuals[: len(marks)] ** 2)
+    information = of_priors.T @ of_priors + np.eye(rows.shape[1])
+    ends = np.array([mark.pixels for mark in marks])
+    beside = _BESIDE * grouping.photo.view.lens.half_diagonal
+    chosen: list[Mark] = []
+    while len(chosen) < _MOST_MARKS and trust.any():
+        gains = trust * (rows @ np.linalg.inv(information) * rows).sum(axis=1)
+        best = int(np.where(trust > 0, gains, -1).argmax())
+        chosen.append(marks[best])
+        information += np.outer(rows[best], rows[best])
+        trust[_lie_beside(ends, ends[best], beside)] = 0
+    chosen.sort(key=lambda mark: (mark.kind.number, mark.id))
+    return tuple(replace(mark, id=number) for number, mark in enumerate(chosen, start=1))
+
+
+def _lie_beside(segments: Array, other: Array, within: float) -> Array:
+    """As the two sides of a stripe do, which err alike, and whose handles could not be told apart."""
+    start, end = other
+    offsets = segments - start
+    is_in_line = np.abs(cross_2d(unit(end - start), offsets)).max(axis=1) < within
+    shares = offsets.mean(axis=1) @ (end - start) / length(end - start) ** 2
+    return np.asarray(is_in_line & (shares > 0) & (shares < 1))

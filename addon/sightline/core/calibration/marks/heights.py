@@ -1,0 +1,90 @@
+"""Heights that give the scale: of something that stands on the ground, or of the camera."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...jobs.errors import SightlineError
+from ...numerics.arrays import Array, length
+from ...rays.plane import UP, Plane
+from ..measure import upright_tops
+from .kind import Estimate, MarkKind, ResidualBlock
+
+_SHORTEST_PX = 1.0
+_EXACT = 1000  # a camera's height is given and not clicked, so it weighs as much as this many pixels would
+_UNMEASURABLE = 1e9  # the height that the solver sees while a foot is above the horizon
+
+
+class HeightBlock(ResidualBlock):
+    """log(height over the foot / known height), times the height in pixels over √2 for the error of two clicks."""
+
+    has_pixel_error = False
+    gives_scale = True
+
+    def residuals(self, estimate: Estimate) -> Array:
+        heights = np.nan_to_num(np.abs(self._heights(estimate)), nan=_UNMEASURABLE)
+        ratios = heights / [mark.length for mark in self.marks]
+        return np.asarray(np.log(np.maximum(ratios, 1e-300)) * self._lengths_px / math.sqrt(2))
+
+    def _heights(self, estimate: Estimate) -> Array:
+        cameras = estimate.cameras
+        directions = cameras.directions(self.pixels.reshape(-1, 2)).reshape(-1, len(self.marks), 2, 3)
+        origins = np.broadcast_to(cameras.eyes[:, None], directions.shape)
+        return upright_tops(self.marks[0].ground, UP, origins, directions)[1]
+
+    @property
+    def _lengths_px(self) -> Array:
+        return length(self.pixels[:, 1] - self.pixels[:, 0])
+
+    def check(self, names: Sequence[str]) -> None:
+        if self._lengths_px.min() < _SHORTEST_PX:
+            raise SightlineError("The known height has its foot and its top in one place: pull them apart")
+
+    def check_solved(self, estimate: Estimate) -> None:
+        heights = self._heights(estimate)
+        if np.isnan(heights).any():
+            raise SightlineError(
+                "The foot of the known height is above the horizon: give the foot first, on the ground"
+            )
+        if (heights * self.marks[0].ground.local(estimate.cameras.eyes)[..., 2] < 0).any():
+            raise SightlineError("The top of the known height is below its foot: give the foot first, on the ground")
+
+
+class CameraHeightBlock(ResidualBlock):
+    """The camera's height above the ground, as a share of the known one. It has no marks."""
+
+    has_pixel_error = False
+
+    def __init__(self, height: float, ground: Plane, *, is_signed: bool) -> None:
+        """A wall shows which way is up. Lines do not, so there a camera under the ground is as good."""
+        super().__init__(())
+        self._height = height
+        self._ground = ground
+        self._is_signed = is_signed
+
+    @cached_property
+    def weights(self) -> Array:
+        return np.ones(1)
+
+    def residuals(self, estimate: Estimate) -> Array:
+        shares = self._ground.local(estimate.cameras.eyes)[..., 2] / self._height
+        return np.asarray(_EXACT * ((shares if self._is_signed else np.abs(shares)) - 1))
+
+
+HEIGHT = MarkKind(
+    identifier="HEIGHT",
+    number=6,
+    label="Known Height",
+    description="The foot and the top of something upright, such as a door or a person, and its height",
+    menu_text="Add Known Height",
+    icon="EMPTY_SINGLE_ARROW",
+    prompts=("Click the foot, on the ground", "Click the top"),
+    ends=2,
+    name="Known height",
+    block=HeightBlock,
+    typed="length",
+    is_single=True,
+)
+KINDS = (HEIGHT,)

@@ -1,0 +1,56 @@
+"""The buttons for what each warning asks the user to do."""
+
+from bpy.types import Context, UILayout
+
+from ...core.calibration.marks import MARK_KINDS
+from ...core.jobs.notices import Code, Notice
+from ..entries import Entry, PhotoSetting, Preset, adding, draw_entries
+from ..sidebar import note
+from .references import MEND_LABELS
+
+_ADD = {identifier: adding(kind) for identifier, kind in MARK_KINDS.items()}
+_MEND = {identifier: Preset("mend", label, {"mend": identifier}) for identifier, label in MEND_LABELS.items()}
+_SNAP = PhotoSetting("use_snap", "Snap to Edges")
+_DISTORTION = PhotoSetting("use_distortion", "Distortion")
+_LOCK_FOCAL = PhotoSetting("use_focal", "Lock Focal Length")
+_CENTERED_LENS = PhotoSetting("lens", "Centered Lens", "CENTERED")
+_FREE_LENS = PhotoSetting("lens", "Free Lens", "FREE")
+
+BY_HAND: tuple[Entry, ...] = ("pick_board", _ADD["CORNER"], _ADD["X"], _ADD["Y"], _ADD["Z"], _ADD["POINT"])
+MENDS: dict[Code, tuple[Entry, ...]] = {
+    Code.SWAPPED_SIDES: (_MEND["SWAP_SIDES"],),
+    Code.SWAPPED_AXES: (_MEND["SWAP_X_AND_Y"],),
+    Code.POOR_FIT: (_ADD["Z"], _CENTERED_LENS, _FREE_LENS, _DISTORTION),
+    Code.OUTLIER: (_MEND["DELETE_OUTLIERS"],),
+    Code.NO_EDGE: (_ADD["CORNER"],),
+    Code.NO_DISTORTION: (_SNAP, _ADD["X"], _ADD["POINT"]),
+    Code.NO_SCALE: (_ADD["LENGTH"], _ADD["HEIGHT"]),
+    Code.FOCAL_ASSUMED: (_LOCK_FOCAL, _ADD["Y"]),
+    Code.FOCAL_UNCERTAIN: (_LOCK_FOCAL, _ADD["Y"]),
+    Code.FOCAL_UNLIKELY: (_LOCK_FOCAL,),
+    Code.EXIF_CONTRADICTED: (_LOCK_FOCAL,),
+    Code.PRINCIPAL_POINT_ASSUMED: (_ADD["Z"], "set_board_size"),
+    Code.AMBIGUOUS_POSE: (_ADD["Z"], _ADD["POINT"]),
+    Code.TILT_UNCERTAIN: (_ADD["CORNER"], _ADD["Z"]),
+    Code.LEVEL_ASSUMED: (_ADD["Z"],),
+    Code.LEFT_MARKS: ("solve_again",),
+    Code.LENGTH_NOT_TYPED: ("set_length",),
+    Code.NO_PIXEL: ("click_point",),
+    Code.NO_LOCATION: ("pick_vertex",),
+    Code.WALL_TURNED: (_ADD["CORNER"],),
+    Code.LENGTH_UPRIGHT: (_MEND["MAKE_HEIGHT"],),
+    Code.OTHER_LAMPS: ("turn_off_lamps",),
+    Code.RENDER_RESHAPED: ("use_photo",),
+}
+# What no other part of the Photo menu has.
+MENU_ENTRIES: tuple[Entry, ...] = (*_MEND.values(), None, _SNAP, _DISTORTION, _LOCK_FOCAL, _CENTERED_LENS, _FREE_LENS)
+
+
+def draw_warnings(layout: UILayout, context: Context, warnings: list[Notice]) -> None:
+    """Warnings of one kind share their buttons."""
+    for warning, following in zip(warnings, [*warnings[1:], None]):
+        note(layout, context, warning, "ERROR", alert=warning.code == Code.LEFT_MARKS)
+        if following is None or following.code != warning.code:
+            column = layout.column(align=True)
+            column.use_property_split = False
+            draw_entries(column, MENDS.get(warning.code, ()))
