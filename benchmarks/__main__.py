@@ -14,6 +14,8 @@ NAMES = (
     "outliers",
     "snap",
     "chessboard",
+    "matching",
+    "boards",
     "visibility",
     "scaling",
     "markers",

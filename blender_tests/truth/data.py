@@ -24,6 +24,22 @@ def chessboards():
     }
 
 
+def york_photos():
+    """The true focal length, and each photo's path with its scene's three axes in view space, as rows."""
+    truth = json.loads((DATA / "york" / "truth.json").read_text())
+    return truth["focal_px"], {DATA / "york" / f"{name}.jpg": np.array(axes) for name, axes in truth["axes"].items()}
+
+
+def york_errors(camera, axes):
+    """Of a Blender camera's rotation and of its up direction, in degrees. The axes have no fixed order or sign."""
+    rotation = (np.array(camera.matrix_world.to_3x3()) * (1, -1, -1)).T
+    cosines = axes @ rotation
+    left, _, right = np.linalg.svd(np.rint(cosines).T @ cosines)
+    turn = (np.trace(left @ right) - 1) / 2
+    up = abs(cosines[np.abs(axes[:, 1]).argmax(), 2])
+    return np.degrees(np.arccos(np.clip([turn, up], -1, 1)))
+
+
 def load_truck_town():
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(DATA / "scenes" / "truck_town" / "town_model.gltf"), loglevel=40)

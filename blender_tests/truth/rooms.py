@@ -22,6 +22,11 @@ class Room(NamedTuple):
         """How far the worst of four pixels lies from the subject's corners, in any order."""
         return np.linalg.norm(self.view.project(self.corners)[:, None] - np.array(pixels), axis=-1).min(axis=1).max()
 
+    def tilt_error(self, camera):
+        """Of a Blender camera's up direction, in degrees."""
+        up_in_view = np.array(camera.matrix_world)[2, :3] * (1, -1, -1)
+        return math.degrees(math.acos(min(up_in_view @ self.view.rotation[:, 2], 1)))
+
 
 def _material(rng, color, pattern=None, scale=1.0):
     material = bpy.data.materials.new("Paint")

@@ -26,8 +26,11 @@ class MatchRequest(PhotoRequest):
 def run_match(request: MatchRequest) -> Solution:
     with request.opened() as photo:
         options = request.lens_options(photo)
-        marks = PhotoMarks(finding.find_lines(photo, options), camera_height=request.camera_height)
-        match = solving.solve_photo(photo, marks, options, snap=False, sensor_mm=request.sensor_mm)
+        found = finding.find_lines(photo, options)
+        marks = PhotoMarks(found.marks, camera_height=request.camera_height)
+        match = solving.solve_photo(
+            photo, marks, options, snap=False, sensor_mm=request.sensor_mm, warnings=found.warnings
+        )
     return updated_solution(match)
 
 

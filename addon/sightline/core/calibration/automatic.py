@@ -8,12 +8,13 @@ import numpy as np
 
 from ..images.segments import Segments
 from ..jobs.errors import SightlineError
+from ..jobs.notices import Code, Notice
 from ..numerics.arrays import Array, cross_2d, length, unit
 from . import priors
 from .directions import Bundle, FocalBelief, likely_frames, upright_frames
 from .lens_options import LensOptions
 from .marks import lines
-from .marks.kind import Mark
+from .marks.kind import Mark, MarkKind
 from .parameters import Intrinsics
 from .photo_marks import PhotoMarks
 from .placement import placed
@@ -26,6 +27,11 @@ _BY_HAND = "mark it by hand, with a rectangle's corners or with lines along the 
 _TOO_FEW = f"The photo has too few straight edges to be matched by itself: {_BY_HAND}"
 _ONE_DIRECTION = f"The photo's straight edges run in one direction only, which does not fix a camera: {_BY_HAND}"
 _NOT_SQUARE = f"The photo's straight edges do not run in directions that are square to each other: {_BY_HAND}"
+_FEW_AGREE = Notice(
+    "Most of the photo's edges run in other directions than those that were found: "
+    "check that the grid lies on the ground, and if not, delete the wrong lines and add your own",
+    Code.LINES_UNCERTAIN,
+)
 
 _SHORTEST = 0.045  # in half diagonals. Shorter edges point almost anywhere
 _MOST_EDGES = 300
@@ -41,10 +47,20 @@ _BESIDE = 0.012  # in half diagonals
 _FEWEST_ALONG = 2
 # The logarithm of how unlikely it must be that chance lines so many edges up, over all the frames that are tried.
 _BEYOND_CHANCE = 10
+_CONVINCING = 45  # an axis with less may owe some of its edges to chance, and they then fit better than they should
+# Clouds and a horizon line up beyond chance too, but leave most of the picture's edges over.
+_MOST_UNALIGNED = 0.65
+_OFTEN_UNALIGNED = 0.55
+_FEW_EDGES = 20
 
 
 class NoLinesError(SightlineError):
     """The photo itself is fine, and can be marked by hand."""
+
+
+class FoundMarks(NamedTuple):
+    marks: tuple[Mark, ...]
+    warnings: tuple[Notice, ...]
 
 
 class _Grouping(NamedTuple):
@@ -56,7 +72,7 @@ class _Grouping(NamedTuple):
     fit: Fit
 
 
-def found_marks(segments: Segments, options: LensOptions, pixel_size: float) -> tuple[Mark, ...]:
+def found_marks(segments: Segments, options: LensOptions, pixel_size: float) -> FoundMarks:
     """`pixel_size` is that of the picture that the segments were found in, in the photo's pixels."""
     lens = Intrinsics(size=options.size)
     segments = segments[segments.lengths > _SHORTEST * lens.half_diagonal][:_MOST_EDGES]
@@ -64,7 +80,10 @@ def found_marks(segments: Segments, options: LensOptions, pixel_size: float) -> 
         raise NoLinesError(_TOO_FEW)
     sigmas = np.hypot(_NOISE_PX * pixel_size, _TURN * segments.lengths)
     finder = _Finder(segments, sigmas, replace(options, solve_distortion=False), lens)
-    return _most_telling(finder.best_grouping())
+    grouping = finder.best_grouping()
+    doubts = finder.checked_doubts(grouping)
+    marks = tuple(replace(mark, sigma=mark.sigma * doubts[mark.kind]) for mark in _most_telling(grouping))
+    return FoundMarks(marks, (_FEW_AGREE,) if finder.unaligned_share(grouping) > _OFTEN_UNALIGNED else ())
 
 
 class _Finder:
@@ -89,7 +108,6 @@ class _Finder:
         best = max((self._refined(guess, slack=2) for guess in guesses), key=lambda grouping: grouping.score)
         for _ in range(2):
             best = self._refined(Guess(upright_frames(best.rotation[None])[0], best.focal, best.center), slack=1)
-        self._check(best)
         return best
 
     def _misses(self, guess: Guess) -> Array:
@@ -124,20 +142,29 @@ class _Finder:
         score = float(votes - self._belief.surprise(np.array(refined.focal)))
         return _Grouping(refined.rotation, refined.focal, refined.center, score, photo, fit)
 
-    def _check(self, grouping: _Grouping) -> None:
-        """Two directions must each hold more edges than chance gives."""
-        marks = grouping.photo.marks.marks
-        along = [[mark.id for mark in marks if mark.kind is kind] for kind in lines.KINDS]
-        first, second, third = sorted(along, key=lambda edges: -self._bundle.votes[edges].sum())
-        if self._surprise(first, among=np.arange(len(self._segments))) < _BEYOND_CHANCE:
-            raise NoLinesError(_TOO_FEW if len(self._segments) < 20 else _NOT_SQUARE)
-        others = np.delete(np.arange(len(self._segments)), first)
-        if len(second) < _FEWEST_ALONG or self._surprise(second + third, among=others, directions=2) < _BEYOND_CHANCE:
-            raise NoLinesError(_ONE_DIRECTION if len(first) > len(others) else _NOT_SQUARE)
+    def unaligned_share(self, grouping: _Grouping) -> float:
+        support = self._segments.support
+        return float(1 - support[[mark.id for mark in grouping.photo.marks.marks]].sum() / support.sum())
 
-    def _surprise(self, edges: list[int], among: Array, directions: int = 1) -> float:
+    def checked_doubts(self, grouping: _Grouping) -> dict[MarkKind, float]:
+        """How many times less to trust each axis's lines. Two axes must each hold more edges than chance gives."""
+        along = {kind: [mark.id for mark in grouping.photo.marks.marks if mark.kind is kind] for kind in lines.KINDS}
+        kinds = sorted(along, key=lambda kind: -self._bundle.votes[along[kind]].sum())
+        left = np.arange(len(self._segments))
+        surprises = []
+        for kind in kinds:
+            surprises.append(self._surprise(along[kind], among=left))
+            left = np.setdiff1d(left, along[kind])
+        is_unaligned = self.unaligned_share(grouping) > _MOST_UNALIGNED
+        if surprises[0] < _BEYOND_CHANCE or is_unaligned:
+            raise NoLinesError(_NOT_SQUARE if is_unaligned and len(self._segments) > _FEW_EDGES else _TOO_FEW)
+        if len(along[kinds[1]]) < _FEWEST_ALONG or sum(surprises[1:]) < _BEYOND_CHANCE:
+            raise NoLinesError(_ONE_DIRECTION)
+        return {kind: max(_CONVINCING / (surprise + 5), 1) for kind, surprise in zip(kinds, surprises)}
+
+    def _surprise(self, edges: list[int], among: Array) -> float:
         """−log of the chance that as many line up, by Poisson's law, among the longest edges, as many as suits best."""
-        expected = np.cumsum(self._chances[among]) * directions
+        expected = np.cumsum(self._chances[among])
         counts = np.cumsum(np.isin(among, edges))
         surprises = counts * np.log(np.maximum(counts / expected, 1)) - np.maximum(counts - expected, 0)
         return float(surprises.max(initial=0))

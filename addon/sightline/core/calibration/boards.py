@@ -1,7 +1,7 @@
 """The rectangles that a photo shows.
 
 Of all four-sided outlines, a board is one that is large, whose sides are seen and stop at its corners, that has one
-color all along the inside of them, and that a likely lens would see as a rectangle.
+color unlike what lies around it, and that a likely lens would see as a rectangle.
 """
 
 from dataclasses import dataclass, replace
@@ -9,21 +9,37 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..camera.model import Camera
-from ..images.edgels import Edgels
 from ..images.quads import Quads, find_quads
 from ..images.sampling import sample
-from ..images.segments import Segments
 from ..numerics.arrays import Array, Pixel, as_pixel, cross_2d, homogeneous, length, unit
 from .photo_marks import BoardPlane
 
 _MOST_COLORED = 600  # of the outlines whose shapes score best; colors are dear to read
-_MOST_BOARDS = 40
-_LEAST_SCORE = 0.02
-_CORNER_PX = (2.5, 14)  # from a corner: past its blur, and as far as a side must go on to count as going on
-_INSET_PX = 2.0
+_MOST_BOARDS = 100
+_LEAST_SCORE = 0.001
+# Powers of the share of the picture that an outline fills, and of the share of each side that is seen.
+_SIZE_POWER = 0.75
+_SEEN_POWER = 0.6
+# The share of the score that is lost at worst: where an edge stops short of a corner, and where it goes on past one.
+_STOPS_SHORT = 0.1
+_GOES_PAST = 0.25
+_CORNER_PX = (2.5, 14)  # from a corner: past its blur, and as far as an edge must go to count as going past
+# Likewise: for a side lined with another color, or that the board's color runs across; for other colors within; and
+# for the board's color all around it, as with one tile of a floor.
+_OTHER_LINING = 0.3
+_RUNS_ACROSS = 0.7
+_OTHER_FILLING = 0.5
+_BLENDS_IN = 0.95
+_BESIDE_PX = 2
+_AROUND_PX = 9
 _COLOR_SAMPLES = 24  # along each side
-_SAME_COLOR = 0.08  # between two sides, in a picture's range from 0 to 1
-_SAME_BOARD_PX = 3.0
+_SAME_COLOR = 0.06  # in a picture's range from 0 to 1, beyond the board's own spread
+_NO_STEP = 0.02
+_RIM_PX = (0.8, 9)  # the thinnest and the widest
+_FAINTEST_RIM = 0.5  # of the score of the shape within it
+_SAME_CHANGE = 0.9  # a cosine
+_SAME_CORNER_PX = 3.0
+_BY_SHARED_CORNERS = np.array([1, 1, 0.4, 0.3, 0])  # what is left of a score beside a better board
 _USUAL_FOCALS = np.geomspace(0.9, 4.5, 15)  # in half diagonals: 20 to 100 mm
 _OFF_SQUARE = 0.1  # the cosine at a corner that halves the score
 
@@ -43,24 +59,59 @@ class Board:
         return bool((cross_2d(np.roll(corners, -1, axis=0) - corners, pixel - corners) <= 0).all())
 
 
-def likely_boards(picture: Array, edgels: Edgels, segments: Segments, focal_px: float | None) -> list[Board]:
+def likely_boards(picture: Array, focal_px: float | None) -> list[Board]:
     """The likeliest first."""
-    quads = find_quads(edgels, segments)
+    quads = find_quads(picture)
+    if not len(quads.sides):
+        return []
     size = np.array(picture.shape[1::-1])
     areas = np.abs(_signed_areas(quads.corners)) / size.prod()
-    scores = areas**0.5 * _outline_scores(quads) * _squareness(quads.corners, size, focal_px)
-    best = np.argsort(-scores)[:_MOST_COLORED]
-    quads = quads[best]
-    corners = quads.corners
-    scores = scores[best] * _color_scores(picture, corners)
+    shapes = _outline_scores(quads) * _squareness(quads.corners, size, focal_px)
+    # The clearest go on too, however small, to be offered under the mouse.
+    best = np.union1d(*(np.argsort(-ranked)[:_MOST_COLORED] for ranked in (shapes * areas**_SIZE_POWER, shapes)))
+    corners = _from_lower_side(quads[best].corners)
+    shapes = shapes[best]
+    scores = shapes * areas[best] ** _SIZE_POWER * _color_scores(picture, corners)
 
     boards: list[Board] = []
-    while len(boards) < _MOST_BOARDS and scores.max(initial=0) > _LEAST_SCORE:
-        chosen = scores.argmax()
-        boards.append(Board(tuple(map(as_pixel, _from_lower_side(corners[chosen]))), float(scores[chosen])))
-        shared_corners = (length(corners[:, :, None] - corners[chosen]) < _SAME_BOARD_PX).any(axis=2).sum(axis=1)
-        scores *= np.array([1, 1, 0.6, 0.4, 0])[shared_corners]
+    while len(boards) < _MOST_BOARDS and scores.max() > _LEAST_SCORE:
+        chosen = int(scores.argmax())
+        score = float(scores[chosen])
+        is_rim = _are_rims(picture, corners, corners[chosen]) & (shapes > _FAINTEST_RIM * shapes[chosen])
+        if (is_rim & (scores > 0)).any():
+            chosen = int((shapes * (is_rim & (scores > 0))).argmax())
+        boards.append(Board(tuple(map(as_pixel, corners[chosen])), score))
+        shared_corners = (length(corners[:, :, None] - corners[chosen]) < _SAME_CORNER_PX).any(axis=2).sum(axis=1)
+        scores *= _BY_SHARED_CORNERS[shared_corners]
     return boards
+
+
+def _are_rims(picture: Array, corners: Array, inner: Array) -> Array:
+    """Which outlines lie around `inner` with a thin band of one color between, as a court's or a table's lines do."""
+    outward = unit(np.roll(inner, -1, axis=0) - inner)[:, ::-1] * (-1, 1)
+    following = np.roll(corners, -1, axis=1)
+    widths = np.stack([((ends - inner) * outward).sum(axis=-1) for ends in (corners, following)])
+    thinnest, widest = _RIM_PX
+    are_rims = ((widths.mean(axis=0) > thinnest) & (widths.max(axis=0) < widest)).all(axis=1)
+    halfway = (corners[are_rims] + inner) / 2
+    colors = np.median(sample(picture, _along_sides(halfway))[..., :3], axis=2)
+    inside = np.median(sample(picture, _along_sides(inner[None]) - outward[:, None] * _BESIDE_PX)[..., :3], axis=(1, 2))
+    # A far side's band is blurred into what lies beside it, so it is enough that each differs in the same way.
+    changes = unit(colors - inside)
+    is_alike = (changes * unit(changes.sum(axis=1))[:, None]).sum(axis=-1) > _SAME_CHANGE
+    are_rims[are_rims] = (is_alike & (length(colors - inside) > _SAME_COLOR)).all(axis=1)
+    return np.asarray(are_rims)
+
+
+def _along_sides(corners: Array) -> Array:
+    sides = np.roll(corners, -1, axis=1) - corners
+    return np.asarray(corners[:, :, None] + sides[:, :, None] * np.linspace(0.05, 0.95, _COLOR_SAMPLES)[:, None])
+
+
+def under_pixel(boards: list[Board], pixel: Array) -> list[Board]:
+    """The likeliest to be meant first. Size counts for less here, as the user can point at a large board anywhere."""
+    holding = [board for board in boards if board.holds(pixel)]
+    return sorted(holding, key=lambda board: -board.score / abs(_signed_areas(np.array(board.corners))) ** 0.5)
 
 
 def _signed_areas(corners: Array) -> Array:
@@ -71,11 +122,11 @@ def _outline_scores(quads: Quads) -> Array:
     """An edge that goes on past a corner belongs to something else, and one that stops short may too."""
     near, far = (distance * np.sign(quads.ends - quads.starts) for distance in _CORNER_PX)
     seen = quads.lines.seen(quads.sides, quads.starts, quads.ends)
-    scores = seen.prod(axis=1)
+    scores = seen.prod(axis=1) ** _SEEN_POWER
     for corner, inward in ((quads.starts, 1), (quads.ends, -1)):
         within = quads.lines.seen(quads.sides, corner + inward * near, corner + inward * far)
         beyond = quads.lines.seen(quads.sides, corner - inward * near, corner - inward * far)
-        scores *= ((0.85 + 0.15 * within) * (1 - 0.25 * beyond)).prod(axis=1)
+        scores *= ((1 - _STOPS_SHORT * (1 - within)) * (1 - _GOES_PAST * beyond)).prod(axis=1)
     return np.asarray(scores)
 
 
@@ -97,33 +148,42 @@ def _squareness(corners: Array, size: Array, focal_px: float | None) -> Array:
 
 
 def _color_scores(picture: Array, corners: Array) -> Array:
-    """Medians pass over what lies across a side."""
-    sides = np.roll(corners, -1, axis=1) - corners
-    inward = unit(sides)[..., ::-1] * (-1, 1) * np.sign(_signed_areas(corners))[:, None, None]
-    along = corners[:, :, None] + sides[:, :, None] * np.linspace(0.05, 0.95, _COLOR_SAMPLES)[:, None]
-    inside, outside = (
-        np.median(sample(picture, along + inward[:, :, None] * inset)[..., :3], axis=2)
-        for inset in (_INSET_PX, -_INSET_PX)
-    )
-    differences = length(inside - inside.mean(axis=1, keepdims=True)).mean(axis=1)
-    contrast = length(inside - outside).mean(axis=1)
-    return np.asarray((0.3 + 0.7 / (1 + (differences / _SAME_COLOR) ** 2)) * contrast / (contrast + _SAME_COLOR))
+    """A board's color is the median of what lines its sides, which passes over what lies across them."""
+    inward = (unit(np.roll(corners, -1, axis=1) - corners)[..., ::-1] * (1, -1))[:, :, None]
+    along = _along_sides(corners)
+    middle = corners.mean(axis=1)[:, None, None]
+    lining = sample(picture, along + inward * _BESIDE_PX)[..., :3]
+    outside = sample(picture, along - inward * _BESIDE_PX)[..., :3]
+    around = sample(picture, along - inward * _AROUND_PX)[..., :3]
+    filling = sample(picture, middle + (along - middle) * np.resize((0.3, 0.55, 0.8), _COLOR_SAMPLES)[:, None])[..., :3]
+    color = np.median(lining, axis=(1, 2), keepdims=True)
+    spread = _SAME_COLOR + np.median(length(lining - color), axis=(1, 2), keepdims=True)
+
+    def likeness(colors: Array) -> Array:
+        return np.asarray(1 / (1 + (length(colors - color) / spread) ** 4))
+
+    runs_across = likeness(outside) / (1 + (length(lining - outside) / _NO_STEP) ** 2)
+    by_side = (1 - _OTHER_LINING * (1 - likeness(lining).mean(axis=2))) * (1 - _RUNS_ACROSS * runs_across.mean(axis=2))
+    by_filling = 1 - _OTHER_FILLING * (1 - likeness(filling).mean(axis=(1, 2)))
+    by_surroundings = 1 - _BLENDS_IN * likeness(around).mean(axis=(1, 2))
+    by_plainness = np.sqrt(_SAME_COLOR / spread[:, 0, 0])
+    return np.asarray(by_side.prod(axis=1) * by_filling * by_surroundings * by_plainness)
 
 
 def _from_lower_side(corners: Array) -> Array:
-    if _signed_areas(corners) > 0:  # y runs down
-        corners = corners[::-1]
-    rightward = unit(np.roll(corners, -1, axis=0) - corners)[:, 0]
-    return np.roll(corners, -(rightward - np.roll(rightward, 2)).argmax(), axis=0)
+    """Each outline counterclockwise, from the side that runs most to the right."""
+    corners = np.where(_signed_areas(corners)[:, None, None] > 0, corners[:, ::-1], corners)  # y runs down
+    rightward = unit(np.roll(corners, -1, axis=1) - corners)[..., 0]
+    first = (rightward - np.roll(rightward, 2, axis=1)).argmax(axis=1)
+    return np.take_along_axis(corners, ((first[:, None] + np.arange(4)) % 4)[..., None], axis=1)
 
 
 def as_seen_by(camera: Camera, corners: Array) -> tuple[BoardPlane, Array]:
     """Whether a found board lies or stands, and its corners in the order that keeps the camera's axes best."""
-    along_ab, along_bc = _side_directions(camera.rays(corners)[1])
+    directions = camera.rays(corners)[1]
+    along_ab, along_bc = _side_directions(directions)
     if abs(unit(np.cross(along_ab, along_bc))[2]) < 0.5:
         return BoardPlane.WALL, corners
-    # At the height of the eye less one, wherever the board really is.
-    directions = camera.rays(corners)[1]
     on_ground = directions / np.abs(directions[:, 2:])
     eastward = unit(np.roll(on_ground, -1, axis=0) - on_ground)[:, 0]
     return BoardPlane.FLOOR, np.roll(corners, -eastward.argmax(), axis=0)

@@ -5,18 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..numerics.arrays import Array, cross_2d, length, unit
-from .edgels import Edgels
-from .segments import Segments
+from .edgels import find_edgels
+from .sampling import reduced, sample
+from .segments import Segments, find_segments
 
 _MOST_LINES = 90  # the work grows with its cube
 _ON_LINE_PX = 1.0
+_COARSE_WORTH = 0.6  # so that an edge is taken from the full picture where that shows it too
+_BESIDE_PX = 4
+_FAINT = 0.05  # a difference of color
 _ALONG_LINE = 0.92  # the cosine between an edgel's normal and a line's: 23°
-_LEAST_SEEN = 0.4  # of a side
+_LEAST_SEEN = 0.25  # of a side
 _SHORTEST_SIDE = 0.03  # of the picture's diagonal
 _OFF_PICTURE = 0.08  # likewise: how far outside it a corner may lie
 _LEAST_TURN = 0.2  # the sine of the angle at a corner
 # For a facade of windows, or a tiled floor. Each pair of sides is tried with this many others, the best seen first.
-_MOST_CROSSING = 12
+_MOST_CROSSING = 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +60,13 @@ class Quads:
         return np.asarray(self.lines.middles[self.sides] + self.starts[..., None] * self.lines.directions[self.sides])
 
 
-def find_quads(edgels: Edgels, segments: Segments) -> Quads:
-    size = np.array(edgels.index.shape[::-1])
-    lines = _lines(edgels, _distinct(segments))
+def find_quads(picture: Array) -> Quads:
+    size = np.array(picture.shape[1::-1])
+    fine = find_edgels(picture)
+    coarse = find_edgels(reduced(picture, 2))  # where a faint edge stands out of the noise
+    ends = _distinct(_boldest(picture, find_segments(fine), find_segments(coarse).scaled(2)))
+    pixels = np.concatenate([fine.pixels, coarse.pixels * 2])
+    lines = _lines(pixels, np.concatenate([fine.normals, coarse.normals]), ends, reach=int(length(size)))
     turns = cross_2d(lines.directions[:, None], lines.directions)
     is_corner = np.abs(turns) > _LEAST_TURN
     # How far along each line every other one crosses it.
@@ -76,27 +84,36 @@ def find_quads(edgels: Edgels, segments: Segments) -> Quads:
     return quads[np.abs(np.sign(cross_2d(steps, np.roll(steps, -1, axis=1))).sum(axis=1)) == 4]
 
 
-def _distinct(segments: Segments) -> Array:
-    """The ends of the longest, without those that lie on a longer one's line."""
-    ends = segments.ends[: 2 * _MOST_LINES]
+def _boldest(picture: Array, fine: Segments, coarse: Segments) -> Array:
+    """Their ends. The joints of a tiled floor are long too, but have the same color a little to either side."""
+    ends = np.concatenate([fine.ends, coarse.ends])
+    start, end = ends.transpose(1, 0, 2)
+    along = start + (end - start) * np.linspace(0.1, 0.9, 9)[:, None, None]
+    across = unit(end - start)[:, ::-1] * (1, -1) * _BESIDE_PX
+    steps = sample(picture, along + across)[..., :3] - sample(picture, along - across)[..., :3]
+    boldness = np.concatenate([fine.support, coarse.support * _COARSE_WORTH]) * (_FAINT + length(steps).mean(axis=0))
+    return np.asarray(ends[np.argsort(-boldness)[: 4 * _MOST_LINES]])
+
+
+def _distinct(ends: Array) -> Array:
+    """Without those that lie on an earlier one's line."""
     directions = unit(ends[:, 1] - ends[:, 0])
     strays = np.abs(cross_2d(directions[:, None, None], ends - ends[:, None, :1])).max(axis=-1, initial=0)
     return np.asarray(ends[~np.triu(strays < _ON_LINE_PX, 1).any(axis=0)][:_MOST_LINES])
 
 
-def _lines(edgels: Edgels, ends: Array) -> Lines:
-    height, width = edgels.index.shape
-    reach = int(np.hypot(width, height))
+def _lines(pixels: Array, facing: Array, ends: Array, reach: int) -> Lines:
+    """`pixels` and `facing` are the edgels' places and normals."""
     middles = ends.mean(axis=1)
     directions = unit(ends[:, 1] - ends[:, 0])
     normals = directions[:, ::-1] * (1, -1)
     counts = np.zeros((len(ends), 2 * reach + 1))
     for line, (middle, direction, normal) in enumerate(zip(middles, directions, normals)):
-        near = np.flatnonzero(np.abs(edgels.pixels @ normal - middle @ normal) < _ON_LINE_PX)
-        near = near[np.abs(edgels.normals[near] @ normal) > _ALONG_LINE]
-        along = (edgels.pixels[near] - middle) @ direction + reach
-        # On a slant, edgels lie up to √2 apart.
-        counts[line, np.clip(np.rint(along[:, None] + (-0.3, 0.3)).astype(int) + 1, 1, 2 * reach)] = 1
+        near = np.flatnonzero(np.abs(pixels @ normal - middle @ normal) < _ON_LINE_PX)
+        near = near[np.abs(facing[near] @ normal) > _ALONG_LINE]
+        along = (pixels[near] - middle) @ direction + reach
+        # Each counts for its neighborhood, as edgels lie up to √2 apart, and the coarse ones twice that.
+        counts[line, np.clip(np.rint(along[:, None] + (-0.7, 0, 0.7)).astype(int) + 1, 1, 2 * reach)] = 1
     return Lines(middles, directions, counts.cumsum(axis=1))
 
 

@@ -34,6 +34,7 @@ class Code(StrEnum):
     GROUND_ASSUMED = auto()
     LENGTH_NOT_TYPED = auto()
     NO_PIXEL = auto()
+    LINES_UNCERTAIN = auto()
     NO_LOCATION = auto()
     WALL_TURNED = auto()
     LENGTH_UPRIGHT = auto()

@@ -1,14 +1,11 @@
 """What can be found in a photo with no clicks."""
 
-from typing import NamedTuple
-
-from ...core.calibration.automatic import found_marks
+from ...core.calibration.automatic import FoundMarks, found_marks
 from ...core.calibration.boards import Board, likely_boards
 from ...core.calibration.lens_options import LensOptions
-from ...core.calibration.marks.kind import Mark
-from ...core.images.edgels import Edgels, find_edgels
+from ...core.images.edgels import find_edgels
 from ...core.images.sampling import reduced
-from ...core.images.segments import Segments, find_segments
+from ...core.images.segments import find_segments
 from ...core.numerics.arrays import Array
 from ..images import as_displayed
 from .source import Photo
@@ -17,27 +14,18 @@ from .source import Photo
 _SEARCHED_PX = 900
 
 
-class _Outlines(NamedTuple):
-    picture: Array
-    factor: int  # by which that is smaller than the photo
-    edgels: Edgels
-    segments: Segments
-
-
-def _outlines(photo: Photo, pixels: Array) -> _Outlines:
+def _searched(photo: Photo) -> tuple[Array, int]:
+    """A smaller picture, and how many times smaller it is."""
     factor = min(max(round(max(photo.size) / _SEARCHED_PX), 1), *photo.size)
-    picture = as_displayed(reduced(pixels, factor), photo.check())
-    edgels = find_edgels(picture)
-    return _Outlines(picture, factor, edgels, find_segments(edgels))
+    return as_displayed(reduced(photo.pixels(), factor), photo.check()), factor
 
 
-def find_lines(photo: Photo, options: LensOptions) -> tuple[Mark, ...]:
-    found = _outlines(photo, photo.pixels())
-    return found_marks(found.segments.scaled(found.factor), options, pixel_size=found.factor)
+def find_lines(photo: Photo, options: LensOptions) -> FoundMarks:
+    picture, factor = _searched(photo)
+    return found_marks(find_segments(find_edgels(picture)).scaled(factor), options, pixel_size=factor)
 
 
 def find_boards(photo: Photo, focal_px: float | None = None) -> list[Board]:
-    found = _outlines(photo, photo.pixels())
+    picture, factor = _searched(photo)
     focal_px = focal_px or photo.exif_focal_px
-    boards = likely_boards(found.picture, found.edgels, found.segments, focal_px and focal_px / found.factor)
-    return [board.scaled(found.factor) for board in boards]
+    return [board.scaled(factor) for board in likely_boards(picture, focal_px and focal_px / factor)]

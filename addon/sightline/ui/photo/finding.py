@@ -8,7 +8,7 @@ from bpy.types import Context, Event
 
 from ...api import finding, marking, matching
 from ...core.calibration.automatic import NoLinesError
-from ...core.calibration.boards import Board, as_seen_by
+from ...core.calibration.boards import Board, as_seen_by, under_pixel
 from ...core.calibration.marks.corners import CORNER, CORNER_LETTERS
 from ...core.calibration.photo_marks import BoardPlane
 from ...core.jobs.errors import SightlineError
@@ -72,7 +72,7 @@ class _Offering(Interaction):
 
     hints = (("MOUSE_LMB", "Take"), ("EVENT_TAB", "  Next"), ("EVENT_W", "Floor or Wall"), ("EVENT_C", "Click Corners"))
 
-    def __init__(self, match: Match, boards: Sequence[Board], done: Callable[[BoardPlane, Array], None]) -> None:
+    def __init__(self, match: Match, boards: list[Board], done: Callable[[BoardPlane, Array], None]) -> None:
         self._match = match
         self._boards = boards
         self._done = done
@@ -90,7 +90,7 @@ class _Offering(Interaction):
         frame = None if pointer is None else frame_in(pointer.region)
         under_mouse = []
         if pointer is not None and frame is not None:
-            under_mouse = [board for board in self._boards if board.holds(frame.to_photo(pointer.pixel))]
+            under_mouse = under_pixel(self._boards, frame.to_photo(pointer.pixel))
         if under_mouse[:1] != self._under_mouse[:1]:
             self._skipped = 0
             self._is_switched = False
@@ -151,7 +151,9 @@ class SIGHTLINE_OT_pick_board(OnPhoto, Interactive):
         return _Offering(self.match, self._boards(), done)
 
     def run(self, context: Context) -> None:
-        boards = [board for board in self._boards() if not self.given("pixel") or board.holds(np.array(self.pixel[:]))]
+        boards = self._boards()
+        if self.given("pixel"):
+            boards = under_pixel(boards, np.array(self.pixel[:]))
         if not boards:
             raise SightlineError(_NO_BOARDS)
         if self.given("board"):

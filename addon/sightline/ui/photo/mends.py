@@ -33,6 +33,7 @@ MENDS: dict[Code, tuple[Entry, ...]] = {
     Code.AMBIGUOUS_POSE: (_ADD["Z"], _ADD["POINT"]),
     Code.TILT_UNCERTAIN: (_ADD["CORNER"], _ADD["Z"]),
     Code.LEVEL_ASSUMED: (_ADD["Z"],),
+    Code.LINES_UNCERTAIN: ("remove_mark", _ADD["X"]),
     Code.LEFT_MARKS: ("solve_again",),
     Code.LENGTH_NOT_TYPED: ("set_length",),
     Code.NO_PIXEL: ("click_point",),
