@@ -24,6 +24,7 @@ class Hands:
     def __init__(self, shots):
         self.shots = shots
         self.at = (500, 500)
+        self.clicks = 0
 
     @property
     def window(self):
@@ -86,6 +87,7 @@ class Hands:
 
     def event(self, kind, value, at=None, **keys):
         self.at = self.at if at is None else tuple(round(part) for part in at)
+        self.clicks += (kind, value) == ("LEFTMOUSE", "PRESS")
         self.window.event_simulate(kind, value, x=self.at[0], y=self.at[1], **keys)
         yield from self.settle(2)
 
@@ -117,7 +119,8 @@ class Hands:
         yield from self.event("A", "RELEASE")
 
     def search(self, text):
-        """Run an operator the way F3 does."""
+        """Run an operator the way F3 does. It counts as the click on its button."""
+        self.clicks += 1
         yield from self.press("F3")
         yield from self.type(text)
         yield from self.press("RET")

@@ -5,8 +5,6 @@ import numpy as np
 
 from .hands import installed, near
 
-SIZE = np.array([960, 540])
-
 
 def photograph(hands):
     """The demo's room. Returns its true camera."""
@@ -27,7 +25,7 @@ def on_photo(hands, pixel):
         [hands.spot(camera.matrix_world @ corner) for corner in camera.data.view_frame(scene=bpy.context.scene)]
     )
     (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)
-    return np.array([left, top]) + pixel / SIZE * (right - left, bottom - top)
+    return np.array([left, top]) + np.divide(pixel, stored().size) * (right - left, bottom - top)
 
 
 def stored():
@@ -82,6 +80,7 @@ def steps(hands):
     yield from hands.search("Add Z Line")
     for end in true.project(np.array([(0.24, 0.1325, -0.76), (0.24, 0.1325, -0.3)])):
         yield from hands.click(on_photo(hands, end))
+    yield from hands.press("ESC")
     assert stored().marks[4].kind == "Z" and stored().marks[4].error < 1
     for name, ends, value in (
         ("Measure Length", [(0, 0.7625, 0), (1.37, 0.7625, 0)], 1.37),

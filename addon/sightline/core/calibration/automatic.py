@@ -135,7 +135,7 @@ class _Finder:
         photo = SinglePhoto.of(PhotoMarks(marks), self._options)
         leaning_on = [*priors.lens_priors(photo), *priors.focal_priors(photo, self._belief.sigma)]
         start = placed(photo, Sketch.of(photo), [guess])
-        fit = refine(photo.problem.with_priors(*leaning_on), start, robust=True, tolerance=1e-3)
+        fit = refine(photo.problem.with_priors(*leaning_on), start, robust=True, tolerance=3e-3)
         log_focal, *center = fit.state[photo.view.lens][0, :3]
         refined = Guess(fit.state[photo.view.pose][0, :, :3], math.exp(log_focal), np.array(center))
         votes = np.maximum(1 - self._misses(refined).min(axis=0) ** 2, 0) @ self._bundle.votes

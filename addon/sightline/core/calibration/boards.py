@@ -15,6 +15,7 @@ from ..numerics.arrays import Array, Pixel, as_pixel, cross_2d, homogeneous, len
 from .photo_marks import BoardPlane
 
 _MOST_COLORED = 600  # of the outlines whose shapes score best; colors are dear to read
+_SMALLEST_PX = 16
 _MOST_BOARDS = 100
 _LEAST_SCORE = 0.001
 # Powers of the share of the picture that an outline fills, and of the share of each side that is seen.
@@ -61,6 +62,8 @@ class Board:
 
 def likely_boards(picture: Array, focal_px: float | None) -> list[Board]:
     """The likeliest first."""
+    if min(picture.shape[:2]) < _SMALLEST_PX:
+        return []
     quads = find_quads(picture)
     if not len(quads.sides):
         return []

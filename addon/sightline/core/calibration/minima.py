@@ -1,6 +1,7 @@
 """From guesses to the distinct minima that they lead to."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +9,16 @@ import numpy as np
 from ..jobs.errors import SightlineError
 from ..numerics import rotations
 from ..numerics.arrays import Array
+from ..rays.plane import Plane
 from .lens_options import LensModel
+from .marks.corners import CORNER
 from .outliers import Suspects
 from .parameters import LensCoordinate, Prior, State, select, stack
 from .placement import placed
 from .ransac import consensus_guesses
 from .refinement import Fit, refine, robust_cost
 from .single_photo import SinglePhoto
-from .sketch import Sketch
+from .sketch import Guess, Sketch
 from .starts import at_every_heading, closed_form_guesses, level_guesses
 
 TOO_FEW = (
@@ -46,8 +49,7 @@ def find_minima(photo: SinglePhoto, priors: list[Prior]) -> Minima:
     candidates = _candidates(photo, priors)
     costs = robust_cost(problem.residuals(candidates)) + _awkwardness(photo, candidates)
     candidates = select(candidates, np.argsort(costs))
-    most = _STARTS_WITHOUT if photo.view.board is None else _STARTS_WITH_BOARD
-    chosen = rotations.distinct(rotation_of(photo, candidates), _STARTS_APART, most)
+    chosen = rotations.distinct(rotation_of(photo, candidates), _STARTS_APART, _start_count(photo))
 
     robust = len(Suspects.of(photo.view).ids) - len(photo.view.outliers) >= _FEWEST_SUSPECTS
     fits = []
@@ -63,6 +65,12 @@ def find_minima(photo: SinglePhoto, priors: list[Prior]) -> Minima:
     best, *others = (fits[index] for index in rotations.distinct(turns, _MINIMA_APART, _MOST_MINIMA))
     limit = robust_cost(best.residuals) + _HOPELESS
     return Minima([best, *(fit for fit in others if robust_cost(fit.residuals) < limit)], candidates, robust)
+
+
+def _start_count(photo: SinglePhoto) -> int:
+    if photo.marks.has_found_lines and all(mark.kind.axis is not None for mark in photo.marks.marks):
+        return 1  # they were chosen for agreeing, and the other starts would only reverse their axes
+    return _STARTS_WITHOUT if photo.view.board is None else _STARTS_WITH_BOARD
 
 
 def rank(photo: SinglePhoto, fit: Fit, *, robust: bool = False) -> float:
@@ -91,16 +99,31 @@ def _candidates(photo: SinglePhoto, priors: list[Prior]) -> State:
     is_level = photo.options.model == LensModel.LEVEL
     if is_level:
         guesses = level_guesses(sketch, marks.board_size, guesses)
+    if guesses and marks.corners is not None and marks.origin is not None:
+        _check_origin(photo, guesses)
     if guesses:
         candidates = placed(photo, sketch, guesses)
         if len(candidates[photo.view.pose]):
             return candidates
-    if guesses and marks.corners is not None and marks.origin is not None:
-        where = "where the wall meets the floor" if marks.is_on_wall else "on the ground, below the horizon"
-        raise SightlineError(f"The origin cannot lie in the board's plane: put it {where}")
     if is_level and marks.corners is not None:
         raise SightlineError("The board is seen face on, which no level camera can do: use the centered lens")
     raise SightlineError(TOO_FEW)
+
+
+def _check_origin(photo: SinglePhoto, guesses: list[Guess]) -> None:
+    """Under the guess that suits the corners best. Otherwise a worse one would be bent to reach the origin."""
+    corners = replace(photo.marks, marks=tuple(mark for mark in photo.marks.marks if mark.kind is CORNER))
+    board = SinglePhoto.of(replace(corners, camera_height=None), photo.options)
+    states = placed(board, Sketch.of(board), guesses)
+    if not len(states[board.view.pose]):
+        return
+    best = select(states, [int(robust_cost(board.problem.residuals(states)).argmin())])
+    camera = board.view.pose.cameras(best).first(photo.options.size)
+    plane = Plane.of_points(corners.unit_board[:3])
+    assert photo.marks.origin is not None
+    if np.isnan(plane.meet(*camera.rays(photo.marks.origin))).any():
+        where = "where the wall meets the floor" if corners.is_on_wall else "on the ground, below the horizon"
+        raise SightlineError(f"The origin cannot lie in the board's plane: put it {where}")
 
 
 def _awkwardness(photo: SinglePhoto, states: State) -> Array:

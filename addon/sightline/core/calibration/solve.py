@@ -84,10 +84,10 @@ def calibrate(marks: PhotoMarks, options: LensOptions) -> Calibration:
     _check_enough_marks(photo)
     _check_within_field(marks, options)
     found = search(photo)
-    _check_determined(found.photo, found.fit)
     estimate = found.photo.view.estimate(found.fit.state)
     for block in photo.marks.blocks:
         block.check_solved(estimate)
+    _check_determined(found.photo, found.fit)
     warnings += diagnosis.warnings(found)
     return _result(found.photo, found.fit, found.uncertainty.covariance, found.photo.inliers.ground, tuple(warnings))
 

@@ -74,9 +74,12 @@ def chains(edgels: Edgels) -> tuple[Array, Array]:
     preceding = _nearest_along(edgels, -1)
     own = np.arange(len(following))
     following = np.where(preceding[following] == own, following, own)
-    ends, _, lowest = _followed(following)
-    is_cut = (following[ends] != ends) & (lowest == own)  # a ring has no end, so it is opened at one edgel
-    ends, steps, _ = _followed(np.where(is_cut, own, following))
+    ends, steps, lowest = _followed(following)
+    # A ring has no end, so it is opened at one edgel.
+    rings = np.flatnonzero(following[ends] != ends)
+    opened = np.searchsorted(rings, np.where(lowest == own, own, following)[rings])
+    ring_ends, steps[rings], _ = _followed(opened)
+    ends[rings] = rings[ring_ends]
     order = np.argsort(ends * len(own) + steps)
     return order, ends[order]
 
@@ -106,7 +109,7 @@ def _followed(following: Array) -> tuple[Array, Array, Array]:
     """By pointer jumping: where each chain ends, in how many steps, and the lowest edgel on the way."""
     lowest = np.arange(len(following))
     steps = (following != lowest).astype(int)
-    for _ in range(13):  # 8,192 steps, which is more than the way round a reduced picture
+    for _ in range(13):  # 8,192 steps, which is more than the way round a picture that is searched
         steps = steps + steps[following]
         lowest = np.minimum(lowest, lowest[following])
         following = following[following]

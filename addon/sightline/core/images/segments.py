@@ -4,7 +4,6 @@ Chains of edgels are cut where they bend (Douglas and Peucker), a line is fitted
 continue each other are joined, since one long edge fixes a direction far better than its parts do.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +19,7 @@ _MOST_JOINED = 700  # of the longest pieces; the work grows with its square
 # Two pieces are one edge if a line passes this near the ends of both, over a gap of at most this share of them.
 _IN_LINE = 0.45
 _WIDEST_GAP = 0.6
+_PARALLEL = 0.08  # radians
 _ROUNDS = 5  # each can halve the number of an edge's pieces
 
 
@@ -119,10 +119,10 @@ def _joined(pieces: Segments, moments: Array) -> Segments:
 def _continuations(pieces: Segments, moments: Array) -> tuple[Array, Array]:
     """Pairs of pieces that are parts of one edge. No piece is in two pairs, and the nearest go first."""
     middle, direction = _line(moments)
-    normal = direction[:, ::-1] * (1, -1)
-    offsets = np.abs(normal @ middle.T - (normal * middle).sum(axis=1, keepdims=True))
-    is_candidate = (offsets < 8 * _IN_LINE) & (np.abs(direction @ direction.T) > math.cos(0.08))
-    first, second = np.nonzero(np.triu(is_candidate, 1))
+    first, second = _nearly_parallel(direction)
+    is_near = np.abs(cross_2d(direction[first], middle[second] - middle[first])) < 8 * _IN_LINE
+    first = first[is_near]
+    second = second[is_near]
 
     ends = np.hstack([pieces.ends[first], pieces.ends[second]])
     joint_middle, joint_direction = _line(moments[first] + moments[second])
@@ -140,3 +140,13 @@ def _continuations(pieces: Segments, moments: Array) -> tuple[Array, Array]:
             pairs.append(pair)
     first, second = np.array(pairs, dtype=int).reshape(-1, 2).T
     return first, second
+
+
+def _nearly_parallel(directions: Array) -> tuple[Array, Array]:
+    """Pairs of indices, found by sorting, which spares comparing each with all."""
+    angles = np.arctan2(directions[:, 1], directions[:, 0]) % np.pi
+    order = np.argsort(angles)
+    around = np.concatenate([angles[order], angles[order] + np.pi])
+    following = np.arange(len(order)) + 1
+    counts = np.searchsorted(around, angles[order] + _PARALLEL) - following
+    return np.repeat(order, counts), order[ranges(following, counts) % len(order)]

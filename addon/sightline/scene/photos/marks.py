@@ -199,12 +199,11 @@ def _remove_origin_point(match: Match) -> None:
 
 @silently()
 def make_height(match: Match) -> None:
-    """Turns the known length into the known height, with its lower end as the foot."""
+    """Turns the known length into the known height."""
     if not marks_of_kind(match, LENGTH):
         raise SightlineError("The photo has no known length: use Add Known Height")
     remove_kind(match, HEIGHT)
     (stored,) = marks_of_kind(match, LENGTH)
-    stored.exact_start, stored.exact_end = sorted(pixels_of(stored), key=lambda pixel: -pixel[1])
     stored.kind = HEIGHT.identifier
     stored.along = "ANY"
 

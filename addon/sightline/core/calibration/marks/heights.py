@@ -14,7 +14,6 @@ from .kind import Estimate, MarkKind, ResidualBlock
 
 _SHORTEST_PX = 1.0
 _EXACT = 1000  # a camera's height is given and not clicked, so it weighs as much as this many pixels would
-_UNMEASURABLE = 1e9  # the height that the solver sees while a foot is above the horizon
 
 
 class HeightBlock(ResidualBlock):
@@ -24,15 +23,19 @@ class HeightBlock(ResidualBlock):
     gives_scale = True
 
     def residuals(self, estimate: Estimate) -> Array:
-        heights = np.nan_to_num(np.abs(self._heights(estimate)), nan=_UNMEASURABLE)
-        ratios = heights / [mark.length for mark in self.marks]
+        # One that floats above the horizon costs nothing, or the solver would turn the scene over to stand it up.
+        ratios = np.nan_to_num(np.abs(self._heights(estimate)) / [mark.length for mark in self.marks], nan=1)
         return np.asarray(np.log(np.maximum(ratios, 1e-300)) * self._lengths_px / math.sqrt(2))
 
     def _heights(self, estimate: Estimate) -> Array:
         cameras = estimate.cameras
         directions = cameras.directions(self.pixels.reshape(-1, 2)).reshape(-1, len(self.marks), 2, 3)
+        # The foot is whichever end lies lower.
+        ground = self.marks[0].ground
+        rises = directions @ ground.normal * ground.local(cameras.eyes)[..., 2:]
+        directions = np.take_along_axis(directions, rises.argsort(axis=-1)[..., None], axis=2)
         origins = np.broadcast_to(cameras.eyes[:, None], directions.shape)
-        return upright_tops(self.marks[0].ground, UP, origins, directions)[1]
+        return upright_tops(ground, UP, origins, directions)[1]
 
     @property
     def _lengths_px(self) -> Array:
@@ -43,13 +46,8 @@ class HeightBlock(ResidualBlock):
             raise SightlineError("The known height has its foot and its top in one place: pull them apart")
 
     def check_solved(self, estimate: Estimate) -> None:
-        heights = self._heights(estimate)
-        if np.isnan(heights).any():
-            raise SightlineError(
-                "The foot of the known height is above the horizon: give the foot first, on the ground"
-            )
-        if (heights * self.marks[0].ground.local(estimate.cameras.eyes)[..., 2] < 0).any():
-            raise SightlineError("The top of the known height is below its foot: give the foot first, on the ground")
+        if np.isnan(self._heights(estimate)).any():
+            raise SightlineError("Both ends of the known height are above the horizon: put its foot on the ground")
 
 
 class CameraHeightBlock(ResidualBlock):

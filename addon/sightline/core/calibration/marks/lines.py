@@ -8,7 +8,7 @@ import numpy as np
 
 from ...camera.batch import CameraBatch
 from ...jobs.errors import SightlineError
-from ...numerics.arrays import Array, length, unit
+from ...numerics.arrays import Array, cross_2d, length, unit
 from .kind import Estimate, Evidence, Mark, MarkKind, ResidualBlock, distances_to_lines
 
 AXES = ("x", "y", "z")
@@ -20,8 +20,11 @@ def line_residuals(cameras: CameraBatch, segments: Array, axes: Array, direction
     """(d₂ − d₁) / √2, where d is an end's distance from the line through the middle and the axis' vanishing point."""
     first = segments[:, 0]
     second = segments[:, 1]
-    middles = (cameras.to_normalized(first) + cameras.to_normalized(second)) / 2
     in_view = (cameras.rotation @ directions).transpose(0, 2, 1)[:, axes]
+    if not cameras.is_distorted:  # the same, in a fifth of the steps
+        toward_vanishing = in_view[..., :2] - cameras.to_normalized((first + second) / 2) * in_view[..., 2:]
+        return np.asarray(cross_2d(unit(toward_vanishing), second - first) / math.sqrt(2))
+    middles = (cameras.to_normalized(first) + cameras.to_normalized(second)) / 2
     toward_vanishing = unit(in_view[..., :2] - middles * in_view[..., 2:])
     first_off = distances_to_lines(cameras, first, middles, toward_vanishing)
     second_off = distances_to_lines(cameras, second, middles, toward_vanishing)
