@@ -16,7 +16,7 @@ from blender_tests.truth.scenes import blender_pixels
 from sightline import api
 from sightline.scene.markers.caveats import size_warning
 
-from .edit_steps import BY_HAND, SCALE, own_objects, scene, with_role
+from .edit_steps import BY_HAND, HAS_SUN, SCALE, SUNDIAL, own_objects, scene, with_role
 
 MILLIMETER = 1e-3
 # The warnings that say that a match's objects no longer follow it.
@@ -33,6 +33,7 @@ def check_scene(session, rng):
         picks = _check_picks(session, camera, points)
         _check_projection(session.shot, camera, picks)
         warnings += _check_own_objects(session.shot, camera)
+        _check_sun(session.shot, camera)
     for marker in with_role("MARKER"):
         warnings += _check_size(marker)
     _check_export(session)
@@ -107,14 +108,17 @@ def _check_projection(shot, camera, site_points):
         elif not camera.data.get(BY_HAND):
             in_view = np.multiply(_matrix(camera).normalized().inverted() @ in_world, (1, -1, -1))
             _near(pixel, shot.lens.project(in_view), 0.05, f"A pixel of {name} against OpenCV's")
-            if 0.02 < across < 0.98 and 0.02 < up < 0.98:
-                _near(pixel, _photo_pixel_behind(camera, across, up), 1, f"A pixel of {name} against its backdrop's")
+            if (behind := _photo_pixel_behind(camera, across, up)) is not None:
+                _near(pixel, behind, 1, f"A pixel of {name} against its backdrop's")
 
 
 def _photo_pixel_behind(camera, across, up):
-    """The photo's colors are its own columns and rows."""
+    """The photo's colors are its own columns and rows. None near its border."""
     image = camera.data.background_images[0].image
     width, height = image.size
+    across, up = 0.5 + np.subtract((across, up), 0.5) / camera.data.background_images[0].scale
+    if not (0.02 < across < 0.98 and 0.02 < up < 0.98):
+        return None
     colors = np.empty((height, width, 4), dtype=np.float32)
     image.pixels.foreach_get(colors.ravel())
     red_and_green = np.ascontiguousarray(colors[..., :3])
@@ -139,6 +143,17 @@ def _check_own_objects(shot, camera):
             assert excuses, f"{obj.name_full} lies {off:.3f} from where {camera.name_full} has its ground"
             return excuses
     return []
+
+
+def _check_sun(shot, camera):
+    """It stands 0.3 along the shadow for each 0.4 up."""
+    sun = camera.sightline_photo.sun
+    is_driven = camera.library or camera.override_library or camera.data.get(BY_HAND)
+    if not camera.get(HAS_SUN) or is_driven or sun not in scene().objects[:]:
+        return
+    foot, tip = _picks(camera, shot.pixels(SUNDIAL[::2]))
+    toward = np.array(_matrix(sun).normalized().col[2][:3])
+    _near(toward @ (foot - tip) / math.dist(foot, tip), 0.6, 2e-3, f"The sun of {camera.name_full}")
 
 
 def _check_size(marker):

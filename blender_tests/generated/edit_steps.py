@@ -19,6 +19,8 @@ from .shots import SITES, Shot
 ops = bpy.ops.sightline
 BY_HAND = "by_hand"  # on a camera's data, once its lens is no longer the solved one
 SCALE = "scale_typed"  # on a camera: its board's size, in true sizes
+HAS_SUN = "has_sun"  # on a camera, once a sun was aimed from its photo
+SUNDIAL = np.array([(1, 0.7, 0), (1, 0.7, 0.4), (1.3, 0.7, 0)])  # a foot, its top, and the tip of its shadow
 CROWD = 24  # objects; with more in the scene, edits that copy many are left out
 
 
@@ -314,7 +316,31 @@ def project_photo(session, rng):
 
 
 def set_up_composite(session, rng):
-    _on_match(session, ops.set_up_composite, board_only=session.shot.known_points is None and bool(rng.integers(2)))
+    board_only = session.shot.known_points is None and bool(rng.integers(2))
+    camera = scene().camera
+    is_own = not any(data.library or data.override_library for data in (camera, camera.data))
+    distort = is_own and not session.shot.lens.is_fisheye and bool(rng.integers(2))
+    if is_own or camera.sightline_photo.lens_map is None:
+        _on_match(session, ops.set_up_composite, board_only=board_only, match_light=rng.random() < 0.3, distort=distort)
+
+
+def add_the_sun(session, rng):
+    camera = scene().camera
+    foot, top, shadow_tip = session.shot.pixels(SUNDIAL)
+    if camera.data.get(BY_HAND) or not _on_match(session, ops.add_sun, foot=foot, top=top, shadow_tip=shadow_tip):
+        return
+    camera[HAS_SUN] = camera.override_library is None
+
+
+def turn_the_axes(session, rng):
+    if session.shot.known_points is None:
+        _on_match(session, ops.turn_axes, quarters=int(rng.integers(1, 4)))
+
+
+def click_the_origin(session, rng):
+    pixel = session.shot.pixels(session.shot.on_board(rng, 1))
+    if session.shot.known_points is None:
+        _solved_anew(session, ops.add_mark, kind="ORIGIN", pixels=np.resize(pixel, 8).tolist())
 
 
 def choose_a_camera(session, rng):
@@ -456,7 +482,7 @@ EDITS = [
     *(move, move, move_everything, turn, scale, mirror, parent, parent, clear_parent, constrain, keyframe),
     *(duplicate, duplicate, rename, delete, set_origin, apply_transform),
     *(change_lens, solve_again, nudge_a_mark, resize_the_board, move_the_match_back),
-    *(project_photo, set_up_composite, choose_a_camera),
+    *(project_photo, set_up_composite, add_the_sun, turn_the_axes, click_the_origin, choose_a_camera),
     *(click_a_marker, add_a_marker, restyle_a_marker, change_a_markers_ground, send_to_the_ground),
     *(change_the_units, change_the_site_origin, change_the_resolution, copy_the_scene),
     *(undo, undo, reopen, bring_in_a_copy),

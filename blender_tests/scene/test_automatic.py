@@ -152,7 +152,7 @@ def test_the_command(scene, room, capsys):
     assert float(row.split()[2]) == pytest.approx(2, rel=0.02)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [1001, 1002, 1003], ids=["door", "table", "rug"])
 def test_the_subject_of_a_rendered_room_is_offered_and_its_camera_found(scene, tmp_path, seed):
     rendered = render_room(seed, tmp_path / "room.png")
     boards = api.find_boards(tmp_path / "room.png")

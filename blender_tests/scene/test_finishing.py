@@ -86,7 +86,7 @@ def test_clicks_that_give_no_sun_are_refused(camera, clicks, cause):
     assert census() == before
 
 
-@pytest.mark.parametrize("color", [(200, 160, 110), (40, 50, 70)])
+@pytest.mark.parametrize("color", [(120, 100, 70), (40, 50, 70)])
 @pytest.mark.parametrize("has_sun", [False, True])
 def test_a_gray_card_on_the_ground_takes_the_photos_color(scene, tmp_path, color, has_sun):
     Image.new("RGB", VIEW.size, color).save(tmp_path / "plain.png")
@@ -103,6 +103,14 @@ def test_a_gray_card_on_the_ground_takes_the_photos_color(scene, tmp_path, color
     x, y = VIEW.project((0, 0, 0)).astype(int)
     assert found[y - 3 : y + 3, x - 9 : x + 9].mean(axis=(0, 1)) == pytest.approx(found[0, 0], rel=0.1)
     assert scene.world != own_world and own_world.users == 1
+
+
+def test_a_bright_photo_does_not_burn_out_white_things(scene, tmp_path):
+    Image.new("RGB", VIEW.size, (220, 220, 210)).save(tmp_path / "pale.png")
+    api.set_up_composite(api.solve_camera(tmp_path / "pale.png", VIEW.project(RUG), (2, 1.2)).camera, match_light=True)
+    add_box("Card", (1, 0.6, 0), (2, 1.2, 0.01))
+    x, y = VIEW.project((0, 0, 0)).astype(int)
+    assert 0.75 < picture()[y - 3 : y + 3, x - 9 : x + 9].mean() < 1
 
 
 def test_lamps_that_would_fight_the_sun_are_named_and_can_be_turned_off(camera):

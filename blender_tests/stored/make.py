@@ -1,10 +1,10 @@
 """Saves a .blend, and records what this release reads from it. Run it on the oldest Blender:
 
-    python -m blender_tests.stored.make NAME [full | edited | surveyed]
+    python -m blender_tests.stored.make NAME [full | edited | surveyed | finished]
 
-The full file uses the settings of every job, the edited one holds matches as a user leaves them, and the surveyed one
-a match on a map. A file that exists is kept, and so is a record: every later release must open the one and agree
-with the other.
+The full file uses the settings of every job, the edited one holds matches as a user leaves them, the surveyed one
+a match on a map, and the finished one an automatic match with its light. A file that exists is kept, and so is a
+record: every later release must open the one and agree with the other.
 """
 
 import json
@@ -20,6 +20,7 @@ from PIL import Image
 import sightline
 from blender_tests.stored.results import results
 from blender_tests.stored.values import declarations, stored_values
+from blender_tests.truth.drawings import RUG, WINDOW, draw_room, room_view
 from blender_tests.truth.fspy import project_bytes, project_state
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor
 from blender_tests.truth.views import cluttered_photo, table_view
@@ -136,6 +137,27 @@ def surveyed(folder):
     api.add_marker(site + np.array((30_000.001, 0, 0)), label="Far")
 
 
+def finished(folder):
+    view = room_view((200, 150), distortion=(-0.05, 0))
+    camera = api.match_photo(draw_room(folder / "Room.png", view), camera_height=1.45).camera
+    photo = camera.sightline_photo
+    bpy.context.scene.render.resolution_percentage = 50
+    lens = {"camera_matrix": view.matrix.tolist(), "dist_coeffs": [-0.05, 0, 0, 0, 0], "image_size": view.size}
+    (folder / "lens.json").write_text(json.dumps(lens))
+    bpy.ops.sightline.import_lens(filepath=str(folder / "lens.json"))
+    bpy.ops.sightline.add_mark(kind="CORNER", pixels=view.project(WINDOW).ravel(), board="WALL")
+    for kind, points in (("ORIGIN", [(1, 2, 0)]), ("HEIGHT", [(0.7, 2, 0), (0.7, 2, 2)]), ("LENGTH", RUG[::2])):
+        bpy.ops.sightline.add_mark(kind=kind, pixels=np.resize(view.project(points), 8))
+    assign(photo.marks[-2], length=2)
+    assign(photo.marks[-1], along="X", length=2)
+    bpy.ops.sightline.add_mark(kind="POINT", pixels=[50] * 8)
+    bpy.ops.sightline.measure(a=view.project(WINDOW[0]), b=view.project(WINDOW[2]), on_wall=True)
+    api.set_up_composite(camera, board_only=True, match_light=True, distort=True)
+    api.add_sun(camera, *view.project([(0, 0, 0), (0, 0, 1), (0.5, 0, 0)]))
+    api.add_marker((0, -1, 0), size=20, label="Pin")
+    api.use_photo(camera)
+
+
 def save(path, build):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -162,7 +184,7 @@ def main(name, kind="full"):
     sightline.register()
     path = Path(__file__).with_name(f"{name}.blend")
     if not path.exists():
-        save(path, {"full": full, "edited": edited, "surveyed": surveyed}[kind])
+        save(path, {"full": full, "edited": edited, "surveyed": surveyed, "finished": finished}[kind])
     if not path.with_suffix(".json").exists():
         record(path.with_suffix(".json"))
 

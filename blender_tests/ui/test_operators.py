@@ -8,11 +8,14 @@ import numpy as np
 import pytest
 
 import sightline
+from blender_tests.truth.drawings import draw_room, room_view
 from blender_tests.truth.fspy import project_bytes, project_state
 from blender_tests.truth.scenes import add_box, census
 from blender_tests.truth.workspace import VIEW, furnish
 from sightline import api, ui
 from sightline.ui import menus
+from sightline.ui.entries import PhotoSetting
+from sightline.ui.photo import mends
 from sightline.ui.sight import live, results
 
 ops = bpy.ops.sightline
@@ -42,6 +45,14 @@ CHANGES = {
         {"filepath": "photo.png", "corners": VIEW.corners.ravel(), "size": (5.48, 0)},
         lambda: bpy.context.scene.camera.location.z,
         4,
+    ),
+    "match_photo": ({"filepath": "room.png", "camera_height": 5}, lambda: bpy.context.scene.camera.location.z, 5),
+    "turn_axes": ({"quarters": 2}, lambda: bpy.context.scene.camera.location[:], VIEW.eye * (-1, -1, 1)),
+    "mend": ({"mend": "SWAP_SIDES"}, lambda: photo_settings().width, 1.525),
+    "add_sun": (
+        dict(zip(("foot", "top", "shadow_tip"), VIEW.project([(1, 1, 0), (1, 1, 0.4), (1.3, 1, 0)]))),
+        lambda: photo_settings().sun_aim[:],
+        (-0.6, 0, 0.8),
     ),
     "import_fspy": ({"filepath": "room.fspy"}, lambda: bpy.context.scene.camera.data.sensor_width, 23.5),
     "import_lens": ({"filepath": "lens.json"}, lambda: photo_settings().solved_lens[0], 300),
@@ -94,7 +105,9 @@ TESTED_BELOW = {
     "go_to_blind_spot",
     "click_point",
 }
-MOUSE_ONLY = {"hover_ground", "drag_cone"}
+# In the tests of automatic matches, references and composites.
+TESTED_ELSEWHERE = {"pick_board", "set_length", "pick_vertex", "point_at_cursor", "turn_off_lamps"}
+MOUSE_ONLY = {"hover_ground", "drag_cone", "delete_handle"}
 
 FINISHES = None
 NO_PHOTO = "The scene's camera has no photo"
@@ -109,6 +122,7 @@ STATES = ("empty", "edit mode", "deleted", "renamed")
 OUTCOMES = {
     "add_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "add_marker": (FINISHES, WRONG_MODE, FINISHES, FINISHES),
+    "add_sun": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
     "check_frames": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
     "check_visibility": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
     "clear_visibility": (FINISHES, FINISHES, FINISHES, FINISHES),
@@ -127,9 +141,14 @@ OUTCOMES = {
     "import_known_points": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "import_lens": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "import_markers": (FINISHES, WRONG_MODE, FINISHES, FINISHES),
+    "match_photo": (FINISHES, FINISHES, FINISHES, FINISHES),
     "measure": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "mend": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "move_match_back": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "pick_ground": (NO_CAMERA, FINISHES, NO_CAMERA, FINISHES),
+    "pick_board": (NO_PHOTO, "No rectangle", NO_PHOTO, "No rectangle"),
+    "pick_vertex": (NO_PHOTO, NO_POINT, NO_PHOTO, NO_POINT),
+    "point_at_cursor": (NO_PHOTO, NO_POINT, NO_PHOTO, NO_POINT),
     "project_photo": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
     "rectify": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "remove_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
@@ -137,23 +156,32 @@ OUTCOMES = {
     "select_unseen": (NO_RESULTS, WRONG_MODE, FINISHES, FINISHES),
     "select_visible": (NO_RESULTS, WRONG_MODE, FINISHES, FINISHES),
     "set_board_size": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "set_length": (NO_PHOTO, "Choose a known length", NO_PHOTO, "Choose a known length"),
     "set_observer": ("Select the object", FINISHES, "Select the object", FINISHES),
     "set_up_composite": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
     "slide_on_ground": ("Nothing is selected", WRONG_MODE, "Nothing is selected", FINISHES),
     "solve_again": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "solve_camera": (FINISHES, FINISHES, FINISHES, FINISHES),
     "toggle_live": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "turn_axes": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "turn_off_lamps": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
     "use_photo": (NO_CAMERA, FINISHES, NO_CAMERA, FINISHES),
     "view_area": (NO_OBSERVER, FINISHES, NO_OBSERVER, 'There is no object called "Guard"'),
     "walk": (NO_OBSERVER, WRONG_MODE, NO_OBSERVER, 'There is no object called "Guard"'),
 }
 
 
+@pytest.fixture(scope="module")
+def room(tmp_path_factory):
+    return draw_room(tmp_path_factory.mktemp("room") / "room.png", room_view())
+
+
 @pytest.fixture
-def files(photo, tmp_path, monkeypatch):
+def files(photo, room, tmp_path, monkeypatch):
     """Those that CHANGES names, in the working folder. Gives the photo."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "room.fspy").write_bytes(project_bytes(project_state(VIEW), VIEW.size))
+    (tmp_path / "room.png").symlink_to(room)
     (tmp_path / "points.csv").write_text("label,x,y\nA,0,0\nB,1,1\n")
     (tmp_path / "lens.json").write_text(
         json.dumps({"image_size": VIEW.size, "camera_matrix": VIEW.but(focal=300).matrix.tolist()})
@@ -167,7 +195,7 @@ def furnished(extension, files):
 
 
 def test_no_operator_is_left_out():
-    assert set(OPERATORS) == {*CHANGES, *EXPORTS, *TESTED_BELOW, *MOUSE_ONLY}
+    assert set(OPERATORS) == {*CHANGES, *EXPORTS, *TESTED_BELOW, *TESTED_ELSEWHERE, *MOUSE_ONLY}
     assert set(OPERATORS) == {*OUTCOMES, *MOUSE_ONLY}
 
 
@@ -265,11 +293,18 @@ def test_what_an_operator_does_in_an_awkward_file(extension, files, name, state)
 
 
 def test_every_operator_is_in_a_menu_and_described_in_blenders_style():
-    listed = {
-        entry if isinstance(entry, str) else entry[0] for menu in menus.CLASSES for entry in menu.entries if entry
-    }
+    entries = [entry for menu in menus.CLASSES for entry in menu.entries if not isinstance(entry, PhotoSetting | None)]
+    listed = {entry if isinstance(entry, str) else entry.name for entry in entries}
     assert listed == {name for name, cls in OPERATORS.items() if "INTERNAL" not in cls.bl_options}
     assert all(cls.__doc__ and not cls.__doc__.strip().endswith(".") for cls in OPERATORS.values())
+
+
+def test_every_button_under_a_warning_is_in_a_menu_too():
+    def labels(entries):
+        return {entry if isinstance(entry, str) else entry.text for entry in entries if entry}
+
+    offered = labels(entry for entries in (mends.BY_HAND, *mends.MENDS.values()) for entry in entries)
+    assert offered <= labels(entry for menu in menus.CLASSES for entry in menu.entries)
 
 
 def hooks():

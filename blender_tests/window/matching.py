@@ -29,14 +29,14 @@ def type_in_dialog(hands, text):
 
 def finished_shot(hands):
     """In Blender's default file, with a corridor whose door is taken to be 2.1 m high."""
-    yield from drop(hands, DATA / "york" / "P1040845.jpg")
+    yield from drop(hands, DATA / "york" / "P1040826.jpg")
     yield from hands.open_sidebar()
     hands.clicks += 1  # its tab
     with hands.in_view():
         bpy.ops.sightline.use_photo()
     yield from hands.shot("shot-matched")
 
-    door = np.array([(345, 347), (345, 190)])
+    door = np.array([(347, 325), (347, 189)])
     yield from hands.search("Add Known Height")
     yield from hands.drag(*(on_photo(hands, end) for end in door))
     yield from hands.shot("shot-height")
@@ -47,11 +47,11 @@ def finished_shot(hands):
 
     cube = bpy.data.objects["Cube"]
     yield from hands.press("S")
-    for key, letter in (("PERIOD", "."), ("THREE", "3")):
+    for key, letter in (("ZERO", "0"), ("PERIOD", "."), ("THREE", "3")):
         hands.window.event_simulate(key, "PRESS", unicode=letter, x=hands.at[0], y=hands.at[1])
     yield from hands.press("RET")
     yield from hands.search("Pick Ground")
-    yield from hands.click(on_photo(hands, (320, 430)))
+    yield from hands.click(on_photo(hands, (300, 430)))
     near((cube.dimensions.z, cube.location.z), (0.6, 0.3), 1e-4)
 
     stored().match_light = True
@@ -71,7 +71,7 @@ def finished_shot(hands):
         for image in (bpy.data.images.load(scene.render.filepath), stored().image)
     )
     near(rendered[:250], photo[:250], 0.02)
-    shadow = (rendered < 0.85 * photo)[440:]
+    shadow = (rendered < 0.85 * photo)[380:, 365:]
     assert shadow.sum() > 200, "the box has no shadow"
 
 
@@ -119,13 +119,13 @@ def deleting(hands, count):
 
 def drawing(hands, true, count):
     """One stroke for each line, and a key for its axis."""
-    yield from hands.search("Add X Line")
-    for key, ends in (("X", TABLE[:2]), ("Y", TABLE[1:3])):
+    yield from hands.search("Add Z Line")
+    for key, ends in (("Y", TABLE[:2]), ("X", TABLE[1:3])):
         yield from hands.press(key)
         yield from hands.drag(*(on_photo(hands, end) for end in true.project(ends)))
     yield from hands.shot("matching-drawing")
     yield from hands.press("ESC")
-    assert [mark.kind for mark in stored().marks[count:]] == ["X", "Y"]
+    assert [(mark.kind, mark.is_outlier) for mark in stored().marks[count:]] == [("Y", False), ("X", False)]
     yield from hands.undo()
     assert len(stored().marks) == count + 1
     yield from hands.undo()

@@ -38,6 +38,7 @@ _SAME_COLOR = 0.06  # in a picture's range from 0 to 1, beyond the board's own s
 _NO_STEP = 0.02
 _RIM_PX = (0.8, 9)  # the thinnest and the widest
 _FAINTEST_RIM = 0.5  # of the score of the shape within it
+_WITHIN_RIM = 0.8  # what is left of that one's
 _SAME_CHANGE = 0.9  # a cosine
 _SAME_CORNER_PX = 3.0
 _BY_SHARED_CORNERS = np.array([1, 1, 0.4, 0.3, 0])  # what is left of a score beside a better board
@@ -82,6 +83,7 @@ def likely_boards(picture: Array, focal_px: float | None) -> list[Board]:
         score = float(scores[chosen])
         is_rim = _are_rims(picture, corners, corners[chosen]) & (shapes > _FAINTEST_RIM * shapes[chosen])
         if (is_rim & (scores > 0)).any():
+            scores[chosen] *= _WITHIN_RIM
             chosen = int((shapes * (is_rim & (scores > 0))).argmax())
         boards.append(Board(tuple(map(as_pixel, corners[chosen])), score))
         shared_corners = (length(corners[:, :, None] - corners[chosen]) < _SAME_CORNER_PX).any(axis=2).sum(axis=1)

@@ -41,7 +41,7 @@ def set_up_composite(match: Match, *, board_only: bool, match_light: bool, disto
     record.catcher = catcher
     lamps = {getattr(obj.data, "type", "") for obj in scene.objects if obj.type == "LIGHT"}
     if not lamps or (match_light and "SUN" not in lamps):
-        record.sun = sun.new_sun()
+        record.sun = sun.new_sun(sun.likely_direction(match))
     if match_light:
         # What it throws back up at things must be as dim as the photo's ground.
         cast(Mesh, catcher.data).materials.append(color_material((lighting.MIDDLE_GRAY,) * 3, glow=0))

@@ -1,7 +1,8 @@
 """Light that suits a photo.
 
 As a light meter does, it takes the photo to show things that are 18% gray on average. The light on its ground is
-then the photo's mean color over 0.18. With a sun, half of that comes from the world and half from the sun.
+then the photo's mean color over 0.18, but never so much that white paint would burn out: a bright photo mostly shows
+pale things. With a sun, half of that light comes from the world and half from the sun.
 """
 
 import math
@@ -24,6 +25,7 @@ from .match import Match
 from .source import stored_photo
 
 MIDDLE_GRAY = 0.18
+_WHITE_PAINT = 0.9
 _SUNS_SHARE = 0.5
 _LEAST_RISE = 0.35  # of the sun. A lower one would have to be blinding to give the ground its share
 _SAMPLED_ROWS = 300
@@ -39,8 +41,9 @@ def add_sun(camera: Object, pixels: Array) -> Object:
     else:
         direction = suns.direction_in(match, pixels)
         bring_up_to_date(match)
-    sun = (match and suns.own_sun(match)) or suns.new_sun()
+    sun = (match and suns.own_sun(match)) or suns.new_sun(direction)
     suns.aim(sun, direction)
+    suns.sharpen(sun)
     if match is not None and is_editable(camera):
         is_new = sun != match.record.sun
         suns.keep_aimed(match, sun, pixels)
@@ -56,6 +59,8 @@ def light_as_photo(match: Match) -> None:
     light = as_linear(photo.pixels()[::step, ::step], photo.check()).mean(axis=(0, 1)) / MIDDLE_GRAY
     strength = max(float(light.max()), 1e-6)
     color = (light / strength).tolist()
+    if not photo.check().is_float:  # which can hold more than white
+        strength = min(strength, 1 / _WHITE_PAINT)
     if sun := suns.own_sun(match):
         up = match.ground_frame()[:3, 2]
         lamp = cast(SunLight, sun.data)

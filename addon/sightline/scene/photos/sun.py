@@ -29,14 +29,21 @@ def own_sun(match: Match) -> Object | None:
     return sun if sun is not None and isinstance(sun.data, SunLight) and is_editable(sun) else None
 
 
-def new_sun() -> Object:
+def new_sun(direction: Array) -> Object:
     light = cast(SunLight, bpy.data.lights.new("Sun", "SUN"))
     light.energy = _STRENGTH
     light.angle = _UNAIMED_ANGLE
     sun = add_object("Sun", light)
     sun.location = (0, 0, _HEIGHT_METERS / meters_per_unit())
-    sun.rotation_euler = (math.radians(30), math.radians(20), 0)
+    aim(sun, direction)
     return sun
+
+
+def likely_direction(match: Match) -> Array:
+    """High on the left and a little ahead, so that shadows fall where the camera sees them."""
+    right = match.frame()[:3, :3] @ match.record.exact_pose[:3, 0]
+    up = match.ground_frame()[:3, 2]
+    return unit(up - 0.6 * right + 0.2 * np.cross(up, right))
 
 
 def direction_of(sun: Object) -> Array:
@@ -48,6 +55,10 @@ def aim(sun: Object, direction: Array) -> None:
     matrix = world_matrix(sun)
     matrix[:3, :3] = as_array(Vector(direction.tolist()).to_track_quat("Z", "Y").to_matrix())
     sun.matrix_world = as_matrix(matrix)
+
+
+def sharpen(sun: Object) -> None:
+    """Once it is aimed, unless the user has chosen its size."""
     light = cast(SunLight, sun.data)
     if math.isclose(light.angle, _UNAIMED_ANGLE, rel_tol=1e-6):
         light.angle = _AIMED_ANGLE

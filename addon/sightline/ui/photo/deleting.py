@@ -1,10 +1,12 @@
 """X or Delete over a handle deletes its mark or measurement, and not what is selected in the scene."""
 
+import bpy
 from bpy.types import Context, Event, KeyMap, KeyMapItem
 
 from ...api import marking, measuring
+from ...core.jobs.errors import SightlineError
 from ...scene.photos.dragging import handle_pixels, handles
-from ..context import space_of, window_manager, window_of
+from ..context import space_of, window_of
 from ..handles import nearest_handle
 from ..operating import PASS_THROUGH, Outcome
 from ..viewport import pointer_at
@@ -33,7 +35,7 @@ class SIGHTLINE_OT_delete_handle(OnPhoto):
         return PASS_THROUGH if index is None else self.guarded(lambda: self._delete(index))
 
     def run(self, context: Context) -> None:
-        """Without a mouse, nothing is under it."""
+        raise SightlineError("This needs the mouse over a handle: use Delete Mark")
 
     def _delete(self, index: int) -> None:
         handle = handles(self.match)[index]
@@ -44,7 +46,8 @@ class SIGHTLINE_OT_delete_handle(OnPhoto):
 
 
 def register() -> None:
-    keys = window_manager().keyconfigs.addon
+    manager = bpy.context.window_manager  # `bpy.data` is out of reach while an extension is enabled
+    keys = None if manager is None else manager.keyconfigs.addon
     if keys is None:  # with no window
         return
     for name in _KEYMAPS:

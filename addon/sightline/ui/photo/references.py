@@ -16,7 +16,6 @@ from ...scene.vertices import ShownVertices, Vertex
 from .. import drawing
 from ..context import layout_of, region_of, window_manager
 from ..interaction import FINISHED, Interaction, Interactive, Outcome, is_click
-from ..sidebar import split_properties
 from ..units import place_text
 from ..viewport import Pointer, main_view, view_camera
 from .frame import look_through
@@ -53,7 +52,7 @@ class SIGHTLINE_OT_set_length(OnPhoto):
         return window_manager().invoke_props_dialog(self, title=MARK_KINDS[mark.kind].label, confirm_text="Solve")
 
     def draw(self, context: Context) -> None:
-        layout = split_properties(layout_of(self))
+        layout = layout_of(self)  # a split one would not pass `activate_init` on
         layout.activate_init = True
         layout.prop(self, "length")
 
