@@ -21,6 +21,7 @@ BY_HAND = "by_hand"  # on a camera's data, once its lens is no longer the solved
 SCALE = "scale_typed"  # on a camera: its board's size, in true sizes
 HAS_SUN = "has_sun"  # on a camera, once a sun was aimed from its photo
 SUNDIAL = np.array([(1, 0.7, 0), (1, 0.7, 0.4), (1.3, 0.7, 0)])  # a foot, its top, and the tip of its shadow
+TOO_WIDE = ("rational", "fisheye", "equidistant")  # lenses that a render cannot be distorted to
 CROWD = 24  # objects; with more in the scene, edits that copy many are left out
 
 
@@ -319,7 +320,7 @@ def set_up_composite(session, rng):
     board_only = session.shot.known_points is None and bool(rng.integers(2))
     camera = scene().camera
     is_own = not any(data.library or data.override_library for data in (camera, camera.data))
-    distort = is_own and not session.shot.lens.is_fisheye and bool(rng.integers(2))
+    distort = is_own and session.shot.lens_name not in TOO_WIDE and bool(rng.integers(2))
     if is_own or camera.sightline_photo.lens_map is None:
         _on_match(session, ops.set_up_composite, board_only=board_only, match_light=rng.random() < 0.3, distort=distort)
 

@@ -44,6 +44,7 @@ class AddMarkRequest:
     clicks: Checked[Array] = Checked(_checked_clicks, "The pixels")
     board_on: Checked[BoardPlane | None] = optional(one_of(BoardPlane), "The board")  # for corners; None keeps it
     snap: Checked[bool] = flag()  # for corners: turns Snap to Edges on
+    waits: Checked[bool] = flag()  # for a point: it is not the origin, even if it is the first
 
     def __post_init__(self) -> None:
         if len(self.clicks) != len(self.kind.prompts):
@@ -53,9 +54,12 @@ class AddMarkRequest:
 def run_add_mark(request: AddMarkRequest) -> None:
     begin_edit(request.camera)
     marks.add_marks(request.camera, request.kind, request.clicks, request.board_on)
-    if request.snap:
-        with silently():
-            request.camera.record.use_snap = True
+    record = request.camera.record
+    with silently():
+        if request.snap:
+            record.use_snap = True
+        if request.waits:
+            record.marks[-1].needs_place = True
     solving.solve_if_possible(request.camera)
 
 

@@ -17,33 +17,36 @@ from .photo_marks import BoardPlane
 _MOST_COLORED = 600  # of the outlines whose shapes score best; colors are dear to read
 _SMALLEST_PX = 16
 _MOST_BOARDS = 100
-_LEAST_SCORE = 0.001
-# Powers of the share of the picture that an outline fills, and of the share of each side that is seen.
+_LEAST_SCORE = 1e-4
+# A score is a product of factors up to 1. Their weights are those that rank rendered rooms best, rounded. These are
+# powers: of its share of the picture, of how square it can be, and of each side's seen share and contrast.
 _SIZE_POWER = 0.75
-_SEEN_POWER = 0.6
-# The share of the score that is lost at worst: where an edge stops short of a corner, and where it goes on past one.
-_STOPS_SHORT = 0.1
-_GOES_PAST = 0.25
+_SQUARE_POWER = 0.3
+_SEEN_POWER = 0.2
+_CONTRAST_POWER = 0.12
+_EVEN_POWER = 0.25  # of how alike the colors of its four sides are
+# These are the most that is taken off its logarithm: at each end of a side that stops short of its corner or goes
+# past it; for each side that is lined with another color, or that the board's color runs across; and for that color
+# all around it, as with one tile of a floor.
+_STOPS_SHORT = 0.33
+_GOES_PAST = 0.28
+_OTHER_LINING = 0.25
+_RUNS_ACROSS = 0.65
+_BLENDS_IN = 0.7
 _CORNER_PX = (2.5, 14)  # from a corner: past its blur, and as far as an edge must go to count as going past
-# Likewise: for a side lined with another color, or that the board's color runs across; for other colors within; and
-# for the board's color all around it, as with one tile of a floor.
-_OTHER_LINING = 0.3
-_RUNS_ACROSS = 0.7
-_OTHER_FILLING = 0.5
-_BLENDS_IN = 0.95
 _BESIDE_PX = 2
 _AROUND_PX = 9
 _COLOR_SAMPLES = 24  # along each side
 _SAME_COLOR = 0.06  # in a picture's range from 0 to 1, beyond the board's own spread
 _NO_STEP = 0.02
 _RIM_PX = (0.8, 9)  # the thinnest and the widest
-_FAINTEST_RIM = 0.5  # of the score of the shape within it
-_WITHIN_RIM = 0.8  # what is left of that one's
+_FAINTEST_RIM = 0.4  # of the score of the shape within it
+_WITHIN_RIM = 0.85  # what is left of that one's
 _SAME_CHANGE = 0.9  # a cosine
 _SAME_CORNER_PX = 3.0
-_BY_SHARED_CORNERS = np.array([1, 1, 0.4, 0.3, 0])  # what is left of a score beside a better board
+_BY_SHARED_CORNERS = np.array([1, 1, 0.75, 0.65, 0])  # what is left of a score beside a better board
 _USUAL_FOCALS = np.geomspace(0.9, 4.5, 15)  # in half diagonals: 20 to 100 mm
-_OFF_SQUARE = 0.1  # the cosine at a corner that halves the score
+_OFF_SQUARE = 0.1  # the cosine at a corner that is plainly no right angle
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,7 @@ def _are_rims(picture: Array, corners: Array, inner: Array) -> Array:
     colors = np.median(sample(picture, _along_sides(halfway))[..., :3], axis=2)
     inside = np.median(sample(picture, _along_sides(inner[None]) - outward[:, None] * _BESIDE_PX)[..., :3], axis=(1, 2))
     # A far side's band is blurred into what lies beside it, so it is enough that each differs in the same way.
-    changes = unit(colors - inside)
+    changes = unit((colors - inside).astype(float))
     is_alike = (changes * unit(changes.sum(axis=1))[:, None]).sum(axis=-1) > _SAME_CHANGE
     are_rims[are_rims] = (is_alike & (length(colors - inside) > _SAME_COLOR)).all(axis=1)
     return np.asarray(are_rims)
@@ -131,7 +134,7 @@ def _outline_scores(quads: Quads) -> Array:
     for corner, inward in ((quads.starts, 1), (quads.ends, -1)):
         within = quads.lines.seen(quads.sides, corner + inward * near, corner + inward * far)
         beyond = quads.lines.seen(quads.sides, corner - inward * near, corner - inward * far)
-        scores *= ((1 - _STOPS_SHORT * (1 - within)) * (1 - _GOES_PAST * beyond)).prod(axis=1)
+        scores *= np.exp(-(_STOPS_SHORT * (1 - within) + _GOES_PAST * beyond).sum(axis=1))
     return np.asarray(scores)
 
 
@@ -149,30 +152,30 @@ def _squareness(corners: Array, size: Array, focal_px: float | None) -> Array:
     for focal in focals:
         cosines = (unit(along_ab * (1, 1, focal)) * unit(along_bc * (1, 1, focal))).sum(axis=1)
         least = np.minimum(least, np.abs(cosines))
-    return np.asarray(1 / (1 + (least / _OFF_SQUARE) ** 2))
+    return np.asarray((1 + (least / _OFF_SQUARE) ** 2) ** -_SQUARE_POWER)
 
 
 def _color_scores(picture: Array, corners: Array) -> Array:
     """A board's color is the median of what lines its sides, which passes over what lies across them."""
     inward = (unit(np.roll(corners, -1, axis=1) - corners)[..., ::-1] * (1, -1))[:, :, None]
     along = _along_sides(corners)
-    middle = corners.mean(axis=1)[:, None, None]
-    lining = sample(picture, along + inward * _BESIDE_PX)[..., :3]
-    outside = sample(picture, along - inward * _BESIDE_PX)[..., :3]
-    around = sample(picture, along - inward * _AROUND_PX)[..., :3]
-    filling = sample(picture, middle + (along - middle) * np.resize((0.3, 0.55, 0.8), _COLOR_SAMPLES)[:, None])[..., :3]
+    lining, outside, around = (
+        sample(picture, along + inward * inset)[..., :3] for inset in (_BESIDE_PX, -_BESIDE_PX, -_AROUND_PX)
+    )
     color = np.median(lining, axis=(1, 2), keepdims=True)
     spread = _SAME_COLOR + np.median(length(lining - color), axis=(1, 2), keepdims=True)
 
     def likeness(colors: Array) -> Array:
         return np.asarray(1 / (1 + (length(colors - color) / spread) ** 4))
 
-    runs_across = likeness(outside) / (1 + (length(lining - outside) / _NO_STEP) ** 2)
-    by_side = (1 - _OTHER_LINING * (1 - likeness(lining).mean(axis=2))) * (1 - _RUNS_ACROSS * runs_across.mean(axis=2))
-    by_filling = 1 - _OTHER_FILLING * (1 - likeness(filling).mean(axis=(1, 2)))
-    by_surroundings = 1 - _BLENDS_IN * likeness(around).mean(axis=(1, 2))
-    by_plainness = np.sqrt(_SAME_COLOR / spread[:, 0, 0])
-    return np.asarray(by_side.prod(axis=1) * by_filling * by_surroundings * by_plainness)
+    steps = length(lining - outside)
+    runs_across = likeness(outside) / (1 + (steps / _NO_STEP) ** 2)
+    by_side = (_OTHER_LINING * (1 - likeness(lining)) + _RUNS_ACROSS * runs_across).mean(axis=2)
+    penalty = by_side.sum(axis=1) + _BLENDS_IN * likeness(around).mean(axis=(1, 2))
+    contrast = np.minimum(np.median(steps, axis=2) + _NO_STEP, 1).prod(axis=1)
+    of_sides = np.median(lining, axis=2)
+    evenness = _NO_STEP / (_NO_STEP + length(of_sides - of_sides.mean(axis=1, keepdims=True)).mean(axis=1))
+    return np.asarray(np.exp(-penalty) * contrast**_CONTRAST_POWER * evenness**_EVEN_POWER)
 
 
 def _from_lower_side(corners: Array) -> Array:

@@ -37,7 +37,7 @@ def with_traced_lines(picture: Array, marks: PhotoMarks, *, is_distorted: bool) 
         edge = trace_edge(picture, *mark.pixels, may_bow=is_distorted)
         if edge.is_traced and lengths[mark] > _SHORTEST_LINE * diagonal:
             start, bow, end = _three_points(edge)
-            sigma = math.hypot(edge.scatter, _BEND * lengths[mark])
+            sigma = mark.sigma if mark.is_found else math.hypot(edge.scatter, _BEND * lengths[mark])
             traced[mark] = replace(mark, pixels=np.array([start, end]), bow=bow, sigma=sigma)
     return replace(marks, marks=tuple(traced.get(mark, mark) for mark in marks.marks))
 

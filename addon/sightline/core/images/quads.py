@@ -11,9 +11,12 @@ from .segments import Segments, find_segments
 
 _MOST_LINES = 90  # the work grows with its cube
 _ON_LINE_PX = 1.0
-_COARSE_WORTH = 0.6  # so that an edge is taken from the full picture where that shows it too
-_BESIDE_PX = 4
-_FAINT = 0.05  # a difference of color
+# A smaller picture shows faint edges above the noise, and a patterned thing's outline without its pattern.
+_REDUCTIONS = (1, 2, 4)
+_SEEING = 2  # how many of those say where a side is seen. The last places its edgels too roughly
+_COARSE_COST = 0.7  # a power of the reduction, so that an edge is taken from the largest picture that shows it
+_BESIDE_PX = 14
+_FAINT = 0.02  # a difference of color
 _ALONG_LINE = 0.92  # the cosine between an edgel's normal and a line's: 23°
 _LEAST_SEEN = 0.25  # of a side
 _SHORTEST_SIDE = 0.03  # of the picture's diagonal
@@ -62,11 +65,11 @@ class Quads:
 
 def find_quads(picture: Array) -> Quads:
     size = np.array(picture.shape[1::-1])
-    fine = find_edgels(picture)
-    coarse = find_edgels(reduced(picture, 2))  # where a faint edge stands out of the noise
-    ends = _distinct(_boldest(picture, find_segments(fine), find_segments(coarse).scaled(2)))
-    pixels = np.concatenate([fine.pixels, coarse.pixels * 2])
-    lines = _lines(pixels, np.concatenate([fine.normals, coarse.normals]), ends, reach=int(length(size)))
+    scales = [(factor, find_edgels(reduced(picture, factor))) for factor in _REDUCTIONS]
+    ends = _distinct(_boldest(picture, [(factor, find_segments(edgels).scaled(factor)) for factor, edgels in scales]))
+    pixels = np.concatenate([edgels.pixels * factor for factor, edgels in scales[:_SEEING]])
+    facing = np.concatenate([edgels.normals for _, edgels in scales[:_SEEING]])
+    lines = _lines(pixels, facing, ends, reach=int(length(size)))
     turns = cross_2d(lines.directions[:, None], lines.directions)
     is_corner = np.abs(turns) > _LEAST_TURN
     # How far along each line every other one crosses it.
@@ -84,14 +87,15 @@ def find_quads(picture: Array) -> Quads:
     return quads[np.abs(np.sign(cross_2d(steps, np.roll(steps, -1, axis=1))).sum(axis=1)) == 4]
 
 
-def _boldest(picture: Array, fine: Segments, coarse: Segments) -> Array:
-    """Their ends. The joints of a tiled floor are long too, but have the same color a little to either side."""
-    ends = np.concatenate([fine.ends, coarse.ends])
+def _boldest(picture: Array, found: list[tuple[int, Segments]]) -> Array:
+    """Their ends. Stripes and the joints of tiles are long too, but have the same mean color to either side."""
+    ends = np.concatenate([segments.ends for _, segments in found])
+    support = np.concatenate([segments.support * factor**-_COARSE_COST for factor, segments in found])
     start, end = ends.transpose(1, 0, 2)
     along = start + (end - start) * np.linspace(0.1, 0.9, 9)[:, None, None]
-    across = unit(end - start)[:, ::-1] * (1, -1) * _BESIDE_PX
-    steps = sample(picture, along + across)[..., :3] - sample(picture, along - across)[..., :3]
-    boldness = np.concatenate([fine.support, coarse.support * _COARSE_WORTH]) * (_FAINT + length(steps).mean(axis=0))
+    across = unit(end - start)[:, ::-1] * (1, -1) * np.linspace(2, _BESIDE_PX, 5)[:, None, None, None]
+    steps = (sample(picture, along + across) - sample(picture, along - across))[..., :3].mean(axis=0)
+    boldness = support * (_FAINT + length(steps).mean(axis=0))
     return np.asarray(ends[np.argsort(-boldness)[: 4 * _MOST_LINES]])
 
 

@@ -97,7 +97,7 @@ def _background_of(world: World) -> Any:
 def rival_lamps(match: Match) -> list[Object]:
     """Those that would cast shadows of their own beside the photo's sun. It updates nothing, so a panel can ask."""
     sun = suns.own_sun(match)
-    if sun is None or sun.hide_render:
+    if sun is None or sun.hide_render or sum(light.users for light in bpy.data.lights) == 1:
         return []
     scene = current_scene()
     lamps = [obj for obj in scene.objects if obj.type == "LIGHT" and obj != sun and not obj.hide_render]

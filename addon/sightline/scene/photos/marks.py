@@ -184,7 +184,7 @@ def _prepare_for_board(match: Match, board_on: BoardPlane | None) -> None:
 
 
 def _lacks_origin(match: Match) -> bool:
-    """Then a first point is the origin."""
+    """Then a first point is the origin, which scripts count on."""
     anchoring = {kind.identifier for kind in (CORNER, POINT, ORIGIN)}
     return not any(stored.kind in anchoring or stored.found_sigma for stored in match.record.marks)
 

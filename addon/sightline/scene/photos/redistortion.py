@@ -50,7 +50,8 @@ def _overscan(lens: Perspective, size: tuple[int, int]) -> float:
     overscan = float(((np.abs(straightened - middle) + _MARGIN_PX) / middle).max())
     if not overscan <= _MOST_OVERSCAN:
         raise SightlineError(
-            "The lens sees too far beyond Blender's camera for a render to be distorted to it: turn Distort Render off"
+            "The lens sees too far beyond Blender's camera for a render to be distorted to it: "
+            "use Set Up Composite without Distort Render"
         )
     return max(overscan, 1.0)
 

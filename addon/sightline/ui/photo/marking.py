@@ -60,7 +60,7 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
         kind = MARK_KINDS[self.kind]
 
         def done(clicks: Array) -> None:
-            self._add(kind, clicks)
+            self._add(kind, clicks, waits=kind is POINT)
             if name := _asked_next(self.match, kind):
                 invoke_next(context, name)
 
@@ -79,9 +79,11 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
         kind = MARK_KINDS[self.kind]
         self._add(kind, np.reshape(self.pixels[:], (-1, 2))[: len(kind.prompts)])
 
-    def _add(self, kind: MarkKind, clicks: Array) -> None:
+    def _add(self, kind: MarkKind, clicks: Array, waits: bool = False) -> None:
         board_on = self.board.lower() if self.given("board") else None
-        marking.run_add_mark(marking.AddMarkRequest(camera=self.match, kind=kind, clicks=clicks, board_on=board_on))
+        marking.run_add_mark(
+            marking.AddMarkRequest(camera=self.match, kind=kind, clicks=clicks, board_on=board_on, waits=waits)
+        )
 
 
 def _asked_next(match: Match, kind: MarkKind) -> str | None:
