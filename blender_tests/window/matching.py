@@ -102,8 +102,41 @@ def steps(hands):
         yield from hands.click(on_photo(hands, true.project(np.array(point))))
     near(stored().sun.matrix_world.col[2][:3], (-0.395, -0.242, 0.886), 0.05)
 
-    hands.space.overlay.show_overlays = False
-    yield from hands.shot("matching-no-overlays")
+    yield from on_a_wall(hands, true)
+    yield from with_no_edges(hands)
+
+
+def on_a_wall(hands, true):
+    """The parcel's side, in a match of its own."""
+    hands.empty_scene()
+    for name in ("marks", "measure", "use"):
+        yield from hands.open_panel(getattr(installed("ui.photo.panel"), f"SIGHTLINE_PT_photo_{name}"))
+    yield from drop(hands, hands.shots / "table.png")
+    side = np.array([(2.15, 0.65, 0), (2.15, 0.25, 0), (2.15, 0.25, 0.22), (2.15, 0.65, 0.22)])
+    yield from hands.search("Mark Wall Corners")
+    for corner in true.project(side):
+        yield from hands.click(on_photo(hands, corner))
+    yield from hands.settle(5)
+    yield from hands.press("RET")
+    yield from hands.until(lambda: installed("ui.interaction").running())
+    yield from hands.click(on_photo(hands, true.project(np.array([2.15, 1.4, 0]))))
+    stored().camera_height = true.eye[2]
+    yield from hands.search("Measure on Wall")
+    yield from hands.drag(*(on_photo(hands, end) for end in true.project(side[::2])))
+    near(stored().measurements[0].value, np.hypot(0.4, 0.22), 0.02)
+    yield from hands.shot("matching-wall")
+
+
+def with_no_edges(hands):
+    blank = bpy.data.images.new("Blank", 320, 240)
+    blank.save(filepath=str(hands.shots / "blank.png"))
+    yield from drop(hands, hands.shots / "blank.png")
+    assert not stored().is_solved and "too few straight edges" in stored().problem
+    yield from hands.shot("matching-no-edges")
+    yield from hands.search("Add X Line")
+    yield from hands.drag(on_photo(hands, (40, 60)), on_photo(hands, (250, 90)))
+    yield from hands.press("ESC")
+    yield from hands.shot("matching-on-the-way")
 
 
 def deleting(hands, count):

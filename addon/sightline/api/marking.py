@@ -1,7 +1,6 @@
 """Edits to a photo's marks. Each solves the camera again or, where it cannot, leaves the reason in the record."""
 
 from dataclasses import dataclass
-from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,6 @@ from bpy.types import Object
 from ..core.calibration.given_marks import checked_sides
 from ..core.calibration.marks import MARK_KINDS
 from ..core.calibration.marks.kind import MarkKind
-from ..core.calibration.marks.lines import AXES
 from ..core.calibration.photo_marks import BoardPlane, Sides
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
@@ -20,7 +18,7 @@ from ..core.numerics.arrays import Array
 from ..formats.files import FilePath
 from ..scene import lifetime, site
 from ..scene.objects import file_path
-from ..scene.photos import axes, followers, known_points, marks, solving
+from ..scene.photos import followers, known_points, mark_edits, marks, solving
 from ..scene.photos.dragging import Drag, Handle, handles
 from ..scene.photos.editing import begin_edit
 from ..scene.photos.match import Match, checked_match, checked_solved
@@ -53,7 +51,7 @@ class AddMarkRequest:
 
 def run_add_mark(request: AddMarkRequest) -> None:
     begin_edit(request.camera)
-    marks.add_marks(request.camera, request.kind, request.clicks, request.board_on)
+    mark_edits.add_marks(request.camera, request.kind, request.clicks, request.board_on)
     record = request.camera.record
     with silently():
         if request.snap:
@@ -102,79 +100,6 @@ def run_click_point(request: ClickPointRequest) -> None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlacePointRequest:
-    camera: Checked[Match] = Checked(checked_match, "The camera")
-    mark_id: int
-    location: Checked[Array] = Checked(inputs.point, "The location")
-
-
-def run_place_point(request: PlacePointRequest) -> None:
-    """Pair a known point with a place in the scene. A match that was moved by hand goes back, to meet that place."""
-    match = request.camera
-    begin_edit(match)
-    known_points.put_place(match, request.mark_id, request.location)
-    if match.record.is_solved and match.is_moved():
-        Placement.of(match).at_home().put_camera(match.record.exact_pose)
-    solving.solve_if_possible(match)
-
-
-@dataclass(frozen=True, kw_only=True)
-class LengthRequest:
-    camera: Checked[Match] = Checked(checked_match, "The camera")
-    mark_id: int
-    length: Checked[float] = Checked(inputs.positive, "The length")
-
-
-def run_set_length(request: LengthRequest) -> None:
-    match = request.camera
-    stored = match.record.marks[marks.index_of(match, request.mark_id)]
-    if MARK_KINDS[stored.kind].typed != "length":
-        raise SightlineError("The chosen mark has no length: choose a known length or height under Marks")
-    begin_edit(match)
-    with silently():
-        stored.exact_length = request.length
-    solving.solve_if_possible(match)
-
-
-@dataclass(frozen=True, kw_only=True)
-class TurnAxesRequest:
-    camera: Checked[Match] = Checked(checked_solved, "The camera")
-    about: Checked[str] = Checked(lambda value, label: inputs.choice(value, AXES, label), "The axis", default="z")
-    quarters: int = 1
-
-
-def run_turn_axes(request: TurnAxesRequest) -> None:
-    axes.turn_axes(request.camera, AXES.index(request.about), request.quarters)
-
-
-class Mend(StrEnum):
-    """What a warning may ask for, beyond a mark or a setting."""
-
-    SWAP_SIDES = auto()
-    SWAP_X_AND_Y = auto()
-    DELETE_OUTLIERS = auto()
-    MAKE_HEIGHT = auto()
-
-
-@dataclass(frozen=True, kw_only=True)
-class MendRequest:
-    camera: Checked[Match] = Checked(checked_match, "The camera")
-    mend: Checked[Mend] = Checked(one_of(Mend), "The mend")
-
-
-def run_mend(request: MendRequest) -> None:
-    mends = {
-        Mend.SWAP_SIDES: marks.swap_sides,
-        Mend.SWAP_X_AND_Y: known_points.swap_x_and_y,
-        Mend.DELETE_OUTLIERS: marks.remove_outliers,
-        Mend.MAKE_HEIGHT: marks.make_height,
-    }
-    begin_edit(request.camera)
-    mends[request.mend](request.camera)
-    solving.solve_if_possible(request.camera)
-
-
-@dataclass(frozen=True, kw_only=True)
 class RemoveMarkRequest:
     camera: Checked[Match] = Checked(checked_match, "The camera")
     mark_id: int
@@ -182,7 +107,7 @@ class RemoveMarkRequest:
 
 def run_remove_mark(request: RemoveMarkRequest) -> None:
     begin_edit(request.camera)
-    marks.remove_mark(request.camera, request.mark_id)
+    mark_edits.remove_mark(request.camera, request.mark_id)
     solving.solve_if_possible(request.camera)
 
 

@@ -13,7 +13,7 @@ from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
 from ..cameras import camera_data
 from ..settings.changes import silently
-from ..settings.photo import PhotoMark, PhotoMeasurement
+from ..settings.photo_marks import PhotoMark, PhotoMeasurement
 from . import followers
 from .editing import begin_edit
 from .marks import index_of, read_lens_options, read_marks

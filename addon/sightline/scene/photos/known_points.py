@@ -16,8 +16,9 @@ from ...core.numerics.arrays import Array, Pixel
 from ...formats.point_table import KnownPoint, PointTable, read_known_points
 from ..objects import meters_per_unit
 from ..settings.changes import silently
-from ..settings.photo import PhotoMark
-from .marks import append_mark, follow_site_origin, index_of, marks_of_kind
+from ..settings.photo_marks import PhotoMark
+from .mark_edits import follow_site_origin
+from .marks import append_mark, index_of, marks_of_kind
 from .match import Match
 
 

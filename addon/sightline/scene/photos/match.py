@@ -254,7 +254,7 @@ def checked_match(value: Any, label: str = "The camera") -> Match:
     obj = checked_camera(value.object if isinstance(value, Match) else value, label)
     match = Match.of(obj)
     if match is None:
-        raise SightlineError(f'The camera "{obj.name}" has no solved photo: use Solve Camera from Photo first')
+        raise SightlineError(f'The camera "{obj.name}" has no solved photo: use Match Photo first')
     return match
 
 

@@ -16,7 +16,7 @@ from ...formats.tables import write_table
 from ..cameras import read_camera
 from ..ground import read_ground
 from ..objects import meters_per_unit
-from ..settings.photo import PhotoMeasurement
+from ..settings.photo_marks import PhotoMeasurement
 from .followers import left_behind_warnings
 from .match import Match
 

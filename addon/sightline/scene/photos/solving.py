@@ -27,11 +27,11 @@ from ..settings.changes import Topic, reacts_to, silently
 from . import backdrop, followers, redistortion
 from .choosing import use_photo
 from .editing import begin_edit
+from .mark_edits import remove_kind
 from .marks import (
     marks_of_kind,
     read_lens_options,
     read_marks,
-    remove_kind,
     untyped_warnings,
     write_lens_options,
     write_marks,

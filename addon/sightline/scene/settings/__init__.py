@@ -1,4 +1,4 @@
-"""What Sightline stores in a .blend: `photo`, `marker` and `observer` on objects, and `per_scene`.
+"""What Sightline stores in a .blend: `photo` (with `photo_marks`), `marker` and `observer`, and `per_scene`.
 
 Saved files hold each property's name, and each enum item's number, and leave out values that were never set. So none
 of those may change, and neither may a default, without a new version (`versions`) and a step in `scene.migrations`.
@@ -18,7 +18,8 @@ from . import properties as props
 from .marker import MarkerSettings
 from .observer import ObserverSettings
 from .per_scene import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
-from .photo import PhotoMark, PhotoMeasurement, PhotoSettings
+from .photo import PhotoSettings
+from .photo_marks import PhotoMark, PhotoMeasurement
 from .roles import ROLE, ROLES, Role, role, set_role
 from .site import SiteSettings
 from .versions import FIRST_VERSION, VERSION_PROPERTY

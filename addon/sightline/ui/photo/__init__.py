@@ -1,8 +1,8 @@
 """Matching a photo, and working in it.
 
 `finding`, `marking`, `references`, `deleting`, `operators`, `compositing` and `files` are its buttons, on `on_photo`.
-`panel`, `listing` and `mends` are its sidebar. `interactions` clicks and drags in the `frame` where a view shows the
-photo, and `overlay` and `guides` draw over it.
+`panel`, `status`, `listing` and `mends` are its sidebar, on `subpanel`. `interactions` clicks and drags in the `frame`
+where a view shows the photo, and `overlay` and `guides` draw over it.
 """
 
 from ..handles import SIGHTLINE_GT_handles
@@ -20,6 +20,7 @@ from . import (
     overlay,
     panel,
     references,
+    status,
 )
 
 CLASSES = (
@@ -34,6 +35,7 @@ CLASSES = (
     overlay.SIGHTLINE_GGT_photo,
     *listing.CLASSES,
     *panel.CLASSES,
+    status.SIGHTLINE_PT_photo_status,
 )
 PAINTERS = (
     Painter(frame.note_frame, is_on_top=True, is_overlay=False),

@@ -15,10 +15,11 @@ from ...core.jobs import inputs
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array, Vector
 from ...scene.photos.dragging import handle_pixels
-from ...scene.photos.marks import marks_of_kind
+from ...scene.photos.marks import lacks_floor, marks_of_kind
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
-from ...scene.settings.photo import BOARD_PLANES, MARK_KIND_ITEMS
+from ...scene.settings.photo import BOARD_PLANES
+from ...scene.settings.photo_marks import MARK_KIND_ITEMS
 from ..context import window_manager, window_of
 from ..handles import nearest_handle
 from ..interaction import Interaction, Interactive, invoke_next
@@ -126,7 +127,7 @@ class SIGHTLINE_OT_set_board_size(OnPhoto):
         size = (self.width or None, self.length or None)
         marking.run_board_size(marking.BoardSizeRequest(camera=match, size=size, snap=self.snap))
         self.warn_of_solve()
-        if self.options.is_invoke and not self.options.is_repeat and match.wall is not None and match.ground.is_guess:
+        if self.options.is_invoke and not self.options.is_repeat and lacks_floor(match):
             invoke_next(context, "add_mark", kind=ORIGIN.identifier)
 
 

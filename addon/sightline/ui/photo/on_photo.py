@@ -6,7 +6,7 @@ from ...core.jobs.errors import SightlineError
 from ...scene.photos.choosing import active_match
 from ...scene.photos.marks import still_missing
 from ...scene.photos.match import Match
-from ...scene.settings.photo import PhotoMark
+from ...scene.settings.photo_marks import PhotoMark
 from ..operating import Operation
 
 

@@ -3,39 +3,37 @@
 import bpy
 from bpy.types import Context, UILayout
 
-from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.marks.corners import CORNER
 from ...core.calibration.marks.heights import HEIGHT
 from ...core.calibration.marks.lengths import LENGTH
 from ...core.calibration.marks.lines import LINES
 from ...core.calibration.marks.origin import ORIGIN
 from ...core.calibration.measure import ERROR_BAR_SIGMAS
-from ...core.jobs.notices import Code, Notice
 from ...scene import site
 from ...scene.cameras import camera_data
-from ...scene.objects import drawn_matrix
 from ...scene.photos.backdrop import background_of
 from ...scene.photos.choosing import active_match
-from ...scene.photos.composite import composite_warnings
-from ...scene.photos.followers import left_behind_warnings
-from ...scene.photos.marks import is_complete, marks_of_kind, still_missing
+from ...scene.photos.marks import (
+    marks_of_kind,
+    takes_camera_height,
+    typed_value,
+)
 from ...scene.photos.match import Match
 from ...scene.photos.solution import field_of, focal_sigma_px
-from ...scene.settings.photo import PhotoMark, PhotoSettings
-from ..entries import adding, draw_entries
+from ...scene.settings.photo import PhotoSettings
+from ...scene.settings.photo_marks import PhotoMark
 from ..sidebar import SidebarPanel, big_button, figures, note
 from ..units import length_text, shows_blender_units
-from . import mends
-from .on_photo import chosen_mark, current_match, why_read_only
+from .on_photo import chosen_mark, current_match
+from .subpanel import PhotoSubpanel, editable
 
 
 class SIGHTLINE_PT_photo(SidebarPanel):
     bl_label = "Photo"
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        big_button(layout, "sightline.match_photo", "IMAGE_DATA").operator(
-            "sightline.solve_camera", text="", icon="MESH_PLANE"
-        )
+        row = big_button(layout, "sightline.match_photo", "IMAGE_DATA")
+        row.operator("sightline.solve_camera", text="", icon="MESH_PLANE")
         match = active_match()
         if match is not None or any(camera.background_images for camera in bpy.data.cameras):
             row = layout.row(align=True)
@@ -49,7 +47,7 @@ class SIGHTLINE_PT_photo(SidebarPanel):
             column.row().prop(background, "display_depth", text="Photo", expand=True)
             column.prop(background, "alpha", text="Opacity", slider=True)
         if marks_of_kind(match, CORNER):
-            inputs = _editable(layout, match)
+            inputs = editable(layout, match)
             inputs.row().prop(record, "board_on", expand=True)
             sides = inputs.column(align=True)
             sides.prop(record, "width")
@@ -59,21 +57,13 @@ class SIGHTLINE_PT_photo(SidebarPanel):
             _result(layout, match)
 
 
-def _editable(layout: UILayout, match: Match) -> UILayout:
-    """A column that is gray where an edit could not be solved."""
-    column = layout.column()
-    column.enabled = why_read_only(match) is None
-    return column
-
-
 def _result(layout: UILayout, match: Match) -> None:
     """Always in the same rows, so that the buttons below stay where they are while marks come and go."""
     record = match.record
-    camera = match.camera
     millimeters = camera_data(match.object).lens
     focal = f"{millimeters:.1f}"
     if sigma := focal_sigma_px(match):
-        focal += f" ± {ERROR_BAR_SIGMAS * sigma / camera.lens.focal[0] * millimeters:.1f}"
+        focal += f" ± {ERROR_BAR_SIGMAS * sigma / match.solved_lens.focal[0] * millimeters:.1f}"
     rows = [("Focal Length", f"{focal} mm"), ("Fit Error", f"{record.rms:.2f} px")]
     if match.board_corner is not None:
         sides = zip(("Solved AB", "Solved BC"), abs(match.board_corner), (record.width, record.length))
@@ -82,34 +72,20 @@ def _result(layout: UILayout, match: Match) -> None:
         rows = [(name, "–") for name, _ in rows]
     column = layout.column(align=True)
     figures(column, *rows)
-    if _has_marked_scale(match):
-        figures(column, ("Height", length_text(camera.eye[2] - match.ground.plane.height_at(*camera.eye[:2]))))
+    if takes_camera_height(match):
+        editable(column, match).prop(record, "camera_height", text="Height")
     else:
-        _editable(column, match).prop(record, "camera_height", text="Height")
+        eye = record.exact_pose[:3, 3]
+        figures(column, ("Height", length_text(eye[2] - match.ground.plane.height_at(*eye[:2]))))
     if match.board_corner is None and not record.is_surveyed:
         row = layout.row(align=True)
         row.operator("sightline.add_mark", text="Known Height", icon=HEIGHT.icon).kind = HEIGHT.identifier  # type: ignore[arg-type]
         row.operator("sightline.pick_board", icon="MESH_PLANE")
 
 
-def _has_marked_scale(match: Match) -> bool:
-    record = match.record
-    marks = [mark for mark in record.marks if _typed_value(mark) and is_complete(mark)]
-    places = {mark.place[:] for mark in marks if _typed_value(mark) == "place"}
-    if match.board_corner is not None or marks_of_kind(match, ORIGIN):
-        places.add(record.origin[:])
-    has_side = match.board_corner is not None and bool(record.width or record.length)
-    return has_side or len(places) > 1 or any(_typed_value(mark) == "length" for mark in marks)
-
-
-def _typed_value(mark: PhotoMark) -> str | None:
-    """The property that the user types for it."""
-    return MARK_KINDS[mark.kind].typed if mark.kind in MARK_KINDS else None
-
-
 def _mark_fields(layout: UILayout, match: Match, mark: PhotoMark) -> None:
-    if _typed_value(mark) != "place":
-        layout.prop(mark, _typed_value(mark) or "start")
+    if typed_value(mark) != "place":
+        layout.prop(mark, typed_value(mark) or "start")
         if mark.kind == LENGTH.identifier:
             layout.row().prop(mark, "along", expand=True)
         return
@@ -129,18 +105,7 @@ def _mark_fields(layout: UILayout, match: Match, mark: PhotoMark) -> None:
         layout.prop(mark, "is_on_ground")
 
 
-class _Subpanel(SidebarPanel):
-    bl_parent_id = "SIGHTLINE_PT_photo"
-    bl_options = {"DEFAULT_CLOSED"}
-    needs_solve = False
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        match = active_match()
-        return match is not None and (match.record.is_solved or not cls.needs_solve)
-
-
-class SIGHTLINE_PT_photo_marks(_Subpanel):
+class SIGHTLINE_PT_photo_marks(PhotoSubpanel):
     bl_label = "Marks"
 
     def fill(self, layout: UILayout, context: Context) -> None:
@@ -163,15 +128,15 @@ class SIGHTLINE_PT_photo_marks(_Subpanel):
         buttons.separator()
         buttons.operator("sightline.solve_again", text="", icon="FILE_REFRESH")
         if mark := chosen_mark(match):
-            _mark_fields(_editable(layout, match), match, mark)
+            _mark_fields(editable(layout, match), match, mark)
 
 
-class SIGHTLINE_PT_photo_lens(_Subpanel):
+class SIGHTLINE_PT_photo_lens(PhotoSubpanel):
     bl_label = "Lens"
 
     def fill(self, layout: UILayout, context: Context) -> None:
         match = current_match()
-        _lens_options(_editable(layout, match), match.record)
+        _lens_options(editable(layout, match), match.record)
         if match.record.is_solved and camera_data(match.object).type == "PERSP":
             _lens_figures(layout, match)
         column = layout.column(align=True)
@@ -211,7 +176,7 @@ def _lens_figures(layout: UILayout, match: Match) -> None:
         figures(box, *((name, f"{value:.6g}") for name, value in vars(field).items()))
 
 
-class SIGHTLINE_PT_photo_measure(_Subpanel):
+class SIGHTLINE_PT_photo_measure(PhotoSubpanel):
     bl_label = "Measure"
     needs_solve = True
 
@@ -230,13 +195,15 @@ class SIGHTLINE_PT_photo_measure(_Subpanel):
         buttons = row.column(align=True)
         buttons.operator("sightline.remove_measurement", text="", icon="REMOVE")
         buttons.operator("sightline.export_measurements", text="", icon="EXPORT")
-        note(layout, context, "Error bars hold the truth 95% of the time")
+        rests_on_height = record.camera_height and takes_camera_height(match)
+        proviso = ", if the camera's height is right" if rests_on_height else ""
+        note(layout, context, f"Error bars hold the truth 95% of the time{proviso}")
         if match.wall is None:  # or else Status has it
             for warning in match.ground_warnings:
                 note(layout, context, warning, "ERROR")
 
 
-class SIGHTLINE_PT_photo_use(_Subpanel):
+class SIGHTLINE_PT_photo_use(PhotoSubpanel):
     bl_label = "Composite and Texture"
     needs_solve = True
 
@@ -259,77 +226,10 @@ class SIGHTLINE_PT_photo_use(_Subpanel):
         column.operator("sightline.rectify", icon="VIEW_ORTHO")
 
 
-class SIGHTLINE_PT_photo_status(_Subpanel):
-    """It comes last, so that its text can come and go without moving a button."""
-
-    bl_label = "Status"
-    bl_options = set()
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        match = active_match()
-        if match is None:
-            return False
-        record = match.record
-        return bool(
-            record.problem
-            or not record.is_solved
-            or _warnings(match)
-            or _scale_note(match)
-            or match.is_moved(drawn_matrix(match.object))
-        )
-
-    def fill(self, layout: UILayout, context: Context) -> None:
-        match = current_match()
-        record = match.record
-        if record.problem or not record.is_solved:
-            _problem(layout, context, match)
-            return
-        if text := _scale_note(match):
-            note(layout, context, text)
-        mends.draw_warnings(layout, context, _warnings(match))
-        if match.wall is not None and match.ground.is_guess:
-            draw_entries(layout, [adding(ORIGIN)])
-        if match.is_moved(drawn_matrix(match.object)):
-            layout.operator("sightline.move_match_back", icon="LOOP_BACK")
-
-
-def _problem(layout: UILayout, context: Context, match: Match) -> None:
-    record = match.record
-    missing = still_missing(match)
-    if missing is None and record.problem:
-        note(layout, context, record.problem, "ERROR", alert=True)
-    elif missing is not None:
-        # With no marks, the problem is why none were found.
-        note(layout, context, missing if record.marks else record.problem or missing)
-    draw_entries(layout.column(align=True), mends.BY_HAND)
-
-
-def _scale_note(match: Match) -> str | None:
-    if match.board_corner is None or _has_marked_scale(match):
-        return None
-    if match.record.camera_height:
-        return "Lengths follow from the camera's height above the ground, until you type the board's size"
-    return "Type the board's size to get true lengths"
-
-
-def _warnings(match: Match) -> list[Notice]:
-    if not match.record.is_solved:
-        return []
-    warnings = (
-        *match.warnings_at(drawn_matrix(match.object)),
-        *left_behind_warnings(match, drawn_matrix),
-        *composite_warnings(match),
-        *(match.ground_warnings if match.wall is not None else ()),
-    )
-    return [warning for warning in warnings if warning.code != Code.NEWER_DATA]  # which heads the sidebar
-
-
 CLASSES = (
     SIGHTLINE_PT_photo,
     SIGHTLINE_PT_photo_marks,
     SIGHTLINE_PT_photo_lens,
     SIGHTLINE_PT_photo_measure,
     SIGHTLINE_PT_photo_use,
-    SIGHTLINE_PT_photo_status,
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from bpy.types import Context, Event, OperatorProperties
 
-from ...api import marking
+from ...api import references
 from ...core.calibration.marks import MARK_KINDS
 from ...core.numerics.arrays import Array, length
 from ...scene import site
@@ -58,7 +58,7 @@ class SIGHTLINE_OT_set_length(OnPhoto):
 
     def run(self, context: Context) -> None:
         match = self.match
-        marking.run_set_length(marking.LengthRequest(camera=match, mark_id=chosen_id(match), length=self.length))
+        references.run_set_length(references.LengthRequest(camera=match, mark_id=chosen_id(match), length=self.length))
         self.warn_of_solve()
 
 
@@ -146,7 +146,7 @@ class SIGHTLINE_OT_point_at_cursor(OnPhoto):
 
 
 def _place(match: Match, location: Array) -> None:
-    marking.run_place_point(marking.PlacePointRequest(camera=match, mark_id=chosen_id(match), location=location))
+    references.run_place_point(references.PlacePointRequest(camera=match, mark_id=chosen_id(match), location=location))
 
 
 class SIGHTLINE_OT_turn_axes(OnPhoto):
@@ -164,8 +164,8 @@ class SIGHTLINE_OT_turn_axes(OnPhoto):
     )
 
     def run(self, context: Context) -> None:
-        request = marking.TurnAxesRequest(camera=self.match, about=self.about.lower(), quarters=self.quarters)
-        marking.run_turn_axes(request)
+        request = references.TurnAxesRequest(camera=self.match, about=self.about.lower(), quarters=self.quarters)
+        references.run_turn_axes(request)
 
 
 class SIGHTLINE_OT_mend(OnPhoto):
@@ -182,7 +182,7 @@ class SIGHTLINE_OT_mend(OnPhoto):
         return next(description for identifier, _, description in _MENDS if identifier == properties.mend)
 
     def run(self, context: Context) -> None:
-        marking.run_mend(marking.MendRequest(camera=self.match, mend=self.mend.lower()))
+        references.run_mend(references.MendRequest(camera=self.match, mend=self.mend.lower()))
 
 
 CLASSES = (
