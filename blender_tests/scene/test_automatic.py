@@ -57,6 +57,16 @@ def test_a_room_is_matched_upright_with_the_camera_at_its_height(scene, tmp_path
     assert blender_pixels(solution.camera, hit.location)[0] == pytest.approx(view.project(RUG[0]), abs=0.05)
 
 
+def test_the_nine_edges_of_one_box_are_enough(scene, tmp_path):
+    view = looking((-2.5, -3, 2.6), (0.5, 0.5, 0.5), 60, size=(640, 480))
+    picture = np.full((480 * 4, 640 * 4), 230, np.uint8)
+    for axis, shade in enumerate((60, 110, 170)):
+        face = np.insert([(0, 0), (1, 0), (1, 1), (0, 1)], axis, axis == 2, axis=1)
+        cv2.fillConvexPoly(picture, np.rint(view.project(face) * 4 - 0.5).astype(np.int32), shade)
+    cv2.imwrite(str(tmp_path / "box.png"), cv2.resize(picture, view.size, interpolation=cv2.INTER_AREA))
+    assert rotation_error(api.match_photo(tmp_path / "box.png").camera, view) < 1
+
+
 def test_a_camera_that_looks_over_the_horizon_still_stands_on_the_ground(scene, photo):
     view = looking((-6, -8, 1.6), (0, 0, 9), size=(640, 480))
     lines = {axis: view.lines(axis, [(0, 0, 6), (0.5, 1, 10)], 2) for axis in "xyz"}

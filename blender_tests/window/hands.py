@@ -74,12 +74,6 @@ class Hands:
         self.area.tag_redraw()
         yield from self.move(self.at)
 
-    def open_panel(self, panel):
-        bpy.utils.unregister_class(panel)
-        panel.bl_options = set()
-        bpy.utils.register_class(panel)
-        yield
-
     def look(self, eye, target=(0, 0, 0), perspective="PERSP"):
         view, offset = self.space.region_3d, Vector(np.subtract(eye, target))
         view.view_perspective, view.view_location, view.view_distance = perspective, target, offset.length

@@ -109,8 +109,6 @@ def steps(hands):
 def on_a_wall(hands, true):
     """The parcel's side, in a match of its own."""
     hands.empty_scene()
-    for name in ("marks", "measure", "use"):
-        yield from hands.open_panel(getattr(installed("ui.photo.panel"), f"SIGHTLINE_PT_photo_{name}"))
     yield from drop(hands, hands.shots / "table.png")
     side = np.array([(2.15, 0.65, 0), (2.15, 0.25, 0), (2.15, 0.25, 0.22), (2.15, 0.65, 0.22)])
     yield from hands.search("Mark Wall Corners")

@@ -135,7 +135,10 @@ def survey(hands):
     rows = [",".join(map(str, (f"GCP{number}", *(place + site)))) for number, place in enumerate(places, start=1)]
     (hands.shots / "survey.csv").write_text("\n".join(["id,Easting,Northing,Elevation", *rows]))
     for panel in ("SIGHTLINE_PT_photo_marks", "SIGHTLINE_PT_photo_measure"):
-        yield from hands.open_panel(getattr(installed("ui.photo.panel"), panel))
+        opened = getattr(installed("ui.photo.panel"), panel)
+        bpy.utils.unregister_class(opened)
+        opened.bl_options = set()
+        bpy.utils.register_class(opened)
     yield from hands.open_sidebar()
 
     yield from open_file(hands, "Solve Camera from Photo", "table.png")

@@ -118,7 +118,7 @@ class _Finder:
         """To the edges that run along one axis. One that lies on the horizon runs along two, and is left out."""
         misses = self._misses(guess)
         nearest, next_nearest, _ = np.sort(misses, axis=0)
-        used = np.flatnonzero((nearest < slack) & ((next_nearest > 2 * slack) | (len(nearest) < 10)))
+        used = np.flatnonzero((nearest < slack) & (next_nearest > 2 * slack))
         if not len(used):
             raise NoLinesError(_ONE_DIRECTION)
         axes = misses.argmin(axis=0)
@@ -156,11 +156,11 @@ class _Finder:
             surprises.append(self._surprise(along[kind], among=left))
             left = np.setdiff1d(left, along[kind])
         is_unaligned = self.unaligned_share(grouping) > _MOST_UNALIGNED
-        if surprises[0] < _BEYOND_CHANCE or is_unaligned:
+        if sum(surprises) < 2 * _BEYOND_CHANCE or is_unaligned:
             raise NoLinesError(_NOT_SQUARE if is_unaligned and len(self._segments) > _FEW_EDGES else _TOO_FEW)
         if len(along[kinds[1]]) < _FEWEST_ALONG or sum(surprises[1:]) < _BEYOND_CHANCE:
             raise NoLinesError(_ONE_DIRECTION)
-        return {kind: max(_CONVINCING / (surprise + 5), 1) for kind, surprise in zip(kinds, surprises)}
+        return {kind: max(_CONVINCING / (surprise + _BEYOND_CHANCE / 2), 1) for kind, surprise in zip(kinds, surprises)}
 
     def _surprise(self, edges: list[int], among: Array) -> float:
         """−log of the chance that as many line up, by Poisson's law, among the longest edges, as many as suits best."""

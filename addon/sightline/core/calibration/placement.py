@@ -13,6 +13,7 @@ from .sketch import Guess, Sketch
 UNSCALED_DEPTH = 10.0  # how far away the origin is put when nothing gives the scale
 _ORIGIN_ROWS = (0.5, 0.75, 0.95)  # shares of the picture's height, at which to look for ground
 _LEAST_DESCENT = 0.15  # of a ray to that ground; nearer the horizon the origin would be absurdly far
+_BARELY_DESCENDS = 0.02  # which will do for the lowest row
 
 
 def placed(photo: SinglePhoto, sketch: Sketch, guesses: list[Guess]) -> State:
@@ -142,7 +143,8 @@ def _toward_ground(photo: SinglePhoto, rotation: Array, lens_values: Array) -> A
     directions = homogeneous((choices - terms[..., CENTER]) / np.exp(terms[..., :1]))
     up = rotation[..., 2]
     ahead = unit((0, 0, 1) - up * up[:, 2:]) - 2 * _LEAST_DESCENT * up
-    directions = np.concatenate([directions, (ahead / np.maximum(ahead[:, 2:], 1e-3))[:, None]], axis=1)
-    is_ground = (unit(directions) @ rotation)[..., 2] < -_LEAST_DESCENT
-    is_ground[:, -1] = True
+    under_picture = homogeneous(ahead[:, :2] / np.maximum(ahead[:, 2:], _BARELY_DESCENDS))
+    directions = np.concatenate([directions, under_picture[:, None]], axis=1)
+    descents = -(unit(directions) @ rotation)[..., 2]
+    is_ground = descents > (_LEAST_DESCENT, _LEAST_DESCENT, _BARELY_DESCENDS, -np.inf)
     return np.asarray(directions[np.arange(len(directions)), is_ground.argmax(axis=1)])
