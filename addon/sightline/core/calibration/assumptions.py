@@ -15,8 +15,9 @@ import numpy as np
 from ..numerics import rotations
 from ..numerics.arrays import Array
 from . import priors
-from .lens_options import LensModel
+from .lens_options import LensModel, LensOptions
 from .parameters import CENTER, LensCoordinate, Pose, State
+from .problem import View
 from .refinement import Fit
 from .single_photo import SinglePhoto
 
@@ -39,6 +40,9 @@ _SKEW_SIGMA = math.radians(0.3)  # of a building. Only found lines are many and 
 # A lens's grade runs from that good one to a poor one, which is as `priors` has it.
 GOOD_LENS = 0.0
 POOR_LENS = 1.0
+# Small pictures mostly come from video cameras, which do not correct their lenses. So the best grade that is
+# expected falls with the half diagonal, from good at 1920 × 1080 to poor at 320 × 240.
+_POOR_AND_GOOD_PX = (200, 1100)
 
 
 class Beliefs(NamedTuple):
@@ -74,38 +78,25 @@ class Departures:
         return self.fit.parts[0].jacobian[: len(self.photo.view.weights)]
 
     @cached_property
+    def _probes(self) -> "Probes":
+        return Probes(self.photo.view, self.fit.state)
+
+    @property
     def by_departures(self) -> Array:
-        view = self.photo.view
-        estimate = view.estimate(self._probed)
-        skews = np.tile(np.eye(3), (len(_STEPS), 1, 1))
-        skews[:, (0, 2, 2), (1, 0, 1)] = _STEPS[:, _SKEWS]
-        skewed = estimate._replace(line_axes=estimate.line_axes @ skews)
-        return _derivatives(view.residuals_of(skewed) * view.weights)
+        return self._probes.rows
 
     @cached_property
     def terms_by_departures(self) -> Array:
         """How each changes the true camera's terms."""
-        return _derivatives(self.photo.view.pose.cameras(self._probed).changes())
+        return self._probes.derivatives(self.photo.view.pose.cameras(self._probes.state).changes())
 
     def sigmas(self, grade: float) -> Array:
-        """Of each departure. It is zero for what was given, and for what the marks alone decide."""
-        options = self.photo.options
-        sigmas = np.zeros(_COUNT)
+        sigmas = departure_sigmas(
+            self.photo.options, self._lens, grade, has_found_lines=self.photo.marks.has_found_lines
+        )
         sigmas[LensCoordinate.FOCAL] = self.beliefs.focal_sigma or 0
-        if options.held_center is None and options.model == LensModel.CENTERED:
-            sigmas[CENTER] = _between(_CENTER_SIGMA, priors.CENTER_SIGMA, grade)
-        else:
+        if not sigmas[CENTER].any():
             sigmas[CENTER] = self.beliefs.center_sigma or 0
-        if options.known is None:
-            reach = 1 + math.hypot(*self._lens[CENTER])  # a cropped photo's corner lies farther from the lens's axis
-            focal = max(math.exp(self._lens[LensCoordinate.FOCAL]), _WIDEST_FOCAL * reach)
-            good = _K1_SIGMA / focal**2
-            sigmas[LensCoordinate.K1] = _between(good, priors.K1_SIGMA, grade)
-            sigmas[LensCoordinate.K2] = _between(good * _K2_SHARE / reach**2, priors.K2_SIGMA, grade)
-        if options.model == LensModel.LEVEL:
-            sigmas[_PITCH] = _PITCH_SIGMA
-        if self.photo.marks.has_found_lines:
-            sigmas[_SKEWS] = _SKEW_SIGMA
         return sigmas
 
     def explain(self, whitening: Callable[[Array], Array], grade: float) -> Explanation:
@@ -146,18 +137,53 @@ class Departures:
             departed[CENTER] = 0
         return departed
 
-    @cached_property
-    def _probed(self) -> State:
-        view = self.photo.view
-        probed = {block: np.repeat(values, len(_STEPS), axis=0) for block, values in self.fit.state.items()}
+
+class Probes:
+    """One view's state, with each departure made a little larger and a little smaller."""
+
+    def __init__(self, view: View, state: State) -> None:
+        self._view = view
+        blocks = filter(None, [*view.camera_parameters, view.points])
+        probed = {block: np.repeat(state[block], len(_STEPS), axis=0) for block in blocks}
         probed[view.lens] += _STEPS[:, :_PITCH]
         pitched = rotations.from_vectors(_STEPS[:, _PITCH, None] * (1, 0, 0)) @ probed[view.pose][..., :3]
         probed[view.pose] = Pose.values(pitched, probed[view.pose][..., 3])
-        return probed
+        self.state = probed
+
+    @cached_property
+    def rows(self) -> Array:
+        """The derivatives of the view's weighted residuals."""
+        estimate = self._view.estimate(self.state)
+        skews = np.tile(np.eye(3), (len(_STEPS), 1, 1))
+        skews[:, (0, 2, 2), (1, 0, 1)] = _STEPS[:, _SKEWS]
+        skewed = estimate._replace(line_axes=estimate.line_axes @ skews)
+        return self.derivatives(self._view.residuals_of(skewed) * self._view.weights)
+
+    @staticmethod
+    def derivatives(probed_values: Array) -> Array:
+        return np.asarray((probed_values[:_COUNT] - probed_values[_COUNT:]).T / (2 * _PROBE))
 
 
-def _derivatives(probed_values: Array) -> Array:
-    return np.asarray((probed_values[:_COUNT] - probed_values[_COUNT:]).T / (2 * _PROBE))
+def departure_sigmas(options: LensOptions, lens: Array, grade: float, *, has_found_lines: bool) -> Array:
+    """Of each departure, for a lens's values. It is zero for what was given, and for what the marks alone decide."""
+    sigmas = np.zeros(_COUNT)
+    if options.held_center is None and options.model == LensModel.CENTERED:
+        sigmas[CENTER] = _between(_CENTER_SIGMA, priors.CENTER_SIGMA, grade)
+    if options.known is None:
+        reach = 1 + math.hypot(*lens[CENTER])  # a cropped photo's corner lies farther from the lens's axis
+        focal = max(math.exp(lens[LensCoordinate.FOCAL]), _WIDEST_FOCAL * reach)
+        good = _K1_SIGMA / focal**2
+        sigmas[LensCoordinate.K1] = _between(good, priors.K1_SIGMA, grade)
+        sigmas[LensCoordinate.K2] = _between(good * _K2_SHARE / reach**2, priors.K2_SIGMA, grade)
+    if options.model == LensModel.LEVEL:
+        sigmas[_PITCH] = _PITCH_SIGMA
+    if has_found_lines:
+        sigmas[_SKEWS] = _SKEW_SIGMA
+    return sigmas
+
+
+def expected_grade(half_diagonal: float) -> float:
+    return float(np.interp(half_diagonal, _POOR_AND_GOOD_PX, (POOR_LENS, GOOD_LENS)))
 
 
 def _between(good: float, poor: float, grade: float) -> float:

@@ -22,17 +22,29 @@ class Step(NamedTuple):
     gain: float  # the fall in cost that the linear model expects of it
 
 
+class _Coupling(NamedTuple):
+    """One view's part of C."""
+
+    points: Array
+    unknowns: Array
+    blocks: Array  # (points, unknowns, 3)
+
+
 class NormalEquations:
     def __init__(
-        self, problem: Problem, parts: Sequence[Linearization], weights_of: Callable[[Array], Array] | None = None
+        self,
+        problem: Problem,
+        parts: Sequence[Linearization],
+        weights_of: Callable[[Array], Array] | None = None,
+        further: int = 0,
     ) -> None:
-        """`weights_of` gives W from the residuals, for a robust loss."""
-        count = problem.unknowns.count
+        """`weights_of` gives W from the residuals, for a robust loss. `parts` may have `further` unknowns."""
+        count = problem.unknowns.count + further
         points = problem.unknowns.points
         point_count = 0 if points is None else len(points.is_free)
         self._cameras = np.zeros((count, count))  # U
         self._gradient = np.zeros(count)  # g
-        self._coupling = np.zeros((point_count, count, 3))  # C
+        self._couplings: list[_Coupling] = []  # C
         self._points = np.zeros((point_count, 3, 3))  # V
         self._point_gradient = np.zeros((point_count, 3))  # h
         for index, part in enumerate(parts):
@@ -51,33 +63,66 @@ class NormalEquations:
             cameras = np.linalg.solve(self._cameras + ridge * np.eye(len(self._gradient)), -self._gradient)
             return Step(cameras, self._point_gradient, gain=float(-self._gradient @ cameras))
         ridge += damping * np.einsum("pii", self._points).mean()
-        inverses = np.linalg.inv(self._points + ridge * np.eye(3))
+        inverses = _inverses(self._points + ridge * np.eye(3))
         reduced = self._schur_complement(inverses) + ridge * np.eye(len(self._gradient))
-        gradient = self._gradient - np.einsum("pci,pi->c", self._coupling @ inverses, self._point_gradient)
+        unaided = inverses @ self._point_gradient[..., None]
+        gradient = self._gradient.copy()
+        for points, unknowns, blocks in self._couplings:
+            gradient[unknowns] -= (blocks @ unaided[points]).sum(axis=0)[:, 0]
         cameras = np.linalg.solve(reduced, -gradient)
-        points = -np.einsum("pij,pj->pi", inverses, self._point_gradient + cameras @ self._coupling)
-        gain = -self._gradient @ cameras - (self._point_gradient * points).sum()
-        return Step(cameras, points, float(gain))
+        pulls = self._point_gradient.copy()
+        for points, unknowns, blocks in self._couplings:
+            pulls[points] += cameras[unknowns] @ blocks
+        point_steps = -(inverses @ pulls[..., None])[..., 0]
+        gain = -self._gradient @ cameras - (self._point_gradient * point_steps).sum()
+        return Step(cameras, point_steps, float(gain))
+
+    def information(self) -> Array:
+        """Of the cameras' unknowns, whatever the points are."""
+        if not len(self._points):
+            return self._cameras
+        ridges = 1e-13 * np.einsum("pii->p", self._points) + 1e-30  # for a point whose rays are parallel
+        return self._schur_complement(_inverses(self._points + ridges[:, None, None] * np.eye(3)))
 
     def covariance(self) -> Array:
-        """Of the cameras' unknowns, whatever the points are. What the marks leave open comes out huge, not infinite."""
-        information = self._cameras
-        if len(self._points):
-            information = self._schur_complement(np.linalg.pinv(self._points, hermitian=True))
-        eigenvalues, eigenvectors = np.linalg.eigh(information)
-        floor = 1e-15 * eigenvalues.max(initial=0) + 1e-30
-        return np.asarray(eigenvectors / np.maximum(eigenvalues, floor) @ eigenvectors.T)
+        root = covariance_root(self.information())
+        return np.asarray(root @ root.T)
 
     def _schur_complement(self, point_inverses: Array) -> Array:
-        eliminated = np.tensordot(self._coupling @ point_inverses, self._coupling, axes=([0, 2], [0, 2]))
-        return np.asarray(self._cameras - eliminated)
+        """Each view meets only the views that share a point with it, so the cost follows the ties and not the photos."""
+        count = len(self._gradient)
+        by_point = np.zeros((len(self._points), 3, count))
+        for points, unknowns, blocks in self._couplings:
+            by_point[points[:, None], :, unknowns] += blocks
+        reduced = self._cameras.copy()
+        for points, unknowns, blocks in self._couplings:
+            eliminated = (blocks @ point_inverses[points]).transpose(1, 0, 2).reshape(len(unknowns), -1)
+            reduced[unknowns] -= eliminated @ by_point[points].reshape(-1, count)
+        return reduced
 
     def _add_points(self, part: Linearization, weights: Array, points_of_rows: Array) -> None:
         rows = np.flatnonzero(points_of_rows >= 0)
-        points = points_of_rows[rows]
+        if not len(rows):
+            return
+        rows = rows[points_of_rows[rows].argsort(kind="stable")]
+        points, firsts = np.unique(points_of_rows[rows], return_index=True)
         jacobian = part.point_jacobian[rows]
         weighted = jacobian * weights[rows, None]
-        unknowns = np.array(part.unknowns, dtype=int)
-        np.add.at(self._points, points, weighted[:, :, None] * jacobian[:, None])
-        np.add.at(self._point_gradient, points, weighted * part.residuals[rows, None])
-        np.add.at(self._coupling, (points[:, None], unknowns), part.jacobian[rows, :, None] * weighted[:, None])
+        self._points[points] += np.add.reduceat(weighted[:, :, None] * jacobian[:, None], firsts)
+        self._point_gradient[points] += np.add.reduceat(weighted * part.residuals[rows, None], firsts)
+        blocks = np.add.reduceat(part.jacobian[rows, :, None] * weighted[:, None], firsts)
+        self._couplings.append(_Coupling(points, np.array(part.unknowns, dtype=int), blocks))
+
+
+def covariance_root(information: Array) -> Array:
+    """The L for which L·Lᵀ is the inverse. What the marks leave open comes out huge, not infinite."""
+    eigenvalues, eigenvectors = np.linalg.eigh(information)
+    floor = 1e-15 * eigenvalues.max(initial=0) + 1e-30
+    return np.asarray(eigenvectors / np.sqrt(np.maximum(eigenvalues, floor)))
+
+
+def _inverses(matrices: Array) -> Array:
+    """Of symmetric 3 × 3 matrices, by cofactors. LAPACK would wake its threads for each one."""
+    cofactors = np.cross(matrices[:, (1, 2, 0)], matrices[:, (2, 0, 1)])
+    determinants = np.einsum("pi,pi->p", cofactors[:, 0], matrices[:, 0])
+    return np.asarray(cofactors / np.maximum(determinants, 1e-300)[:, None, None])

@@ -160,6 +160,11 @@ class Pose(ParameterBlock):
 _IN_PICTURE = slice(PoseCoordinate.X, PoseCoordinate.ZOOM)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class KeyPose(Pose):
+    """Of a frame that others are compared with. Their residuals depend on two poses, which are so probed apart."""
+
+
 class BoardSide(IntEnum):
     AB = 0
     BC = 1
@@ -184,6 +189,26 @@ class Heading(ParameterBlock):
     """How far the X and Y of a photo's lines are turned about Z from those of its board or its known points."""
 
     coordinates: ClassVar[int] = 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Registration(ParameterBlock):
+    """[R | t], from the coordinates that several photos share to those of some of their marks.
+
+    A step turns about the marks' X, Y and Z through the pivot, and then moves along them.
+    """
+
+    coordinates: ClassVar[int] = 6
+    ON_GROUND: ClassVar[tuple[int, ...]] = (2, 3, 4)  # the steps that keep level ground in its plane
+    pivot: Array
+    extent: float  # of the scene, which is the unit of a move
+
+    def stepped(self, before: State, after: State, steps: Array) -> Array:
+        values = before[self].copy()
+        values[..., 3] -= self.pivot
+        values = rotations.from_vectors(steps[:, :3]) @ values
+        values[..., 3] += self.pivot + steps[:, 3:] * self.extent
+        return np.asarray(values)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

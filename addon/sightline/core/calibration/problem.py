@@ -1,7 +1,7 @@
 """A least-squares problem over any number of views, and its Jacobian by central differences.
 
 No residual depends on two blocks of one type. So a single probe can step the same coordinate of every pose, or of
-every lens or point, and a whole Jacobian takes one batch of at most 41 states however many photos there are
+every lens or point, and a whole Jacobian takes one batch of a few dozen states however many photos there are
 (Curtis, Powell and Reid's column grouping).
 """
 
@@ -15,7 +15,19 @@ import numpy as np
 from ..numerics import rotations
 from ..numerics.arrays import Array
 from .marks.kind import Estimate, ResidualBlock
-from .parameters import BoardShift, BoardSize, FreePoints, Heading, Intrinsics, ParameterBlock, Pose, Prior, State
+from .parameters import (
+    BoardShift,
+    BoardSize,
+    FreePoints,
+    Heading,
+    Intrinsics,
+    KeyPose,
+    ParameterBlock,
+    Pose,
+    Prior,
+    Registration,
+    State,
+)
 
 # The truncation error grows with its square and rounding with its inverse; here both are near 1e-10.
 _PROBE = 1e-5
@@ -31,6 +43,8 @@ class View:
     shift: BoardShift | None = None
     heading: Heading | None = None
     points: FreePoints | None = None
+    registration: Registration | None = None  # of those points
+    key: KeyPose | None = None  # of the frame that this one was tracked from
     blocks: tuple[ResidualBlock, ...]
     outliers: frozenset[int] = frozenset()  # the ids of the marks that are left out
 
@@ -41,7 +55,8 @@ class View:
     @property
     def camera_parameters(self) -> list[ParameterBlock]:
         """All but the points, in the order that they are stepped in."""
-        return [block for block in (self.lens, self.pose, self.board, self.shift, self.heading) if block is not None]
+        blocks = (self.lens, self.pose, self.board, self.shift, self.heading, self.registration, self.key)
+        return [block for block in blocks if block is not None]
 
     def estimate(self, state: State) -> Estimate:
         board_sides = _NOTHING if self.board is None else np.exp(state[self.board])
@@ -51,6 +66,10 @@ class View:
             estimate = estimate._replace(board_shift=state[self.shift])
         if self.heading is not None:
             estimate = estimate._replace(line_axes=rotations.from_vectors(state[self.heading] * (0, 0, 1)))
+        if self.registration is not None:
+            estimate = estimate._replace(registration=state[self.registration])
+        if self.key is not None:
+            estimate = estimate._replace(key_cameras=self.key.cameras(state))
         return estimate
 
     def residuals(self, state: State) -> Array:
@@ -198,7 +217,7 @@ class Problem:
     def _priors_by_view(self) -> dict[View, list[Prior]]:
         """A prior on a shared block counts once, with the first view that uses it."""
         by_view: dict[View, list[Prior]] = {view: [] for view in self.views}
+        used = {view: {*view.camera_parameters, view.points} for view in self.views}
         for prior in self.priors:
-            users = (view for view in self.views if set(prior.blocks) <= {*view.camera_parameters, view.points})
-            by_view[next(users)].append(prior)
+            by_view[next(view for view, blocks in used.items() if blocks.issuperset(prior.blocks))].append(prior)
         return by_view

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -71,26 +71,32 @@ class Fit:
         return self.covariance[unknowns][:, unknowns]
 
 
-def robust_cost(residuals: Array) -> Array:
+def robust_cost(residuals: Array, scale: float = _ROBUST_SCALE) -> Array:
     """Cauchy's loss, ρ(r) = c² · log(1 + r²/c²), under which a mark that is far off pulls hardly at all."""
-    return np.asarray(_ROBUST_SCALE**2 * np.log1p((residuals / _ROBUST_SCALE) ** 2).sum(axis=-1))
+    return np.asarray(scale**2 * np.log1p((residuals / scale) ** 2).sum(axis=-1))
 
 
-def robust_weights(residuals: Array) -> Array:
+def robust_weights(residuals: Array, scale: float = _ROBUST_SCALE) -> Array:
     """ρ′(r) / 2r, for iteratively reweighted least squares."""
-    return np.asarray(1 / (1 + (residuals / _ROBUST_SCALE) ** 2))
+    return np.asarray(1 / (1 + (residuals / scale) ** 2))
 
 
 def refine(
-    problem: Problem, state: State, *, robust: bool = False, tolerance: float = 1e-9, give_up_above: float = math.inf
+    problem: Problem,
+    state: State,
+    *,
+    robust: bool = False,
+    robust_scale: float = _ROBUST_SCALE,
+    tolerance: float = 1e-9,
+    give_up_above: float = math.inf,
 ) -> Fit:
     """Stops once a step would gain less than `tolerance` of the cost, or if a few steps leave the cost too high."""
 
     def cost_of(parts: list[Linearization]) -> float:
         residuals = _joined(parts)
-        return float(robust_cost(residuals) if robust else residuals @ residuals)
+        return float(robust_cost(residuals, robust_scale) if robust else residuals @ residuals)
 
-    weights_of = robust_weights if robust else None
+    weights_of = partial(robust_weights, scale=robust_scale) if robust else None
     parts = problem.linearized(state)
     equations = NormalEquations(problem, parts, weights_of)
     cost = cost_of(parts)

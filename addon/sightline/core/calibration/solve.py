@@ -89,7 +89,7 @@ def calibrate(marks: PhotoMarks, options: LensOptions) -> Calibration:
         block.check_solved(estimate)
     _check_determined(found.photo, found.fit)
     warnings += diagnosis.warnings(found)
-    return _result(found.photo, found.fit, found.uncertainty.covariance, found.photo.inliers.ground, tuple(warnings))
+    return result_of(found.photo, found.fit, found.uncertainty.covariance, found.photo.inliers.ground, tuple(warnings))
 
 
 def follow(previous: Calibration, marks: PhotoMarks) -> Calibration:
@@ -97,7 +97,7 @@ def follow(previous: Calibration, marks: PhotoMarks) -> Calibration:
     _check_within_field(marks, previous.photo.options)
     photo = previous.photo.with_marks(marks)
     fit = refine(previous.fit.problem.with_views(photo.view), previous.fit.state, tolerance=_DRAG_TOLERANCE)
-    return _result(photo, fit, previous.covariance, previous.ground, previous.warnings)
+    return result_of(photo, fit, previous.covariance, previous.ground, previous.warnings)
 
 
 def _shows_distortion(marks: PhotoMarks) -> bool:
@@ -141,7 +141,7 @@ def _check_determined(photo: SinglePhoto, fit: Fit) -> None:
         raise SightlineError(TOO_FEW)
 
 
-def _result(
+def result_of(
     photo: SinglePhoto, fit: Fit, covariance: Array, ground: MarkedGround, warnings: tuple[Notice, ...]
 ) -> Calibration:
     view = photo.view

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..camera.batch import CENTER_TERMS, FOCAL_TERM
 from ..numerics.arrays import Array
-from .assumptions import GOOD_LENS, POOR_LENS, Departures, Explanation
+from .assumptions import GOOD_LENS, POOR_LENS, Departures, Explanation, expected_grade
 from .marks.corners import CornerBlock, EdgeBlock
 from .parameters import LensCoordinate
 
@@ -22,13 +22,19 @@ from .parameters import LensCoordinate
 _TRUST_IN_EXPECTED_NOISE = 10
 # How far a board's corners and sides are from a flat rectangle's, as a share of its diagonal: 0.4 mm on a table.
 _BOARD_SIGMA = 0.00017
-# Small pictures mostly come from video cameras, which do not correct their lenses. So the best grade that is
-# expected falls with the half diagonal, from good at 1920 × 1080 to poor at 320 × 240.
-_POOR_AND_GOOD_PX = (200, 1100)
 _GRADES_TRIED = 5
 # In χ², the evidence that it takes to call a lens poor. Less widens the bars of good lenses by chance.
 _POOR_LENS_COST = 8
 _EDGE_SHAPES = 3  # offset, tilt and bow
+
+
+def shown_variance(chi_square: float, redundancy: float) -> float:
+    """Of the marks, as a share of what is expected of them."""
+    return (_TRUST_IN_EXPECTED_NOISE + chi_square) / (_TRUST_IN_EXPECTED_NOISE + max(redundancy, 0))
+
+
+def board_sigma_px(corners: Array) -> float:
+    return _BOARD_SIGMA * max(math.dist(*corners[::2]), math.dist(*corners[1::2]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +45,7 @@ class Uncertainty:
     def covariance(self) -> Array:
         """Of the camera's terms, for marks and a lens that are as good as the fit shows them to be."""
         grade, explanation = self._likeliest
-        trust = _TRUST_IN_EXPECTED_NOISE
-        noise_variance = (trust + explanation.chi_square) / (trust + explanation.redundancy)
+        noise_variance = shown_variance(explanation.chi_square, explanation.redundancy)
         if self.departures.photo.marks.edges or self.departures.photo.marks.has_found_lines:
             # A close fit says nothing here: an edge's expected error is its own scatter, and lines are chosen to fit.
             noise_variance = max(noise_variance, 1.0)
@@ -97,8 +102,7 @@ class Uncertainty:
         def whitening(rows: Array) -> Array:
             return np.asarray(self._independent(rows) / sigmas)
 
-        half_diagonal = self.departures.photo.view.lens.half_diagonal
-        best = np.interp(half_diagonal, _POOR_AND_GOOD_PX, (POOR_LENS, GOOD_LENS))
+        best = expected_grade(self.departures.photo.view.lens.half_diagonal)
         grades = np.linspace(best, POOR_LENS, _GRADES_TRIED).tolist()
         explanations = {grade: self.departures.explain(whitening, grade) for grade in grades}
         count = _TRUST_IN_EXPECTED_NOISE + explanations[grades[0]].redundancy
@@ -128,9 +132,7 @@ class Uncertainty:
         """What an imperfect board adds to the variance of each independent row."""
         photo = self.departures.photo
         corners = photo.marks.corners
-        sigma_px = 0.0
-        if corners is not None:
-            sigma_px = _BOARD_SIGMA * max(math.dist(*corners[::2]), math.dist(*corners[1::2]))
+        sigma_px = 0.0 if corners is None else board_sigma_px(corners)
         variances = []
         for block, rows in photo.view.rows():
             weights = photo.view.weights[rows]

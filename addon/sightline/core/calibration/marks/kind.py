@@ -59,6 +59,8 @@ class Estimate(NamedTuple):
     points: Array  # (batch, free points, 3)
     board_shift: Array = np.zeros((1, 3))  # of corner A from the origin, in the board's sides
     line_axes: Array = np.eye(3)[None]  # as columns: the directions that X, Y and Z lines run along
+    registration: Array = np.eye(3, 4)[None]  # from the coordinates of `points` to the marks'
+    key_cameras: CameraBatch | None = None  # of the frame that this one was tracked from
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

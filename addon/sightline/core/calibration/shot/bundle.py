@@ -1,0 +1,192 @@
+"""The lens, the board and the key frames' poses, from the marked corners and a few tracked frames.
+
+A patch lies where its key frame's ray meets the board's plane. So the frames tell the lens and how that plane is
+tilted, and the corners tell where the board lies in it.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...camera.batch import CameraBatch
+from ...numerics.arrays import Array, homogeneous, length
+from ...tracking.alignment import Sighting
+from ...tracking.following import Seen
+from .. import priors
+from ..lens_options import LensOptions
+from ..marks.kind import Estimate, ResidualBlock
+from ..parameters import Intrinsics, KeyPose, LensCoordinate, Pose, Prior, State
+from ..photo_marks import PhotoMarks
+from ..problem import Problem, View
+from ..refinement import Fit, refine, robust_cost
+from ..solve import calibrate
+from .poses import FREE_POSE, Sightings, fitted_poses
+
+# The frames that are solved together: to choose among the starts, and then for the answer. More take longer.
+_TRIAL_FRAMES = 4
+_FRAMES = 14
+_CANDIDATE_FRAMES = 48
+_WORSE_THAN_MOST = 2.5
+# What a patch is off by, against a click's 1 px. Its errors are much alike on all frames, so many count as a few.
+_PATCH_SIGMA_PX = 0.2  # until a trial shows it
+_LEAST_PATCH_SIGMA_PX = 0.04
+_INDEPENDENT_FRAMES = 4
+_OTHER_FOCALS = (0.6, 2.5)  # times the one that is expected, for the starts
+
+
+def on_board(key_cameras: CameraBatch, pixels: Array, *, is_on_wall: bool) -> Array:
+    """Where the rays of a key frame's pixels meet the board's plane."""
+    axis = 1 if is_on_wall else 2
+    eyes = key_cameras.eyes
+    directions = key_cameras.directions(pixels)
+    return np.asarray(eyes - directions * (eyes[..., axis, None] / directions[..., axis, None]))
+
+
+class PatchBlock(ResidualBlock):
+    """How far each patch lies from where the camera puts it, across its detail."""
+
+    def __init__(self, sighting: Sighting, sigma: float, *, is_on_wall: bool) -> None:
+        super().__init__(())
+        self._sighting = sighting
+        self._sigma = sigma
+        self._is_on_wall = is_on_wall
+
+    @cached_property
+    def weights(self) -> Array:
+        is_firm = self._sighting.firmness.any(axis=-1)
+        return np.asarray(is_firm * np.sqrt(self._sighting.weights)[:, None] / self._sigma).ravel()
+
+    def residuals(self, estimate: Estimate) -> Array:
+        assert estimate.key_cameras is not None
+        places = on_board(estimate.key_cameras, self._sighting.key_pixels, is_on_wall=self._is_on_wall)
+        return self._sighting.across(estimate.cameras.project(places)).reshape(len(places), -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    """The key frames' views, by frame, and their state."""
+
+    keys: dict[int, View]
+    state: State
+    options: LensOptions
+    is_on_wall: bool
+
+    @property
+    def first(self) -> View:
+        return next(iter(self.keys.values()))
+
+    def poses(self, seen: Sequence[Seen]) -> tuple[Array, Array, Sightings]:
+        """For frames that share a key frame: each one's `Pose` value, its cost, and what they were fitted to."""
+        key = self.keys[seen[0].key].pose
+        cameras = key.cameras(self.state)
+        sightings = Sightings.of([one.sighting for one in seen])
+        places = on_board(cameras, sightings.key_pixels, is_on_wall=self.is_on_wall)
+        homographies = np.array([one.homography for one in seen])
+        sightings = sightings.at(places)
+        return (*fitted_poses(key, self.state, homographies, sightings, is_on_wall=self.is_on_wall), sightings)
+
+    def fit(self, seen: Mapping[int, Seen], frames: Sequence[int], patch_sigma_px: float, tolerance: float) -> Fit:
+        sigma = patch_sigma_px * math.sqrt(max(len(frames) / _INDEPENDENT_FRAMES, 1))
+        views = list(self.keys.values())
+        state = dict(self.state)
+        for frame, key in self.keys.items():
+            assert isinstance(key.pose, KeyPose)
+            tracked = [seen[other] for other in frames if seen[other].key == frame]
+            for one, values in zip(tracked, self.poses(tracked)[0][:, 0] if tracked else ()):
+                pose = Pose(free=FREE_POSE, pivot=key.pose.pivot, lens=key.lens)
+                block = PatchBlock(one.sighting, sigma, is_on_wall=self.is_on_wall)
+                views.append(View(pose=pose, key=key.pose, blocks=(block,)))
+                state[pose] = values[None]
+        problem = Problem.of(*views).with_priors(*self._priors())
+        return refine(problem, state, robust=True, tolerance=tolerance)
+
+    def agreeing(self, seen: Mapping[int, Seen], frames: Sequence[int]) -> list[int]:
+        """Without the frames that fit far worse than most, whose patches must have found something else."""
+        errors = {}
+        for key, view in self.keys.items():
+            if tracked := [frame for frame in frames if seen[frame].key == key]:
+                values, _, sightings = self.poses([seen[frame] for frame in tracked])
+                residuals = sightings.residuals(view.pose, self.state | {view.pose: values[:, 0]})
+                errors |= dict(zip(tracked, sightings.rms_px(residuals).tolist()))
+        allowed = _WORSE_THAN_MOST * max(np.median(list(errors.values())), _LEAST_PATCH_SIGMA_PX) if errors else 0
+        return [frame for frame, error in errors.items() if error <= allowed]
+
+    def _priors(self) -> list[Prior]:
+        lens = self.first.lens
+        beliefs = {
+            LensCoordinate.FOCAL: (priors.expected_focal(self.options), priors.ASSUMED_SIGMA),
+            LensCoordinate.K1: (0, priors.K1_SIGMA),
+            LensCoordinate.K2: (0, priors.K2_SIGMA),
+        }
+        return [Prior.on(lens, coordinate, *beliefs[LensCoordinate(coordinate)]) for coordinate in lens.free]
+
+
+def solve_bundle(marks: Mapping[int, PhotoMarks], options: LensOptions, seen: Mapping[int, Seen]) -> tuple[Bundle, Fit]:
+    """`marks` are the corners on each key frame that has a template."""
+    focals = [options.held_focal]
+    if options.held_focal is None:
+        expected = math.exp(priors.expected_focal(options)) * math.hypot(*options.size) / 2
+        focals = [expected * factor for factor in _OTHER_FOCALS]
+    starts = [_start(marks, options, focal) for focal in focals]
+    tracked = sorted(frame for frame, one in seen.items() if frame != one.key)
+    trials = {
+        start: start.fit(seen, _evenly(tracked, _TRIAL_FRAMES), _PATCH_SIGMA_PX, tolerance=1e-2) for start in starts
+    }
+    best, trial = min(trials.items(), key=lambda item: robust_cost(item[1].residuals).item())
+    best = replace(best, state=trial.state)
+    frames = _unlike(seen, best.agreeing(seen, _evenly(tracked, _CANDIDATE_FRAMES)), options.size)
+    fit = best.fit(seen, frames, _shown_sigma_px(trial), tolerance=1e-4)
+    return replace(best, state=fit.state), fit
+
+
+def _shown_sigma_px(trial: Fit) -> float:
+    of_patches = [part.residuals for view, part in zip(trial.problem.views, trial.parts) if view.key is not None]
+    sizes = np.abs(np.concatenate([[], *of_patches]))
+    sigma = np.median(sizes[sizes > 0]) / 0.6745 if sizes.any() else 0
+    return max(float(sigma) * _PATCH_SIGMA_PX, _LEAST_PATCH_SIGMA_PX)
+
+
+def _start(marks: Mapping[int, PhotoMarks], options: LensOptions, focal_px: float | None) -> Bundle:
+    free = [LensCoordinate.FOCAL] if options.held_focal is None else []
+    if options.solve_distortion and options.known is None:
+        free += [LensCoordinate.K1, LensCoordinate.K2]
+    lens = Intrinsics(free=tuple(free), size=options.size, known=options.known)
+    keys: dict[int, View] = {}
+    state: State = {}
+    for frame, of_key in marks.items():
+        alone = calibrate(of_key, replace(options, focal_px=focal_px, solve_distortion=False))
+        view = alone.photo.view
+        pose = KeyPose(free=FREE_POSE, pivot=view.pose.pivot, lens=lens)
+        state[pose] = alone.fit.state[view.pose]
+        if not keys:
+            state = alone.fit.state | state | {lens: alone.fit.state[view.lens]}
+        # They all show one board.
+        keys[frame] = replace(next(iter(keys.values()), view), pose=pose, blocks=view.blocks)
+    return Bundle(keys, state, options, next(iter(marks.values())).is_on_wall)
+
+
+def _evenly(frames: Sequence[int], count: int) -> list[int]:
+    count = min(count, len(frames))
+    return [frames[int((index + 0.5) * len(frames) / count)] for index in range(count)]
+
+
+def _unlike(seen: Mapping[int, Seen], frames: Sequence[int], size: tuple[int, int]) -> list[int]:
+    """Those that show the board as unlike each other and their key frame as can be."""
+    if len(frames) <= _FRAMES:
+        return list(frames)
+    homographies = np.array([np.eye(3), *(seen[frame].homography for frame in frames)])
+    moved = homogeneous(seen[frames[0]].sighting.key_pixels[:8]) @ homographies.transpose(0, 2, 1)
+    pixels = np.clip(moved[..., :2] / np.maximum(moved[..., 2:], 1e-9), -max(size), 2 * max(size))
+    # A change of shape tells more than a move.
+    looks = (pixels - 0.8 * pixels.mean(axis=1, keepdims=True)).reshape(len(pixels), -1)
+    nearest = length(looks[1:] - looks[0])
+    chosen = []
+    for _ in range(_FRAMES):
+        index = int(nearest.argmax())
+        chosen.append(frames[index])
+        nearest = np.minimum(nearest, length(looks[1:] - looks[1 + index]))
+        nearest[index] = -1
+    return chosen
