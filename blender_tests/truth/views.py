@@ -113,15 +113,26 @@ def rough(corners, pixels, rng):
     return corners + pixels * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
+def _calibrated(points, photos, size, flags):
+    fixed = cv2.CALIB_FIX_ASPECT_RATIO | cv2.CALIB_ZERO_TANGENT_DIST | cv2.CALIB_FIX_K3 | cv2.CALIB_USE_INTRINSIC_GUESS
+    guess = np.array([[max(size), 0, size[0] / 2], [0, max(size), size[1] / 2], [0, 0, 1]], dtype=float)
+    pixels = [np.float32(one) for one in photos]
+    return cv2.calibrateCamera(
+        [np.float32(points)] * len(pixels), pixels, tuple(size), guess, np.zeros(5), flags=fixed | flags
+    )
+
+
+def opencv_calibration(points, photos, size):
+    """The camera matrix and the distortion that several photos' pixels give one free lens."""
+    _, matrix, terms, _, _ = _calibrated(points, photos, size, flags=0)
+    return matrix, terms.ravel()
+
+
 def opencv_camera(points, pixels, size, flags=None):
     """`calibrateCamera` on one view; by default with a centered lens and no distortion."""
-    fixed = cv2.CALIB_FIX_ASPECT_RATIO | cv2.CALIB_ZERO_TANGENT_DIST | cv2.CALIB_FIX_K3 | cv2.CALIB_USE_INTRINSIC_GUESS
     if flags is None:
         flags = cv2.CALIB_FIX_PRINCIPAL_POINT | cv2.CALIB_FIX_K1 | cv2.CALIB_FIX_K2
-    guess = np.array([[max(size), 0, size[0] / 2], [0, max(size), size[1] / 2], [0, 0, 1]], dtype=float)
-    rms, matrix, terms, turns, shifts = cv2.calibrateCamera(
-        [np.float32(points)], [np.float32(pixels)], tuple(size), guess, np.zeros(5), flags=fixed | flags
-    )
+    rms, matrix, terms, turns, shifts = _calibrated(points, [pixels], size, flags)
     rotation = cv2.Rodrigues(turns[0])[0]
     eye = -rotation.T @ shifts[0].ravel()
     view = View(rotation, eye, matrix[0, 0], tuple(size), center=tuple(matrix[:2, 2]), distortion=terms.ravel()[:2])

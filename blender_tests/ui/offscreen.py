@@ -74,7 +74,15 @@ def main(folder):
     for painter in (*photo.PAINTERS[1:], *markers.PAINTERS, *sight.PAINTERS, *coverage.PAINTERS):
         assert drawn(buffer, context, painter.paint, painter.is_on_top) > 20, painter.paint.__name__
     corners = np.array([(0, 0), (10, 10), (0, 0), (1, 1)])
-    assert drawn(buffer, context, lambda _: drawing.picture(camera.sightline_photo.backdrop, *corners), True) == 100
+    assert (
+        drawn(
+            buffer,
+            context,
+            lambda _: drawing.picture(drawing.texture_of(camera.sightline_photo.backdrop), *corners),
+            True,
+        )
+        == 100
+    )
     print("ALL DRAWN", flush=True)
     os._exit(0)
 

@@ -16,11 +16,13 @@ from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice
 from ..core.visibility.cone import Cone
 from ..core.visibility.view_area import ViewArea
+from ..scene.footage.tracking import Track
 from ..scene.markers.adding import Marker
 from ..scene.photos.solution import Solution
 from ..scene.picking import Hit
 from ..scene.sight.timeline import Timeline
 from ..scene.sight.visibility import Report, Sighting
+from ..scene.together.locating import Located
 from .compositing import add_sun, check_composite, project_photo, set_up_composite
 from .coverage_maps import add_heat_map, coverage, export_coverage
 from .finding import find_boards, match_photo
@@ -30,6 +32,8 @@ from .matching import export_camera, import_fspy, solve_camera, use_photo
 from .measuring import measure, rectify
 from .picking import pick, project
 from .sites import set_site_origin, site_origin
+from .together import locate, solve_together
+from .tracking import correct_track, track_board
 from .view_areas import view_area
 from .visibility import export_visibility, visible, visible_frames
 
@@ -39,6 +43,7 @@ __all__ = [
     "Cone",
     "Coverage",
     "Hit",
+    "Located",
     "Marker",
     "Measurement",
     "Notice",
@@ -49,11 +54,13 @@ __all__ = [
     "Solution",
     "Timeline",
     "TopView",
+    "Track",
     "ViewArea",
     "add_heat_map",
     "add_marker",
     "add_sun",
     "check_composite",
+    "correct_track",
     "coverage",
     "export_camera",
     "export_coverage",
@@ -63,6 +70,7 @@ __all__ = [
     "import_fspy",
     "import_known_points",
     "import_markers",
+    "locate",
     "match_photo",
     "measure",
     "pick",
@@ -73,6 +81,8 @@ __all__ = [
     "set_up_composite",
     "site_origin",
     "solve_camera",
+    "solve_together",
+    "track_board",
     "use_photo",
     "view_area",
     "visible",

@@ -15,6 +15,7 @@ from ..scene.objects import Objects, checked_objects, current_scene, view_layer
 from ..scene.photos import choosing, composite, lighting, projection
 from ..scene.photos.editing import bring_up_to_date
 from ..scene.photos.match import Match, checked_solved
+from ..scene.photos.refreshing import refresh_backdrop
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,7 @@ class CompositeRequest:
 def run_composite(request: CompositeRequest) -> Object:
     camera = request.camera.object
     bring_up_to_date(request.camera)
+    refresh_backdrop(request.camera)
     catcher = composite.set_up_composite(
         request.camera, board_only=request.board_only, match_light=request.match_light, distort=request.distort
     )
@@ -100,6 +102,7 @@ class ProjectionRequest:
 
 def run_projection(request: ProjectionRequest) -> list[Object]:
     bring_up_to_date(request.camera)
+    refresh_backdrop(request.camera)
     return projection.project_photo(request.camera, request.meshes)
 
 

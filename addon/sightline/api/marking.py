@@ -17,6 +17,7 @@ from ..core.jobs.requests import Checked, flag, one_of, optional
 from ..core.numerics.arrays import Array
 from ..formats.files import FilePath
 from ..scene import lifetime, site
+from ..scene.footage import corrections
 from ..scene.objects import file_path
 from ..scene.photos import followers, known_points, mark_edits, marks, solving
 from ..scene.photos.dragging import Drag, Handle, handles
@@ -51,6 +52,8 @@ class AddMarkRequest:
 
 def run_add_mark(request: AddMarkRequest) -> None:
     begin_edit(request.camera)
+    if request.camera.is_footage and corrections.takes_clicks(request.camera, request.kind, request.clicks):
+        return
     mark_edits.add_marks(request.camera, request.kind, request.clicks, request.board_on)
     record = request.camera.record
     with silently():
@@ -69,6 +72,7 @@ class KnownPointsRequest:
 
 def run_import_known_points(request: KnownPointsRequest) -> tuple[Notice, ...]:
     match = request.camera
+    corrections.check_takes(match, MARK_KINDS["POINT"])
     table = known_points.read_points(request.path, {})
     begin_edit(match)
     warnings = known_points.add_points(match, table)
@@ -154,6 +158,8 @@ class SolveAgainRequest:
 
 def run_solve_again(request: SolveAgainRequest) -> tuple[Notice, ...]:
     """Unlike the edits, it refuses marks that cannot be solved."""
+    if request.camera.is_footage:
+        raise SightlineError("Footage is solved by tracking it: use Track Again")
     solving.solve_again(request.camera)
     return request.camera.warnings
 
@@ -166,8 +172,12 @@ class MoveBackRequest:
 def run_move_back(request: MoveBackRequest) -> None:
     """Put a match that was moved by hand where its marks' coordinates say."""
     match = request.camera
+    if match.is_footage:
+        raise SightlineError("A tracked camera is moved by its parent: clear that, or move it back")
     if site.precision_warnings(site.to_site((match.home @ match.record.exact_pose)[:3, 3])):
         raise SightlineError("The known points lie too far from the site origin for Blender: set the origin near them")
     begin_edit(match)
     Placement.of(match).at_home().put_camera(match.record.exact_pose)
     followers.catch_up(match)
+    if match.record.group.key:
+        solving.solve_if_possible(match)

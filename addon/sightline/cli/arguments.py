@@ -31,6 +31,9 @@ class Command(StrEnum):
     MATCH = auto()
     SOLVE = auto()
     FSPY = auto()
+    TOGETHER = auto()
+    LOCATE = auto()
+    TRACK = auto()
     PICK = auto()
     VISIBLE = auto()
     AREA = auto()
@@ -57,6 +60,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add(Command.MATCH, _match, "find the camera that took a photo, from its straight edges")
     add(Command.SOLVE, _solve, "find the camera that took a photo, from marks")
     add(Command.FSPY, _fspy, "import an fSpy project, or its JSON export")
+    add(Command.TOGETHER, _together, "solve several photos at once")
+    add(Command.LOCATE, _locate, "find a point in space, from its pixels in several photos")
+    add(Command.TRACK, _track, "get a keyframed camera from footage of a board")
     add(Command.PICK, _pick, "find the ground under a pixel")
     add(Command.VISIBLE, _visible, "list what a camera or a cone sees")
     add(Command.AREA, _area, "measure the area seen at eye level")
@@ -114,10 +120,7 @@ def _lens_options(parser: _Parser) -> Any:
 def _solve(parser: _Parser) -> None:
     parser.add_argument("photo", metavar="PHOTO")
     marks = parser.add_argument_group("marks, in any mix")
-    marks.add_argument("--corners", nargs=4, **_PIXEL, help="A, B, C and D, in order around a rectangle")
-    marks.add_argument(
-        "--size", nargs=2, type=side_length, metavar=("W", "H"), help='AB and BC; either may be "unknown"'
-    )
+    _board(marks, required=False)
     for axis in AXES:
         marks.add_argument(f"--{axis}-line", **_PIXEL_PAIRS, help=f"an edge along {axis.upper()}; repeatable")
     marks.add_argument(
@@ -132,7 +135,6 @@ def _solve(parser: _Parser) -> None:
         metavar="NAME=PX,PY",
         help="where the photo shows a point of that table; repeatable",
     )
-    marks.add_argument("--board", choices=_words(BoardPlane), default=BoardPlane.FLOOR.value, type=str.lower)
     marks.add_argument("--origin", **_PIXEL, help="where there is no board, or where its wall meets the floor")
     marks.add_argument("--known-length", **_in_form("X,Y,X,Y=LENGTH"), help="two pixels on the ground")
     marks.add_argument("--length-along", choices=AXES, type=str.lower, help="the axis that the known length runs along")
@@ -143,7 +145,7 @@ def _solve(parser: _Parser) -> None:
         "--lens", choices=[model.value for model in LensModel], default=DEFAULT_LENS_MODEL, type=str.lower
     )
     lens.add_argument("--principal-point", **_PIXEL, help="lock the principal point")
-    lens.add_argument("--known-lens", metavar="FILE", help="hold the lens of a calibration or a camera file fixed")
+    _known_lens(lens)
     lens.add_argument("--snap", action="store_true", help="trace the board's sides, or else the lines, in the photo")
     _photo_results(parser)
 
@@ -154,7 +156,56 @@ def _fspy(parser: _Parser) -> None:
     _photo_results(parser)
 
 
+_NAMED_PIXELS: dict[str, Any] = {"nargs": "+", "type": named_pixel, "metavar": "CAMERA=PX,PY"}
+
+
+def _together(parser: _Parser) -> None:
+    parser.add_argument("scene", metavar="SCENE.blend")
+    parser.add_argument("--cameras", nargs="+", default=[], metavar="NAME", help="default: all the scene's photos")
+    parser.add_argument("--tie", action="append", default=[], **_NAMED_PIXELS, help="one spot's pixels; repeatable")
+    parser.add_argument("--same-lens", action="store_true", help="one camera took them all, at one zoom")
+    _site_origin(parser)
+    parser.add_argument("--out", metavar="camera.json", help="the first photo's camera, which serves as a known lens")
+    parser.add_argument("--save", metavar="scene.blend")
+
+
+def _locate(parser: _Parser) -> None:
+    parser.add_argument("scene", metavar="SCENE.blend")
+    parser.add_argument("pixels", **_NAMED_PIXELS, help="the spot, in two or more photos")
+    parser.add_argument("--to", **_NAMED_PIXELS, help="a second spot, to measure the distance to")
+    parser.add_argument("--marker", metavar="LABEL", help="put a marker there")
+    _site_origin(parser)
+    parser.add_argument("--save", metavar="scene.blend")
+
+
+def _track(parser: _Parser) -> None:
+    parser.add_argument("footage", metavar="FOOTAGE", help="a movie, or any file of a numbered sequence")
+    _board(parser, required=True)
+    parser.add_argument("--frame", type=int, default=1, help="that the corners are on; default: %(default)s")
+    lens = parser.add_argument_group("lens")
+    lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
+    lens.add_argument("--distortion", action="store_true", help="solve k1 and k2")
+    _known_lens(lens)
+    _site_origin(parser)
+    parser.add_argument("--save", metavar="scene.blend")
+
+
+def _board(group: Any, *, required: bool) -> None:
+    group.add_argument(
+        "--corners", nargs=4, required=required, **_PIXEL, help="A, B, C and D, in order around a rectangle"
+    )
+    group.add_argument(
+        "--size", nargs=2, type=side_length, metavar=("W", "H"), help='AB and BC; either may be "unknown"'
+    )
+    group.add_argument("--board", choices=_words(BoardPlane), default=BoardPlane.FLOOR.value, type=str.lower)
+
+
+def _known_lens(group: Any) -> None:
+    group.add_argument("--known-lens", metavar="FILE", help="hold the lens of a calibration or a camera file fixed")
+
+
 def _photo_results(parser: _Parser) -> None:
+    parser.add_argument("--into", metavar="SCENE.blend", help="add the photo to this file, and not to an empty one")
     _site_origin(parser)
     results = parser.add_argument_group("results")
     results.add_argument("--measure", **_PIXEL_PAIRS, help="a length on the ground")

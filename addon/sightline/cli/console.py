@@ -8,6 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from ..api import Report
+from ..core.calibration.measure import ERROR_BAR_SIGMAS
 from ..core.jobs.work import Result, Work, finish
 
 
@@ -24,6 +25,10 @@ def _cell_text(cell: object) -> str:
 
 def numbers(values: Iterable[float], decimals: int) -> str:
     return ", ".join(f"{value:z.{decimals}f}" for value in values)
+
+
+def focal_text(focal_px: float, sigma_px: float) -> str:
+    return f"{focal_px:.1f} +/- {ERROR_BAR_SIGMAS * sigma_px:.1f} px (95%)"
 
 
 def warn(warnings: Iterable[str]) -> None:

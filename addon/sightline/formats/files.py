@@ -15,12 +15,16 @@ from ..core.jobs.errors import SightlineError
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
+def check_readable(path: Path) -> None:
+    if os.path.isdir(path):  # noqa: PTH112 (pathlib's raises for a name that is too long)
+        raise SightlineError(f'"{path}" is a folder, not a file: check the path')
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise SightlineError(f'"{path}" does not exist: check the path')
+
+
 def read_bytes(path: Path, limit: int = limits.FILE_BYTES) -> bytes:
+    check_readable(path)
     try:
-        if path.is_dir():
-            raise SightlineError(f'"{path}" is a folder, not a file: check the path')
-        if not path.is_file():
-            raise SightlineError(f'"{path}" does not exist: check the path')
         limits.check(path.stat().st_size, limit, f'bytes in "{path.name}"', "use a smaller file")
         data = path.read_bytes()
     except OSError as error:

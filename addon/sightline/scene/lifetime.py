@@ -7,10 +7,17 @@ from typing import ParamSpec, TypeVar
 
 from . import migrations, settings
 from .markers import hand_edits as marker_edits
-from .photos import choosing, hand_edits, shots
+from .photos import choosing, hand_edits, refreshing, shots
 from .surfaces import cache
 
-_HANDLERS = (migrations.HANDLERS, choosing.HANDLERS, hand_edits.HANDLERS, shots.HANDLERS, marker_edits.HANDLERS)
+_HANDLERS = (
+    migrations.HANDLERS,
+    choosing.HANDLERS,
+    hand_edits.HANDLERS,
+    refreshing.HANDLERS,
+    shots.HANDLERS,
+    marker_edits.HANDLERS,
+)
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 

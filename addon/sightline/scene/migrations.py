@@ -22,6 +22,7 @@ from .photos.match import Match
 from .settings import first_version
 from .settings.changes import silently
 from .settings.versions import VERSION, newer_data_warnings, set_version, version_of
+from .together import groups
 
 
 def _to_version_2(data: Object | Scene) -> None:
@@ -63,6 +64,7 @@ def upgrade_open_file(*_: object) -> None:
         upgrade(data)
     if objects:
         followers.settle_owners()  # while it is known which of two copies is the older
+        groups.drop_copies()
 
 
 def open_file_warnings() -> tuple[Notice, ...]:

@@ -13,12 +13,12 @@ import atexit
 import bpy
 
 from ..scene import lifetime
-from . import coverage, ground, interaction, markers, menus, overlay, photo, sight
+from . import coverage, footage, ground, interaction, markers, menus, overlay, photo, sight, together
 from .newer_data import SIGHTLINE_PT_newer_data
 from .site import SIGHTLINE_PT_site
 
 # In the order of their panels in the sidebar.
-_FEATURES = (photo, ground, markers, sight, coverage)
+_FEATURES = (photo, together, footage, ground, markers, sight, coverage)
 CLASSES = (
     SIGHTLINE_PT_newer_data,
     *(cls for feature in _FEATURES for cls in feature.CLASSES),
@@ -29,6 +29,7 @@ CLASSES = (
 _SERVICES = (
     interaction,
     photo.deleting,
+    footage.timeline,
     ground.tool,
     markers.overlay,
     sight.listing,

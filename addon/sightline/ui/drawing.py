@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import blf
 import bpy
 import gpu as _gpu
 import numpy as np
 from bpy.types import Image, Theme
-from gpu.types import GPUShader
+from gpu.types import GPUShader, GPUTexture
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
@@ -130,11 +130,23 @@ def fill_box(low: Array, high: Array, color: Color) -> None:
     fill(rectangle(low, high)[_TWO_TRIANGLES], color)
 
 
-def picture(image: Image, low: Array, high: Array, source_low: Array, source_high: Array) -> None:
+def texture_of(image: Image) -> GPUTexture:
+    return cast(GPUTexture, gpu.texture.from_image(image))
+
+
+def new_texture(displayed: Array) -> GPUTexture:
+    """From RGBA as it is displayed, with the top row first."""
+    height, width = displayed.shape[:2]
+    colors = np.ascontiguousarray(displayed[::-1], dtype=np.float32).reshape(-1)
+    data = gpu.types.Buffer("FLOAT", len(colors), colors)
+    return cast(GPUTexture, gpu.types.GPUTexture((width, height), format="SRGB8_A8", data=data))
+
+
+def picture(texture: GPUTexture, low: Array, high: Array, source_low: Array, source_high: Array) -> None:
     """Part of an image, given from 0 to 1 with y down."""
     shader = gpu.shader.from_builtin(_IMAGE_SHADER)
     shader.bind()
-    shader.uniform_sampler("image", gpu.texture.from_image(image))
+    shader.uniform_sampler("image", texture)
     corners = rectangle(low, high)[_TWO_TRIANGLES].astype(np.float32)
     sources = rectangle(source_low, source_high)[_TWO_TRIANGLES].astype(np.float32)
     sources[:, 1] = 1 - sources[:, 1]  # a texture's y runs up

@@ -60,6 +60,25 @@ class SIGHTLINE_MT_marks(_Menu):
     )
 
 
+class SIGHTLINE_MT_together(_Menu):
+    bl_label = "Several Photos"
+    entries = (
+        "solve_together",
+        "solve_alone",
+        "next_photo",
+        SEPARATOR,
+        "add_tie",
+        Preset("add_tie", "Click Tie in More Photos", {"extend": True}),
+        "remove_tie",
+        "locate",
+    )
+
+
+class SIGHTLINE_MT_footage(_Menu):
+    bl_label = "Footage"
+    entries = ("track_board", "track_again", mends.CORRECT, "remove_correction", "next_flagged_frame")
+
+
 class SIGHTLINE_MT_photo(_Menu):
     bl_label = "Photo"
     entries = (
@@ -85,7 +104,13 @@ class SIGHTLINE_MT_photo(_Menu):
         "export_camera",
         SEPARATOR,
     )
-    submenus = (SIGHTLINE_MT_add_mark, SIGHTLINE_MT_marks, SIGHTLINE_MT_axes)
+    submenus = (
+        SIGHTLINE_MT_add_mark,
+        SIGHTLINE_MT_marks,
+        SIGHTLINE_MT_axes,
+        SIGHTLINE_MT_together,
+        SIGHTLINE_MT_footage,
+    )
 
 
 class SIGHTLINE_MT_ground(_Menu):

@@ -55,11 +55,12 @@ def area_text(value: float) -> str:
     return f"{square_meters:,.0f} m²" if square_meters >= 100 else f"{square_meters:.3g} m²"
 
 
-def place_text(point: Iterable[float]) -> str:
+def coordinate_text(coordinate: float) -> str:
     """To a thousandth of a unit however far from the origin."""
-    parts = []
-    for axis, coordinate in zip("XYZ", point):
-        rounded = round(float(coordinate), _PLACE_DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
-        whole_digits = len(str(int(abs(rounded))))
-        parts.append(f"{axis} {length_text(rounded, whole_digits + _PLACE_DECIMALS)}")
-    return "   ".join(parts)
+    rounded = round(float(coordinate), _PLACE_DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
+    whole_digits = len(str(int(abs(rounded))))
+    return length_text(rounded, whole_digits + _PLACE_DECIMALS)
+
+
+def place_text(point: Iterable[float]) -> str:
+    return "   ".join(f"{axis} {coordinate_text(coordinate)}" for axis, coordinate in zip("XYZ", point))

@@ -7,7 +7,7 @@ from ...scene.objects import file_path
 from ..arguments import Command
 from ..blends import check_output
 from ..demo import run_demo
-from . import ground, photos, sight
+from . import ground, photos, shots, sight
 
 
 def _demo(options: Namespace) -> None:
@@ -19,6 +19,9 @@ _COMMANDS = {
     Command.MATCH: photos.match,
     Command.SOLVE: photos.solve,
     Command.FSPY: photos.fspy,
+    Command.TOGETHER: shots.together,
+    Command.LOCATE: shots.locate,
+    Command.TRACK: shots.track,
     Command.PICK: ground.pick,
     Command.MARKERS: ground.markers,
     Command.VISIBLE: sight.visible,

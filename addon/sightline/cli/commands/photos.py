@@ -16,14 +16,13 @@ from ...api.matching import (
 from ...api.measuring import MeasureRequest, RectifyRequest, run_measure, run_rectify
 from ...core.calibration.given_marks import checked_marks
 from ...core.calibration.marks.lines import AXES
-from ...core.calibration.measure import ERROR_BAR_SIGMAS
 from ...core.jobs.errors import SightlineError
 from ...scene import settings, site
 from ...scene.images import FORMATS
 from ...scene.photos.match import Match
 from ...scene.photos.solution import Solution
-from ..blends import check_output, save_if_asked, start_empty
-from ..console import hushed, numbers, table, warn, with_progress
+from ..blends import check_output, open_blend, save_if_asked, start_empty
+from ..console import focal_text, hushed, numbers, table, warn, with_progress
 
 
 def match(options: Namespace) -> None:
@@ -96,7 +95,10 @@ def fspy(options: Namespace) -> None:
 def _start(options: Namespace) -> None:
     check_output(options.out, ".json")
     check_output(options.rectify, *FORMATS)
-    start_empty(options.site_origin)
+    if options.into is None:
+        start_empty(options.site_origin)
+    else:
+        open_blend(options.into, options.site_origin)
 
 
 def _finish(solution: Solution, options: Namespace) -> None:
@@ -124,7 +126,7 @@ def _finish(solution: Solution, options: Namespace) -> None:
 
 
 def _solution_rows(solution: Solution) -> Iterator[tuple[str, str]]:
-    yield "Focal length", f"{solution.focal_px:.1f} +/- {ERROR_BAR_SIGMAS * solution.focal_sigma_px:.1f} px (95%)"
+    yield "Focal length", focal_text(solution.focal_px, solution.focal_sigma_px)
     yield "Principal point", numbers(solution.principal_point, 1)
     yield "Distortion k1, k2", numbers(solution.distortion, 4)
     yield "Camera location", numbers(site.to_site(solution.camera.location[:]).tolist(), 4)

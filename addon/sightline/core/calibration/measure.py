@@ -61,7 +61,7 @@ def measure(
     moved_clicks = ends + np.eye(4).reshape(4, 2, 2) * CLICK_SIGMA_PX * _PROBE
     probed = lengths(*camera.rays(moved_clicks)).tolist()
     if covariance is not None:
-        cameras = CameraBatch.around(camera, _principal_axes(covariance) * _PROBE)
+        cameras = CameraBatch.around(camera, principal_axes(covariance) * _PROBE)
         directions = cameras.directions(ends)
         probed += lengths(np.broadcast_to(cameras.eyes, directions.shape), directions).tolist()
     sigma = math.hypot(*((other - value) / _PROBE for other in probed))
@@ -69,7 +69,7 @@ def measure(
     return Measurement(value, math.inf if math.isnan(sigma) else sigma)
 
 
-def _principal_axes(covariance: Array) -> Array:
+def principal_axes(covariance: Array) -> Array:
     """Rows that are each one standard deviation long, and independent of each other."""
     # Scaled to correlations first, as pixels and radians differ by many orders of magnitude.
     scales = np.sqrt(np.maximum(covariance.diagonal(), 1e-300))

@@ -63,7 +63,7 @@ class NormalEquations:
             cameras = np.linalg.solve(self._cameras + ridge * np.eye(len(self._gradient)), -self._gradient)
             return Step(cameras, self._point_gradient, gain=float(-self._gradient @ cameras))
         ridge += damping * np.einsum("pii", self._points).mean()
-        inverses = _inverses(self._points + ridge * np.eye(3))
+        inverses = symmetric_inverses(self._points + ridge * np.eye(3))
         reduced = self._schur_complement(inverses) + ridge * np.eye(len(self._gradient))
         unaided = inverses @ self._point_gradient[..., None]
         gradient = self._gradient.copy()
@@ -82,22 +82,22 @@ class NormalEquations:
         if not len(self._points):
             return self._cameras
         ridges = 1e-13 * np.einsum("pii->p", self._points) + 1e-30  # for a point whose rays are parallel
-        return self._schur_complement(_inverses(self._points + ridges[:, None, None] * np.eye(3)))
+        return self._schur_complement(symmetric_inverses(self._points + ridges[:, None, None] * np.eye(3)))
 
     def covariance(self) -> Array:
         root = covariance_root(self.information())
         return np.asarray(root @ root.T)
 
     def _schur_complement(self, point_inverses: Array) -> Array:
-        """Each view meets only the views that share a point with it, so the cost follows the ties and not the photos."""
+        """Each view takes only the points that it shows, so the work follows the clicks."""
         count = len(self._gradient)
         by_point = np.zeros((len(self._points), 3, count))
         for points, unknowns, blocks in self._couplings:
             by_point[points[:, None], :, unknowns] += blocks
         reduced = self._cameras.copy()
         for points, unknowns, blocks in self._couplings:
-            eliminated = (blocks @ point_inverses[points]).transpose(1, 0, 2).reshape(len(unknowns), -1)
-            reduced[unknowns] -= eliminated @ by_point[points].reshape(-1, count)
+            eliminated = (blocks @ point_inverses[points]).transpose(1, 0, 2).reshape(-1, 3 * len(points))
+            reduced[unknowns] -= eliminated @ by_point[points].reshape(3 * len(points), count)
         return reduced
 
     def _add_points(self, part: Linearization, weights: Array, points_of_rows: Array) -> None:
@@ -121,7 +121,7 @@ def covariance_root(information: Array) -> Array:
     return np.asarray(eigenvectors / np.sqrt(np.maximum(eigenvalues, floor)))
 
 
-def _inverses(matrices: Array) -> Array:
+def symmetric_inverses(matrices: Array) -> Array:
     """Of symmetric 3 × 3 matrices, by cofactors. LAPACK would wake its threads for each one."""
     cofactors = np.cross(matrices[:, (1, 2, 0)], matrices[:, (2, 0, 1)])
     determinants = np.einsum("pi,pi->p", cofactors[:, 0], matrices[:, 0])

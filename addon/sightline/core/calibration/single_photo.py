@@ -65,7 +65,7 @@ def _pose(marks: PhotoMarks, options: LensOptions) -> Pose:
         free += [PoseCoordinate.X, PoseCoordinate.Y]
     if has_board or marks.has_scale:
         free.append(PoseCoordinate.ZOOM)
-    return Pose(free=tuple(free), pivot=_pivot(marks), lens=_lens(marks, options))
+    return Pose(free=tuple(free), pivot=_pivot(marks), lens=lens_block(options, has_found_lines=marks.has_found_lines))
 
 
 def _pivot(marks: PhotoMarks) -> Array:
@@ -81,12 +81,12 @@ def _pivot(marks: PhotoMarks) -> Array:
     return np.asarray(points[length(points - np.median(points, axis=0)).argmin()])
 
 
-def _lens(marks: PhotoMarks, options: LensOptions) -> Intrinsics:
+def lens_block(options: LensOptions, *, has_found_lines: bool) -> Intrinsics:
     free = []
     if options.held_focal is None:
         free.append(LensCoordinate.FOCAL)
     # Distortion and dozens of found lines show where its center is, so they free even a centered lens's a little.
-    shows_center = options.solve_distortion or marks.has_found_lines
+    shows_center = options.solve_distortion or has_found_lines
     if options.held_center is None and (options.model != LensModel.CENTERED or shows_center):
         free += [LensCoordinate.CENTER_X, LensCoordinate.CENTER_Y]
     if options.known is None and options.solve_distortion:

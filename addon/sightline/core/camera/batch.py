@@ -93,6 +93,11 @@ class CameraBatch:
     def project(self, points: Array) -> Array:
         return self.to_pixels(self.normalized(points))
 
+    def seen(self, points: Array) -> Array:
+        """As `project`, for points that are known to be in front, whatever the pivot is."""
+        in_view = (points - self.pivot) @ self.rotation.transpose(0, 2, 1) + self.pivot_in_view
+        return self.to_pixels(in_view[..., :2] / in_view[..., 2:])
+
     def directions(self, pixels: Array) -> Array:
         """The unit directions of pixels' rays, in the world."""
         return unit(homogeneous(self.to_normalized(pixels)) @ self.rotation)

@@ -39,6 +39,16 @@ class Code(StrEnum):
     WALL_TURNED = auto()
     LENGTH_UPRIGHT = auto()
     HEIGHT_NOT_USED = auto()
+    # Several photos
+    WRONG_TIE = auto()
+    NOT_JOINED = auto()
+    BASELINE_ASSUMED = auto()
+    MOVED_APART = auto()
+    PARALLEL_RAYS = auto()
+    RAYS_MISS = auto()
+    # Footage
+    LOST_FRAMES = auto()
+    FRAME_LOST = auto()
     # Composites
     OTHER_LAMPS = auto()
     RENDER_RESHAPED = auto()

@@ -76,7 +76,7 @@ class Template:
 
     @cached_property
     def half_sides(self) -> Array:
-        return np.array([self.aspect, 1 / self.aspect]) ** 0.5
+        return np.asarray(np.sqrt([self.aspect, 1 / self.aspect]))
 
     @cached_property
     def from_board(self) -> Array:
@@ -127,7 +127,7 @@ def _patches(template: Template, level: int) -> Patches | None:
     if min(part.shape) < SIDE + 2:
         return None
     layers = (part[1:-1, 1:-1], (part[1:-1, 2:] - part[1:-1, :-2]) / 2, (part[2:, 1:-1] - part[:-2, 1:-1]) / 2)
-    windows = sliding_window_view(np.stack(layers), (SIDE, SIDE), axis=(1, 2))[:, ::_STRIDE, ::_STRIDE]
+    windows = sliding_window_view(np.stack(layers), (1, SIDE, SIDE))[:, ::_STRIDE, ::_STRIDE, 0]
     centers = np.indices(windows.shape[1:3])[::-1].transpose(1, 2, 0) * _STRIDE + (left + 1, top + 1) + SIDE / 2
     depths = depth_inside(outline, centers)
     chosen = _chosen(windows[1:], depths, _noise(part))

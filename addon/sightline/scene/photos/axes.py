@@ -20,6 +20,10 @@ def turn_axes(match: Match, axis: int, quarters: int) -> None:
     """Counterclockwise about one of them. Lines are named anew; a board keeps its letters, and the match is turned."""
     if match.record.is_surveyed:
         raise SightlineError("The known points fix the axes: change their coordinates, or delete them")
+    if match.is_footage:
+        raise SightlineError("A tracked camera's axes are its board's: parent the camera to an empty, and turn that")
+    if match.record.group.first is not None:
+        raise SightlineError(f'Its ties place this photo: turn the axes of "{match.record.group.first.name}"')
     begin_edit(match)
     to_new = np.eye(4)
     to_new[:3, :3] = np.rint(rotations.from_vectors(np.eye(3)[axis] * quarters * np.pi / 2)).T
@@ -28,6 +32,8 @@ def turn_axes(match: Match, axis: int, quarters: int) -> None:
     if match.board_corner is not None or not record.marks:
         replace(placement, frame=match.frame() @ to_new).put_camera(record.exact_pose)
         followers.catch_up(match)
+        if record.group.key:
+            solve_if_possible(match)
         return
     record.exact_pose = to_new @ record.exact_pose
     placement.put_camera(record.exact_pose)

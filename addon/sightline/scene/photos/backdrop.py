@@ -81,9 +81,11 @@ def _undistorted(photo: Photo, lens: Perspective) -> Array:
 def background_of(match: Match) -> CameraBackgroundImage | None:
     """The camera's background image that shows the backdrop, if there is one."""
     image = match.record.backdrop
-    if image is None:
-        return None
-    return next((one for one in camera_data(match.object).background_images if one.image == image), None)
+    clip = match.record.footage.clip
+    backgrounds = camera_data(match.object).background_images
+    if clip is not None:
+        return next((one for one in backgrounds if one.clip == clip), None)
+    return None if image is None else next((one for one in backgrounds if one.image == image), None)
 
 
 def show_backdrop(match: Match, image: Image | None, lens: Perspective) -> None:
@@ -93,14 +95,19 @@ def show_backdrop(match: Match, image: Image | None, lens: Perspective) -> None:
     if image is None:
         return
     if background is None:
-        data = camera_data(match.object)
-        data.show_background_images = True
-        background = data.background_images.new()
-        background.alpha = 1
-        background.frame_method = "FIT"
-        # In front until it is solved, since what the scene holds could only hide it.
-        background.display_depth = "FRONT"
+        background = new_background(match)
     background.image = image
+
+
+def new_background(match: Match) -> CameraBackgroundImage:
+    data = camera_data(match.object)
+    data.show_background_images = True
+    background = data.background_images.new()
+    background.alpha = 1
+    background.frame_method = "FIT"
+    # In front until it is solved, since what the scene holds could only hide it.
+    background.display_depth = "FRONT"
+    return background
 
 
 def let_scene_show(match: Match) -> None:

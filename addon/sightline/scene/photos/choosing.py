@@ -7,6 +7,7 @@ from ..handlers import Handlers
 from ..objects import check_editable, current_scene, if_in_scene, is_editable
 from ..settings.versions import is_newer
 from .match import Match
+from .refreshing import refresh_backdrop
 from .shots import show_in_composite
 
 # Blender does not say that a scene's camera has changed, so each scene's last one is noted, by session id.
@@ -17,6 +18,8 @@ def use_photo(camera: Object) -> None:
     scene = current_scene()
     check_editable(scene)
     _keep_percentage(scene, _with_id(_last_cameras.get(scene.session_uid, _camera_id(scene))))
+    if match := Match.of(camera):
+        refresh_backdrop(match)
     scene.camera = camera
     _fit_render(scene)
     _remember()
@@ -65,6 +68,8 @@ def _follow_choice(scene: Scene, _depsgraph: Depsgraph) -> None:
     _last_cameras[scene.session_uid] = chosen
     if chosen != before and scene.library is None and not is_newer(scene):
         _keep_percentage(scene, _with_id(before))
+        if match := Match.of(scene.camera):
+            refresh_backdrop(match, may_delete=False)
         _fit_render(scene)
 
 

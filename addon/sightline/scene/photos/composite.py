@@ -27,6 +27,8 @@ def set_up_composite(match: Match, *, board_only: bool, match_light: bool, disto
         raise SightlineError("The photo has no board to catch shadows: mark its corners, or use the whole ground")
     if not hasattr(scene, "cycles"):
         raise SightlineError("Shadow catchers need Cycles: enable it under Preferences > Add-ons")
+    # A movie has no undistorted copy to lay the render on.
+    distort = distort or (match.is_footage and match.solved_lens.is_distorted)
     if distort:
         redistortion.check(match.solved_lens, match.size)
     record = match.record

@@ -1,7 +1,9 @@
-"""Moves one end of a mark or a measurement, and re-solves the camera while it is being dragged."""
+"""Moves one end of a mark, a tie or a measurement, and re-solves the camera while it is being dragged."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from enum import Enum, auto
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from bpy.types import bpy_struct
@@ -14,42 +16,54 @@ from ...core.numerics.arrays import Array
 from ..cameras import camera_data
 from ..settings.changes import silently
 from ..settings.photo_marks import PhotoMark, PhotoMeasurement
+from ..settings.together import PhotoTie
 from . import followers
 from .editing import begin_edit
 from .marks import index_of, read_lens_options, read_marks
 from .match import Match
 from .placement import Placement
 from .projection import update_projection
-from .solving import solve_if_possible, store_calibration
+from .solving import solve_if_possible
+from .storing import store_calibration
+
+
+class HandleOn(Enum):
+    MEASUREMENT = auto()
+    MARK = auto()
+    TIE = auto()
 
 
 class Handle(NamedTuple):
-    """One end of a mark, by its id, or of a measurement, by its place in the list."""
+    """One end of a mark, by its id, of a tie, by its number, or of a measurement, by its place in the list."""
 
-    is_mark: bool
+    on: HandleOn
     number: int
     end: int  # 0 for its start
 
 
-def handles(match: Match) -> list[Handle]:
-    """Those that are shown, in the order in which the operator counts them."""
+Handled: TypeAlias = PhotoMark | PhotoMeasurement | PhotoTie
+
+
+def _shown(match: Match) -> Iterator[tuple[Handle, Handled]]:
     record = match.record
-    found = [Handle(False, index, end) for index in range(len(record.measurements)) for end in (0, 1)]
-    if record.show_marks:
+    for index, kept in enumerate(record.measurements):
+        if match.shows_frame(kept.frame):
+            yield from ((Handle(HandleOn.MEASUREMENT, index, end), kept) for end in (0, 1))
+    if record.show_marks and match.shows_frame(record.footage.key_frame):
         for mark, mark_id in zip(record.marks, match.mark_ids):
             ends = MARK_KINDS[mark.kind].ends if mark.kind and not mark.needs_pixel else 0
-            found += [Handle(True, mark_id, end) for end in range(ends)]
-    return found
+            yield from ((Handle(HandleOn.MARK, mark_id, end), mark) for end in range(ends))
+        yield from ((Handle(HandleOn.TIE, tie.number, 0), tie) for tie in record.group.ties)
+
+
+def handles(match: Match) -> list[Handle]:
+    """Those that are shown, in the order in which the operator counts them."""
+    return [handle for handle, _ in _shown(match)]
 
 
 def handle_pixels(match: Match) -> Array:
     """In the order of `handles`."""
-    record = match.record
-    marks = dict(zip(match.mark_ids, record.marks))
-    pixels = []
-    for handle in handles(match):
-        item = marks[handle.number] if handle.is_mark else record.measurements[handle.number]
-        pixels.append((item.start, item.end)[handle.end][:])
+    pixels = [getattr(item, ("start", "end")[handle.end])[:] for handle, item in _shown(match)]
     return np.array(pixels, dtype=np.float64).reshape(-1, 2)
 
 
@@ -59,8 +73,10 @@ class Drag:
         record = match.record
         self._match = match
         self._handle = handle
-        if handle.is_mark:
+        if handle.on is HandleOn.MARK:
             self._index = record.active_mark = index_of(match, handle.number)
+        elif handle.on is HandleOn.TIE:
+            self._index = record.group.active_tie = [tie.number for tie in record.group.ties].index(handle.number)
         else:
             self._index = record.active_measurement = handle.number
         self._placement = Placement.of(match)
@@ -68,9 +84,9 @@ class Drag:
         self._before = self._written_values()
 
     def move(self, pixel: Array) -> None:
-        """Quick: it neither snaps nor diagnoses, and leaves the backdrop."""
+        """Quick: it neither snaps nor diagnoses, and leaves the backdrop. A group waits for the drop."""
         self._put(pixel)
-        if not self._handle.is_mark:
+        if self._handle.on is not HandleOn.MARK or self._match.record.group.key or self._match.is_footage:
             return
         try:
             if self._last is None:
@@ -85,7 +101,7 @@ class Drag:
 
     def drop(self, pixel: Array) -> None:
         self._put(pixel)
-        if self._handle.is_mark:
+        if self._handle.on is not HandleOn.MEASUREMENT:
             solve_if_possible(self._match)
 
     @silently()
@@ -99,15 +115,17 @@ class Drag:
         update_projection(self._match)
 
     @property
-    def _item(self) -> PhotoMark | PhotoMeasurement:
+    def _item(self) -> Handled:
         record = self._match.record
-        return record.marks[self._index] if self._handle.is_mark else record.measurements[self._index]
+        if self._handle.on is HandleOn.TIE:
+            return record.group.ties[self._index]
+        return (record.marks if self._handle.on is HandleOn.MARK else record.measurements)[self._index]
 
     @silently()
     def _put(self, pixel: Array) -> None:
         if isinstance(self._item, PhotoMark):
             self._item.found_sigma = 0
-        if self._handle.end == 0:
+        if isinstance(self._item, PhotoTie) or self._handle.end == 0:
             self._item.exact_start = pixel
         else:
             self._item.exact_end = pixel
@@ -131,7 +149,7 @@ class Drag:
             (camera_data(obj), "type sensor_fit sensor_width lens shift_x shift_y clip_start clip_end display_size"),
             (record, "is_solved problem warnings warning_codes pose digits board board_frame covariance rms"),
             (record, "solved_lens solved_lens_further ground is_ground_guess is_surveyed"),
-            (self._item, "start end digits"),
+            (self._item, "start digits" if self._handle.on is HandleOn.TIE else "start end digits"),
             *((mark, "error is_outlier found_sigma") for mark in record.marks),
         ]
         return [

@@ -25,8 +25,9 @@ from .marks import write_lens_options, write_marks
 from .match import Match
 from .placement import Placement
 from .solution import solution_of
-from .solving import add_match, solve_again, store_calibration, store_camera
+from .solving import add_match, solve_again
 from .source import Photo, opened_bytes, turned_size
+from .storing import store_calibration, store_camera
 
 _NO_SCALE = Notice(
     "The project has no reference distance in a real unit, so its scale is arbitrary: set the known length",

@@ -94,7 +94,8 @@ def left_behind_warnings(match: Match, matrix_of: Callable[[Object], Array] = wo
 def _stays_apart(match: Match) -> bool:
     """A keyframed camera has no one place, and one that follows its own objects would chase them for ever."""
     carriers = _carriers(match.object)
-    is_keyframed = any(obj.animation_data is not None and obj.animation_data.action is not None for obj in carriers)
+    movers = carriers - {match.object} if match.is_footage else carriers
+    is_keyframed = any(obj.animation_data is not None and obj.animation_data.action is not None for obj in movers)
     return is_keyframed or not carriers.isdisjoint(followers_of(match))
 
 

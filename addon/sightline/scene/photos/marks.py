@@ -129,14 +129,14 @@ def write_lens_options(match: Match, options: LensOptions) -> None:
     record = match.record
     record.lens = options.model.name  # type: ignore[assignment]
     record.use_distortion = options.solve_distortion
+    record.use_focal = options.focal_px is not None
+    record.use_principal_point = options.principal_point is not None
+    record.use_known_lens = options.known is not None
     if options.focal_px is not None:
-        record.use_focal = True
         record.exact_focal = options.focal_px
     if options.principal_point is not None:
-        record.use_principal_point = True
         record.exact_principal_point = options.principal_point
     if options.known is not None:
-        record.use_known_lens = True
         record.whole_known_lens = options.known
 
 

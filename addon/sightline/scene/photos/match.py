@@ -7,6 +7,7 @@ what lens it has now. Nothing that follows from those is stored, so edits by han
 - Known points say where on the site it belongs, so a match that has them says when it stands elsewhere.
 - Its scale means nothing, as to Blender's own projection.
 - Changing its lens changes every pick, measurement and export alike, and the match says that it has left its marks.
+- Footage has a pose for each frame, and only a parent moves it. Where its keyframes were changed, it says so.
 """
 
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from bpy.types import Image, Object, Scene
 from ...core.calibration.ground import MarkedGround, ground_of
 from ...core.calibration.marks import MARK_KINDS
 from ...core.calibration.photo_marks import mark_names
+from ...core.calibration.shot.frame_errors import frame_covariance
 from ...core.camera.lenses import Perspective
 from ...core.camera.model import FLIP, Camera, without_scale
 from ...core.jobs.errors import SightlineError
@@ -27,13 +29,15 @@ from ...core.numerics.arrays import Array, translation
 from ...core.rays.plane import Plane
 from .. import settings, site
 from ..cameras import checked_camera, read_photo_lens
-from ..objects import as_array, check_editable, world_matrix
+from ..footage import frames
+from ..objects import as_array, check_editable, current_scene, drawn_matrix, world_matrix
 from ..settings import first_version
 from ..settings.photo import PhotoSettings
 from ..settings.versions import FIRST_VERSION, newer_data_warnings, version_of
 
 # Blender keeps a camera in float32, and turns its matrix into angles and back. Differences under this share are that.
 ROUNDING = 2e-6
+_TOGETHER = 20 * ROUNDING  # as one camera's rounding turns the other about it
 _SQUARE = 1e-4  # the cosine between two axes, up to which they count as square to each other
 
 
@@ -42,6 +46,7 @@ class Match:
     """It holds only the camera object, so it is never out of date."""
 
     object: Object
+    at_frame: int | None = None  # of its footage; None for the scene's current one
 
     @classmethod
     def of(cls, obj: Object | None) -> "Match | None":
@@ -66,7 +71,32 @@ class Match:
     @property
     def camera(self) -> Camera:
         """In the marks' coordinates, with the lens that it has now."""
-        return Camera(self.record.exact_pose, read_photo_lens(self.object), self.size)
+        return Camera(self.pose, read_photo_lens(self.object), self.size)
+
+    @property
+    def pose(self) -> Array:
+        """From view space to the marks' coordinates."""
+        record = self.record
+        return frames.pose_on(record, self.current_frame) if len(record.footage.frames) else record.exact_pose
+
+    @property
+    def is_footage(self) -> bool:
+        return self.record.footage.count > 0
+
+    @property
+    def current_frame(self) -> int:
+        return current_scene().frame_current if self.at_frame is None else self.at_frame
+
+    def on_frame(self, frame: int) -> "Match":
+        return Match(self.object, frame) if self.is_footage else self
+
+    def shows_frame(self, frame: int) -> bool:
+        """Whether what was marked on a frame is in the picture now."""
+        return not self.is_footage or frame == self.current_frame
+
+    def check_has_pose(self) -> None:
+        if self.is_footage and (lost := frames.lost_warning(self.record, self.current_frame, self.object.name_full)):
+            raise SightlineError(lost)
 
     @property
     def solved_lens(self) -> Perspective:
@@ -75,13 +105,28 @@ class Match:
 
     @property
     def covariance(self) -> Array:
-        return as_array(self.record.covariance)
+        record = self.record
+        covariance = as_array(record.covariance)
+        board = self.board_corners
+        if not self.is_footage or board is None:
+            return covariance
+        key = Camera(record.exact_pose, self.solved_lens, self.size)
+        error_px = frames.error_on(record, self.current_frame)
+        return frame_covariance(key, covariance, self.pose, board, error_px=error_px or 0)
 
     @property
     def board_corner(self) -> Array | None:
         """Corner C in `board_plane`, where a board was marked."""
         corner = as_array(self.record.board)
         return corner if corner.all() else None
+
+    @property
+    def board_corners(self) -> Array | None:
+        """A, B, C and D, in the marks' coordinates."""
+        corner = self.board_corner
+        if corner is None:
+            return None
+        return self.board_plane.world(np.append(corner, 0) * [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0)])
 
     @property
     def board_plane(self) -> Plane:
@@ -126,6 +171,8 @@ class Match:
         """From the marks' coordinates to the world. Drawing gives the camera's matrix, as it may update nothing."""
         if camera_matrix is None:
             camera_matrix = world_matrix(self.object)
+        if self.is_footage:
+            return self._carried_by(camera_matrix)
         in_world = without_scale(camera_matrix) @ FLIP
         in_marks = self.record.exact_pose
         home = self.home
@@ -134,6 +181,13 @@ class Match:
         if (np.abs(in_world - at_home) <= allowed).all():
             return home
         return np.asarray(in_world @ np.linalg.inv(in_marks))
+
+    def _carried_by(self, camera_matrix: Array) -> Array:
+        """Footage's keyframes are in the marks' coordinates, so only a parent or a constraint moves those."""
+        obj = self.object
+        if obj.parent is None and not obj.constraints:
+            return np.eye(4)
+        return np.asarray(camera_matrix @ np.linalg.pinv(as_array(obj.matrix_basis)))
 
     def ground_frame(self, camera_matrix: Array | None = None) -> Array:
         """From the ground's own coordinates to the world."""
@@ -161,7 +215,9 @@ class Match:
     @property
     def doubts(self) -> tuple[Notice, ...]:
         """The warnings that bear on later results."""
-        return tuple(warning for warning in self.warnings if warning.code is not Code.SITE_ORIGIN_SET)
+        return tuple(
+            warning for warning in self.warnings if warning.code not in (Code.SITE_ORIGIN_SET, Code.LOST_FRAMES)
+        )
 
     def warnings_at(self, camera_matrix: Array | None) -> tuple[Notice, ...]:
         record = self.record
@@ -173,7 +229,11 @@ class Match:
         found = [Notice(text, code, [name]) for text, code in zip(texts, codes)]
         if record.is_solved:
             found[:0] = [notice for notice in self._place_warnings(camera_matrix) if notice.code not in codes]
-        if record.is_solved and self.has_left_marks:
+        if record.is_solved and self.is_footage:
+            if camera_matrix is None:
+                world_matrix(self.object)  # which brings its keyframed values up to date
+            found[:0] = frames.warnings_on(self.object, self.current_frame, has_other_lens=self.has_left_marks)
+        elif record.is_solved and self.has_left_marks:
             text = f'The lens of "{name}" was changed by hand, so it has left its marks: use Solve Again'
             found.insert(0, Notice(text, Code.LEFT_MARKS, [name]))
         return (*newer_data_warnings([self.object]), *found)
@@ -181,7 +241,10 @@ class Match:
     def _place_warnings(self, camera_matrix: Array | None) -> Iterator[Notice]:
         name = self.object.name_full
         frame = self.frame(camera_matrix)
-        if self.record.is_surveyed and not np.array_equal(frame, self.home):
+        first = Match.solved(self.record.group.first)
+        if first is not None:
+            yield from self._apart_warnings(first, frame, is_drawing=camera_matrix is not None)
+        elif self.record.is_surveyed and not np.array_equal(frame, self.home):
             text = (
                 f'"{name}" or the site origin was moved, so picks no longer give the coordinates of its known points: '
                 "use Move Match Back"
@@ -192,8 +255,22 @@ class Match:
                 f'"{name}" is skewed by the uneven scale of what carries it, so lengths in the scene are not those '
                 "of its photo: make that scale even"
             )
+            if self.is_footage:
+                text = (
+                    f'"{name}" is scaled by what carries it, so the scene is not to its scale: give the board\'s size'
+                )
             yield Notice(text, Code.MATCH_SKEWED, [name])
         yield from site.precision_warnings(site.to_site((frame @ self.record.exact_pose)[:3, 3]))
+
+    def _apart_warnings(self, first: "Match", frame: Array, *, is_drawing: bool) -> Iterator[Notice]:
+        pose = self.record.exact_pose
+        of_first = first.frame(drawn_matrix(first.object) if is_drawing else None)
+        together = of_first @ self.record.group.exact_to_first @ pose
+        allowed = _TOGETHER * np.array([1, 1, 1, max(float(np.abs(together[:3, 3]).max()), 1)])
+        if (np.abs(frame @ pose - together) > allowed).any():
+            names = [self.object.name_full, first.object.name_full]
+            text = f'"{names[0]}" and "{names[1]}" were solved together, but one has been moved: use Solve Again'
+            yield Notice(text, Code.MOVED_APART, names)
 
     @property
     def ground_warnings(self) -> tuple[Notice, ...]:
@@ -252,7 +329,7 @@ def scene_matches(scene: Scene) -> list[Match]:
 def checked_match(value: Any, label: str = "The camera") -> Match:
     """Takes a camera object, or its match."""
     obj = checked_camera(value.object if isinstance(value, Match) else value, label)
-    match = Match.of(obj)
+    match = value if isinstance(value, Match) else Match.of(obj)
     if match is None:
         raise SightlineError(f'The camera "{obj.name}" has no solved photo: use Match Photo first')
     return match

@@ -36,6 +36,7 @@ def measure_in(obj: Object, ends: Array, *, vertical: bool, on_wall: bool) -> Me
 
 
 def _measure_in_match(match: Match, ends: Array, *, vertical: bool, on_wall: bool) -> Measurement:
+    match.check_has_pose()
     plane = match.board_plane if on_wall else match.ground.plane
     camera = match.camera
     covariance = match.covariance if isinstance(camera.lens, Perspective) else None
@@ -52,7 +53,9 @@ def measurement_of(kept: PhotoMeasurement) -> Measurement | None:
     if match is None or (kept.on_wall and match.wall is None):
         return None
     try:
-        return _measure_in_match(match, ends_of(kept), vertical=kept.vertical, on_wall=kept.on_wall)
+        return _measure_in_match(
+            match.on_frame(kept.frame), ends_of(kept), vertical=kept.vertical, on_wall=kept.on_wall
+        )
     except SightlineError:
         return None
 
@@ -63,6 +66,8 @@ def keep_measurement(match: Match, ends: Array, *, vertical: bool, on_wall: bool
     kept.exact_start, kept.exact_end = ends
     kept.vertical = vertical
     kept.on_wall = on_wall
+    if match.is_footage:
+        kept.frame = match.current_frame
     kept.name = f"{_kind(kept).title()} {len(record.measurements)}"
     record.active_measurement = len(record.measurements) - 1
 

@@ -34,6 +34,11 @@ class Placement:
             world_to_local = as_array(obj.matrix_basis) @ np.linalg.inv(in_world)
         return cls(obj, frame, np.diag([*scales, 1]), world_to_local)
 
+    @classmethod
+    def unmoved(cls, match: Match) -> "Placement":
+        """For a camera whose own transform is in the marks' coordinates, whatever carries it."""
+        return cls(match.object, np.eye(4), np.diag([*match.object.scale[:], 1]), np.eye(4))
+
     def at_home(self) -> "Placement":
         return replace(self, frame=None)
 

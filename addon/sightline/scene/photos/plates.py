@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Image, NodeSocket, NodeTree, Object
 
+from ..footage.playing import play
 from ..markers.drivers import Source, Variables, drive
 from .compositor import color_inputs, fit_to_render
 
@@ -113,9 +114,12 @@ def _add_choices(group: NodeTree, by_camera: dict[Object, NodeSocket], other: No
     group.links.new(shown, output.inputs[0])
 
 
-def _add_stretched(group: NodeTree, image: Image | None, row: int) -> Any:
+def _add_stretched(group: NodeTree, image: Image | None, row: int, camera: Object | None = None) -> Any:
+    """`camera` is the one whose picture it is."""
     source = _add_node(group, "CompositorNodeImage", column=0, row=row)
     source.image = image
+    if camera is not None:
+        play(source, camera)
     stretched = _add_node(group, "CompositorNodeScale", column=1, row=row)
     fit_to_render(stretched)
     group.links.new(source.outputs[0], stretched.inputs[0])
@@ -126,7 +130,7 @@ def _add_photo(group: NodeTree, plate: Plate, row: int) -> NodeSocket:
     if plate.image is None:
         stretched = _add_node(group, "NodeGroupInput", column=1, row=row)
     else:
-        stretched = _add_stretched(group, plate.image, row)
+        stretched = _add_stretched(group, plate.image, row, plate.camera)
     # A render of another shape than the photo crops it or leaves a margin, by the camera's sensor fit.
     width, height = plate.size
     zoom = (

@@ -19,6 +19,7 @@ from bpy.types import (
 from ...core.camera.lenses import Perspective
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import length
+from ..footage.playing import play
 from ..meshes import new_material
 from ..objects import as_array, check_editable, current_scene, world_matrix
 from . import followers
@@ -42,6 +43,8 @@ def project_photo(match: Match, meshes: Sequence[Object]) -> list[Object]:
     for data in (match.object, current_scene(), *meshes):
         check_editable(data)
     stored_photo(match).check()
+    if match.is_footage and match.solved_lens.is_distorted:
+        raise SightlineError("A material cannot undistort footage: track it without Distortion, or use Rectify")
     record = match.record
     if not meshes:
         outline = followers.board_outline(match)
@@ -66,6 +69,7 @@ def show_in_projection(match: Match) -> None:
     """Give the material the match's backdrop."""
     if nodes := _own_nodes(match):
         nodes.photo.image = match.record.backdrop
+        play(nodes.photo.image_user, match.object)
 
 
 def update_projection(match: Match) -> None:

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import CompositorNodeImage, Depsgraph, FCurve, NodeTree, Object, Scene
 
+from ..footage.playing import play
 from ..handlers import Handlers
 from ..markers.drivers import drive
 from ..objects import is_editable
@@ -30,6 +31,7 @@ def show_in_composite(scene: Scene, match: Match) -> None:
     if tree is None or node is None:
         return
     cast(CompositorNodeImage, node).image = node[_STANDS_FOR] = match.plate
+    play(node, match.object)
     _rebuild(tree, _cameras_of(_scenes_with(tree)))
     _choose_catcher(scene, match)
 

@@ -7,6 +7,7 @@ from bpy.types import Object
 
 from ...core.calibration.field import PerspectiveField, perspective_field
 from ...core.calibration.marks.corners import CORNER
+from ...core.calibration.together.solve import tie_name
 from ...core.camera.batch import FOCAL_TERM
 from ...core.jobs.notices import Notice
 from ...core.numerics.arrays import Pixel, as_pixel
@@ -46,6 +47,7 @@ def solution_of(match: Match) -> Solution:
     camera = match.camera
     lens = camera.perspective
     corner = match.board_corner
+    ties = match.record.group.ties
     return Solution(
         camera=match.object,
         focal_px=lens.focal[0],
@@ -56,8 +58,9 @@ def solution_of(match: Match) -> Solution:
         size=None if corner is None else as_pixel(abs(corner)),
         rms_px=match.record.rms,
         warnings=(*match.warnings, *(match.ground_warnings if match.wall is not None else ())),
-        errors_px={name: mark.error for name, mark in zip(match.mark_names, match.record.marks)},
+        errors_px={name: mark.error for name, mark in zip(match.mark_names, match.record.marks)}
+        | {tie_name(tie.number): tie.error for tie in ties if tie.error >= 0},
         field=field_of(match),
-        outliers=tuple(match.outlier_names),
+        outliers=(*match.outlier_names, *(tie_name(tie.number) for tie in ties if tie.is_outlier)),
         dist_coeffs=lens.coefficients,
     )

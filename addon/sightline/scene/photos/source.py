@@ -15,6 +15,7 @@ from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
 from ...formats.files import read_bytes
 from ...formats.photo import Exif, check_size, inspect_photo
+from ..footage import source as footage
 from ..images import read_pixels
 from ..objects import file_path, is_alive
 from .match import Match
@@ -44,6 +45,23 @@ class Photo:
         return self.image
 
 
+@dataclass(frozen=True)
+class _FrameOfFootage(Photo):
+    frame: int = 1
+    count: int = 1
+    offset: int = 0
+
+    def pixels(self) -> Array:
+        with footage.reading(footage.stored_file(self.check(), self.count, self.offset)) as reader:
+            return reader.pixels(min(max(self.frame, 1), self.count))
+
+    def check(self) -> Image:
+        if self.image is None:
+            raise SightlineError("The footage has been deleted from this file: use Track Board to open it anew")
+        footage.stored_file(self.image, self.count, self.offset)
+        return self.image
+
+
 def turned_size(size: tuple[int, int], orientation: int) -> tuple[int, int]:
     """EXIF's orientations from 5 up trade width for height, in either direction."""
     return size[::-1] if orientation >= 5 else size
@@ -51,13 +69,21 @@ def turned_size(size: tuple[int, int], orientation: int) -> tuple[int, int]:
 
 def stored_photo(match: Match) -> Photo:
     record = match.record
+    if match.is_footage:
+        stored = record.footage
+        return _FrameOfFootage(
+            record.image, match.size, frame=match.current_frame, count=stored.count, offset=stored.offset
+        )
     return Photo(record.image, match.size, record.orientation, record.exif_focal or None)
 
 
 def checked_source(value: Any, label: str) -> Path | Image:
     """A path, or one of the file's images."""
     if not isinstance(value, Image):
-        return file_path(value, label)
+        path = file_path(value, label)
+        if footage.is_movie(path):
+            raise SightlineError(f'"{path.name}" is a movie, not a photo: use Track Board')
+        return path
     if not is_alive(value):
         raise SightlineError("The photo's image has been deleted: load it again")
     return value

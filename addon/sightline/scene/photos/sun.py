@@ -65,6 +65,7 @@ def sharpen(sun: Object) -> None:
 
 
 def direction_in(match: Match, pixels: Array) -> Array:
+    match.check_has_pose()
     return unit(match.frame()[:3, :3] @ toward_sun(match.camera, match.ground.plane, UP, pixels))
 
 
@@ -72,6 +73,8 @@ def keep_aimed(match: Match, sun: Object, pixels: Array) -> None:
     record = match.record
     record.sun = sun
     record.exact_sun_pixels = pixels.ravel()
+    if match.is_footage:
+        record.sun_frame = match.current_frame
     record.sun_aim = direction_of(sun).tolist()
 
 
@@ -79,6 +82,7 @@ def follow_match(match: Match) -> None:
     sun = own_sun(match)
     if sun is None or not _is_same(direction_of(sun), as_array(match.record.sun_aim)):
         return
+    match = match.on_frame(match.record.sun_frame)
     pixels = match.record.exact_sun_pixels.reshape(3, 2)
     with contextlib.suppress(SightlineError):  # a pixel is above the horizon for now
         direction = direction_in(match, pixels)

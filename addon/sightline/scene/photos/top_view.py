@@ -16,6 +16,7 @@ from .source import stored_photo
 
 def save_top_view(match: Match, path: Path, *, margin: float, pixels_per_unit: float | None) -> Work[TopView]:
     """Around the board or, where there is none, around the ground's origin."""
+    match.check_has_pose()
     camera = match.camera.in_frame(match.board_plane.frame)
     photo = stored_photo(match)
     corner = match.board_corner

@@ -1,4 +1,6 @@
-"""What Sightline stores in a .blend: `photo` (with `photo_marks`), `marker` and `observer`, and `per_scene`.
+"""What Sightline stores in a .blend: `photo`, `marker`, `observer` and `per_scene`.
+
+A photo's record holds `photo_marks`, `together` and `footage`.
 
 Saved files hold each property's name, and each enum item's number, and leave out values that were never set. So none
 of those may change, and neither may a default, without a new version (`versions`) and a step in `scene.migrations`.
@@ -15,6 +17,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from . import properties as props
+from .footage import Correction, FootageSettings, TrackedFrame
 from .marker import MarkerSettings
 from .observer import ObserverSettings
 from .per_scene import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
@@ -22,11 +25,17 @@ from .photo import PhotoSettings
 from .photo_marks import PhotoMark, PhotoMeasurement
 from .roles import ROLE, ROLES, Role, role, set_role
 from .site import SiteSettings
+from .together import GroupSettings, PhotoTie
 from .versions import FIRST_VERSION, VERSION_PROPERTY
 
 _CLASSES = (
     PhotoMark,
     PhotoMeasurement,
+    PhotoTie,
+    GroupSettings,
+    TrackedFrame,
+    Correction,
+    FootageSettings,
     PhotoSettings,
     MarkerSettings,
     ObserverSettings,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+import bpy
 from bpy.types import Camera, Image, Material, Object, PropertyGroup, World
 
 from ...core.calibration.lens_options import FULL_FRAME_MM
@@ -10,8 +11,10 @@ from ...core.camera.lenses import FURTHER_TERMS
 from . import properties as props
 from .changes import Topic, announce
 from .exact import Exact, KeepsDigits
+from .footage import FootageSettings
 from .lenses import StoredLens
 from .photo_marks import PhotoMark, PhotoMeasurement
+from .together import GroupSettings
 
 LENSES = (
     ("CENTERED", "Centered", "An uncropped photo", 0),
@@ -52,6 +55,17 @@ def _get_focal_mm(record: "PhotoSettings") -> float:
 
 def _set_focal_mm(record: "PhotoSettings", millimeters: float) -> None:
     record.exact_focal = millimeters / _get_sensor(record) * max(record.size)
+
+
+def _get_photo_row(record: "PhotoSettings") -> int:
+    scene = bpy.context.scene
+    return -1 if scene is None or scene.camera is None else scene.objects.find(scene.camera.name)
+
+
+def _set_photo_row(record: "PhotoSettings", row: int) -> None:
+    scene = bpy.context.scene
+    if scene is not None and 0 <= row < len(scene.objects) and scene.objects[row].type == "CAMERA":
+        scene.camera = scene.objects[row]  # which counts as choosing its photo
 
 
 class PhotoSettings(KeepsDigits, PropertyGroup):
@@ -167,6 +181,9 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     known_lens_further: Sequence[float] = props.FloatVector(size=FURTHER_TERMS)
     measurements: props.Items[PhotoMeasurement] = props.Collection(type=PhotoMeasurement)
 
+    group: GroupSettings = props.Pointer(type=GroupSettings)
+    footage: FootageSettings = props.Pointer(type=FootageSettings)
+
     # What the marks gave, which Blender's camera has no place for.
     is_solved: bool = props.Bool()
     problem: str = props.String()  # why the marks as they are now cannot be solved
@@ -194,6 +211,7 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     material: Material | None = props.Pointer(type=Material)
     sun: Object | None = props.Pointer(type=Object)
     sun_pixels: Sequence[float] = props.FloatVector(size=6)  # of a foot, its top and its shadow's tip
+    sun_frame: int = props.Int()  # that they are on, in footage
     sun_aim: Sequence[float] = props.FloatVector(size=3)  # where those last turned the sun
     world: World | None = props.Pointer(type=World)
     lens_map: Image | None = props.Pointer(type=Image)  # while renders are distorted
@@ -217,6 +235,7 @@ class PhotoSettings(KeepsDigits, PropertyGroup):
     )
 
     # The sidebar.
+    photo_row: int = props.Int(name="Photo", get=_get_photo_row, set=_set_photo_row, options=set())  # stores nothing
     active_mark: int = props.Int(name="Mark", options=set())
     active_measurement: int = props.Int(name="Measurement", options=set())
     show_marks: bool = props.Bool(

@@ -104,6 +104,7 @@ class PhotoMeasurement(KeepsDigits, PropertyGroup):
     end: Sequence[float] = props.FloatVector(size=2)
     vertical: bool = props.Bool()
     on_wall: bool = props.Bool()
+    frame: int = props.Int()  # that it is on, in footage
     # Worked out when a script reads them, and NaN while there is nothing to measure.
     value: float = props.Float(get=_get_value)
     sigma: float = props.Float(get=_get_sigma)

@@ -3,9 +3,9 @@
 import bpy
 from bpy.types import Context, Event, KeyMap, KeyMapItem
 
-from ...api import marking, measuring
+from ...api import marking, measuring, together
 from ...core.jobs.errors import SightlineError
-from ...scene.photos.dragging import handle_pixels, handles
+from ...scene.photos.dragging import HandleOn, handle_pixels, handles
 from ..context import space_of, window_of
 from ..handles import nearest_handle
 from ..operating import PASS_THROUGH, Outcome
@@ -19,7 +19,7 @@ _added: list[tuple[KeyMap, KeyMapItem]] = []
 
 
 class SIGHTLINE_OT_delete_handle(OnPhoto):
-    """Delete the mark or the measurement under the mouse"""
+    """Delete the mark, the tie or the measurement under the mouse"""
 
     bl_idname = "sightline.delete_handle"
     bl_label = "Delete Mark"
@@ -39,7 +39,9 @@ class SIGHTLINE_OT_delete_handle(OnPhoto):
 
     def _delete(self, index: int) -> None:
         handle = handles(self.match)[index]
-        if handle.is_mark:
+        if handle.on is HandleOn.TIE:
+            together.run_remove_tie(together.TieRequest(camera=self.match, number=handle.number), everywhere=False)
+        elif handle.on is HandleOn.MARK:
             marking.run_remove_mark(marking.RemoveMarkRequest(camera=self.match, mark_id=handle.number))
         else:
             measuring.run_remove_measurement(measuring.RemoveMeasurementRequest(camera=self.match, index=handle.number))

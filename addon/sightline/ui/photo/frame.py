@@ -30,9 +30,13 @@ class Frame:
     top_left: Array
     lens: Perspective  # whose distortion was taken out of the backdrop
     camera_id: int
+    size: tuple[int, int]
 
     def to_view(self, pixels: Array) -> Array:
-        return np.asarray(self.lens.undistort(pixels) * self.scale + self.top_left)
+        return self.from_backdrop(self.lens.undistort(pixels))
+
+    def from_backdrop(self, pixels: Array) -> Array:
+        return np.asarray(pixels * self.scale + self.top_left)
 
     def to_backdrop(self, places: Array) -> Array:
         return np.asarray((places - self.top_left) / self.scale)
@@ -71,7 +75,9 @@ def note_frame(context: Context) -> None:
     # The backdrop is fitted into the frame, which has another shape if the render's size was changed.
     scale = float(((high - low) / match.size).min()) / match.record.overscan
     top_left = (low + high - np.multiply(match.size, scale)) / 2
-    _drawn_frames[region.as_pointer()] = Frame(scale, top_left, backdrop_lens(match), match.object.session_uid)
+    _drawn_frames[region.as_pointer()] = Frame(
+        scale, top_left, backdrop_lens(match), match.object.session_uid, match.size
+    )
 
 
 def look_through(context: Context, refit: bool = True) -> None:

@@ -26,7 +26,7 @@ def draw_guides(context: Context) -> None:
     if not (match.record.is_solved and match.record.show_guides):
         return
     ground = match.board_plane
-    eye = match.record.exact_pose[:3, 3]
+    eye = match.pose[:3, 3]
     corner = match.board_corner
     if corner is None or match.wall is not None:
         ground = match.ground.plane

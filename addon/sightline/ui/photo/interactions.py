@@ -4,14 +4,18 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from bpy.types import Context, Event
+from gpu.types import GPUTexture
 
 from ...core.calibration.marks.kind import MarkKind
 from ...core.calibration.marks.lines import LINES
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array, length
+from ...scene.images import as_displayed
+from ...scene.objects import current_scene
 from ...scene.photos.dragging import Drag
 from ...scene.photos.marks import still_missing
 from ...scene.photos.match import Match
+from ...scene.photos.source import stored_photo
 from .. import drawing
 from ..context import area_of, region_of, view_of
 from ..interaction import FINISHED, Hint, Interaction, OperatorCall, Outcome, is_click, is_release
@@ -24,16 +28,25 @@ _LEAST_DRAG_PIXELS = 12  # less is a shaky click
 _MAGNIFIER_PIXELS = 150
 _MAGNIFIER_ZOOM = 4  # times the view's
 _LEAST_ZOOM = 2  # screen pixels to one of the photo's
-_PRECISION_HINT: Hint = ("EVENT_SHIFT", "Precision")
+_FRAME_STEPS = {"LEFT_ARROW": -1, "RIGHT_ARROW": 1, "DOWN_ARROW": -10, "UP_ARROW": 10}
+PRECISION_HINT: Hint = ("EVENT_SHIFT", "Precision")
 
 
-class _Crosshair:
+class Crosshair:
     """A spot on the photo that follows the mouse, slowly while Shift is held."""
 
     def __init__(self, match: Match) -> None:
         self._match = match
         self._pointer: Pointer | None = None
+        self._still: GPUTexture | None = None  # of footage, whose image has no one picture
+        self._still_of: int | None = None
         self.offset: Array = np.zeros(2)  # from the mouse, in the view's pixels
+
+    def track(self, event: Event, pointer: Pointer | None) -> Array | None:
+        """As `follow`, but it returns to the mouse when Shift is let go."""
+        if not event.shift:
+            self.offset = np.zeros(2)
+        return self.follow(pointer, is_precise=event.shift)
 
     def follow(self, pointer: Pointer | None, is_precise: bool) -> Array | None:
         """The photo's pixel under it."""
@@ -41,6 +54,9 @@ class _Crosshair:
         if pointer is None or frame is None:
             self._pointer = None
             return None
+        if self._match.is_footage and self._still_of != self._match.current_frame:
+            self._still_of = self._match.current_frame
+            self._still = _still_of(self._match)
         if is_precise and self._pointer is not None:
             self.offset = self.offset - (1 - _PRECISION) * (pointer.pixel - self._pointer.pixel)
         self._pointer = pointer
@@ -52,31 +68,39 @@ class _Crosshair:
             return
         spot = self._pointer.pixel + self.offset
         _draw_cross(spot, 10 * drawing.ui_scale())
-        _draw_magnifier(context, self._match, frame, spot)
+        backdrop = self._match.record.backdrop
+        if self._still is not None:
+            _draw_magnifier(context, self._still, frame, spot, frame.to_photo(spot))
+        elif backdrop is not None and backdrop.has_data and not self._match.is_footage:
+            _draw_magnifier(context, drawing.texture_of(backdrop), frame, spot, frame.to_backdrop(spot))
 
 
-def _draw_magnifier(context: Context, match: Match, frame: Frame, spot: Array) -> None:
-    """Above the spot and to its right, unless there is no room."""
-    backdrop = match.record.backdrop
-    if backdrop is None or not backdrop.has_data:
-        return
+def _still_of(match: Match) -> GPUTexture | None:
+    try:
+        photo = stored_photo(match)
+        return drawing.new_texture(as_displayed(photo.pixels(), photo.check()))
+    except SightlineError:  # it is missing, which whatever is clicked for will say
+        return None
+
+
+def _draw_magnifier(context: Context, picture: GPUTexture, frame: Frame, spot: Array, center: Array) -> None:
+    """Above the spot and to its right, unless there is no room. `center` is the spot's pixel in the picture."""
     size = _MAGNIFIER_PIXELS * drawing.ui_scale()
     _, sidebar = side_widths(context, area_of(context))
     across = 1 if spot[0] + 1.3 * size < region_of(context).width - sidebar else -1
     down = -1 if spot[1] > 1.7 * size else 1
     middle = spot + np.array([across, down]) * 0.75 * size
     zoom = max(_MAGNIFIER_ZOOM * frame.scale, _LEAST_ZOOM * drawing.ui_scale())
-    center = frame.to_backdrop(spot)
-    low = np.clip(center - size / 2 / zoom, 0, match.size)
-    high = np.clip(center + size / 2 / zoom, 0, match.size)
+    low = np.clip(center - size / 2 / zoom, 0, frame.size)
+    high = np.clip(center + size / 2 / zoom, 0, frame.size)
 
     drawing.fill_box(middle - size / 2, middle + size / 2, (0, 0, 0, 1))
     drawing.picture(
-        backdrop,
+        picture,
         low=middle + (low - center) * zoom,
         high=middle + (high - center) * zoom,
-        source_low=low / match.size,
-        source_high=high / match.size,
+        source_low=low / frame.size,
+        source_high=high / frame.size,
     )
     border = drawing.rectangle(middle - size / 2, middle + size / 2)
     drawing.outlined(drawing.path(border, closed=True), drawing.WHITE, width=1)
@@ -93,7 +117,7 @@ class Marking(Interaction):
 
     hints: tuple[Hint, ...] = (
         ("MOUSE_LMB", "Place"),
-        _PRECISION_HINT,
+        PRECISION_HINT,
         ("BACK", "Backspace: Undo Click"),
         ("MOUSE_MMB", "Pan and Zoom"),
     )
@@ -101,7 +125,8 @@ class Marking(Interaction):
     def __init__(
         self, match: Match, prompts: Sequence[str], color: drawing.Color, done: Callable[[Array], None]
     ) -> None:
-        self._crosshair = _Crosshair(match)
+        self._match = match
+        self._crosshair = Crosshair(match)
         self._prompts = prompts
         self._color = color
         self._done = done
@@ -110,11 +135,13 @@ class Marking(Interaction):
         self._refusal = ""
         self._pressed_at: Array | None = None
         self.header = prompts[0]
+        if match.is_footage:
+            self.hints = (*self.hints, ("ARROW_LEFTRIGHT", "Arrow Keys: Frame"))
 
     def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
-        if not event.shift:
-            self._crosshair.offset = np.zeros(2)
-        self._hovered = self._crosshair.follow(pointer, is_precise=event.shift)
+        if self._steps_frame(event):
+            return None
+        self._hovered = self._crosshair.track(event, pointer)
         if event.type == "BACK_SPACE" and event.value == "PRESS" and self._clicks:
             self._clicks.pop()
         elif self._hovered is not None and (self._ends_drag(event) or is_click(event)):
@@ -132,6 +159,14 @@ class Marking(Interaction):
         else:
             self.header = self._refusal or self._prompts[len(self._clicks)]
         return None
+
+    def _steps_frame(self, event: Event) -> bool:
+        """Footage can be stepped through until the first click."""
+        if event.value != "PRESS" or event.type not in _FRAME_STEPS or self._clicks or not self._match.is_footage:
+            return False
+        frame = self._match.current_frame + _FRAME_STEPS[event.type]
+        current_scene().frame_set(min(max(frame, 1), self._match.record.footage.count))
+        return True
 
     def _ends_drag(self, event: Event) -> bool:
         """What has two ends can be drawn in one stroke."""
@@ -173,7 +208,7 @@ class DrawingLines(Marking):
 
 
 class Dragging(Interaction):
-    hints = (_PRECISION_HINT,)
+    hints = (PRECISION_HINT,)
     cursor = "NONE"
 
     def __init__(self, match: Match, drag: Drag, pointer: Pointer, place: Array) -> None:
@@ -181,7 +216,7 @@ class Dragging(Interaction):
         self._match = match
         self._drag = drag
         self._pointer = pointer
-        self._crosshair = _Crosshair(match)
+        self._crosshair = Crosshair(match)
         self._crosshair.offset = place - pointer.pixel
         self._crosshair.follow(pointer, is_precise=False)
         self._moved_to: Array | None = None
@@ -202,6 +237,8 @@ class Dragging(Interaction):
 
     def _fit_text(self) -> str:
         record = self._match.record
+        if record.group.key or self._match.is_footage:  # which are not solved during a drag
+            return ""
         if record.problem or not record.is_solved:
             return still_missing(self._match) or record.problem
         return f"Focal length {self._match.camera.lens.focal[0]:.0f} px    Error {record.rms:.2f} px"

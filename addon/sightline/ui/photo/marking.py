@@ -14,16 +14,18 @@ from ...core.calibration.marks.points import POINT
 from ...core.jobs import inputs
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array, Vector
+from ...scene.footage import corrections
 from ...scene.photos.dragging import handle_pixels
 from ...scene.photos.marks import lacks_floor, marks_of_kind
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
 from ...scene.settings.photo import BOARD_PLANES
 from ...scene.settings.photo_marks import MARK_KIND_ITEMS
-from ..context import window_manager, window_of
+from ..context import layout_of, window_manager, window_of
 from ..handles import nearest_handle
 from ..interaction import Interaction, Interactive, invoke_next
 from ..operating import Outcome
+from ..sidebar import split_properties
 from ..viewport import pointer_at
 from .frame import frame_in, look_through
 from .interactions import Dragging, DrawingLines, Marking
@@ -65,6 +67,7 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
             if name := _asked_next(self.match, kind):
                 invoke_next(context, name)
 
+        corrections.check_takes(self.match, kind)
         look_through(context, refit=False)
         if kind.axis is not None:
             return DrawingLines(self.match, kind, self._add)
@@ -89,6 +92,8 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
 
 def _asked_next(match: Match, kind: MarkKind) -> str | None:
     """The operator that gets what a new mark still lacks."""
+    if kind is CORNER and match.is_footage and (match.record.is_solved or match.record.width or match.record.length):
+        return "track_again"
     if kind is CORNER:
         return None if match.record.width or match.record.length else "set_board_size"
     if kind.typed == "length":
@@ -120,14 +125,23 @@ class SIGHTLINE_OT_set_board_size(OnPhoto):
         self.width = record.width
         self.length = record.length
         self.snap = record.use_snap
-        return window_manager().invoke_props_dialog(self, confirm_text="Solve")
+        return window_manager().invoke_props_dialog(self, confirm_text="Track" if self.match.is_footage else "Solve")
+
+    def draw(self, context: Context) -> None:
+        layout = split_properties(layout_of(self))
+        for name in ("width", "length") if self.match.is_footage else ("width", "length", "snap"):
+            layout.prop(self, name)
 
     def run(self, context: Context) -> None:
         match = self.match
         size = (self.width or None, self.length or None)
         marking.run_board_size(marking.BoardSizeRequest(camera=match, size=size, snap=self.snap))
+        is_by_user = self.options.is_invoke and not self.options.is_repeat
+        if is_by_user and match.is_footage:
+            invoke_next(context, "track_again")
+            return
         self.warn_of_solve()
-        if self.options.is_invoke and not self.options.is_repeat and lacks_floor(match):
+        if is_by_user and lacks_floor(match):
             invoke_next(context, "add_mark", kind=ORIGIN.identifier)
 
 
@@ -203,6 +217,10 @@ class SIGHTLINE_OT_solve_again(OnPhoto):
 
     bl_idname = "sightline.solve_again"
     bl_label = "Solve Again"
+
+    @classmethod
+    def unmet_by(cls, context: Context, match: Match) -> str | None:
+        return "Footage is solved by tracking it: use Track Again" if match.is_footage else None
 
     def run(self, context: Context) -> None:
         self.warn(marking.run_solve_again(marking.SolveAgainRequest(camera=self.match)))

@@ -16,7 +16,10 @@ _LOCK_FOCAL = PhotoSetting("use_focal", "Lock Focal Length")
 _CENTERED_LENS = PhotoSetting("lens", "Centered Lens", "CENTERED")
 _FREE_LENS = PhotoSetting("lens", "Free Lens", "FREE")
 
-BY_HAND: tuple[Entry, ...] = ("pick_board", _ADD["CORNER"], _ADD["X"], _ADD["Y"], _ADD["Z"], _ADD["POINT"])
+CORRECT = Preset("add_mark", "Correct Corners", {"kind": "CORNER"})
+
+BOARDS: tuple[Entry, ...] = ("pick_board", _ADD["CORNER"])
+BY_HAND: tuple[Entry, ...] = (*BOARDS, _ADD["X"], _ADD["Y"], _ADD["Z"], _ADD["POINT"])
 MENDS: dict[Code, tuple[Entry, ...]] = {
     Code.SWAPPED_SIDES: (_MEND["SWAP_SIDES"],),
     Code.SWAPPED_AXES: (_MEND["SWAP_X_AND_Y"],),
@@ -42,16 +45,30 @@ MENDS: dict[Code, tuple[Entry, ...]] = {
     Code.LENGTH_UPRIGHT: (_MEND["MAKE_HEIGHT"],),
     Code.OTHER_LAMPS: ("turn_off_lamps",),
     Code.RENDER_RESHAPED: ("use_photo",),
+    Code.WRONG_TIE: ("remove_tie",),
+    Code.NOT_JOINED: ("add_tie",),
+    Code.BASELINE_ASSUMED: ("add_tie",),
+    Code.MOVED_APART: ("solve_again",),
+}
+FOOTAGE_MENDS: dict[Code, tuple[Entry, ...]] = {
+    Code.LOST_FRAMES: ("next_flagged_frame",),
+    Code.FRAME_LOST: (CORRECT,),
+    Code.LEFT_MARKS: ("track_again",),
+    Code.OUT_OF_DATE: ("track_again",),
+    Code.POOR_FIT: (_DISTORTION,),
+    Code.FOCAL_ASSUMED: (_LOCK_FOCAL,),
+    Code.FOCAL_UNCERTAIN: (_LOCK_FOCAL,),
 }
 # What no other part of the Photo menu has.
 MENU_ENTRIES: tuple[Entry, ...] = (*_MEND.values(), None, _SNAP, _DISTORTION, _LOCK_FOCAL, _CENTERED_LENS, _FREE_LENS)
 
 
-def draw_warnings(layout: UILayout, context: Context, warnings: list[Notice]) -> None:
+def draw_warnings(layout: UILayout, context: Context, warnings: list[Notice], *, is_footage: bool) -> None:
     """Warnings of one kind share their buttons."""
+    mends = MENDS | FOOTAGE_MENDS if is_footage else MENDS
     for warning, following in zip(warnings, [*warnings[1:], None]):
         note(layout, context, warning, "ERROR", alert=warning.code == Code.LEFT_MARKS)
         if following is None or following.code != warning.code:
             column = layout.column(align=True)
             column.use_property_split = False
-            draw_entries(column, MENDS.get(warning.code, ()))
+            draw_entries(column, mends.get(warning.code, ()))

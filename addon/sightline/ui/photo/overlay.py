@@ -42,23 +42,25 @@ def draw_marks(context: Context) -> None:
     if shown is None:
         return
     match, frame = shown
-    if match.record.show_marks:
-        _draw_board(match, frame)
+    if match.record.show_marks and match.shows_frame(match.record.footage.key_frame):
+        draw_board(match, frame.to_view(as_array([mark.start for mark in marks_of_kind(match, CORNER)]).reshape(-1, 2)))
         _draw_each_mark(match, frame)
     for kept in match.record.measurements:
+        if not match.shows_frame(kept.frame):
+            continue
         ends = frame.to_view(ends_of(kept))
         drawing.outlined(ends, MEASURE_COLOR)
         for end in ends:
             drawing.handle(end, MEASURE_COLOR, radius=4)
-        _label(measurement_text(measurement_of(kept)), ends.mean(axis=0), MEASURE_COLOR)
+        label_beside(measurement_text(measurement_of(kept)), ends.mean(axis=0), MEASURE_COLOR)
 
 
-def _draw_board(match: Match, frame: Frame) -> None:
-    corners = frame.to_view(as_array([mark.start for mark in marks_of_kind(match, CORNER)]).reshape(-1, 2))
+def draw_board(match: Match, corners: Array) -> None:
+    """`corners` are in the view."""
     for side, axis in zip(drawing.path(corners, closed=True), "XZXZ" if match.record.board_on == "WALL" else "XYXY"):
         drawing.lines(side, drawing.axis_color(axis, alpha=0.9), width=1.25)
     for letter, corner in zip(CORNER_LETTERS, corners):
-        _label(letter, corner)
+        label_beside(letter, corner)
 
 
 def _draw_each_mark(match: Match, frame: Frame) -> None:
@@ -76,10 +78,10 @@ def _draw_each_mark(match: Match, frame: Frame) -> None:
             color = drawing.WHITE if is_chosen else mark_color(kind)
             drawing.handle(end, color, radius=_FOUND_RADIUS if mark.found_sigma else drawing.HANDLE_RADIUS)
         if kind is not CORNER and (is_chosen or (clicked <= _MOST_NAMED and not mark.found_sigma)):
-            _label(name, ends.mean(axis=0))
+            label_beside(name, ends.mean(axis=0))
 
 
-def _label(text: str, beside: Array, color: drawing.Color = drawing.WHITE) -> None:
+def label_beside(text: str, beside: Array, color: drawing.Color = drawing.WHITE) -> None:
     drawing.label(text, beside + _LABEL_OFFSET * drawing.ui_scale(), color)
 
 

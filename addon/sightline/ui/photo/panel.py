@@ -11,6 +11,7 @@ from ...core.calibration.marks.origin import ORIGIN
 from ...core.calibration.measure import ERROR_BAR_SIGMAS
 from ...scene import site
 from ...scene.cameras import camera_data
+from ...scene.footage import frames
 from ...scene.photos.backdrop import background_of
 from ...scene.photos.choosing import active_match
 from ...scene.photos.marks import (
@@ -22,6 +23,7 @@ from ...scene.photos.match import Match
 from ...scene.photos.solution import field_of, focal_sigma_px
 from ...scene.settings.photo import PhotoSettings
 from ...scene.settings.photo_marks import PhotoMark
+from ..footage.panel import draw_tracking
 from ..sidebar import SidebarPanel, big_button, figures, note
 from ..units import length_text, shows_blender_units
 from .on_photo import chosen_mark, current_match
@@ -34,6 +36,7 @@ class SIGHTLINE_PT_photo(SidebarPanel):
     def fill(self, layout: UILayout, context: Context) -> None:
         row = big_button(layout, "sightline.match_photo", "IMAGE_DATA")
         row.operator("sightline.solve_camera", text="", icon="MESH_PLANE")
+        row.operator("sightline.track_board", text="", icon="FILE_MOVIE")
         match = active_match()
         if match is not None or any(camera.background_images for camera in bpy.data.cameras):
             row = layout.row(align=True)
@@ -52,7 +55,10 @@ class SIGHTLINE_PT_photo(SidebarPanel):
             sides = inputs.column(align=True)
             sides.prop(record, "width")
             sides.prop(record, "length")
-            inputs.prop(record, "use_snap")
+            if not match.is_footage:
+                inputs.prop(record, "use_snap")
+        if match.is_footage:
+            draw_tracking(layout, match)
         if record.is_solved:
             _result(layout, match)
 
@@ -64,7 +70,7 @@ def _result(layout: UILayout, match: Match) -> None:
     focal = f"{millimeters:.1f}"
     if sigma := focal_sigma_px(match):
         focal += f" ± {ERROR_BAR_SIGMAS * sigma / match.solved_lens.focal[0] * millimeters:.1f}"
-    rows = [("Focal Length", f"{focal} mm"), ("Fit Error", f"{record.rms:.2f} px")]
+    rows = [("Focal Length", f"{focal} mm"), ("Fit Error", _error_text(match))]
     if match.board_corner is not None:
         sides = zip(("Solved AB", "Solved BC"), abs(match.board_corner), (record.width, record.length))
         rows += [(name, length_text(solved)) for name, solved, given in sides if not given]
@@ -75,12 +81,17 @@ def _result(layout: UILayout, match: Match) -> None:
     if takes_camera_height(match):
         editable(column, match).prop(record, "camera_height", text="Height")
     else:
-        eye = record.exact_pose[:3, 3]
+        eye = match.pose[:3, 3]
         figures(column, ("Height", length_text(eye[2] - match.ground.plane.height_at(*eye[:2]))))
     if match.board_corner is None and not record.is_surveyed:
         row = layout.row(align=True)
         row.operator("sightline.add_mark", text="Known Height", icon=HEIGHT.icon).kind = HEIGHT.identifier  # type: ignore[arg-type]
         row.operator("sightline.pick_board", icon="MESH_PLANE")
+
+
+def _error_text(match: Match) -> str:
+    error = frames.error_on(match.record, match.current_frame) if match.is_footage else match.record.rms
+    return "Lost" if error is None else f"{error:.2f} px"
 
 
 def _mark_fields(layout: UILayout, match: Match, mark: PhotoMark) -> None:
@@ -145,7 +156,10 @@ class SIGHTLINE_PT_photo_lens(PhotoSubpanel):
 
 
 def _lens_options(layout: UILayout, record: PhotoSettings) -> None:
-    layout.prop(record, "lens")
+    if record.group.shares_lens:
+        layout.label(text="Shared with other photos", icon="LINKED")
+    if not record.footage.count:
+        layout.prop(record, "lens")
     if record.known_lens[0]:
         layout.prop(record, "use_known_lens", text="Imported Lens")
     if record.use_known_lens:

@@ -26,6 +26,7 @@ class SIGHTLINE_PT_photo_status(PhotoSubpanel):
 
     bl_label = "Status"
     bl_options = set()
+    bl_order = 1
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -34,11 +35,7 @@ class SIGHTLINE_PT_photo_status(PhotoSubpanel):
             return False
         record = match.record
         return bool(
-            record.problem
-            or not record.is_solved
-            or _warnings(match)
-            or _scale_note(match)
-            or match.is_moved(drawn_matrix(match.object))
+            record.problem or not record.is_solved or _warnings(match) or _scale_note(match) or _can_move_back(match)
         )
 
     def fill(self, layout: UILayout, context: Context) -> None:
@@ -49,15 +46,25 @@ class SIGHTLINE_PT_photo_status(PhotoSubpanel):
             return
         if text := _scale_note(match):
             note(layout, context, text)
-        mends.draw_warnings(layout, context, _warnings(match))
+        mends.draw_warnings(layout, context, _warnings(match), is_footage=match.is_footage)
         if lacks_floor(match):
             draw_entries(layout, [adding(ORIGIN)])
-        if match.is_moved(drawn_matrix(match.object)):
+        if _can_move_back(match):
             layout.operator("sightline.move_match_back", icon="LOOP_BACK")
+
+
+def _can_move_back(match: Match) -> bool:
+    is_placed_otherwise = match.is_footage or match.record.group.first is not None
+    return not is_placed_otherwise and match.is_moved(drawn_matrix(match.object))
 
 
 def _problem(layout: UILayout, context: Context, match: Match) -> None:
     record = match.record
+    if match.is_footage:
+        text = "Go to a frame that shows a whole rectangle, and mark its corners"
+        note(layout, context, "Use Track to follow the board" if record.marks else text)
+        draw_entries(layout.column(align=True), mends.BOARDS)
+        return
     missing = still_missing(match)
     if missing is None and record.problem:
         note(layout, context, record.problem, "ERROR", alert=True)

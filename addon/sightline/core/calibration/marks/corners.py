@@ -87,14 +87,14 @@ class EdgeBlock(ResidualBlock):
     def __init__(self, edge: Edge, ends: Array) -> None:
         super().__init__(())
         self.edge = edge
-        self._ends = ends  # on the unit board
+        self.ends = ends  # on the unit board
 
     @cached_property
     def weights(self) -> Array:
         return np.full(len(self.edge.pixels), 1 / self.edge.sigma)
 
     def residuals(self, estimate: Estimate) -> Array:
-        ends = estimate.cameras.normalized(placed_board(self._ends, estimate))
+        ends = estimate.cameras.normalized(placed_board(self.ends, estimate))
         start = ends[:, :1]
         return distances_to_lines(estimate.cameras, self.edge.pixels, start, unit(ends[:, 1:] - start))
 

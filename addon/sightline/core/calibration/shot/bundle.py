@@ -5,6 +5,7 @@ tilted, and the corners tell where the board lies in it.
 """
 
 import math
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -105,13 +106,13 @@ class Bundle:
 
     def agreeing(self, seen: Mapping[int, Seen], frames: Sequence[int]) -> list[int]:
         """Without the frames that fit far worse than most, whose patches must have found something else."""
-        errors = {}
+        errors: dict[int, float] = {}
         for key, view in self.keys.items():
             if tracked := [frame for frame in frames if seen[frame].key == key]:
                 values, _, sightings = self.poses([seen[frame] for frame in tracked])
                 residuals = sightings.residuals(view.pose, self.state | {view.pose: values[:, 0]})
                 errors |= dict(zip(tracked, sightings.rms_px(residuals).tolist()))
-        allowed = _WORSE_THAN_MOST * max(np.median(list(errors.values())), _LEAST_PATCH_SIGMA_PX) if errors else 0
+        allowed = _WORSE_THAN_MOST * max(statistics.median([*errors.values(), 0]), _LEAST_PATCH_SIGMA_PX)
         return [frame for frame, error in errors.items() if error <= allowed]
 
     def _priors(self) -> list[Prior]:

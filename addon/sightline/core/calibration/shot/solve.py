@@ -1,5 +1,6 @@
 """From footage and a board's corners to a camera on every frame that shows the board well enough."""
 
+import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -143,7 +144,7 @@ def _errors(pose: Pose, state: State, sightings: Sightings, board: Array) -> tup
 
 def _unchecked_misfits(seen: Mapping[int, Seen], errors: Mapping[int, float]) -> list[int]:
     """Any four edges fit some homography, so on a plain board even a small misfit means that one is another thing's."""
-    allowed = _PLAIN_MISFIT * max(np.median([*errors.values(), 0]), _LEAST_PATCH_SIGMA_PX / 3)
+    allowed = _PLAIN_MISFIT * max(statistics.median([*errors.values(), 0]), _LEAST_PATCH_SIGMA_PX / 3)
     return [frame for frame, error in errors.items() if error > allowed and seen[frame].sighting.is_outline]
 
 

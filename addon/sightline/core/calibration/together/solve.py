@@ -1,0 +1,199 @@
+"""One bundle adjustment over several photos' own marks and the ties between them."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...camera.batch import CameraBatch
+from ...jobs.notices import Code, Notice, some_of
+from ...jobs.work import Work
+from ...numerics.arrays import Array
+from ..assumptions import departure_sigmas, expected_grade
+from ..joint_errors import JointErrors
+from ..parameters import LensCoordinate, State
+from ..problem import View
+from ..refinement import Fit, refine
+from ..search import LOOSE_FOCAL
+from ..solve import Calibration, result_of
+from ..uncertainty import shown_variance
+from .bundle import Bundle, Click
+from .member import Member, Part, first_parts
+from .registration import FEWEST_TIES, Layout, Obstacle, register
+from .wrong_ties import wrong_clicks
+
+_ROBUST_SCALES_PX = (20, 3)  # the first draws in cameras that were solved alone, and the last ignores wrong ties
+_OFF_PLANE = 4  # standard deviations
+_FEWEST_SPARE_ROWS = 6  # for the fit to show how exact the marks are
+_LEAST_PRIOR_WEIGHT = 1e-4
+_POOR_FIT_PX = 2.0  # for a photo 2,000 px across or less
+# Of a photo's own warnings, those that other photos do not put right.
+_LASTING = (Code.OUTLIER, Code.NO_EDGE, Code.SWAPPED_SIDES, Code.SWAPPED_AXES, Code.WALL_TURNED, Code.LENGTH_UPRIGHT)
+_LASTING_UNTIED = (Code.NO_SCALE, Code.LEVEL_ASSUMED, Code.AMBIGUOUS_POSE)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Joined:
+    calibration: Calibration
+    first: Member  # of those that its ties place it among; itself, if there are none before it
+    to_first: Array  # from its marks' coordinates to that one's
+    errors: Array  # `JointErrors`, in that one's coordinates
+    tie_errors_px: dict[int, float]
+    wrong_ties: frozenset[int]
+    obstacle: Notice | None  # why some of its ties do not count
+
+
+def solve_together(members: Sequence[Member]) -> Work[list[Joined]]:
+    layout = register(first_parts(members))
+    yield 0.3
+    frames = tuple(members.index(layout.firsts[member]) for member in members)
+    bundle = Bundle(tuple(layout.parts[member] for member in members), frames)
+    wrong: dict[Click, float] = {}
+    if any(bundle.points):
+        for scale in _ROBUST_SCALES_PX:
+            bundle = bundle.robustly_refined(scale, tolerance=1e-3)
+            yield 0.5
+        wrong = wrong_clicks(bundle)
+        bundle = _without_false_planes(bundle).without(frozenset(wrong))
+    yield 0.7
+    fit = _final_fit(bundle)
+    bundle = bundle.at(fit)
+    yield 0.9
+
+    sigmas = {view: _departure_sigmas(part) for part, view in zip(bundle.parts, bundle.views)}
+    noise_variance = shown_variance(fit.chi_square, fit.redundancy)
+    if any(member.alone.marks.edges or member.alone.marks.has_found_lines for member in members):
+        noise_variance = max(noise_variance, 1)  # those are chosen to fit
+    errors = JointErrors(fit, sigmas, noise_variance)
+    return [_joined(part, view, bundle, fit, errors, layout, wrong) for part, view in zip(bundle.parts, bundle.views)]
+
+
+def _without_false_planes(bundle: Bundle) -> Bundle:
+    """A tie that only happens to be clicked near a corner does not lie in the board's plane."""
+    is_off = {click for click, error in bundle.plane_errors().items() if error > _OFF_PLANE}
+    parts = (
+        replace(part, planes={tie: plane for tie, plane in part.planes.items() if (part.member, tie) not in is_off})
+        for part in bundle.parts
+    )
+    return replace(bundle, parts=tuple(parts))
+
+
+def _final_fit(bundle: Bundle) -> Fit:
+    """Priors are weighed against clicks of 1 px. Marks that prove more exact than that are bent by them less."""
+    problem = bundle.problem()
+    fit = refine(problem, bundle.state, tolerance=1e-4)
+    if fit.redundancy < _FEWEST_SPARE_ROWS:
+        return fit
+    weight = 1.0
+    while (shown := max(math.sqrt(fit.chi_square / fit.redundancy), _LEAST_PRIOR_WEIGHT)) < weight / 2:
+        weight = shown
+        fit = refine(bundle.problem(weight), fit.state, tolerance=1e-6)
+    return Fit(problem, fit.state, problem.linearized(fit.state))
+
+
+def _departure_sigmas(part: Part) -> Array:
+    lens = part.view.lens
+    member = part.member
+    grade = expected_grade(lens.half_diagonal)
+    return departure_sigmas(
+        member.options, part.state[lens][0], grade, has_found_lines=member.alone.marks.has_found_lines
+    )
+
+
+def _in_shared_coordinates(part: Part) -> Callable[[State], CameraBatch]:
+    def cameras(state: State) -> CameraBatch:
+        own = part.view.pose.cameras(state)
+        registration = np.eye(3, 4)[None] if part.view.registration is None else state[part.view.registration]
+        to_own = part.offset[:3, :3] @ registration
+        eye = part.camera.eye
+        eye_in_own = to_own @ np.append(eye, 1) + part.offset[:3, 3]
+        in_view = (eye_in_own - own.pivot)[:, None] @ own.rotation.transpose(0, 2, 1) + own.pivot_in_view
+        return replace(own, rotation=own.rotation @ to_own[..., :3], pivot=eye, pivot_in_view=in_view)
+
+    return cameras
+
+
+def _joined(
+    part: Part, view: View, bundle: Bundle, fit: Fit, errors: JointErrors, layout: Layout, wrong: Mapping[Click, float]
+) -> Joined:
+    member = part.member
+    own_errors = errors.of(view)
+    calibration = result_of(part.photo, fit, own_errors @ own_errors.T, member.alone.ground, ())
+    of_ties = {tie: bundle.errors_px[Click(member, tie)] for tie in member.ties if (member, tie) in bundle.errors_px}
+    count = max(len(calibration.errors_px) - len(calibration.outliers), 1)
+    squares = calibration.rms_px**2 * count + sum(error**2 for error in of_ties.values())
+    calibration = replace(calibration, rms_px=math.sqrt(squares / (count + len(of_ties))))
+
+    own_wrong = {click.tie: miss for click, miss in wrong.items() if click.member is member}
+    obstacle = _obstacle(member, layout)
+    lasting = _LASTING if of_ties else _LASTING + _LASTING_UNTIED
+    first = layout.firsts[member]
+    is_scaled = any(one.alone.marks.has_scale for one in layout.parts if layout.firsts[one] is first)
+    warnings = (
+        *filter(None, [obstacle]),
+        *(one for one in member.alone.warnings if one.code in lasting or (one.code is Code.NO_SCALE and not is_scaled)),
+        *_wrong_tie_warnings(own_wrong),
+        *_doubts(part, calibration, fit, layout),
+    )
+    return Joined(
+        calibration=replace(calibration, warnings=warnings),
+        first=first,
+        to_first=np.linalg.inv(part.to_own),
+        errors=errors.of(view, _in_shared_coordinates(part)),
+        tie_errors_px=of_ties | own_wrong,
+        wrong_ties=frozenset(own_wrong),
+        obstacle=obstacle,
+    )
+
+
+def tie_name(number: int) -> str:
+    return f"Tie {number}"
+
+
+def _wrong_tie_warnings(misses: Mapping[int, float]) -> Iterator[Notice]:
+    if len(misses) == 1:
+        ((tie, miss),) = misses.items()
+        by = f" by {miss:.1f} px" if math.isfinite(miss) else ""
+        text = f"{tie_name(tie)} disagrees with the other marks{by} and was left out: move it or delete it"
+        yield Notice(text, Code.WRONG_TIE)
+    elif misses:
+        names = ", ".join(map(tie_name, sorted(misses)))
+        yield Notice(f"These disagree with the other marks and were left out: {names}", Code.WRONG_TIE)
+
+
+def _obstacle(member: Member, layout: Layout) -> Notice | None:
+    if member not in layout.obstacles:
+        return None
+    first = layout.firsts[member]
+    tied = [
+        one for one in layout.parts if layout.firsts[one] is not first and not one.ties.keys().isdisjoint(member.ties)
+    ]
+    others = some_of([f'"{one.name}"' for one in tied])
+    texts = {
+        Obstacle.FEW_TIES: f'"{member.name}" has too few ties with {others} to be placed by them: '
+        f"give it {FEWEST_TIES} or more with one photo, such as a board's corners and spots above the ground",
+        Obstacle.DISAGREE: f'The ties of "{member.name}" fit no camera beside {others}: '
+        "check that each is the same spot in every photo",
+        Obstacle.NO_BASELINE: f'Nothing says how far "{member.name}" stands from {others}: '
+        "tie a corner of a board, or turn On Ground on for a tie that is",
+    }
+    return Notice(texts[layout.obstacles[member]], Code.NOT_JOINED, [member.name])
+
+
+def _doubts(part: Part, calibration: Calibration, fit: Fit, layout: Layout) -> Iterator[Notice]:
+    member = part.member
+    if member in layout.assumed:
+        text = (
+            f'How far "{member.name}" stands from "{layout.assumed[member].name}" rests on a guess at what lies on '
+            "their ground: tie a corner of each board, or turn On Ground on for a tie that is"
+        )
+        yield Notice(text, Code.BASELINE_ASSUMED)
+    if calibration.rms_px > _POOR_FIT_PX * max(max(member.options.size) / 2000, 1):
+        mend = "check its ties and its board's size, or turn on Distortion"
+        if member.shares_lens:
+            mend = f"if it has another lens or zoom, turn off Same Lens; or else {mend}"
+        yield Notice(f"Beside the other photos, its marks are {calibration.rms_px:.1f} px off: {mend}", Code.POOR_FIT)
+    if fit.sigma(part.view.lens, LensCoordinate.FOCAL) > LOOSE_FOCAL / 2:
+        text = "The photos say little about the focal length: lock it, or add ties above the ground"
+        yield Notice(text, Code.FOCAL_UNCERTAIN)
