@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 from mathutils import Matrix
 
+from sightline import api
+
 from .scenes import add_box, add_camera, add_mesh, blender_pixels
 from .views import looking
 
@@ -164,4 +166,16 @@ def misses_px(camera, views, points, frames=None):
     for frame in frames or range(1, len(views) + 1):
         bpy.context.scene.frame_set(frame)
         misses.append(np.linalg.norm(blender_pixels(camera, points) - views[frame - 1].project(points), axis=-1))
+    return np.array(misses)
+
+
+def dot_misses_px(camera, dots):
+    """(frames, dots): the dots are picked on frame 1, and then drawn by Blender's camera on every frame."""
+    scene = bpy.context.scene
+    scene.frame_set(1)
+    points = [api.pick(camera, dot).location for dot in dots[0]]
+    misses = []
+    for frame, true in enumerate(dots, start=1):
+        scene.frame_set(frame)
+        misses.append(np.linalg.norm(blender_pixels(camera, points) - true, axis=-1))
     return np.array(misses)

@@ -75,5 +75,6 @@ def blender_pixels(camera, points):
 def census():
     """What the file holds, to show that a refusal left nothing behind."""
     kinds = ("objects", "meshes", "cameras", "images", "materials", "collections", "curves", "node_groups")
+    kinds += ("movieclips", "textures", "actions")
     scene = bpy.context.scene
     return ({kind: sorted(getattr(bpy.data, kind).keys()) for kind in kinds}, scene.camera, scene.render.resolution_x)

@@ -12,7 +12,7 @@ from .parameters import ParameterBlock, State
 from .problem import Linearization, Problem, View
 
 # Cauchy's scale, in clicks' errors. Smaller ignores wrong marks more fully, and needs a better start.
-_ROBUST_SCALE = 3.0
+ROBUST_SCALE = 3.0
 # Ordinary marks take under 20. The rest is for those that leave a valley flat.
 _MOST_ITERATIONS = 80
 # A start near a minimum is nearly there after this many.
@@ -71,12 +71,12 @@ class Fit:
         return self.covariance[unknowns][:, unknowns]
 
 
-def robust_cost(residuals: Array, scale: float = _ROBUST_SCALE) -> Array:
+def robust_cost(residuals: Array, scale: float = ROBUST_SCALE) -> Array:
     """Cauchy's loss, ρ(r) = c² · log(1 + r²/c²), under which a mark that is far off pulls hardly at all."""
     return np.asarray(scale**2 * np.log1p((residuals / scale) ** 2).sum(axis=-1))
 
 
-def robust_weights(residuals: Array, scale: float = _ROBUST_SCALE) -> Array:
+def robust_weights(residuals: Array, scale: float = ROBUST_SCALE) -> Array:
     """ρ′(r) / 2r, for iteratively reweighted least squares."""
     return np.asarray(1 / (1 + (residuals / scale) ** 2))
 
@@ -86,7 +86,7 @@ def refine(
     state: State,
     *,
     robust: bool = False,
-    robust_scale: float = _ROBUST_SCALE,
+    robust_scale: float = ROBUST_SCALE,
     tolerance: float = 1e-9,
     give_up_above: float = math.inf,
 ) -> Fit:

@@ -22,7 +22,7 @@ from ..marks.kind import Estimate, ResidualBlock
 from ..parameters import Intrinsics, KeyPose, LensCoordinate, Pose, Prior, State
 from ..photo_marks import PhotoMarks
 from ..problem import Problem, View
-from ..refinement import Fit, refine, robust_cost
+from ..refinement import ROBUST_SCALE, Fit, refine, robust_cost
 from ..solve import calibrate
 from .poses import FREE_POSE, Sightings, fitted_poses
 
@@ -35,6 +35,7 @@ _WORSE_THAN_MOST = 2.5
 _PATCH_SIGMA_PX = 0.2  # until a trial shows it
 _LEAST_PATCH_SIGMA_PX = 0.04
 _INDEPENDENT_FRAMES = 4
+_LEAST_CORNER_SIGMA_PX = 0.125
 _OTHER_FOCALS = (0.6, 2.5)  # times the one that is expected, for the starts
 
 
@@ -59,6 +60,9 @@ class PatchBlock(ResidualBlock):
     def weights(self) -> Array:
         is_firm = self._sighting.firmness.any(axis=-1)
         return np.asarray(is_firm * np.sqrt(self._sighting.weights)[:, None] / self._sigma).ravel()
+
+    def weakened(self, share: float) -> "PatchBlock":
+        return PatchBlock(self._sighting, self._sigma / share, is_on_wall=self._is_on_wall)
 
     def residuals(self, estimate: Estimate) -> Array:
         assert estimate.key_cameras is not None
@@ -139,8 +143,36 @@ def solve_bundle(marks: Mapping[int, PhotoMarks], options: LensOptions, seen: Ma
     best, trial = min(trials.items(), key=lambda item: robust_cost(item[1].residuals).item())
     best = replace(best, state=trial.state)
     frames = _unlike(seen, best.agreeing(seen, _evenly(tracked, _CANDIDATE_FRAMES)), options.size)
-    fit = best.fit(seen, frames, _shown_sigma_px(trial), tolerance=1e-4)
+    fit = _trusting_good_corners(best.fit(seen, frames, _shown_sigma_px(trial), tolerance=1e-4))
     return replace(best, state=fit.state), fit
+
+
+def _trusting_good_corners(fit: Fit) -> Fit:
+    """Corners that the frames bear out to well under a pixel count for more. The error bar still takes them for clicks."""
+    problem = fit.problem
+    share = 1.0
+    while (shown := max(_corner_sigma_px(fit), _LEAST_CORNER_SIGMA_PX)) < share / 1.5:
+        share = shown
+        views = (_with_weaker_patches(view, share) for view in problem.views)
+        fit = refine(
+            Problem.of(*views).with_priors(*problem.priors),
+            fit.state,
+            robust=True,
+            robust_scale=share * ROBUST_SCALE,
+            tolerance=1e-4,
+        )
+    return Fit(problem, fit.state, problem.linearized(fit.state)) if share < 1 else fit
+
+
+def _corner_sigma_px(fit: Fit) -> float:
+    """The board's place in its plane takes up about half of their errors."""
+    of_marks = [part.residuals for view, part in zip(fit.problem.views, fit.parts) if view.key is None]
+    return math.sqrt(2 * np.mean(np.concatenate(of_marks) ** 2))
+
+
+def _with_weaker_patches(view: View, share: float) -> View:
+    blocks = (block.weakened(share) if isinstance(block, PatchBlock) else block for block in view.blocks)
+    return replace(view, blocks=tuple(blocks))
 
 
 def _shown_sigma_px(trial: Fit) -> float:

@@ -26,6 +26,7 @@ from .wrong_ties import wrong_clicks
 _ROBUST_SCALES_PX = (20, 3)  # the first draws in cameras that were solved alone, and the last ignores wrong ties
 _OFF_PLANE = 4  # standard deviations
 _FEWEST_SPARE_ROWS = 6  # for the fit to show how exact the marks are
+_EXACT_PX = 0.01  # with fewer, only a fit this close is no chance
 _LEAST_PRIOR_WEIGHT = 1e-4
 _POOR_FIT_PX = 2.0  # for a photo 2,000 px across or less
 # Of a photo's own warnings, those that other photos do not put right.
@@ -83,13 +84,19 @@ def _final_fit(bundle: Bundle) -> Fit:
     """Priors are weighed against clicks of 1 px. Marks that prove more exact than that are bent by them less."""
     problem = bundle.problem()
     fit = refine(problem, bundle.state, tolerance=1e-4)
-    if fit.redundancy < _FEWEST_SPARE_ROWS:
-        return fit
-    weight = 1.0
-    while (shown := max(math.sqrt(fit.chi_square / fit.redundancy), _LEAST_PRIOR_WEIGHT)) < weight / 2:
-        weight = shown
-        fit = refine(bundle.problem(weight), fit.state, tolerance=1e-6)
+    if fit.redundancy >= _FEWEST_SPARE_ROWS:
+        weight = 1.0
+        while (shown := max(_shown_sigma_px(fit), _LEAST_PRIOR_WEIGHT)) < weight / 2:
+            weight = shown
+            fit = refine(bundle.problem(weight), fit.state, tolerance=1e-6)
+    elif fit.redundancy >= 2 and _shown_sigma_px(fit) < 0.5:
+        unbent = refine(bundle.problem(_LEAST_PRIOR_WEIGHT), fit.state, tolerance=1e-6)
+        fit = unbent if _shown_sigma_px(unbent) < _EXACT_PX else fit
     return Fit(problem, fit.state, problem.linearized(fit.state))
+
+
+def _shown_sigma_px(fit: Fit) -> float:
+    return math.sqrt(fit.chi_square / fit.redundancy)
 
 
 def _departure_sigmas(part: Part) -> Array:
