@@ -7,7 +7,7 @@ import pytest
 from mathutils import Matrix
 
 from blender_tests.skips import needs_data
-from blender_tests.truth.data import CHESS_CORNERS, CHESS_GRID, CHESS_SIZE, chess_grid, chessboards
+from blender_tests.truth.data import CHESS_CORNERS, CHESS_GRID, CHESS_SIZE, chessboards
 from blender_tests.truth.drawings import draw_room, room_view
 from blender_tests.truth.groups import SIZE, Board, eyes_of, solve_on, spots, ties_of, views_around
 from blender_tests.truth.scenes import add, blender_pixels, census
@@ -286,9 +286,7 @@ def test_the_chessboards_give_opencvs_lens_which_then_serves_as_a_known_one(exte
     _, photos = chessboards()
     if marked_by == "points":
         options = {"lens": "free", "distortion": True}
-        cameras = [
-            api.solve_camera(path, points=zip(at, chess_grid(at)), **options).camera for path, at in photos.items()
-        ]
+        cameras = [api.solve_camera(path, points=zip(at, CHESS_GRID), **options).camera for path, at in photos.items()]
         solutions = api.solve_together(cameras, same_lens=True)
     else:
         cameras = [api.solve_camera(path, at[CHESS_CORNERS], CHESS_SIZE).camera for path, at in photos.items()]
@@ -302,7 +300,8 @@ def test_the_chessboards_give_opencvs_lens_which_then_serves_as_a_known_one(exte
         assert solution.focal_px == pytest.approx(matrix[0, 0], rel=0.001 * looser)
         assert solution.principal_point == pytest.approx(matrix[:2, 2], abs=looser)
         assert solution.distortion[0] == pytest.approx(terms[0], abs=0.003 * looser)
-    assert codes(*solutions) == []
+    # As a ground, the grid has most of the cameras under it.
+    assert set(codes(*solutions)) == ({"swapped_axes"} if marked_by == "points" else set())
 
     api.export_camera(cameras[3], tmp_path / "lens.json")
     path, pixels = next(iter(photos.items()))

@@ -1,10 +1,11 @@
 """Saves a .blend, and records what this release reads from it. Run it on the oldest Blender:
 
-    python -m blender_tests.stored.make NAME [full | edited | surveyed | finished]
+    python -m blender_tests.stored.make NAME [full | edited | surveyed | finished | several]
 
 The full file uses the settings of every job, the edited one holds matches as a user leaves them, the surveyed one
-a match on a map, and the finished one an automatic match with its light. A file that exists is kept, and so is a
-record: every later release must open the one and agree with the other.
+a match on a map, the finished one an automatic match with its light, and the last photos that are tied together,
+beside tracked footage. A file that exists is kept, and so is a record: every later release must open the one and agree
+with the other.
 """
 
 import json
@@ -21,7 +22,9 @@ import sightline
 from blender_tests.stored.results import results
 from blender_tests.stored.values import declarations, stored_values
 from blender_tests.truth.drawings import RUG, WINDOW, draw_room, room_view
+from blender_tests.truth.footage import BOARD, Faults, drawn_frames, hand_held, save_movie
 from blender_tests.truth.fspy import project_bytes, project_state
+from blender_tests.truth.groups import Board, solve_on, spots, ties_of, views_around
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor
 from blender_tests.truth.views import cluttered_photo, table_view
 from sightline import api
@@ -158,12 +161,38 @@ def finished(folder):
     api.use_photo(camera)
 
 
+def several(folder):
+    """The footage is not kept, since Blender cannot pack it."""
+    views = hand_held(6, size=(320, 180), sweep=0.4)
+    frames = drawn_frames(views, faults=Faults(covered=range(5, 6)))
+    shot = api.track_board(save_movie(folder / "Shot.mp4", frames), views[0].corners, BOARD).camera
+    api.correct_track(shot, views[3].corners, frame=4)
+    bpy.context.scene.frame_set(3)
+    bpy.ops.sightline.measure(a=views[2].corners[0], b=views[2].corners[2])
+    api.add_sun(shot, *views[2].project([(0, 0, 0), (0, 0, 0.2), (0.1, 0, 0)]))
+    shot.sightline_photo.footage.show_errors = False
+    shot.sightline_photo.image.filepath_raw = shot.sightline_photo.footage.clip.filepath = "//Shot.mp4"
+
+    rng = np.random.default_rng(0)
+    views = views_around(2, rng, lens_mm=28, size=VIEW.size)
+    Image.new("RGB", VIEW.size, "teal").save(folder / "Tied.png")
+    boards = (Board(), Board((1.5, 1.0), (1.2, -0.9, 0), (0, 0, 0.6)))
+    cameras = [solve_on(folder / "Tied.png", view, board) for view, board in zip(views, boards)]
+    ties = ties_of(cameras, views, [*spots(8, rng, on_ground=1), *Board().corners])
+    api.solve_together(cameras, ties=ties, same_lens=True)
+    group = cameras[0].sightline_photo.group
+    group.ties[0].is_on_ground = True
+    assign(group, active_tie=2, other_tie=5)
+    bpy.ops.sightline.measure(a=views[1].project(boards[1].corners[0]), b=views[1].project(boards[1].corners[1]))
+    api.locate(ties[1], marker=True, label="Pin")
+
+
 def save(path, build):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with tempfile.TemporaryDirectory() as folder:
         build(Path(folder))
         for image in bpy.data.images:
-            if not image.packed_file:
+            if not image.packed_file and image.source != "MOVIE":
                 image.pack()
                 image.filepath_raw = image.packed_files[0].filepath = f"//{image.name}"
         bpy.ops.wm.save_as_mainfile(filepath=str(Path(folder) / "numbered.blend"), copy=True)  # which sets versions
@@ -184,7 +213,7 @@ def main(name, kind="full"):
     sightline.register()
     path = Path(__file__).with_name(f"{name}.blend")
     if not path.exists():
-        save(path, {"full": full, "edited": edited, "surveyed": surveyed, "finished": finished}[kind])
+        save(path, {build.__name__: build for build in (full, edited, surveyed, finished, several)}[kind])
     if not path.with_suffix(".json").exists():
         record(path.with_suffix(".json"))
 

@@ -24,12 +24,6 @@ def chessboards():
     }
 
 
-def chess_grid(pixels):
-    """With Z toward the camera, whichever way a photo's corners are listed."""
-    (ax, ay), (bx, by) = pixels[[8, 45]] - pixels[0]
-    return CHESS_GRID * (1, -np.sign(ax * by - ay * bx), 1)
-
-
 def mire():
     """The movie, its board's corners on frame 1, and its four dots on every frame."""
     truth = json.loads((DATA / "footage" / "mire.json").read_text())

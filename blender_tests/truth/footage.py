@@ -60,6 +60,7 @@ class Faults:
 def drawn_frames(views, kind="poster", faults=None, seed=0):
     """8-bit BGR of a board that lies on a mottled floor."""
     rng = np.random.default_rng(seed)
+    cv2.setRNGSeed(seed)
     faults = faults or Faults()
     reach = int(_FLOOR * _TEXELS)
     mottle = cv2.resize(rng.normal(90, 18, (160, 160, 3)), (2 * reach, 2 * reach), interpolation=cv2.INTER_CUBIC)

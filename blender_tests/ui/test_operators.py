@@ -107,6 +107,9 @@ TESTED_BELOW = {
 }
 # In the tests of automatic matches, references and composites.
 TESTED_ELSEWHERE = {"pick_board", "set_length", "pick_vertex", "point_at_cursor", "turn_off_lamps"}
+# In `test_shot_operators`.
+TESTED_ELSEWHERE |= {"next_photo", "solve_together", "add_tie", "remove_tie", "solve_alone", "locate"}
+TESTED_ELSEWHERE |= {"track_board", "track_again", "remove_correction", "next_flagged_frame"}
 MOUSE_ONLY = {"hover_ground", "drag_cone", "delete_handle"}
 
 FINISHES = None
@@ -116,6 +119,9 @@ NO_CAMERA = "There is no camera"
 NO_OBSERVER = "Add a camera, or an object to look from"
 NO_RESULTS = "Run Check Visibility first"
 NO_MAP = "Run Map Coverage first"
+ONE_PHOTO = "Match a second photo first"
+NO_TIE = "The photo has no ties"
+NO_FOOTAGE = "The scene's camera has no footage"
 WRONG_MODE = "Switch to Object Mode"
 STATES = ("empty", "edit mode", "deleted", "renamed")
 # In each of STATES, how the operator's refusal starts.
@@ -123,6 +129,7 @@ OUTCOMES = {
     "add_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "add_marker": (FINISHES, WRONG_MODE, FINISHES, FINISHES),
     "add_sun": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
+    "add_tie": (NO_PHOTO, ONE_PHOTO, NO_PHOTO, ONE_PHOTO),
     "check_frames": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
     "check_visibility": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
     "clear_visibility": (FINISHES, FINISHES, FINISHES, FINISHES),
@@ -141,18 +148,23 @@ OUTCOMES = {
     "import_known_points": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "import_lens": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "import_markers": (FINISHES, WRONG_MODE, FINISHES, FINISHES),
+    "locate": (NO_PHOTO, NO_TIE, NO_PHOTO, NO_TIE),
     "match_photo": (FINISHES, FINISHES, FINISHES, FINISHES),
     "measure": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "mend": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "move_match_back": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
-    "pick_ground": (NO_CAMERA, FINISHES, NO_CAMERA, FINISHES),
+    "next_flagged_frame": (NO_PHOTO, NO_FOOTAGE, NO_PHOTO, NO_FOOTAGE),
+    "next_photo": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "pick_board": (NO_PHOTO, "No rectangle", NO_PHOTO, "No rectangle"),
+    "pick_ground": (NO_CAMERA, FINISHES, NO_CAMERA, FINISHES),
     "pick_vertex": (NO_PHOTO, NO_POINT, NO_PHOTO, NO_POINT),
     "point_at_cursor": (NO_PHOTO, NO_POINT, NO_PHOTO, NO_POINT),
     "project_photo": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
     "rectify": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "remove_correction": (NO_PHOTO, NO_FOOTAGE, NO_PHOTO, NO_FOOTAGE),
     "remove_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "remove_measurement": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "remove_tie": (NO_PHOTO, NO_TIE, NO_PHOTO, NO_TIE),
     "select_unseen": (NO_RESULTS, WRONG_MODE, FINISHES, FINISHES),
     "select_visible": (NO_RESULTS, WRONG_MODE, FINISHES, FINISHES),
     "set_board_size": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
@@ -161,8 +173,12 @@ OUTCOMES = {
     "set_up_composite": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
     "slide_on_ground": ("Nothing is selected", WRONG_MODE, "Nothing is selected", FINISHES),
     "solve_again": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "solve_alone": (NO_PHOTO, "The photo is solved alone", NO_PHOTO, "The photo is solved alone"),
     "solve_camera": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "solve_together": (NO_PHOTO, ONE_PHOTO, NO_PHOTO, ONE_PHOTO),
     "toggle_live": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "track_again": (NO_PHOTO, NO_FOOTAGE, NO_PHOTO, NO_FOOTAGE),
+    "track_board": ("With no window to click in",) * 4,
     "turn_axes": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "turn_off_lamps": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),
     "use_photo": (NO_CAMERA, FINISHES, NO_CAMERA, FINISHES),

@@ -15,6 +15,8 @@ from blender_tests.skips import needs_data
         "photo:survey",
         "matching",
         pytest.param("matching:finished_shot", marks=needs_data),
+        "together",
+        pytest.param("footage", marks=needs_data),
         "ground",
         "markers",
         "sight",

@@ -1,7 +1,7 @@
 """Points in space, from pixels in the pictures of several cameras."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
@@ -31,8 +31,8 @@ def locate_pixels(pixels: Mapping[Object, Array], *, is_drawing: bool = False) -
     found = locate(sights)
     matches = () if is_drawing else filter(None, map(Match.solved, pixels))
     doubts = (doubt for match in matches for doubt in match.doubts)
-    location = as_point(site.to_site(found.location))
-    return Located(location, found.sigma, found.rms_px, (*found.warnings, *doubts), found.errors)
+    on_site = replace(found, location=as_point(site.to_site(found.location)), warnings=(*found.warnings, *doubts))
+    return Located(**vars(on_site))
 
 
 def camera_in_world(match: Match, *, is_drawing: bool = False) -> Camera:

@@ -148,7 +148,7 @@ def solve_bundle(marks: Mapping[int, PhotoMarks], options: LensOptions, seen: Ma
 
 
 def _trusting_good_corners(fit: Fit) -> Fit:
-    """Corners that the frames bear out to well under a pixel count for more. The error bar still takes them for clicks."""
+    """Corners that the frames bear out to well under a pixel count for more, but not in the error bar."""
     problem = fit.problem
     share = 1.0
     while (shown := max(_corner_sigma_px(fit), _LEAST_CORNER_SIGMA_PX)) < share / 1.5:

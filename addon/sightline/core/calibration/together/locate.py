@@ -38,8 +38,8 @@ class LocatedPoint:
     location: Point
     sigma: float
     rms_px: float
-    warnings: tuple[Notice, ...] = ()
-    errors: Mapping[Hashable, Array] = field(default_factory=dict, repr=False, compare=False)  # (3, causes) each
+    warnings: tuple[Notice, ...]
+    _errors: Mapping[Hashable, Array] = field(repr=False, compare=False)  # (3, causes) each
 
     @property
     def error_bar(self) -> float:
@@ -47,15 +47,15 @@ class LocatedPoint:
 
     @property
     def covariance(self) -> Array:
-        return np.asarray(sum((errors @ errors.T for errors in self.errors.values()), np.zeros((3, 3))))
+        return np.asarray(sum((errors @ errors.T for errors in self._errors.values()), np.zeros((3, 3))))
 
     def distance_to(self, other: "LocatedPoint") -> Measurement:
         """What moves both points alike does not count in its error."""
         if not isinstance(other, LocatedPoint):
             raise SightlineError(f"A distance runs to another located point, not to {other!r}")
         offset = np.subtract(self.location, other.location)
-        causes = {*self.errors, *other.errors}
-        apart = [self.errors.get(cause, 0) - other.errors.get(cause, 0) for cause in causes]
+        causes = {*self._errors, *other._errors}
+        apart = [self._errors.get(cause, 0) - other._errors.get(cause, 0) for cause in causes]
         variance = sum(float(((unit(offset) @ errors) ** 2).sum()) for errors in apart)
         return Measurement(
             float(length(offset)), math.sqrt(variance), tuple(dict.fromkeys(self.warnings + other.warnings))
