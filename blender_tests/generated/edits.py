@@ -35,12 +35,16 @@ def run(seed, steps, folder):
     rng = np.random.default_rng(seed)
     session = Session(random_shot(rng), Path(tempfile.mkdtemp(dir=folder)))
     session.say(f"Seed {seed}: {session.shot}")
+    return play(session, [(start, seed), *steps], check_scene)
+
+
+def play(session, steps, check):
     bpy.ops.wm.read_homefile(use_empty=True)
     sightline.register()
     warnings = []
     try:
-        for edit, step_seed in [(start, seed), *steps]:
-            warnings += _take_step(session, edit, np.random.default_rng(step_seed))
+        for edit, step_seed in steps:
+            warnings += _take_step(session, edit, check, np.random.default_rng(step_seed))
     except Exception as error:
         story = "\n".join(session.story)
         raise AssertionError(f"{type(error).__name__}: {error}\n{story}") from error
@@ -50,13 +54,13 @@ def run(seed, steps, folder):
     return "warned" if warnings else "right"
 
 
-def _take_step(session, edit, rng):
+def _take_step(session, edit, check, rng):
     # Blender prints what a handler or a property's callback raises, and goes on.
     with contextlib.redirect_stderr(io.StringIO()) as printed:
         edit(session, rng)
         bpy.ops.ed.undo_push()  # as in a window, where it comes before the handlers hear of the edit
         bpy.context.view_layer.update()
-        warnings = check_scene(session, rng)
+        warnings = check(session, rng)
     assert "Traceback" not in printed.getvalue(), printed.getvalue()
     return warnings
 

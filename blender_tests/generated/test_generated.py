@@ -2,7 +2,7 @@
 
 import pytest
 
-from blender_tests.generated import edits, invariance, scenes
+from blender_tests.generated import edits, invariance, scenes, several
 
 FAULTY_EDITS = [38, 60, 67, 158, 605, 56496, 428223, 693031, 693373]
 
@@ -26,3 +26,8 @@ def test_edits_leave_nothing_silently_wrong(tmp_path, seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_a_job_gives_the_same_answers_on_a_map_in_other_units_and_after_reopening(tmp_path, seed):
     assert invariance.trial(seed, tmp_path) == "right"
+
+
+@pytest.mark.parametrize("seed", [*range(8), 16, 40])
+def test_edits_leave_tied_photos_and_tracked_footage_right_or_warned_of(tmp_path, seed):
+    several.trial(seed, tmp_path)  # which asserts after each step

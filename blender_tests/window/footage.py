@@ -1,5 +1,7 @@
 """From a dropped movie to a composite, in Blender's default file."""
 
+from pathlib import Path
+
 import bpy
 import numpy as np
 
@@ -70,3 +72,24 @@ def steps(hands):
     yield from hands.until(lambda: stored().footage.tracked_from != before, 90)
     assert [one.frame for one in stored().footage.corrections] == [450]
     yield from hands.shot("footage-corrected")
+    yield from lost_frames(hands)
+
+
+def lost_frames(hands):
+    """In a taller Timeline, and in a file whose footage is missing."""
+    edge = (600, hands.area.y - 2)
+    yield from hands.drag(edge, np.add(edge, (0, 110)))
+    yield from hands.shot("footage-timeline")
+    with hands.in_view():
+        bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "stored" / "fifth.blend"), load_ui=False)
+    yield from hands.settle(5)
+    installed("api").use_photo(bpy.data.objects["Shot"])
+    stored().footage.show_errors = True
+    with hands.in_view():
+        installed("ui.footage.timeline").show_whole_shot(bpy.context)
+    yield from hands.move((600, 550))
+    yield from hands.search("Next Lost or Marked Frame")
+    yield from hands.search("Next Lost or Marked Frame")
+    assert bpy.context.scene.frame_current == 5
+    red, green, _ = (yield from hands.shot("footage-lost"))[: hands.area.y].reshape(-1, 3).T
+    assert np.count_nonzero(red > green + 0.4) > 1000

@@ -74,6 +74,13 @@ class Hands:
         self.area.tag_redraw()
         yield from self.move(self.at)
 
+    def unfold(self, name):
+        """A subpanel, before the sidebar is first shown."""
+        panel = getattr(bpy.types, name)
+        bpy.utils.unregister_class(panel)
+        panel.bl_options = set()
+        bpy.utils.register_class(panel)
+
     def look(self, eye, target=(0, 0, 0), perspective="PERSP"):
         view, offset = self.space.region_3d, Vector(np.subtract(eye, target))
         view.view_perspective, view.view_location, view.view_distance = perspective, target, offset.length

@@ -34,6 +34,7 @@ def steps(hands):
     api = installed("api")
     second = api.solve_camera(hands.shots / "Right.png", right.project(np.roll(TABLE, 2, axis=0)), (2.74, 1.525)).camera
     first = api.solve_camera(hands.shots / "Left.png", left.project(TABLE), (2.74, 1.525)).camera
+    hands.unfold("SIGHTLINE_PT_photo_together")
     yield from hands.open_sidebar()
     hands.checkpoint()
 
@@ -62,11 +63,14 @@ def steps(hands):
     near(bpy.data.objects["Tie 4"].location.z, 0.16, 0.01)
 
     start = on_photo(hands, left.project(PARCEL_TOP[0]))
-    yield from hands.drag(start, start + (0, 70))
+    yield from hands.drag(start, np.add(start, (0, 70)))
     assert [tie.number for tie in stored().group.ties if tie.is_outlier] == [1]
     yield from hands.shot("together-wrong")
-    yield from hands.undo()
-    assert not any(tie.is_outlier for tie in stored().group.ties)
+    yield from hands.search("Delete Wrong Ties")
+    assert [tie.number for tie in stored().group.ties] == [2, 3, 4, 5, 6]
+    for _ in range(2):
+        yield from hands.undo()
+    assert [tie.is_outlier for tie in stored().group.ties] == [False] * 6
     yield from hands.search("Next Photo")
     assert bpy.context.scene.camera.name == "Right"
     yield from hands.shot("together-next")

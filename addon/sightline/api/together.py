@@ -115,20 +115,21 @@ def run_add_tie(request: AddTieRequest) -> None:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TieRequest:
+class TiesRequest:
     camera: Checked[Match] = Checked(_checked_photo, "The camera")
-    number: int
+    numbers: Sequence[int]
 
     def __post_init__(self) -> None:
-        if all(tie.number != self.number for tie in self.camera.record.group.ties):
-            raise SightlineError(f"The photo has no tie {self.number}: click one in the list")
+        if missing := set(self.numbers) - {tie.number for tie in self.camera.record.group.ties}:
+            raise SightlineError(f"The photo has no tie {min(missing)}: click one in the list")
 
 
-def run_remove_tie(request: TieRequest, *, everywhere: bool) -> None:
+def run_remove_ties(request: TiesRequest, *, everywhere: bool) -> None:
     """From the one photo, or from all. A tie that one photo is left with goes too."""
     plan = Plan(groups.group_of(request.camera))
-    is_whole = everywhere or plan.numbers[request.number] <= 2
-    plan.remove_tie(request.number, plan.photos if is_whole else [request.camera])
+    showing = plan.numbers
+    for number in request.numbers:
+        plan.remove_tie(number, plan.photos if everywhere or showing[number] <= 2 else [request.camera])
     finish(solving.solve_plan(plan, needed=[]))
 
 

@@ -70,6 +70,7 @@ class SIGHTLINE_MT_together(_Menu):
         "add_tie",
         Preset("add_tie", "Click Tie in More Photos", {"extend": True}),
         "remove_tie",
+        mends.DELETE_WRONG_TIES,
         "locate",
     )
 

@@ -59,7 +59,8 @@ def lost_frames_warnings(lost: list[int]) -> tuple[Notice, ...]:
     if not lost:
         return ()
     runs = some_of([run_text(run) for run in runs_of(lost)])
-    text = f"The board was lost on frames {runs}, where the camera stands still: use Correct Corners on one of them"
+    where = f"frame {runs}" if len(lost) == 1 else f"frames {runs}"
+    text = f"The board was lost on {where}, where the camera stands still: go there, and use Correct Corners"
     return (Notice(text, Code.LOST_FRAMES),)
 
 

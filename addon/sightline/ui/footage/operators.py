@@ -23,6 +23,7 @@ from ..interaction import Lengthy, invoke_next
 from ..operating import Operation
 from ..photo.frame import look_through
 from ..photo.on_photo import OnPhoto
+from .timeline import show_whole_shot
 
 
 def _report(operator: Operation, track: Track) -> None:
@@ -64,6 +65,8 @@ class SIGHTLINE_OT_track_board(OnFile, Lengthy):
             tracking.run_open_footage(tracking.OpenFootageRequest(footage=self.path))
             invoke_next(bpy.context, "add_mark", kind=CORNER.identifier)
         look_through(bpy.context)
+        if not bpy.app.background:
+            show_whole_shot(bpy.context)
 
     def _request(self) -> tracking.TrackRequest:
         corners = np.reshape(self.corners[:], (4, 2))

@@ -3,7 +3,7 @@
 import bpy
 import gpu
 import numpy as np
-from bpy.types import SpaceDopeSheetEditor
+from bpy.types import Context, SpaceDopeSheetEditor
 
 from ...core.numerics.arrays import Array
 from ...scene.footage import frames
@@ -15,7 +15,7 @@ from ..context import region_of
 _HEIGHT_PIXELS = 26
 _SCROLL_BAR_PIXELS = 14
 _MARKERS_PIXELS = 42  # of the row that Blender draws markers in
-_LEAST_RANGE_PX = 1.0  # that the full height stands for
+_LEAST_RANGE_PX = 0.5  # that the full height stands for
 _BAR_COLOR = (0.35, 0.75, 1.0, 0.8)
 _LOST_COLOR = (1.0, 0.2, 0.15, 0.7)
 
@@ -52,6 +52,14 @@ def _bars(edges: Array, base: float, tops: Array) -> Array:
     xs = np.column_stack([edges[:-1], edges[1:]])[:, (0, 1, 1, 0, 1, 0)]
     ys = np.column_stack([np.full_like(tops, base), tops])[:, (0, 0, 1, 0, 1, 1)]
     return np.stack([xs, ys], axis=-1)
+
+
+def show_whole_shot(context: Context) -> None:
+    for area in context.screen.areas if context.screen else ():
+        if area.ui_type == "TIMELINE":
+            region = next(region for region in area.regions if region.type == "WINDOW")
+            with context.temp_override(area=area, region=region):
+                bpy.ops.anim.scene_range_frame()
 
 
 def register() -> None:

@@ -40,7 +40,7 @@ class SIGHTLINE_OT_delete_handle(OnPhoto):
     def _delete(self, index: int) -> None:
         handle = handles(self.match)[index]
         if handle.on is HandleOn.TIE:
-            together.run_remove_tie(together.TieRequest(camera=self.match, number=handle.number), everywhere=False)
+            together.run_remove_ties(together.TiesRequest(camera=self.match, numbers=[handle.number]), everywhere=False)
         elif handle.on is HandleOn.MARK:
             marking.run_remove_mark(marking.RemoveMarkRequest(camera=self.match, mark_id=handle.number))
         else:

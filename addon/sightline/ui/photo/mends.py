@@ -17,6 +17,7 @@ _CENTERED_LENS = PhotoSetting("lens", "Centered Lens", "CENTERED")
 _FREE_LENS = PhotoSetting("lens", "Free Lens", "FREE")
 
 CORRECT = Preset("add_mark", "Correct Corners", {"kind": "CORNER"})
+DELETE_WRONG_TIES = Preset("remove_tie", "Delete Wrong Ties", {"wrong": True})
 
 BOARDS: tuple[Entry, ...] = ("pick_board", _ADD["CORNER"])
 BY_HAND: tuple[Entry, ...] = (*BOARDS, _ADD["X"], _ADD["Y"], _ADD["Z"], _ADD["POINT"])
@@ -45,7 +46,7 @@ MENDS: dict[Code, tuple[Entry, ...]] = {
     Code.LENGTH_UPRIGHT: (_MEND["MAKE_HEIGHT"],),
     Code.OTHER_LAMPS: ("turn_off_lamps",),
     Code.RENDER_RESHAPED: ("use_photo",),
-    Code.WRONG_TIE: ("remove_tie",),
+    Code.WRONG_TIE: (DELETE_WRONG_TIES,),
     Code.NOT_JOINED: ("add_tie",),
     Code.BASELINE_ASSUMED: ("add_tie",),
     Code.MOVED_APART: ("solve_again",),

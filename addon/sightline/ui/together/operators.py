@@ -158,9 +158,18 @@ class SIGHTLINE_OT_remove_tie(_OnTie):
     bl_idname = "sightline.remove_tie"
     bl_label = "Delete Tie"
 
+    wrong: bool = props.Bool(name="Wrong", description="Those that were left out, instead", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
+        return "Delete this photo's clicks of the ties that were left out" if properties.wrong else str(cls.__doc__)
+
     def run(self, context: Context) -> None:
-        request = together.TieRequest(camera=self.match, number=_chosen_number(self.match))
-        together.run_remove_tie(request, everywhere=True)
+        left_out = [tie.number for tie in self.match.record.group.ties if tie.is_outlier]
+        request = together.TiesRequest(
+            camera=self.match, numbers=left_out if self.wrong else [_chosen_number(self.match)]
+        )
+        together.run_remove_ties(request, everywhere=not self.wrong)
 
 
 class SIGHTLINE_OT_solve_alone(OnPhoto):

@@ -1,6 +1,7 @@
 """One bundle adjustment over several photos' own marks and the ties between them."""
 
 import math
+import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -24,7 +25,8 @@ from .registration import FEWEST_TIES, Layout, Obstacle, register
 from .wrong_ties import wrong_clicks
 
 _ROBUST_SCALES_PX = (20, 3)  # the first draws in cameras that were solved alone, and the last ignores wrong ties
-_OFF_PLANE = 4  # standard deviations
+_OFF_PLANE = 4  # standard deviations, or fewer if the ties' median error is under the next
+_LOOSE_TIE_PX = 0.125
 _FEWEST_SPARE_ROWS = 6  # for the fit to show how exact the marks are
 _EXACT_PX = 0.01  # with fewer, only a fit this close is no chance
 _LEAST_PRIOR_WEIGHT = 1e-4
@@ -72,7 +74,11 @@ def solve_together(members: Sequence[Member]) -> Work[list[Joined]]:
 
 def _without_false_planes(bundle: Bundle) -> Bundle:
     """A tie that only happens to be clicked near a corner does not lie in the board's plane."""
-    is_off = {click for click, error in bundle.plane_errors().items() if error > _OFF_PLANE}
+    errors = bundle.plane_errors()
+    exactness = float(np.clip(statistics.median(bundle.errors_px.values()) / _LOOSE_TIE_PX, 0.1, 1))
+    # Some must stay, since they give the distances between the cameras.
+    allowed = max(_OFF_PLANE * exactness, 2 * statistics.median([*errors.values(), 0]))
+    is_off = {click for click, error in errors.items() if error > allowed}
     parts = (
         replace(part, planes={tie: plane for tie, plane in part.planes.items() if (part.member, tie) not in is_off})
         for part in bundle.parts
