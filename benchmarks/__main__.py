@@ -16,6 +16,8 @@ NAMES = (
     "chessboard",
     "matching",
     "boards",
+    "together",
+    "footage",
     "visibility",
     "scaling",
     "markers",

@@ -82,10 +82,17 @@ def tie(session, rng):
     cameras = [solve_on(session.folder / "photo.png", view, board) for view, board in zip(views, boards)]
     for number, camera in enumerate(cameras):
         camera[VIEW] = number
-    points = [*spots(8, rng), *Board().corners, *other.corners]
+    corners = np.concatenate([Board().corners, other.corners])
+    points = [point for point in (*spots(8, rng), *corners) if not _passes_for_another(point, corners, views)]
     api.solve_together(cameras, ties=ties_of(cameras, views, points), same_lens=same_lens)
     session.say(f"tie photos of {boards}, with same_lens={same_lens}")
     assert check_photos(session, rng) == []
+
+
+def _passes_for_another(point, corners, views):
+    """A tie within 3 px of a corner is taken to be on it."""
+    gaps = np.array([np.linalg.norm(view.project(corners) - view.project(point), axis=1) for view in views])
+    return ((gaps > 1e-6) & (gaps < 3)).any()
 
 
 def solve_again(session, rng):
