@@ -29,10 +29,11 @@ BOX = np.array(list(itertools.product((0.2, 0.4), (0.1, 0.3), (0, 0.2))))
 # The presets for its point tracker, and for the points that carry a plane track.
 BLENDER_MODELS = {"Default": "Loc", "Planar": "Perspective"}
 PEAK_MEMORY = """
-import os, resource, sys, json
+import json, os, pathlib, sys
 from sightline import api
 track = api.track_board(sys.argv[1], json.loads(sys.argv[2]))
-print(len(track.lost), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000, flush=True)
+kilobytes = pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+print(len(track.lost), int(kilobytes) // 1000, flush=True)
 os._exit(0)
 """
 
@@ -108,7 +109,7 @@ def rendered(folder, seed):
 
 
 def memory(folder):
-    """Each in a process of its own. The shot walks to and fro."""
+    """The peak of a process of its own, as Linux counts it. The shot walks to and fro."""
     views = hand_held(50, size=(1920, 1080))
     frames = list(drawn_frames(views))
     for count in (200, 2000):

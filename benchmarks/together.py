@@ -11,6 +11,7 @@ from blender_tests.truth.data import CHESS_GRID, DATA, MISSING, chessboards
 from blender_tests.truth.groups import SIZE, Board, clicked, eyes_of, solve_on, spots, ties_of, views_around
 from blender_tests.truth.views import opencv_calibration
 from sightline import api
+from sightline.core.calibration import remembered
 
 from .matching import empty_file
 from .timing import compare, seconds, show
@@ -34,6 +35,8 @@ def calibration():
 
     ours = seconds(lambda: api.solve_together(cameras, same_lens=True), 5, before=solve_alone)
     compare("13 chessboard photos", ours, seconds(opencv, 5), "OpenCV")
+    cold = seconds(lambda: api.solve_together(cameras, same_lens=True), 3, before=remembered._latest.clear)
+    compare("  the first time in a reopened file", cold, seconds(opencv, 5), "OpenCV")
     found = api.solve_together(cameras, same_lens=True)[0]
     matrix, terms = opencv()
     gaps = (

@@ -112,10 +112,13 @@ def test_photos_that_were_matched_with_no_clicks_share_their_ground(scene, tmp_p
     assert picks[0] == pytest.approx(picks[1], abs=0.01)
 
 
-def test_a_tie_that_only_looks_near_a_corner_is_not_put_on_the_board(scene, plain):
-    views, cameras, _, _ = tied(plain, (None, RUG))
-    above_a = Board().corners[0] + 0.003 * views[0].eye
-    api.solve_together(cameras, ties=ties_of(cameras, views, [above_a]))
+@pytest.mark.parametrize(("board", "on_corners"), [(None, 0), (RUG, 4)])
+def test_a_tie_that_only_stands_before_a_corner_is_not_put_on_the_board(scene, plain, board, on_corners):
+    rng = np.random.default_rng(0)
+    views = views_around(2, rng)
+    cameras = [solve_on(plain, views[0]), solve_on(plain, views[1], board)]
+    points = [*spots(10, rng), 0.2 * views[0].eye + (0.002, 0, 0), *Board().corners[:on_corners]]
+    assert codes(*api.solve_together(cameras, ties=ties_of(cameras, views, points))) == []
     assert eyes_of(cameras) == pytest.approx(true_eyes(views), abs=1e-4)
 
 

@@ -74,11 +74,11 @@ def solve_plan(plan: Plan, *, needed: Sequence[Match], must_join: bool = False) 
 def _alone(match: Match, options: LensOptions) -> Calibrated:
     """One photo may be too little for a lens that several tell. It then starts from a plainer one."""
     try:
-        return calibrated_as_stored(match, options)
+        return calibrated_as_stored(match, options, may_reuse=True)
     except SightlineError:
         if options.model != LensModel.FREE:
             raise
-        return calibrated_as_stored(match, replace(options, model=LensModel.CENTERED))
+        return calibrated_as_stored(match, replace(options, model=LensModel.CENTERED), may_reuse=True)
 
 
 def _check_in_common(asked: Sequence[Member], members: Sequence[Member]) -> None:

@@ -22,6 +22,7 @@ from ..solve import Calibration
 from ..uncertainty import board_sigma_px
 
 _SAME_SPOT_PX = 3  # a tie this near a corner or a known point is taken to be on it
+_BY_CHANCE = 0.005
 # Of the logarithm of a photo's scale, where the others may give it: for a camera's height, and for nothing at all.
 _HEIGHT_SIGMA = 0.1
 _ARBITRARY_SIGMA = 1.0
@@ -56,8 +57,9 @@ class Member:
         if not (len(spots) and self.ties):
             return planes
         distances = length(np.array(list(self.ties.values()))[:, None] - spots)
+        reach = _reach_px(distances, self.options.size)
         for number, nearest, distance in zip(self.ties, distances.argmin(axis=1), distances.min(axis=1)):
-            if distance >= _SAME_SPOT_PX:
+            if distance > reach:
                 continue
             if nearest < len(corners) and alone.board_plane is not None:
                 planes[number] = alone.board_plane
@@ -65,6 +67,16 @@ class Member:
                 place = known.points[nearest - len(corners)]
                 planes[number] = Plane.through(place, unit(alone.camera.eye - place))
         return planes
+
+
+def _reach_px(distances: Array, size: tuple[int, int]) -> float:
+    """How near a tie must be to a spot. Among many ties, some fall near one by chance, as Poisson's law says."""
+    nearest = np.sort(distances.min(axis=1))
+    nearest = nearest[nearest < _SAME_SPOT_PX]
+    expected = distances.size * np.pi * nearest**2 / math.prod(size)
+    counts = np.arange(1, len(nearest) + 1)
+    log_chances = counts * np.log(expected + 1e-12) - np.log(counts).cumsum()
+    return float(nearest[log_chances < math.log(_BY_CHANCE)].max(initial=-1))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

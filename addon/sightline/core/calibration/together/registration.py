@@ -259,7 +259,14 @@ def _relettered(board: Array, onto: Array) -> Iterator[Array]:
 
 def _ties_agree(first: Part, second: Part) -> bool:
     """With the two as they are registered, once their cameras have given way as far as their own marks allow."""
-    bundle = Bundle(tuple(replace(part, planes=part.member.planes) for part in (first, second)), (0, 0))
+    shared = first.member.ties.keys() & second.member.ties.keys()
+    in_planes = shared & {*first.member.planes, *second.member.planes}
+    # One tie may only happen to be clicked near a corner, and should not outvote the rest.
+    is_lone = len(in_planes) == 1 and len(shared) > FEWEST_TIES
+    is_lone &= in_planes.isdisjoint(first.member.ties_on_ground | second.member.ties_on_ground)
+    bundle = Bundle(
+        tuple(replace(part, planes={} if is_lone else part.member.planes) for part in (first, second)), (0, 0)
+    )
 
     def misfit(bundle: Bundle) -> float:
         """Of the better half, since some ties may be wrong."""
