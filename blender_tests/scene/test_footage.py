@@ -96,6 +96,12 @@ def test_it_holds_through_what_spoils_a_shot(scene, tmp_path, kind, faults, stra
     assert track.focal_px == pytest.approx(views[0].focal, rel=0.01)
 
 
+def test_a_dark_shot_is_tracked(scene, views, tmp_path):
+    paths = save_sequence(tmp_path, (frame // 8 for frame in drawn_frames(views)))
+    track = api.track_board(paths[0], views[0].corners, BOARD)
+    assert track.lost == () and misses_px(track.camera, views, BOX).max() < 0.5
+
+
 def test_a_board_of_unknown_size_gets_its_proportions(scene, views, movie):
     track = api.track_board(movie, views[0].corners)
     assert track.size[0] / track.size[1] == pytest.approx(BOARD[0] / BOARD[1], rel=0.003)

@@ -17,7 +17,9 @@ from .patches import FEWEST_PATCHES, Patches, Template, area
 from .pyramid import Pyramid
 
 _MOST_STEPS = 8
-_SETTLED = 0.12  # in samples. The shifts are linear over so short a step, so no further look is needed
+# Steps, in samples. Each on a blurred frame goes only part of the way, so the last one allowed must be short.
+_SETTLED = 0.04
+_NEARLY_SETTLED = 0.12
 _REACH = 1.5  # of a shift that the gradients can tell, in samples
 _AGREES = 0.6  # how far an inlier may be from the others' homography, in samples
 _MOST_UNEXPLAINED = 0.5  # of a patch's variance, by its template
@@ -127,7 +129,7 @@ def align(template: Template, frame: Pyramid, guess: Array, before: Alignment | 
     """On the finest scale that agrees, which in a blurred frame is a coarse one. `before` is the last frame's."""
     scales = _usable_scales(template, guess)
     if before is not None and before.patches is scales[0]:
-        found = _align_scale(template, scales[0], frame, guess, most_steps=3)
+        found = _align_scale(template, scales[0], frame, guess, most_steps=_MOST_STEPS - 2)
         if found is not None and found.inliers >= _AS_BEFORE * before.inliers and found.convinces:
             return found
     best = None
@@ -157,7 +159,7 @@ def _align_scale(
 ) -> Alignment | None:
     """None unless it settles."""
     level = min(max(round(patches.level + math.log2(_zoom(template, homography)) - 0.2), 0), frame.top)
-    for _ in range(most_steps):
+    for steps_left in reversed(range(most_steps)):
         shifts, votes, in_view = _shifts(template, patches, frame, level, homography)
         if np.count_nonzero(votes) < FEWEST_PATCHES:
             return None
@@ -165,7 +167,7 @@ def _align_scale(
         measured_at = homography
         change = np.append(terms, 0).reshape(3, 3)
         homography = homography + homography @ patches.from_unit @ change @ patches.to_unit
-        if step < _SETTLED:
+        if step < (_SETTLED if steps_left else _NEARLY_SETTLED):
             return Alignment(
                 patches=patches,
                 homography=homography,

@@ -5,13 +5,17 @@ import numpy as np
 from ..numerics.arrays import Array
 
 _SMALLEST_SIDE = 8
+_BLACK = 0.05  # so that dark detail keeps some contrast
 
 
 class Pyramid:
     """Level n has one pixel for each 2ⁿ × 2ⁿ of the picture. A level is made when it is first asked for."""
 
     def __init__(self, gray: Array) -> None:
-        self._levels = [np.ascontiguousarray(gray, dtype=np.float32)]
+        # A lens blurs light, and a codec blurs displayed values. Halfway between the two, neither moves an edge far.
+        light = np.add(gray, _BLACK, dtype=np.float32, order="C")
+        light *= np.sqrt(light)
+        self._levels = [light]
         self.size = (gray.shape[1], gray.shape[0])
         self.top = max(int(np.log2(min(self.size) / _SMALLEST_SIDE)), 0)
 
