@@ -122,6 +122,14 @@ def memory(folder):
         )
 
 
+def large_frames(folder):
+    views = hand_held(100, size=(1920, 1080), sweep=0.5)
+    path = save_movie(folder / "large.mp4", drawn_frames(views))
+    ours = seconds(lambda: api.track_board(path, views[0].corners), 3, before=empty_file)
+    theirs = np.median([blender_tracks(path, views[0].corners, "Perspective")[1] for _ in range(3)])
+    compare("100 frames of 1080p", ours, theirs, "four Planar tracks")
+
+
 def run():
     if DATA.is_dir():
         real_footage()
@@ -130,4 +138,5 @@ def run():
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(3):
             rendered(Path(folder), seed)
+        large_frames(Path(folder))
         memory(Path(folder))

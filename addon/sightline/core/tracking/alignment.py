@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics.arrays import Array, homogeneous
+from ..numerics.arrays import Array
 from .patches import FEWEST_PATCHES, Patches, Template, area
 from .pyramid import Pyramid
 
@@ -116,12 +116,14 @@ class Alignment:
         firmness = self.patches.firmness[is_inlier] @ unstretch
         firmness /= np.linalg.norm(firmness[:, 1], axis=-1)[:, None, None]
         votes = self.votes[is_inlier]
-        return Sighting(centers, pixels, firmness, np.minimum(votes / np.median(votes), 1))
+        usual = np.sort(votes)[len(votes) // 2]
+        kept = (centers, pixels, firmness, np.minimum(votes / usual, 1))
+        return Sighting(*(part.astype(np.float32) for part in kept))  # since every frame's is kept
 
 
 def mapped(homography: Array, pixels: Array) -> Array:
     """NaN behind the camera."""
-    moved = homogeneous(pixels) @ homography.T
+    moved = pixels @ homography[:, :2].T + homography[:, 2]
     return np.asarray(moved[..., :2] / np.where(moved[..., 2:] > 0, moved[..., 2:], np.nan))
 
 

@@ -34,7 +34,7 @@ _WORSE_THAN_MOST = 2.5
 # What a patch is off by, against a click's 1 px. Its errors are much alike on all frames, so many count as a few.
 _PATCH_SIGMA_PX = 0.2  # until a trial shows it
 _LEAST_PATCH_SIGMA_PX = 0.04
-_INDEPENDENT_FRAMES = 4
+_INDEPENDENT_FRAMES = 2
 _LEAST_CORNER_SIGMA_PX = 0.125
 _OTHER_FOCALS = (0.6, 2.5)  # times the one that is expected, for the starts
 
@@ -93,23 +93,24 @@ class Bundle:
         sightings = sightings.at(places)
         return (*fitted_poses(key, self.state, homographies, sightings, is_on_wall=self.is_on_wall), sightings)
 
-    def fit(self, seen: Mapping[int, Seen], frames: Sequence[int], patch_sigma_px: float, tolerance: float) -> Fit:
-        sigma = patch_sigma_px * math.sqrt(max(len(frames) / _INDEPENDENT_FRAMES, 1))
+    def fit(self, seen: Mapping[int, Seen], sigmas_px: Mapping[int, float], tolerance: float) -> Fit:
+        """To the frames that `sigmas_px` has, with what their patches are off by."""
+        alike = math.sqrt(max(len(sigmas_px) / _INDEPENDENT_FRAMES, 1))
         views = list(self.keys.values())
         state = dict(self.state)
         for frame, key in self.keys.items():
             assert isinstance(key.pose, KeyPose)
-            tracked = [seen[other] for other in frames if seen[other].key == frame]
-            for one, values in zip(tracked, self.poses(tracked)[0][:, 0] if tracked else ()):
+            tracked = {other: seen[other] for other in sigmas_px if seen[other].key == frame}
+            for other, values in zip(tracked, self.poses([*tracked.values()])[0][:, 0] if tracked else ()):
                 pose = Pose(free=FREE_POSE, pivot=key.pose.pivot, lens=key.lens)
-                block = PatchBlock(one.sighting, sigma, is_on_wall=self.is_on_wall)
+                block = PatchBlock(seen[other].sighting, alike * sigmas_px[other], is_on_wall=self.is_on_wall)
                 views.append(View(pose=pose, key=key.pose, blocks=(block,)))
                 state[pose] = values[None]
         problem = Problem.of(*views).with_priors(*self._priors())
         return refine(problem, state, robust=True, tolerance=tolerance)
 
-    def agreeing(self, seen: Mapping[int, Seen], frames: Sequence[int]) -> list[int]:
-        """Without the frames that fit far worse than most, whose patches must have found something else."""
+    def agreeing(self, seen: Mapping[int, Seen], frames: Sequence[int]) -> dict[int, float]:
+        """Their errors, without those that fit far worse than most, whose patches must have found something else."""
         errors: dict[int, float] = {}
         for key, view in self.keys.items():
             if tracked := [frame for frame in frames if seen[frame].key == key]:
@@ -117,7 +118,7 @@ class Bundle:
                 residuals = sightings.residuals(view.pose, self.state | {view.pose: values[:, 0]})
                 errors |= dict(zip(tracked, sightings.rms_px(residuals).tolist()))
         allowed = _WORSE_THAN_MOST * max(statistics.median([*errors.values(), 0]), _LEAST_PATCH_SIGMA_PX)
-        return [frame for frame, error in errors.items() if error <= allowed]
+        return {frame: error for frame, error in errors.items() if error <= allowed}
 
     def _priors(self) -> list[Prior]:
         lens = self.first.lens
@@ -137,13 +138,13 @@ def solve_bundle(marks: Mapping[int, PhotoMarks], options: LensOptions, seen: Ma
         focals = [expected * factor for factor in _OTHER_FOCALS]
     starts = [_start(marks, options, focal) for focal in focals]
     tracked = sorted(frame for frame, one in seen.items() if frame != one.key)
-    trials = {
-        start: start.fit(seen, _evenly(tracked, _TRIAL_FRAMES), _PATCH_SIGMA_PX, tolerance=1e-2) for start in starts
-    }
+    tried = dict.fromkeys(_evenly(tracked, _TRIAL_FRAMES), _PATCH_SIGMA_PX)
+    trials = {start: start.fit(seen, tried, tolerance=1e-2) for start in starts}
     best, trial = min(trials.items(), key=lambda item: robust_cost(item[1].residuals).item())
     best = replace(best, state=trial.state)
-    frames = _unlike(seen, best.agreeing(seen, _evenly(tracked, _CANDIDATE_FRAMES)), options.size)
-    fit = _trusting_good_corners(best.fit(seen, frames, _shown_sigma_px(trial), tolerance=1e-4))
+    sigmas = _patch_sigmas_px(best.agreeing(seen, _evenly(tracked, _CANDIDATE_FRAMES)))
+    chosen = {frame: sigmas[frame] for frame in _unlike(seen, list(sigmas), options.size)}
+    fit = _trusting_good_corners(best.fit(seen, chosen, tolerance=1e-4))
     return replace(best, state=fit.state), fit
 
 
@@ -175,11 +176,10 @@ def _with_weaker_patches(view: View, share: float) -> View:
     return replace(view, blocks=tuple(blocks))
 
 
-def _shown_sigma_px(trial: Fit) -> float:
-    of_patches = [part.residuals for view, part in zip(trial.problem.views, trial.parts) if view.key is not None]
-    sizes = np.abs(np.concatenate([[], *of_patches]))
-    sigma = np.median(sizes[sizes > 0]) / 0.6745 if sizes.any() else 0
-    return max(float(sigma) * _PATCH_SIGMA_PX, _LEAST_PATCH_SIGMA_PX)
+def _patch_sigmas_px(errors: Mapping[int, float]) -> dict[int, float]:
+    """A frame that fits worse than the good ones is blurred or covered, and its patches are then off all alike."""
+    good = max(float(np.percentile([*errors.values()] or [0], 25)), _LEAST_PATCH_SIGMA_PX)
+    return {frame: good * max(error / good, 1) ** 2 for frame, error in errors.items()}
 
 
 def _start(marks: Mapping[int, PhotoMarks], options: LensOptions, focal_px: float | None) -> Bundle:
