@@ -3,9 +3,12 @@ import json
 from contextlib import redirect_stdout
 
 import bpy
+import numpy as np
 import pytest
 from PIL import Image
 
+from blender_tests.truth.footage import BOARD, Faults, drawn_frames, hand_held, misses_px, save_movie
+from blender_tests.truth.groups import Board, views_around
 from blender_tests.truth.scenes import add, add_box, add_camera, add_floor, blender_pixels
 from blender_tests.truth.views import table_view
 from sightline.cli import main
@@ -160,3 +163,34 @@ def test_pick_and_markers_use_the_camera_and_the_ground_that_are_named(run, tmp_
     chosen = ("--camera", "Above", "--ground", "Guard")
     assert "2.0000, 3.0000, 0.5000" in run("pick", "yard.blend", "--pixel", "320,180", *chosen)[1]
     assert "2.0000, 3.0000, 0.5000" in run("markers", "yard.blend", "pixels.csv", "--save", "marked.blend", *chosen)[1]
+
+
+def test_photos_are_gathered_solved_together_and_measured_in(run, tmp_path):
+    views = views_around(2, np.random.default_rng(0), lens_mm=28, size=VIEW.size)
+    (tmp_path / "other.png").symlink_to(tmp_path / "photo.png")
+    for name, view in zip(("photo", "other"), views):
+        corners = pixels(view.project(Board().corners))
+        words = "--size", *Board().size, "--into", "yard.blend", "--save", "yard.blend"
+        assert run("solve", f"{name}.png", "--corners", *corners, *words)[0] == 0
+
+    def spot(*point):
+        return [f"{name}={pixels(view.project(point))[0]}" for name, view in zip(("photo", "other"), views)]
+
+    words = "--same-lens", "--out", "lens.json", "--save", "tied.blend"
+    assert run("together", "yard.blend", "--tie", *spot(1, 1, 1), "--tie", *spot(0, 1, 0.5), *words)[0] == 0
+    lens = json.loads((tmp_path / "lens.json").read_text())
+    assert lens["camera_matrix"][0][0] == pytest.approx(views[0].focal, rel=1e-4)
+    status, out, _ = run("locate", "tied.blend", *spot(1, 0.5, 1.25), "--to", *spot(1, 0.5, 0.5))
+    assert status == 0 and "1.2500" in out and "0.7500 +/-" in out
+    status, _, errors = run("locate", "tied.blend", "photo=1,2", "photo=3,4")
+    assert status == 2 and "name each camera once" in errors
+
+
+def test_track_saves_a_keyframed_camera(run, tmp_path):
+    views = hand_held(10, size=(480, 270), sweep=0.5)
+    save_movie(tmp_path / "shot.mp4", drawn_frames(views, faults=Faults(covered=range(7, 9))))
+    words = "--size", *BOARD, "--frame", 3, "--save", "shot.blend"
+    status, out, _ = run("track", "shot.mp4", "--corners", *pixels(views[2].corners), *words)
+    assert status == 0 and "8 of 10" in out and "lost on frames 7-8" in out
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert misses_px(bpy.context.scene.camera, views, views[0].corners_3d, [1, 10]).max() < 0.2

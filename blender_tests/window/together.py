@@ -57,7 +57,7 @@ def steps(hands):
     yield from hands.press("RET")
     yield from hands.settle(5)
     stored().group.active_tie, stored().group.other_tie = 3, 5
-    yield from hands.shot("together-solved")
+    yield from hands.shot("together")
     yield from hands.search("Add Marker at Tie")
     near(api.project(second, bpy.data.objects["Tie 4"].location), right.project(POSTS[0]), 1.5)
     near(bpy.data.objects["Tie 4"].location.z, 0.16, 0.01)

@@ -1,5 +1,6 @@
 """Geometry and solvers on numpy arrays in float64, free of Blender.
 
 `camera` takes pixels to rays, `rays` meets them with geometry, and `images` samples and draws pictures.
-`calibration`, `visibility`, `coverage` and `markers` build on those. `numerics` and `jobs` lie under them all.
+`calibration`, `tracking`, `visibility`, `coverage` and `markers` build on those.
+`numerics` and `jobs` lie under them all.
 """

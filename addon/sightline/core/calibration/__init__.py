@@ -5,5 +5,6 @@ With no clicks:  `automatic` (lines, by their `directions`), `boards`
 The problem:     `parameters` (the unknowns), `problem` (their residuals), `single_photo` (one photo's)
 The steps:       `starts`, then `ransac` over `minimal_solvers`, then `refinement` and `outliers`; `search` runs them
 Error bars:      `uncertainty`, from the marks' noise and from the `assumptions`
+More pictures:   `together/` (photos and their ties), `shot/` (footage), with `joint_errors` and `remembered`
 Afterward:       `diagnosis` and `misfit`, `snap`, `measure`, `sun`, `rectify`, `field`
 """

@@ -49,6 +49,8 @@ def _movie(path: Path) -> FootageFile:
     try:
         if image.source != "MOVIE" or not image.size[0]:
             raise _unreadable(path)
+        if image.frame_duration < 2:
+            raise SightlineError(f'Blender finds only one frame in "{path.name}": if it has more, convert it to MP4')
         return FootageFile(path, image.frame_duration)
     finally:
         bpy.data.images.remove(image)

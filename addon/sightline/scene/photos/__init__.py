@@ -2,7 +2,7 @@
 
 The match:       `match` (all that is derived from it), `marks`, `source` (its photo), `choosing` (the scene's)
 Changing it:     `editing` (first), `mark_edits`, `known_points`, `solving`, `dragging`, `tracing`, `finding`, `axes`,
-                 `placement`, `exchange` (fSpy and JSON)
+                 `placement`, `exchange` (fSpy and JSON); a solve is `calibrating`, `storing` and `refreshing`
 Made from it:    `solution`, `backdrop`, `followers` (its objects), `measuring`, `projection`, `top_view`
 Rendered over:   `composite`, with its `compositor` nodes, `plates` (a photo for each camera) and `display` (colors)
                  `redistortion` (its lens), `lighting` and `sun`
