@@ -1,5 +1,7 @@
 """A board tracked through footage, against the views that drew it, real footage, and Cycles."""
 
+import json
+
 import bpy
 import cv2
 import numpy as np
@@ -124,6 +126,30 @@ def test_distortion_is_solved_and_picks_go_through_it(scene, tmp_path):
     assert track.distortion[0] == pytest.approx(-0.2, abs=0.015) and codes(track) == []
     scene.frame_set(15)
     assert api.pick(track.camera, views[14].project(BOX[0])).location == pytest.approx(BOX[0], abs=1e-3)
+
+
+def test_a_known_lens_is_held(scene, tmp_path):
+    views = hand_held(12, size=(480, 270), lens_mm=26, sweep=0.5, distortion=(-0.2, 0.03), center=(250, 128))
+    lens = {"image_size": views[0].size, "camera_matrix": views[0].matrix.tolist(), "dist_coeffs": [-0.2, 0.03, 0, 0]}
+    (tmp_path / "lens.json").write_text(json.dumps(lens))
+    path = save_movie(tmp_path / "wide.mp4", drawn_frames(views))
+    track = api.track_board(path, views[0].corners, BOARD, known_lens=tmp_path / "lens.json")
+    assert (track.focal_px, *track.distortion) == pytest.approx((views[0].focal, -0.2, 0.03)) and codes(track) == []
+    scene.frame_set(12)
+    assert api.project(track.camera, BOX[1]) == pytest.approx(views[11].project(BOX[1]), abs=0.3)
+
+
+def test_a_distorted_composite_lays_the_box_where_the_lens_would(scene, tmp_path):
+    views = hand_held(16, seed=2, size=(480, 270), lens_mm=24, stray=0.45, distortion=(-0.2, 0))
+    path = save_movie(tmp_path / "wide.mp4", drawn_frames(views))
+    api.set_up_composite(api.track_board(path, views[0].corners, BOARD, distortion=True).camera, board_only=True)
+    scene.frame_set(8)
+    plain = render(scene, 4, "PNG")[..., :3]
+    assert np.abs(plain * 255 - frame_of(path, 8)).mean() < 2
+    far = max(BOX[1::2], key=lambda point: np.linalg.norm(views[7].project(point) - (240, 135)))
+    add_box("Speck", far, (0.012,) * 3).visible_shadow = False
+    changed = np.abs(render(scene, 4, "PNG")[..., :3] - plain).max(axis=2) > 0.05
+    assert np.argwhere(changed).mean(axis=0)[::-1] + 0.5 == pytest.approx(views[7].project(far), abs=1)
 
 
 def test_a_camera_that_does_not_move_about_a_board_that_faces_it_says_so(scene, tmp_path):

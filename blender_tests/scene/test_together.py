@@ -1,5 +1,7 @@
 """Several photos in one solve, against OpenCV's projections and its calibration."""
 
+import json
+
 import bpy
 import cv2
 import numpy as np
@@ -242,6 +244,18 @@ def test_a_group_outlives_its_first_photo_and_leaves_out_a_copy(extension, plain
         np.array([views[1].eye, views[2].eye, np.add(views[1].eye, (5, 0, 0))]), abs=1e-3
     )
     assert [len(camera.sightline_photo.group.ties) for camera in (*cameras[1:], copy)] == [14, 14, 0]
+
+
+def test_photos_with_a_known_lens_keep_it(scene, plain, tmp_path):
+    rng = np.random.default_rng(10)
+    views = views_around(3, rng, lens_mm=24, distortion=(-0.2, 0.03), center=(820, 590))
+    lens = {"image_size": SIZE, "camera_matrix": views[0].matrix.tolist(), "dist_coeffs": [-0.2, 0.03, 0, 0]}
+    (tmp_path / "lens.json").write_text(json.dumps(lens))
+    boards = (None, RUG, None)
+    cameras = [solve_on(plain, view, board, known_lens=tmp_path / "lens.json") for view, board in zip(views, boards)]
+    ties = ties_of(cameras, views, [*Board().corners, *spots(8, rng)])
+    assert codes(*api.solve_together(cameras, ties=ties, same_lens=True)) == []
+    assert api.locate(ties[2]).location == pytest.approx(Board().corners[2], abs=1e-4)
 
 
 def test_surveyed_photos_stay_on_their_map(scene, plain):

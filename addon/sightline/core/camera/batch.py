@@ -107,7 +107,7 @@ class CameraBatch:
         return None if self.distortion is None else Radial.of_two_terms(self.distortion)
 
     def _for_each(self, values: Array) -> Array:
-        return np.broadcast_to(values, (len(self.rotation), *values.shape[-2:]))
+        return np.broadcast_to(values, np.broadcast_shapes(values.shape, (len(self.rotation), 1, 1)))
 
     def _lens_terms(self) -> Array:
         distortion = np.zeros_like(self.center) if self.distortion is None else self.distortion
