@@ -59,6 +59,15 @@ def test_the_dots_of_real_footage_stay_where_they_were_picked(scene):
     assert np.median(misses) <= 0.25 and np.percentile(misses, 95) <= 0.5
 
 
+@needs_data
+def test_real_footage_is_read_rightly_backward(scene):
+    """Its frames are stored out of order. The corners on frame 400 follow from the dots."""
+    path, corners, dots = mire()
+    homography = cv2.getPerspectiveTransform(*dots[[0, 399]].astype(np.float32))
+    track = api.track_board(path, cv2.perspectiveTransform(corners[None], homography)[0], frame=400)
+    assert track.lost == () and dot_misses_px(track.camera, dots).mean(axis=1).max() < 0.6
+
+
 def test_it_tracks_both_ways_and_sets_the_scene_up(scene, views, movie):
     track = api.track_board(movie, views[9].corners, BOARD, frame=10)
     assert (track.frames, track.lost, codes(track)) == (tuple(range(1, 25)), (), [])
@@ -130,7 +139,11 @@ def test_distortion_is_solved_and_picks_go_through_it(scene, tmp_path):
 
 def test_a_known_lens_is_held(scene, tmp_path):
     views = hand_held(12, size=(480, 270), lens_mm=26, sweep=0.5, distortion=(-0.2, 0.03), center=(250, 128))
-    lens = {"image_size": views[0].size, "camera_matrix": views[0].matrix.tolist(), "dist_coeffs": [-0.2, 0.03, 0, 0]}
+    lens = {
+        "image_size": views[0].size,
+        "camera_matrix": views[0].matrix.tolist(),
+        "dist_coeffs": [-0.2, 0.03, 0, 0, 0],
+    }
     (tmp_path / "lens.json").write_text(json.dumps(lens))
     path = save_movie(tmp_path / "wide.mp4", drawn_frames(views))
     track = api.track_board(path, views[0].corners, BOARD, known_lens=tmp_path / "lens.json")

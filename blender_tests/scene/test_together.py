@@ -249,7 +249,7 @@ def test_a_group_outlives_its_first_photo_and_leaves_out_a_copy(extension, plain
 def test_photos_with_a_known_lens_keep_it(scene, plain, tmp_path):
     rng = np.random.default_rng(10)
     views = views_around(3, rng, lens_mm=24, distortion=(-0.2, 0.03), center=(820, 590))
-    lens = {"image_size": SIZE, "camera_matrix": views[0].matrix.tolist(), "dist_coeffs": [-0.2, 0.03, 0, 0]}
+    lens = {"image_size": SIZE, "camera_matrix": views[0].matrix.tolist(), "dist_coeffs": [-0.2, 0.03, 0, 0, 0]}
     (tmp_path / "lens.json").write_text(json.dumps(lens))
     boards = (None, RUG, None)
     cameras = [solve_on(plain, view, board, known_lens=tmp_path / "lens.json") for view, board in zip(views, boards)]

@@ -52,9 +52,8 @@ class Follower:
         if self._before is None:
             return self._searcher.best_repeat(frame, found)[0]
         centers = found.patches.centers[found.votes > 0]
-        is_steady = (
-            length(mapped(guess, centers) - mapped(found.homography, centers)).max() < _JERK * found.patches.spacing
-        )
+        surprise = length(mapped(guess, centers) - mapped(found.homography, centers)).max()
+        is_steady = surprise < _JERK * found.patches.spacing
         if not is_steady or found.agreement < self._before.agreement - 0.1:
             found, _ = self._searcher.best_repeat(frame, found)
         if found.share < _SUSPECT * self._before.share:

@@ -137,9 +137,8 @@ def _errors(pose: Pose, state: State, sightings: Sightings, board: Array) -> tup
     rates = (np.array(moved) - corners) / probe
     variances = np.einsum("ifcx,fij,jfcx->fc", rates, covariances, rates)
     is_in_picture = ((corners > 0) & (corners < pose.lens.size)).all(axis=-1)
-    return errors, (np.sqrt(variances) * np.where(is_in_picture, 1, _UNSEEN_CORNERS_SHARE)).max(axis=1) * np.maximum(
-        errors, _LEAST_PATCH_SIGMA_PX
-    )
+    growths = (np.sqrt(variances) * np.where(is_in_picture, 1, _UNSEEN_CORNERS_SHARE)).max(axis=1)
+    return errors, growths * np.maximum(errors, _LEAST_PATCH_SIGMA_PX)
 
 
 def _unchecked_misfits(seen: Mapping[int, Seen], errors: Mapping[int, float]) -> list[int]:

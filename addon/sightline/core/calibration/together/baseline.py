@@ -12,7 +12,7 @@ from .member import Part
 from .relative_pose import depths
 
 _SAME_LEVEL = 0.03  # of the camera's height
-_FEWEST_ON_GROUND = 3
+FEWEST_ON_GROUND = 3
 _LEAST_RISE = 0.08  # of the baseline, for a difference in height to tell its length
 
 
@@ -73,7 +73,7 @@ class Pair:
         # A wrong tie may lie lower still.
         for lowest in np.sort(drops[drops > 0])[::-1][: 1 + len(drops) // 8].tolist():
             on_ground = self._at(drops / lowest / (1 - _SAME_LEVEL / 2))
-            if len(on_ground) >= _FEWEST_ON_GROUND:
+            if len(on_ground) >= FEWEST_ON_GROUND:
                 return Assumed(1 / lowest, on_ground, shares_ground=False)
         return None
 

@@ -50,9 +50,9 @@ def depths(first: Array, second: Array, baseline: Array) -> tuple[Array, Array]:
     along_first = (first * baseline).sum(axis=-1)
     along_second = (second * baseline).sum(axis=-1)
     squared_sines = np.maximum(1 - cosines**2, 1e-12)
-    return (along_first - cosines * along_second) / squared_sines, (
-        cosines * along_first - along_second
-    ) / squared_sines
+    first_depths = (along_first - cosines * along_second) / squared_sines
+    second_depths = (cosines * along_first - along_second) / squared_sines
+    return first_depths, second_depths
 
 
 def _level(first: Array, second: Array, generator: np.random.Generator) -> tuple[Array, Array]:

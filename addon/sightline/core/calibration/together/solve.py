@@ -21,7 +21,8 @@ from ..solve import Calibration, result_of
 from ..uncertainty import shown_variance
 from .bundle import Bundle, Click
 from .member import Member, Part, first_parts
-from .registration import FEWEST_TIES, Layout, Obstacle, register
+from .registration import Layout, Obstacle, register
+from .resection import FEWEST_TIES
 from .wrong_ties import wrong_clicks
 
 _ROBUST_SCALES_PX = (20, 3)  # the first draws in cameras that were solved alone, and the last ignores wrong ties
