@@ -28,6 +28,6 @@ def test_a_job_gives_the_same_answers_on_a_map_in_other_units_and_after_reopenin
     assert invariance.trial(seed, tmp_path) == "right"
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", [*range(8), 1212, 1396])
 def test_edits_leave_tied_photos_and_tracked_footage_right_or_warned_of(tmp_path, seed):
     several.trial(seed, tmp_path)  # which asserts after each step

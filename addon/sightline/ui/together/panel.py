@@ -34,7 +34,7 @@ class SIGHTLINE_UL_photos(NumberedList):
     def draw_row(self, layout: UILayout, row: int) -> None:
         match = Match(current_scene().objects[row])
         record = match.record
-        split = layout.split(factor=0.65)
+        split = layout.split(factor=0.55)
         is_with_current = record.group.key and record.group.key == current_match().record.group.key
         split.label(text=match.object.name, icon="LINKED" if is_with_current else "IMAGE_DATA", translate=False)
         right = split.row()

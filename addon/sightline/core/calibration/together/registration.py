@@ -19,7 +19,7 @@ from ..parameters import Registration
 from .baseline import FEWEST_ON_GROUND, Pair
 from .member import Member, Part
 from .resection import ALL_STEPS, FEWEST_TIES, known_places, resected
-from .same_marks import same_marks, ties_agree
+from .same_marks import have_other_boards, same_marks, ties_agree
 
 _NEIGHBORS = 3  # that a photo is first fitted to
 _SAME_UP = math.cos(math.radians(4))
@@ -76,11 +76,18 @@ class _Frame:
         for member in sorted(tied, key=lambda member: -self._shared[member].total()):
             part = self._waiting[member]
             neighbors = [self._placed[other] for other, _ in self._shared[member].most_common(_NEIGHBORS)]
-            is_beside = not may_assume and self._place_beside(part, neighbors)
-            if is_beside or self._place_freely(part, neighbors, may_assume):
+            if self._place(part, neighbors, may_assume):
                 self._layout.obstacles.pop(member, None)
                 return True
         return False
+
+    def _place(self, part: Part, neighbors: list[Part], may_assume: bool) -> bool:
+        if may_assume:
+            return self._place_freely(part, neighbors, may_assume)
+        # Two boards that lie near each other could pass for sharing their coordinates.
+        if all(have_other_boards(part, neighbor) for neighbor in neighbors):
+            return self._place_freely(part, neighbors, may_assume) or self._place_beside(part, neighbors)
+        return self._place_beside(part, neighbors) or self._place_freely(part, neighbors, may_assume)
 
     def _add(self, part: Part) -> None:
         member = part.member
@@ -104,7 +111,8 @@ class _Frame:
             self._placed[member] = free.with_board_of(boards[part.view.board]) if part.view.board in boards else free
 
     def _place_beside(self, part: Part, neighbors: list[Part]) -> bool:
-        for neighbor in neighbors:
+        alike = [neighbor for neighbor in neighbors if not have_other_boards(part, neighbor)]
+        for neighbor in alike or neighbors:
             member = neighbor.member
             for scale, from_other in same_marks(part, neighbor):
                 gives_scale = part.member.has_scale and not self._has_scale

@@ -18,6 +18,12 @@ _MOST_STRAIN = 16  # in χ², of two photos' own marks, for their ties to fit
 _SAME_SIDES = 0.12
 
 
+def have_other_boards(part: Part, other: Part) -> bool:
+    """As far as their given sizes tell."""
+    first, second = (sorted(filter(None, one.member.alone.marks.board_size)) for one in (part, other))
+    return len(first) == len(second) == 2 and not np.allclose(first, second, rtol=1e-3)
+
+
 def same_marks(part: Part, other: Part) -> Iterator[tuple[float, Array]]:
     """Ways in which two photos may have been marked on the same things.
 
