@@ -430,6 +430,9 @@ def change_the_resolution(session, rng):
 
 
 def copy_the_scene(session, rng):
+    """Blender 4.5 frees an Alpha Over node's memory twice, if it saves a copy of one that it has read from a file."""
+    if bpy.app.version[:2] == (4, 5) and scene().node_tree and bpy.data.filepath:
+        return
     way = _one_of(rng, ["FULL_COPY", "LINK_COPY"])
     session.say(f"scene.new({way})")
     bpy.ops.scene.new(type=way)
