@@ -12,6 +12,7 @@ import numpy as np
 from blender_tests.truth.data import DATA, MISSING, mire
 from blender_tests.truth.footage import (
     BOARD,
+    BOX,
     dot_misses_px,
     drawn_frames,
     hand_held,
@@ -25,7 +26,6 @@ from sightline import api
 from .matching import empty_file
 from .timing import compare, seconds, show
 
-BOX = np.array(list(itertools.product((0.2, 0.4), (0.1, 0.3), (0, 0.2))))
 # The presets for its point tracker, and for the points that carry a plane track.
 BLENDER_MODELS = {"Default": "Loc", "Planar": "Perspective"}
 PEAK_MEMORY = """

@@ -8,15 +8,13 @@ import numpy as np
 from PIL import Image
 
 from blender_tests.truth.data import CHESS_GRID, DATA, MISSING, chessboards
-from blender_tests.truth.groups import SIZE, Board, clicked, eyes_of, solve_on, spots, ties_of, views_around
+from blender_tests.truth.groups import RUG, SIZE, Board, clicked, eyes_of, solve_on, spots, ties_of, views_around
 from blender_tests.truth.views import opencv_calibration
 from sightline import api
 from sightline.core.calibration import remembered
 
 from .matching import empty_file
 from .timing import compare, seconds, show
-
-RUG = Board((1.5, 1.0), (1.2, -0.9, 0), (0, 0, 0.6))
 
 
 def calibration():

@@ -12,6 +12,7 @@ from blender_tests.skips import needs_data
 from blender_tests.truth.data import mire
 from blender_tests.truth.footage import (
     BOARD,
+    BOX,
     Faults,
     dot_misses_px,
     drawn_frames,
@@ -27,8 +28,6 @@ from sightline.api import SightlineError
 from sightline.api.tracking import TrackRequest, run_track
 from sightline.core.calibration.given_marks import checked_marks
 from sightline.scene import lifetime
-
-BOX = np.array([(x, y, z) for x in (0.2, 0.4) for y in (0.1, 0.3) for z in (0, 0.2)])
 
 
 def codes(result):

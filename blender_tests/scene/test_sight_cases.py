@@ -13,7 +13,7 @@ from blender_tests.truth.scenes import add, add_box, add_camera, add_collection,
 from sightline import api
 from sightline.api.walking import WalkRequest, run_walk
 from sightline.core.coverage.bands import COLORS
-from sightline.core.visibility.records import frame_runs
+from sightline.core.numerics.runs import frame_runs
 
 
 def add_wall(name, left, right, y, bottom=-1.0, top=1.0):

@@ -11,7 +11,7 @@ from mathutils import Matrix
 from blender_tests.skips import needs_data
 from blender_tests.truth.data import CHESS_CORNERS, CHESS_GRID, CHESS_SIZE, chessboards
 from blender_tests.truth.drawings import draw_room, room_view
-from blender_tests.truth.groups import SIZE, Board, eyes_of, solve_on, spots, ties_of, views_around
+from blender_tests.truth.groups import RUG, SIZE, Board, eyes_of, solve_on, spots, ties_of, views_around
 from blender_tests.truth.scenes import add, blender_pixels, census
 from blender_tests.truth.views import looking, opencv_calibration
 from sightline import api
@@ -19,7 +19,6 @@ from sightline.api import SightlineError
 from sightline.scene.photos.dragging import HandleOn, handles
 from sightline.scene.photos.match import Match
 
-RUG = Board((1.5, 1.0), (1.2, -0.9, 0), (0, 0, 0.6))
 SHELF = Board((1.5, 1.0), (0.2, 0.4, 0.7), (0, 0, -0.9))
 RAMP = Board((1.5, 1.0), (0.2, 0.4, 0.2), (0.35, -0.3, 0.4))
 

@@ -14,6 +14,7 @@ from .scenes import add_box, add_camera, add_mesh, blender_pixels
 from .views import looking
 
 BOARD = (0.6, 0.4)
+BOX = np.array([(x, y, z) for x in (0.2, 0.4) for y in (0.1, 0.3) for z in (0, 0.2)])  # standing on it
 _TEXELS = 1000  # to a meter
 _FLOOR = 2.0  # how far it reaches from corner A
 

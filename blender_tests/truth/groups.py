@@ -29,6 +29,9 @@ class Board:
         return np.array(points, dtype=float) @ cv2.Rodrigues(np.array(self.turn, dtype=float))[0].T + self.at
 
 
+RUG = Board((1.5, 1.0), (1.2, -0.9, 0), (0, 0, 0.6))
+
+
 def views_around(count, rng, spread=0.7, heights=(1.5, 3.0), lens_mm=None, size=SIZE, **lens):
     """`spread` radians apart."""
     views = []

@@ -12,8 +12,8 @@ from ...api.tracking import TrackRequest, run_track
 from ...core.calibration.given_marks import checked_marks
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Vector
+from ...core.numerics.runs import frame_runs
 from ...scene import site
-from ...scene.footage.frames import run_text, runs_of
 from ...scene.objects import current_scene
 from ...scene.photos.match import scene_matches
 from ..blends import check_output, named, open_blend, save_if_asked, start_empty
@@ -87,7 +87,7 @@ def track(options: Namespace) -> None:
     table(
         [
             ("Frames tracked", f"{len(found.frames)} of {len(found.frames) + len(found.lost)}"),
-            ("Frames lost", ", ".join(map(run_text, runs_of(found.lost))) or "none"),
+            ("Frames lost", frame_runs(found.lost) or "none"),
             ("Focal length", focal_text(found.focal_px, found.focal_sigma_px)),
             ("Distortion k1, k2", numbers(found.distortion, 4)),
             ("Board size", numbers(found.size, 4)),

@@ -28,8 +28,8 @@ from ...core.coverage.bands import Band, checked_thresholds
 from ...core.coverage.plan import title_for
 from ...core.coverage.survey import Coverage
 from ...core.jobs.errors import SightlineError
+from ...core.numerics.runs import frame_runs
 from ...core.visibility.cone import Cone
-from ...core.visibility.records import frame_runs
 from ...formats.visibility_report import format_of
 from ...scene.objects import current_scene, file_path, if_in_scene
 from ...scene.sight.observers import stored_cone

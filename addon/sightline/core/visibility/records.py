@@ -44,17 +44,6 @@ class FrameRecords:
     warnings: tuple[Notice, ...]
 
 
-def frame_runs(frames: Iterable[int], step: int = 1) -> str:
-    """Frames in order, written as "1-5, 9"."""
-    runs: list[list[int]] = []
-    for frame in frames:
-        if runs and frame == runs[-1][-1] + step:
-            runs[-1].append(frame)
-        else:
-            runs.append([frame])
-    return ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-
-
 def seen_and_never_seen(frames: Iterable[FrameRecords]) -> tuple[dict[str, list[int]], tuple[str, ...]]:
     """The frames on which each target is seen, by name, and the names of the targets that never are."""
     by_name: dict[str, list[int]] = {}

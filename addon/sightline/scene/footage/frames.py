@@ -1,8 +1,7 @@
 """What tracking gave each frame, and whether that still holds."""
 
-import itertools
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, cast
 
 import numpy as np
@@ -12,6 +11,7 @@ from mathutils import Euler
 from ...core.camera.model import FLIP, without_scale
 from ...core.jobs.notices import Code, Notice, some_of
 from ...core.numerics.arrays import Array, length, translation
+from ...core.numerics.runs import run_text, runs_of
 from .. import settings
 from ..objects import as_array
 from ..settings.photo import PhotoSettings
@@ -43,16 +43,6 @@ def errors_px(record: PhotoSettings) -> Array:
 
 def lost_frames(record: PhotoSettings) -> list[int]:
     return cast(list[int], (np.flatnonzero(errors_px(record) < 0) + 1).tolist())
-
-
-def runs_of(frames: Iterable[int]) -> list[range]:
-    grouped = itertools.groupby(enumerate(frames), key=lambda numbered: numbered[1] - numbered[0])
-    listed = ([frame for _, frame in run] for _, run in grouped)
-    return [range(run[0], run[-1] + 1) for run in listed]
-
-
-def run_text(run: range) -> str:
-    return str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}"
 
 
 def lost_frames_warnings(lost: list[int]) -> tuple[Notice, ...]:

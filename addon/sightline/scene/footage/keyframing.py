@@ -9,6 +9,7 @@ from mathutils import Euler
 
 from ...core.camera.model import FLIP
 from ...core.numerics.arrays import Array
+from ...core.numerics.runs import run_text, runs_of
 from .. import settings
 from ..keyframes import curves_of
 from ..objects import as_matrix
@@ -73,12 +74,12 @@ def _fill(curve: FCurve, tracked: Array, values: Array) -> None:
 def _mark_lost(scene: Scene, before: list[int], now: list[int]) -> None:
     """Markers that the user has renamed or moved are theirs, and stay."""
     markers = scene.timeline_markers
-    old = {(run[0], _marker_name(run)) for run in frames.runs_of(before)}
+    old = {(run[0], _marker_name(run)) for run in runs_of(before)}
     for marker in [marker for marker in markers if (marker.frame, marker.name) in old and marker.camera is None]:
         markers.remove(marker)
-    for run in frames.runs_of(now):
+    for run in runs_of(now):
         markers.new(_marker_name(run), frame=run[0]).select = False
 
 
-def _marker_name(run: range) -> str:
-    return f"Lost {frames.run_text(run)}"
+def _marker_name(run: list[int]) -> str:
+    return f"Lost {run_text(run)}"

@@ -1,16 +1,10 @@
 """Operators that open photos and projects, and save what was found in them."""
 
-from collections.abc import Sequence
-
-import bpy
-import numpy as np
 from bpy.types import Context
 
 from ...api import matching
 from ...api.marking import KnownPointsRequest, run_import_known_points
 from ...api.measuring import MeasurementsExportRequest, RectifyRequest, run_measurements_export, run_rectify
-from ...core.calibration.given_marks import checked_marks
-from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
 from ...formats.documents import SUFFIXES
 from ...formats.units import Unit
@@ -18,10 +12,11 @@ from ...scene.cameras import scene_camera
 from ...scene.objects import current_scene
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
-from ...scene.settings.photo import BOARD_PLANES, LENSES
+from ...scene.settings.photo import LENSES
 from ..files import DropInViewport, Export, OnFile, SavesCsv, only
-from ..interaction import Lengthy, invoke_next
+from ..interaction import Lengthy
 from .frame import look_through
+from .on_board import OnBoard
 from .on_photo import OnPhoto
 from .operators import needs_measurements
 
@@ -31,44 +26,26 @@ _UNITS = [
 ]
 
 
-class SIGHTLINE_OT_solve_camera(OnFile):
+class SIGHTLINE_OT_solve_camera(OnBoard):
     """Open a photo and click the corners of a rectangle in it, to get the camera that took it"""
 
     bl_idname = "sightline.solve_camera"
     bl_label = "Solve Camera from Photo"
-    bl_options = {"UNDO"}
 
-    filter_image: bool = props.Bool(default=True, options={"HIDDEN"})
-    filter_folder: bool = props.Bool(default=True, options={"HIDDEN"})
-    # For scripts, which cannot click.
-    corners: Sequence[float] = props.FloatVector(
-        name="Corners", description="x and y of A, B, C and D", size=8, options={"HIDDEN", "SKIP_SAVE"}
-    )
-    size: Sequence[float] = props.FloatVector(
-        name="Size", description="AB and BC, with 0 for an unknown side", size=2, options={"HIDDEN", "SKIP_SAVE"}
-    )
     lens: str = props.Enum(name="Lens", items=LENSES, options={"HIDDEN", "SKIP_SAVE"})
-    focal_px: float = props.Float(name="Focal Length", description="0 to solve it", options={"HIDDEN", "SKIP_SAVE"})
-    distortion: bool = props.Bool(name="Distortion", options={"HIDDEN", "SKIP_SAVE"})
     snap: bool = props.Bool(name="Snap to Edges", options={"HIDDEN", "SKIP_SAVE"})
-    board: str = props.Enum(name="Board On", items=BOARD_PLANES, options={"HIDDEN", "SKIP_SAVE"})
 
     def run(self, context: Context) -> None:
         if self.given("corners"):
             self.warn(matching.run_solve(self._request()).warnings)
-        elif bpy.app.background:
-            raise SightlineError("With no window to click in, give the board's corners")
         else:
-            matching.run_open_photo(matching.OpenPhotoRequest(photo=self.path))
-            invoke_next(context, "add_mark", kind="CORNER")
+            self.ask_for_corners(lambda: matching.run_open_photo(matching.OpenPhotoRequest(photo=self.path)))
         look_through(context)
 
     def _request(self) -> matching.SolveRequest:
         return matching.SolveRequest(
             photo=self.path,
-            marks=checked_marks(
-                np.reshape(self.corners[:], (4, 2)), [side or None for side in self.size], board=self.board.lower()
-            ),
+            marks=self.given_marks(),
             lens=self.lens.lower(),
             focal_px=self.focal_px or None,
             distortion=self.distortion,

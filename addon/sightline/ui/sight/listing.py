@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import Context, Object, UILayout, WindowManager
 
-from ...core.visibility.records import Reason, Record, frame_runs
+from ...core.numerics.runs import frame_runs
+from ...core.visibility.records import Reason, Record
 from ...scene.objects import current_scene, select_only, view_layer
 from ...scene.settings import properties as props
 from ...scene.settings.changes import Topic, reacts_to

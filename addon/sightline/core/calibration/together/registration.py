@@ -211,10 +211,11 @@ class _Frame:
             neighbor = self._placed[neighbor.member]
 
         to_own = part.to_own.copy()
-        to_own[:3, 3] = part.own_camera.eye - to_own[:3, :3] @ eye
-        placed = part.registered(to_own, ALL_STEPS)
         if shares_ground:
             placed = part.registered(_on_one_ground(to_own, part, neighbor, eye), Registration.ON_GROUND)
+        else:
+            to_own[:3, 3] = part.own_camera.eye - to_own[:3, :3] @ eye
+            placed = part.registered(to_own, ALL_STEPS)
         self._add(replace(placed, planes=member.planes))
 
 

@@ -73,9 +73,10 @@ def ties_agree(first: Part, second: Part) -> bool:
         kinds = [sorted(errors.values()) for errors in (bundle.errors_px, bundle.plane_errors())]
         return max(errors[(len(errors) - 1) * 3 // 5] for errors in kinds if errors)
 
-    if misfit(bundle) < _FITS_PX / 2:
+    as_placed = misfit(bundle)
+    if as_placed < _FITS_PX / 2:
         return True
-    if misfit(bundle) > MAY_FIT * second.own_camera.lens.focal[0]:
+    if as_placed > MAY_FIT * second.own_camera.lens.focal[0]:
         return False
     refined = bundle.robustly_refined(LOOSE_PX, 1e-2).robustly_refined(_FITS_PX, 1e-2)
     before, after = (sum(_own_cost(part) for part in one.parts) for one in (bundle, refined))
