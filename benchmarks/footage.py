@@ -26,8 +26,8 @@ from sightline import api
 from .matching import empty_file
 from .timing import compare, seconds, show
 
-# The presets for its point tracker, and for the points that carry a plane track.
-BLENDER_MODELS = {"Default": "Loc", "Planar": "Perspective"}
+# Its motion models: the default one, and the one that suits points on a plane.
+BLENDER_MODELS = ("Loc", "Perspective")
 PEAK_MEMORY = """
 import json, os, pathlib, sys
 from sightline import api
@@ -75,9 +75,9 @@ def real_footage():
             f"median {np.median(by_frame):.2f} px, 95th {np.percentile(by_frame, 95):.2f} px",
         )
     show("  on the last 50 frames; frames lost", f"{misses[-50:].mean():.2f} px; {lost}")
-    for preset, model in BLENDER_MODELS.items():
+    for model in BLENDER_MODELS:
         runs = [blender_tracks(path, dots[0], model) for _ in range(3)]
-        compare(f"beside Blender's {preset} tracks", ours, np.median([taken for _, taken in runs]), "four tracks")
+        compare(f"beside Blender's {model} tracks", ours, np.median([taken for _, taken in runs]), "four tracks")
         theirs = np.linalg.norm(runs[0][0] - dots, axis=-1)
         kept = theirs[-50:, np.isfinite(theirs[-1])]
         show("  theirs on the last 50 frames; tracks lost", f"{kept.mean():.2f} px; {4 - kept.shape[1]}")
@@ -127,7 +127,7 @@ def large_frames(folder):
     path = save_movie(folder / "large.mp4", drawn_frames(views))
     ours = seconds(lambda: api.track_board(path, views[0].corners), 3, before=empty_file)
     theirs = np.median([blender_tracks(path, views[0].corners, "Perspective")[1] for _ in range(3)])
-    compare("100 frames of 1080p", ours, theirs, "four Planar tracks")
+    compare("100 frames of 1080p", ours, theirs, "four Perspective tracks")
 
 
 def run():

@@ -25,6 +25,9 @@ def steps(hands):
     with hands.in_view():
         bpy.ops.sightline.track_board("INVOKE_DEFAULT", True, filepath=str(path))
     yield from hands.until(is_busy)
+    for key, frame in (("UP_ARROW", 11), ("LEFT_ARROW", 10), ("DOWN_ARROW", 1)):
+        yield from hands.press(key)
+        assert scene.frame_current == frame
     corners = corners[::-1]
     for corner in corners[:3]:
         yield from hands.click(on_photo(hands, corner))

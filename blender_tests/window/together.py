@@ -39,6 +39,9 @@ def steps(hands):
     hands.checkpoint()
 
     yield from hands.search("Add Tie")
+    for shown in (second, first):
+        yield from hands.press("TAB")
+        assert bpy.context.scene.camera == shown
     for point in (*PARCEL_TOP[:3], *POSTS, TABLE[0]):
         yield from hands.until(lambda: installed("ui.interaction").running())
         yield from hands.click(on_photo(hands, left.project(point)))
