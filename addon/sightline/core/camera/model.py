@@ -112,7 +112,7 @@ class Camera:
 
 
 def angle_between(forward: Array, offsets: Array) -> Array:
-    return np.asarray(np.arctan2(length(np.cross(offsets, forward)), offsets @ forward))
+    return np.asarray(np.arctan2(length(np.cross(offsets, forward)), np.einsum("...i,i->...", offsets, forward)))
 
 
 def without_scale(matrix: Array) -> Array:

@@ -135,10 +135,9 @@ def _sample(triangles: Array, grid: _Grid) -> Iterator[_Samples]:
     low = np.zeros((count, 2), dtype=int)
     high = np.tile((grid.columns, grid.rows), (count, 1))
     for spans in scan(in_plan, low, high):
-        fragments = list(spans.fragments(spans.row * grid.columns + spans.start))
-        if fragments:
-            places, heights = (np.concatenate(field) for field in zip(*fragments))
-            yield _Samples(places, heights, normals[np.repeat(spans.window, spans.count)].astype(np.float32))
+        for fragments in spans.hits(grid.columns).fragments() if len(spans.row) else ():
+            facing = normals[fragments.spread(fragments.hits.owners)].astype(np.float32)
+            yield _Samples(fragments.places, fragments.depths, facing)
 
 
 def _uncovered(samples: _Samples, grid: _Grid, headroom: float) -> Cells:

@@ -32,6 +32,11 @@ def step(work: Work[Result], index: float, count: float) -> Work[Result]:
             yield (index + progress) / count
 
 
+def between(start: float, end: float, work: Work[Result]) -> Work[Result]:
+    """Run `work` as this stretch of the progress."""
+    return step(work, index=start / (end - start), count=1 / (end - start))
+
+
 def advance(work: Work[None], deadline: float) -> tuple[float, bool]:
     """Run until `time.perf_counter()` passes the deadline. Gives the progress, and whether the work is done."""
     for progress in work:

@@ -12,6 +12,9 @@ Pixel: TypeAlias = tuple[float, float]
 Point: TypeAlias = tuple[float, float, float]
 Vector: TypeAlias = Sequence[float] | Array  # a pixel or a point, as users give it
 
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)  # its fraction in 64 bits, for Fibonacci hashing
+_MOST_UNTHREADED_PRODUCTS = 250_000  # OpenBLAS's threshold
+
 
 def as_pixel(values: Array) -> Pixel:
     return float(values[0]), float(values[1])
@@ -80,3 +83,29 @@ def translation(offset: Array) -> Array:
     matrix = np.eye(4)
     matrix[:3, 3] = offset
     return matrix
+
+
+def sums_by_key(keys: Array, amounts: Array) -> tuple[Array, Array]:
+    """The distinct keys, in no order, and the sum for each. Hashing takes a fifth of the time of `np.unique`."""
+    found: list[tuple[Array, Array]] = [(keys[:0], np.empty(0))]
+    while len(keys):
+        bits = max(len(keys).bit_length() - 1, 1)
+        slots = (keys.astype(np.uint64) * _GOLDEN_RATIO >> np.uint64(64 - bits)).astype(np.intp)
+        table = np.full(2**bits, -1)
+        table[slots] = keys
+        has_slot = table.take(slots) == keys  # the others collided, and wait for the next round
+        taken = np.flatnonzero(table >= 0)
+        found.append((table[taken], np.bincount(slots, amounts * has_slot, minlength=len(table))[taken]))
+        keys = keys[~has_slot]
+        amounts = amounts[~has_slot]
+    distinct, sums = zip(*found)
+    return np.concatenate(distinct), np.concatenate(sums)
+
+
+def product(tall: Array, wide: Array, out: Array | None = None) -> Array:
+    """`tall @ wide`, in blocks so small that BLAS starts no threads, which would spin on and starve ours."""
+    result = np.empty((len(tall), wide.shape[1])) if out is None else out
+    stride = max(_MOST_UNTHREADED_PRODUCTS // wide.size, 1)
+    for first in range(0, len(tall), stride):
+        np.matmul(tall[first : first + stride], wide, out=result[first : first + stride])
+    return result

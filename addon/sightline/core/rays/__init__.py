@@ -1,6 +1,7 @@
 """What rays meet.
 
-`plane` is the ground, and `geometry` the instanced meshes. A camera's grid of rays goes through the `rasterizer`,
-which rests on `scanlines`. Loose rays go through a ray caster (`casting`), which finds its candidates in a `box_tree`.
-Level rays meet the `segments` of a `section`.
+`plane` is the ground, and `geometry` the instanced meshes, whose `cutouts` follow a formula of `opacity`.
+A camera's grid of rays goes through the `rasterizer`, which rests on `projection`, `convexity`, `scanlines` and
+`small_triangles`, and gives `layers` of `pixel_runs`. Loose rays go through a ray caster (`casting`), which finds its
+candidates in a `box_tree`. Level rays meet the `segments` of a `section`.
 """

@@ -17,6 +17,13 @@ class Crossings(NamedTuple):
     triangles: Array
 
 
+class Owners(NamedTuple):
+    """A line of sight passes the instances that have the same owner as it."""
+
+    of_lines: Array
+    of_instances: Array
+
+
 class RayCaster(Protocol):
     """Directions are of unit length, `limits` are distances, and `among` is a mask over the instances."""
 
@@ -26,6 +33,6 @@ class RayCaster(Protocol):
         """Where each ray first meets each instance on its way."""
         ...
 
-    def blockers(self, starts: Array, ends: Array, among: Array, ignore: Array | None = None) -> Array:
-        """The first instance on each line of sight, or NO_INSTANCE. `ignore` has one instance for each line."""
+    def blockers(self, starts: Array, ends: Array, among: Array, owners: Owners | None = None) -> Array:
+        """The first instance on each line of sight, or NO_INSTANCE."""
         ...

@@ -9,10 +9,13 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics.arrays import Array, transform
+from .convexity import outward_planes
+from .cutouts import Cutout
 
 BOX_CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 # Each bit of a corner's index is its side along one axis, and an edge joins two corners that differ in one bit.
 BOX_EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit])
+_MOST_CONVEX_TRIANGLES = 25_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +26,7 @@ class Shape:
     triangles: Array
     middle: Array  # of the box, in the mesh's own coordinates
     half: Array  # of the box's size
+    cutout: Cutout | None = None
 
     @classmethod
     def of(cls, vertices: Array, triangles: Array) -> "Shape":
@@ -35,7 +39,16 @@ class Shape:
 
     @cached_property
     def checksum(self) -> int:
-        return zlib.crc32(self.vertices.tobytes() + self.triangles.tobytes())
+        return zlib.crc32(
+            self.vertices.tobytes() + self.triangles.tobytes(), self.cutout.checksum if self.cutout else 0
+        )
+
+    @cached_property
+    def outward_planes(self) -> Array | None:
+        """None unless it is a convex solid, of a size that is quick to tell."""
+        if self.cutout is not None or len(self.triangles) > _MOST_CONVEX_TRIANGLES:
+            return None
+        return outward_planes(self.vertices, self.triangles)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,62 +1,45 @@
-"""Traces the pixel rays of a linear camera all at once, into a depth buffer for each instance.
+"""Traces the pixel rays of a linear camera all at once.
 
 The rays of such a camera form a grid, so the ones that meet a triangle can be listed instead of searched
 for. That gives the same hits as casting each ray, with no Python call for each.
-
-A buffer's depths grow with distance and are linear across the picture: -1/z under perspective, and z in an
-orthographic view.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from ..camera.lenses import Orthographic
 from ..camera.model import Camera
-from ..numerics.arrays import Array, chunks, homogeneous, runs
-from .geometry import BOX_EDGES, Geometry, Shape
-from .scanlines import Triangles, scan
+from ..numerics.arrays import Array, chunks, homogeneous, product, runs
+from . import small_triangles
+from .cutouts import Cutout
+from .geometry import Geometry
+from .layers import Layer
+from .pixel_runs import Hits, kept_hits
+from .projection import buffer_depth, picture_boxes, picture_matrix
+from .scanlines import Triangles, corner_weights, scan
 
 # More at once spreads numpy's cost for each call; fewer keeps the working arrays in the processor's cache.
-_TRIANGLES_AT_ONCE = 16_000
+_TRIANGLES_AT_ONCE = 48_000
 # A batch is the most that is traced without a pause, so a larger one is faster but holds up the interface for longer.
-_BATCH_COST = 300_000  # in triangles
+_BATCH_COST = 450_000  # in triangles
 _PIXELS_PER_TRIANGLE = 10  # that cost as much as one triangle does
-_BATCH_INSTANCES = 400
-# In pixels. It keeps a center that lies on the outline of a box, and costs a row of empty pixels now and then.
-_OUTLINE_SLACK = 1e-3
-
-Region: TypeAlias = tuple[slice, slice]  # the rows and the columns of a part of a picture
-
-
-class DepthTile(NamedTuple):
-    """The depth buffer of one instance alone, over the region that it may cover. Infinity where it does not."""
-
-    instance: int
-    region: Region
-    depths: Array
+_BATCH_INSTANCES = 1000
+# Each of these pays for its fixed cost only from here on: finding out whether a shape is convex, and sorting out
+# the small triangles.
+_LEAST_COPIES_TO_CULL = 16
+_LEAST_TRIANGLES_TO_SAMPLE = 500
 
 
-def buffer_depth(camera: Camera, z: float) -> float:
-    """What a depth buffer holds for a distance along the camera's axis."""
-    if isinstance(camera.lens, Orthographic):
-        return z
-    return -1 / max(z, 1e-30)
+class _Projected(NamedTuple):
+    """The vertices of copies of one shape, each as (vertices, copies)."""
 
-
-def picture_matrix(camera: Camera) -> Array:
-    """The camera model as a matrix: from the world to (x·w, y·w, w, z), with pixel centers at whole x and y."""
-    focal_x, focal_y = camera.lens.focal
-    center_x, center_y = camera.lens.center
-    lens = np.zeros((4, 4))
-    lens[0, 0] = focal_x
-    lens[1, 1] = focal_y
-    lens[3, 2] = 1
-    # w is 1 in an orthographic view, and z under perspective.
-    w_column = 3 if isinstance(camera.lens, Orthographic) else 2
-    lens[:3, w_column] = (center_x - 0.5, center_y - 0.5, 1)
-    return np.asarray(lens @ camera.view)
+    homogeneous: Array  # x·w, y·w, w, and the depth times w
+    pixels: Array  # x, y and the depth
+    columns: Array  # the first pixel center that is not before it, within the copy's window
+    rows: Array
+    is_behind: Array | None
 
 
 class Rasterizer:
@@ -66,151 +49,182 @@ class Rasterizer:
         self._geometry = geometry
         self._camera = camera
         self._matrix = picture_matrix(camera)
+        self._is_orthographic = isinstance(camera.lens, Orthographic)
 
         # Copies of one shape stand together, so that they are projected in one call.
         instances = instances[np.argsort(geometry.shape_of[instances], kind="stable")]
         corners = homogeneous(geometry.box_corners(instances)) @ self._matrix.T
         nearest_z = corners[..., 3].min(axis=1)
-        low, high = _picture_boxes(corners, camera)
+        low, high = picture_boxes(corners, camera)
         may_show = (high > low).all(axis=1) & (nearest_z < camera.far)
         self._instances = instances[may_show]
         self._low = low[may_show]
-        self._sizes = (high - low)[may_show]
+        self._high = high[may_show]
         self._crosses_near_clip = nearest_z[may_show] <= camera.near
+        self._copy_counts = np.bincount(geometry.shape_of[self._instances])
 
-        costs = geometry.triangle_counts[self._instances] + self._sizes.prod(axis=1) // _PIXELS_PER_TRIANGLE
+        areas = (self._high - self._low).prod(axis=1)
+        costs = geometry.triangle_counts[self._instances] + areas // _PIXELS_PER_TRIANGLE
         self.batches = list(chunks(np.maximum(costs, _BATCH_COST // _BATCH_INSTANCES), _BATCH_COST))
 
-    def tiles(self, batch: slice) -> list[DepthTile]:
+    def layer(self, batch: slice) -> Layer:
         low = self._low[batch]
-        sizes = self._sizes[batch]
-        widths = sizes[:, 0]
-        areas = sizes.prod(axis=1)
+        high = self._high[batch]
+        hits: list[Hits] = []
+        for part in _gathered(self._parts(batch)):
+            if isinstance(part, Hits):
+                hits.append(part)
+            else:
+                hits += [spans.hits(self._camera.size[0]) for spans in scan(part, low, high)]
+        if self._crosses_near_clip[batch].any():
+            near_depth = float(buffer_depth(self._camera, self._camera.near))
+            hits = [kept for each in hits for kept in _beyond(near_depth, each)]
+        return Layer(self._instances[batch], low, high - low, hits)
 
-        # All tiles of the batch lie end to end in one buffer, so that one pass fills them.
-        buffer = np.full(areas.sum(), np.inf, dtype=np.float32)
-        offsets = np.cumsum(areas) - areas
-        origins = offsets - low[:, 1] * widths - low[:, 0]  # where each tile would hold the pixel (0, 0)
-        near_depth = np.float64(buffer_depth(self._camera, self._camera.near))
-        needs_clipping = self._crosses_near_clip[batch].any()
-        for triangles in _gathered(self._triangles(batch)):
-            for spans in scan(triangles, low, low + sizes):
-                first_places = origins[spans.window] + spans.row * widths[spans.window] + spans.start
-                for places, depths in spans.fragments(first_places):
-                    if needs_clipping:
-                        depths[depths < near_depth] = np.inf
-                    np.minimum.at(buffer, places, depths.astype(np.float32))
+    def _parts(self, batch: slice) -> Iterator[Hits | Triangles]:
+        """Hits, and triangles that are still to be scanned."""
+        for run in runs(self._geometry.shape_of[self._instances[batch]]):
+            copies = slice(batch.start + run.start, batch.start + run.stop)
+            shape = self._geometry.shape(self._instances[copies.start])
+            projected = self._project(copies)
+            for triangle, copy in self._candidates(copies, projected):
+                corners = shape.triangles.take(triangle, axis=0).T.astype(np.intp, order="C")
+                corners *= copies.stop - copies.start
+                corners += copy
+                windows = run.start + copy
+                if shape.cutout is not None:
+                    triangles = self._triangles(projected, corners, windows)
+                    yield from self._cut_out(triangles, shape.cutout, triangle, batch)
+                elif projected.is_behind is None and len(triangle) >= _LEAST_TRIANGLES_TO_SAMPLE:
+                    yield from self._by_size(projected, corners, windows)
+                else:
+                    yield self._triangles(projected, corners, windows)
 
-        tiles = []
-        layout = zip(self._instances[batch].tolist(), low.tolist(), sizes.tolist(), offsets.tolist())
-        for instance, (left, top), (width, height), offset in layout:
-            region = (slice(top, top + height), slice(left, left + width))
-            tiles.append(DepthTile(instance, region, buffer[offset : offset + width * height].reshape(height, width)))
-        return tiles
-
-    def _triangles(self, batch: slice) -> Iterator[Triangles]:
-        """Each one's window is the place of its instance in the batch."""
-        instances = self._instances[batch]
-        crosses_near_clip = self._crosses_near_clip[batch]
+    def _project(self, copies: slice) -> _Projected:
+        instances = self._instances[copies]
+        vertices = homogeneous(self._geometry.shape(instances[0]).vertices)
         matrices = self._matrix @ self._geometry.matrices[instances]
-        for copies in runs(self._geometry.shape_of[instances]):
-            yield from _project(
-                self._geometry.shape(instances[copies.start]),
-                matrices[copies],
-                self._camera,
-                first_window=copies.start,
-                crosses_near_clip=bool(crosses_near_clip[copies].any()),
-            )
-
-
-def _picture_boxes(corners: Array, camera: Camera) -> tuple[Array, Array]:
-    """The pixels that the part of each box beyond the near clip may cover, as first and one past last."""
-    is_beyond = corners[..., 3] >= camera.near
-    low, high = _bounds(corners, is_beyond)
-
-    # A box that the near clip cuts also reaches to the points where its edges cross it.
-    cut = np.flatnonzero(is_beyond.any(axis=1) & ~is_beyond.all(axis=1))
-    starts = corners[cut][:, BOX_EDGES[:, 0]]
-    ends = corners[cut][:, BOX_EDGES[:, 1]]
-    crosses = (starts[..., 3] < camera.near) != (ends[..., 3] < camera.near)
-    share = (camera.near - starts[..., 3]) / np.where(crosses, ends[..., 3] - starts[..., 3], 1)
-    cut_low, cut_high = _bounds(starts + share[..., None] * (ends - starts), crosses)
-    low[cut] = np.minimum(low[cut], cut_low)
-    high[cut] = np.maximum(high[cut], cut_high)
-
-    first = np.clip(np.ceil(low - _OUTLINE_SLACK), 0, camera.size)
-    past_last = np.clip(np.ceil(high + _OUTLINE_SLACK), 0, camera.size)
-    return first.astype(int), past_last.astype(int)
-
-
-def _bounds(points: Array, counts: Array) -> tuple[Array, Array]:
-    """The box in the picture around each row of homogeneous points, of those that count."""
-    pixels = points[..., :2] / np.maximum(points[..., 2:3], 1e-30)
-    low = np.where(counts[..., None], pixels, np.inf).min(axis=1)
-    high = np.where(counts[..., None], pixels, -np.inf).max(axis=1)
-    return low, high
-
-
-def _project(
-    shape: Shape, matrices: Array, camera: Camera, *, first_window: int, crosses_near_clip: bool
-) -> Iterator[Triangles]:
-    """Project copies of a shape, and drop the triangles that fall between pixel centers or off the picture."""
-    copies = len(matrices)
-    width, height = camera.size
-    is_orthographic = isinstance(camera.lens, Orthographic)
-    # Each of these is (vertices, copies).
-    x, y, w, z = homogeneous(shape.vertices) @ np.ascontiguousarray(matrices.transpose(1, 2, 0))
-    if crosses_near_clip and not is_orthographic:
-        is_behind = z <= camera.near / 2
-        scale = 1 / np.where(is_behind, 1, w)
-    else:
+        points = np.empty((4, len(vertices), len(instances)))
+        for coordinate, rows_of_copies in zip(points, np.ascontiguousarray(matrices.transpose(1, 2, 0))):
+            product(vertices, rows_of_copies, out=coordinate)
+        w = points[2]
         is_behind = None
-        scale = 1 / w
-    columns = np.clip(np.ceil(x * scale), 0, width).astype(np.int32)
-    rows = np.clip(np.ceil(y * scale), 0, height).astype(np.int32)
+        if not self._is_orthographic:
+            points[3] = -1  # w is z here, and the depth is -1/z
+            if self._crosses_near_clip[copies].any():
+                is_behind = w <= self._camera.near / 2
+                w = np.where(is_behind, 1, w)
+        pixels = np.empty((3, *w.shape))
+        np.divide(points[:2], w, out=pixels[:2])
+        np.divide(points[3], w, out=pixels[2])
+        centers = np.ceil(pixels[:2])
+        np.maximum(centers, self._low[copies].T[:, None].astype(float), out=centers)
+        np.minimum(centers, self._high[copies].T[:, None].astype(float), out=centers)
+        columns, rows = centers.astype(np.int16 if max(self._camera.size) < 2**15 else np.int32)
+        return _Projected(points, pixels, columns, rows, is_behind)
 
-    stride = max(_BATCH_COST // copies, 1)
-    for first_triangle in range(0, len(shape.triangles), stride):
-        vertices = shape.triangles[first_triangle : first_triangle + stride].T
-        may_show = _differ(columns[vertices]) & _differ(rows[vertices])
-        if is_behind is not None:
-            # A corner behind the camera has no pixel, so its triangle may cover any row.
-            may_show |= is_behind[vertices].any(axis=0)
-            may_show &= ~is_behind[vertices].all(axis=0)
-        kept = np.flatnonzero(may_show)
-        for first in range(0, len(kept), _TRIANGLES_AT_ONCE):
-            triangle, copy = np.divmod(kept[first : first + _TRIANGLES_AT_ONCE], copies)
-            corners = vertices.take(triangle, axis=1) * copies + copy
-            corner_rows = rows.take(corners)
-            top = corner_rows.min(axis=0)
-            bottom = corner_rows.max(axis=0)
-            if is_behind is not None:
-                reaches_behind = is_behind.take(corners).any(axis=0)
-                top[reaches_behind] = 0
-                bottom[reaches_behind] = height
-            # Times w, which is z under perspective, the depth -1/z is -1 everywhere.
-            depth = z.take(corners) if is_orthographic else np.full(corners.shape, -1.0)
-            yield Triangles(
-                x=x.take(corners),
-                y=y.take(corners),
-                w=w.take(corners),
-                depth=depth,
-                top=top,
-                bottom=bottom,
-                window=first_window + copy,
+    def _candidates(self, copies: slice, projected: _Projected) -> Iterator[tuple[Array, Array]]:
+        """Triangles and their copies, without those that fall between pixel centers, or are behind their own solid."""
+        count = copies.stop - copies.start
+        triangles = self._geometry.shape(self._instances[copies.start]).triangles
+        facing = self._facing(copies)
+        stride = max(_BATCH_COST // count, 1)
+        for first in range(0, len(triangles), stride):
+            part = slice(first, first + stride)
+            vertices = triangles[part].T.astype(np.intp, order="C")
+            may_show = _differ(projected.columns.take(vertices, axis=0)) & _differ(
+                projected.rows.take(vertices, axis=0)
             )
+            if projected.is_behind is not None:
+                # A corner behind the camera has no pixel, so its triangle may cover any row.
+                may_show |= projected.is_behind[vertices].any(axis=0)
+                may_show &= ~projected.is_behind[vertices].all(axis=0)
+            if facing is not None:
+                may_show &= facing[part]
+            kept = np.flatnonzero(may_show)
+            for pairs in np.array_split(kept, -(-len(kept) // _TRIANGLES_AT_ONCE)) if len(kept) else ():
+                triangle = pairs // count
+                yield first + triangle, pairs - triangle * count
+
+    def _facing(self, copies: slice) -> Array | None:
+        """Of a convex solid, the triangles of each copy that may be nearest. All may, once the near clip opens it."""
+        geometry = self._geometry
+        instances = self._instances[copies]
+        if self._copy_counts[geometry.shape_of[instances[0]]] < _LEAST_COPIES_TO_CULL:
+            return None
+        planes = geometry.shape(instances[0]).outward_planes
+        if planes is None:
+            return None
+        eyes = np.empty((4, len(instances)))
+        if self._is_orthographic:
+            eyes[:3] = (geometry.inverses[instances] @ -self._camera.forward).T
+            eyes[3] = 0
+        else:
+            eyes[:3] = np.einsum(
+                "nij,nj->in", geometry.inverses[instances], self._camera.eye - geometry.middles[instances]
+            )
+            eyes[3] = 1
+        eyes[:, self._crosses_near_clip[copies]] = 0
+        return np.asarray(product(planes, eyes) >= 0)
+
+    def _triangles(self, projected: _Projected, corners: Array, windows: Array) -> Triangles:
+        rows = projected.rows.take(corners)
+        top = rows.min(axis=0).astype(int)
+        bottom = rows.max(axis=0).astype(int)
+        if projected.is_behind is not None:
+            reaches_behind = projected.is_behind.take(corners).any(axis=0)
+            top[reaches_behind] = 0
+            bottom[reaches_behind] = self._camera.size[1]
+        x, y, w, depth = projected.homogeneous.reshape(4, -1).take(corners, axis=1)
+        return Triangles(x=x, y=y, w=w, depth=depth, top=top, bottom=bottom, window=windows)
+
+    def _by_size(self, projected: _Projected, corners: Array, windows: Array) -> Iterator[Hits | Triangles]:
+        columns = projected.columns.take(corners, mode="clip")
+        rows = projected.rows.take(corners, mode="clip")
+        left = columns.min(axis=0)
+        top = rows.min(axis=0)
+        widths = columns.max(axis=0) - left
+        heights = rows.max(axis=0) - top
+        large = np.flatnonzero(np.maximum(widths, heights) > small_triangles.LONGEST_SIDE)
+        if 2 * len(large) > len(windows):
+            yield self._triangles(projected, corners, windows)
+            return
+        yield self._triangles(projected, corners.take(large, axis=1), windows.take(large))
+        pixels = projected.pixels.reshape(3, -1).take(corners, axis=1, mode="clip")
+        for found in small_triangles.sample(pixels, left=left, top=top, widths=widths, heights=heights):
+            places = found.row.astype(int) * self._camera.size[0] + found.column
+            yield Hits.single(windows.take(found.triangle), places, found.depth)
+
+    def _cut_out(self, triangles: Triangles, cutout: Cutout, in_shape: Array, batch: slice) -> Iterator[Hits]:
+        for spans in scan(triangles, self._low[batch], self._high[batch]):
+            hits = spans.hits(self._camera.size[0])
+            is_mapped = cutout.is_mapped(in_shape[spans.triangle])
+            yield hits.where(~is_mapped)
+            for fragments in hits._replace(owners=spans.triangle).where(is_mapped).fragments():
+                triangle = fragments.spread(fragments.hits.owners)
+                row, column = np.divmod(fragments.places, self._camera.size[0])
+                weights = corner_weights(triangles, triangle, column, row)
+                kept = kept_hits(fragments, cutout.is_opaque(in_shape[triangle], weights))
+                yield kept._replace(owners=triangles.window[kept.owners])
 
 
 def _differ(corners: Array) -> Array:
     return np.asarray((corners[0] != corners[1]) | (corners[0] != corners[2]))
 
 
-def _gathered(parts: Iterator[Triangles]) -> Iterator[Triangles]:
+def _beyond(near_depth: float, hits: Hits) -> Iterator[Hits]:
+    is_beyond = np.minimum(hits.depths, hits.last_depths) >= near_depth
+    yield hits.where(is_beyond)
+    for fragments in hits.where(~is_beyond).fragments():
+        yield kept_hits(fragments, fragments.depths >= near_depth)
+
+
+def _gathered(parts: Iterator[Hits | Triangles]) -> Iterator[Hits | Triangles]:
     """Gather the triangles of small meshes, so that they share the fixed cost of a scan."""
     waiting: list[Triangles] = []
     count = 0
     for part in parts:
-        if len(part.window) > _TRIANGLES_AT_ONCE // 4:
+        if isinstance(part, Hits) or len(part.window) > _TRIANGLES_AT_ONCE // 4:
             yield part
             continue
         waiting.append(part)

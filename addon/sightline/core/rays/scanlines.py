@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..numerics.arrays import Array, chunks, ranges
+from ..numerics.arrays import Array, chunks
+from .pixel_runs import Hits
 
 # More at once spreads numpy's cost for each call; fewer keeps the working arrays in the processor's cache.
-_ROWS_AT_ONCE = 32_000
-_FRAGMENTS_AT_ONCE = 100_000
+_ROWS_AT_ONCE = 64_000
 
 
 class Triangles(NamedTuple):
@@ -47,56 +47,70 @@ class Spans:
     """Runs of covered pixels, each within one row of one triangle."""
 
     window: Array
+    triangle: Array
     row: Array
     start: Array  # the first column
     count: Array
     depth: Array  # at the first pixel
     slope: Array  # the change of depth from one pixel to the next
 
-    def fragments(self, first_places: Array) -> Iterator[tuple[Array, Array]]:
-        """The place in a flat buffer and the depth of every pixel, given the place of each span's first pixel."""
-        for part in chunks(self.count, _FRAGMENTS_AT_ONCE):
-            count = self.count[part]
-            steps = ranges(np.zeros_like(count), count)
-            depths = np.repeat(self.slope[part], count) * steps
-            depths += np.repeat(self.depth[part], count)
-            places = np.repeat(first_places[part], count)
-            places += steps
-            yield places, depths
+    def hits(self, width: int) -> Hits:
+        """Owned by their windows."""
+        return Hits(self.window, self.row * width + self.start, self.count, self.depth, self.slope)
 
 
 def scan(triangles: Triangles, low: Array, high: Array) -> Iterator[Spans]:
     """The spans that triangles cover. Each window runs from its pixel in `low` to just before its pixel in `high`."""
     a, b, c = _edge_lines(triangles)
     determinant = (c * triangles.w).sum(axis=0)
-    facing = np.sign(determinant)
     top = np.maximum(triangles.top, low[:, 1].take(triangles.window))
     bottom = np.minimum(triangles.bottom, high[:, 1].take(triangles.window))
     heights = np.where(determinant != 0, np.maximum(bottom - top, 0), 0)
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+        weights = triangles.depth / determinant
+        slopes, depth_rates, depth_offsets = (np.einsum("in,in->n", each, weights) for each in (a, b, c))
+    facing = np.sign(determinant)
+    rates = a * facing + 0.0  # the sum turns -0 into +0, so that a level edge always counts as a left one
+    b *= -facing
+    c *= -facing
+    lefts = low[:, 0].take(triangles.window).astype(float)
+    rights = high[:, 0].take(triangles.window).astype(float)
 
     for part in chunks(heights, _ROWS_AT_ONCE):
-        # From here there is one entry for each row of each triangle, along which an edge is rate·x + offset.
+        # From here there is one entry for each row of each triangle, which is inside where rate·x ≥ b·row + c.
         triangle = np.repeat(np.arange(part.start, part.stop), heights[part])
-        row = ranges(top[part], heights[part])
-        window = triangles.window.take(triangle)
-        rate = a.take(triangle, axis=1)
-        offset = b.take(triangle, axis=1) * row + c.take(triangle, axis=1)
-        sign = facing.take(triangle)
-        start, stop = _inside(rate * sign, offset * sign, low[:, 0].take(window), high[:, 0].take(window))
+        row = np.arange(len(triangle)) + (top[part] - np.cumsum(heights[part]) + heights[part]).take(
+            triangle - part.start
+        )
+        y = row.astype(float)
+        start = lefts.take(triangle)
+        stop = rights.take(triangle)
+        for edge in range(3):
+            _narrow(start, stop, rates[edge].take(triangle), b[edge].take(triangle) * y + c[edge].take(triangle))
+        np.ceil(start, out=start)
+        np.ceil(stop, out=stop)
 
         covered = np.flatnonzero(stop > start)
         start = start.take(covered)
         triangle = triangle.take(covered)
-        weights = triangles.depth.take(triangle, axis=1) / determinant.take(triangle)
-        slope = (rate.take(covered, axis=1) * weights).sum(axis=0)
+        slope = slopes.take(triangle)
         yield Spans(
-            window=window.take(covered),
+            window=triangles.window.take(triangle),
+            triangle=triangle,
             row=row.take(covered),
             start=start.astype(int),
             count=(stop.take(covered) - start).astype(int),
-            depth=(offset.take(covered, axis=1) * weights).sum(axis=0) + slope * start,
+            depth=depth_offsets.take(triangle) + depth_rates.take(triangle) * y.take(covered) + slope * start,
             slope=slope,
         )
+
+
+def corner_weights(triangles: Triangles, which: Array, columns: Array, rows: Array) -> Array:
+    """As (count, 3), for one pixel of each of those triangles. They hold in space, and not just in the picture."""
+    a, b, c = (field.take(which, axis=1) for field in _edge_lines(triangles))
+    weights = a * columns + b * rows + c
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray((weights / weights.sum(axis=0)).T)
 
 
 def _edge_lines(triangles: Triangles) -> tuple[Array, Array, Array]:
@@ -109,14 +123,11 @@ def _edge_lines(triangles: Triangles) -> tuple[Array, Array, Array]:
     return a, b, c
 
 
-def _inside(rate: Array, offset: Array, start: Array, stop: Array) -> tuple[Array, Array]:
-    """Narrow the columns from `start` to just before `stop` to those where rate·x + offset ≥ 0 for all three edges."""
+def _narrow(start: Array, stop: Array, rate: Array, least: Array) -> None:
+    """The columns from `start` to just before `stop`, in place, to those where rate·x ≥ least."""
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        rate += 0.0  # turns -0 into +0, so that a level edge always counts as a left one
-        crossing = -offset / rate
-        # +∞ for a left edge, which then moves only the start; -∞ for a right edge, which moves only the stop.
-        side = np.copysign(np.inf, rate)
-        for edge in range(3):
-            start = np.fmax(start, np.minimum(crossing[edge], side[edge]))
-            stop = np.fmin(stop, np.maximum(crossing[edge], side[edge]))
-    return np.ceil(start), np.ceil(stop)
+        crossing = least / rate
+    # +∞ for a left edge, which then moves only the start; -∞ for a right edge, which moves only the stop.
+    side = np.copysign(np.inf, rate)
+    np.fmax(start, np.minimum(crossing, side), out=start)
+    np.fmin(stop, np.maximum(crossing, side), out=stop)

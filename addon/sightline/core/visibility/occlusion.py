@@ -1,157 +1,230 @@
 """Counts how much of each target's silhouette shows, and what occludes the rest.
 
-A first pass merges the obstacles' tiles into one depth buffer. A second compares each target's tile with it.
+The obstacles go into one depth buffer. A silhouette shows where the buffer holds its own target, and is occluded by
+what the buffer holds elsewhere. Depths are compared again only where that may be wrong: for a target that is no
+obstacle, and for one that touches its occluder, and so may have the same surface.
 """
 
-from collections import defaultdict
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from ..jobs.work import Work
-from ..numerics.arrays import Array
+from ..jobs.threads import in_threads
+from ..jobs.work import Work, between
+from ..numerics.arrays import Array, length, sums_by_key
+from ..rays.box_tree import BOX_SLACK
 from ..rays.casting import NO_INSTANCE
-from ..rays.rasterizer import DepthTile
-from .ray_grids import RayGrid
-from .records import Box
+from ..rays.geometry import Geometry
+from ..rays.layers import Layer
+from ..rays.pixel_runs import Hits, IndexRuns, Runs, kept_hits
+from .depth_buffer import DepthBuffer
+from .ray_grids import Batch, RayGrid
+from .targets import Targets
 
-# Both passes need the tiles. Past this many depths (of 4 bytes each) they are traced again instead of kept.
-_MOST_KEPT_DEPTHS = 60_000_000
+# Hits are needed again where depths are compared. Past this many (of 40 bytes at most) they are traced again instead.
+_MOST_KEPT_HITS = 3_000_000
 # Depths that differ by less than this share are one surface, as far as float32 can tell.
 SAME_DEPTH = 4e-6
 # Where two surfaces cross, some rays tie too. A shared surface has at least this many, and this share of what shows.
 _LEAST_TIED_RAYS = 4
 _LEAST_TIED_SHARE = 0.05
 _LARGEST_HEAP_BLOCK = 31_000_000  # bytes: just under the most that glibc raises its threshold to
-_FIRST_PASS_SHARE = 0.7  # of the time, for the progress bar
+_LONG_HIT = 16  # pixels: a shorter one is quicker to compare than to cut
+_TRACING_SHARE = 0.8  # of the time, for the progress bar
 
 
-class DepthBuffer(NamedTuple):
-    """The nearest obstacle along each ray of a grid."""
+class Traced(NamedTuple):
+    """What shows on one grid. The runs are owned by leaders."""
 
-    depths: Array
-    instances: Array
+    grid: RayGrid
+    buffer: DepthBuffer
+    nearest: Array  # its instances
+    shown: Runs
+    hits_in_front: list[Hits]  # of the instances that are no obstacles, and so not in the buffer
 
-    @classmethod
-    def cleared(cls, grid: RayGrid) -> "DepthBuffer":
-        depths = np.array(grid.far_depths, dtype=np.float32)
-        return cls(depths, np.full(depths.shape, NO_INSTANCE, dtype=np.int32))
 
-    def draw(self, tile: DepthTile) -> None:
-        depths = self.depths[tile.region]
-        is_nearer = tile.depths < depths
-        np.copyto(depths, tile.depths, where=is_nearer)
-        np.copyto(self.instances[tile.region], tile.instance, where=is_nearer)
+class _Drawing(NamedTuple):
+    buffer: DepthBuffer
+    nearest: Array  # its instances
+    nearest_runs: IndexRuns
+    farthest: Array  # the greatest depth in each of those runs
+    silhouettes: Runs  # owned by instances
+    hits: list[Callable[[], list[Hits]]]  # each gives those of one batch
+
+    def passing(self, is_in_doubt: Array, batch_hits: Callable[[], list[Hits]]) -> list[Hits]:
+        """The hits in doubt that are no farther than the buffer. An obstacle's own place in it is left out."""
+        in_doubt = (hits.where(is_in_doubt.take(hits.owners)) for hits in batch_hits())
+        return [passing for hits in in_doubt for passing in self._compared(self._within_reach_of_others(hits))]
+
+    def _compared(self, hits: Hits) -> Iterator[Hits]:
+        for fragments in hits.fragments():
+            limits = self.buffer.depths.take(fragments.places)
+            passes = fragments.depths <= limits + SAME_DEPTH * np.abs(limits)
+            passes &= self.nearest.take(fragments.places) != fragments.spread(fragments.hits.owners)
+            if passes.any():
+                yield kept_hits(fragments, passes)
+
+    def _within_reach_of_others(self, hits: Hits) -> Hits:
+        """The parts that lie under another instance, and not wholly behind it. Of long hits, that leaves little."""
+        if hits.counts.sum() < _LONG_HIT * len(hits.counts):
+            return hits
+        pieces, others = self.nearest_runs.cut(hits.runs._replace(owners=np.arange(len(hits.owners))))
+        whole = Hits(*(field[pieces.owners] for field in hits))
+        first_depths = whole.depths + whole.slopes * (pieces.starts - whole.starts)
+        parts = whole._replace(starts=pieces.starts, counts=pieces.counts, depths=first_depths)
+        limits = self.farthest.take(self.nearest_runs.run_at.take(parts.starts))
+        may_pass = np.minimum(parts.depths, parts.last_depths) <= limits + SAME_DEPTH * np.abs(limits)
+        return parts.where(may_pass & (others != parts.owners))
 
 
 class Occlusion:
-    """Sums over the grids of one view, for each instance. Amounts are in the grids' weights."""
+    """Sums over the grids of one view, for each leader. Amounts are in the grids' weights."""
 
-    def __init__(self, is_target: Array, is_obstacle: Array) -> None:
-        # Lists, as they are read one item at a time.
-        self._is_target = is_target.tolist()
-        self._is_obstacle = is_obstacle.tolist()
-        self._occluders: defaultdict[int, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
-        self.silhouette = np.zeros(len(is_target))  # what would show if nothing were in the way
-        self.shown = np.zeros(len(is_target))
-        self.is_beyond_range = np.zeros(len(is_target), dtype=bool)  # on some grid, in view but wholly too far
-        self.boxes: dict[int, Box] = {}  # around what shows
+    def __init__(self, geometry: Geometry, targets: Targets, is_obstacle: Array) -> None:
+        count = len(geometry)
+        self._geometry = geometry
+        self._targets = targets
+        self._is_obstacle = is_obstacle
+        self._leader_of = np.append(targets.leader_of, NO_INSTANCE)  # which thus leads itself too
+        self._hidden_amounts: list[tuple[Array, Array]] = []  # by the pair of a target and an occluder's leader
+        self.silhouette = np.zeros(count)  # what would show if nothing were in the way
+        self.shown = np.zeros(count)
+        self.boxes = np.tile([np.inf, np.inf, -np.inf, -np.inf], (count, 1))  # around what shows
+        self.silhouette_boxes = self.boxes.copy()
+        # For each instance.
+        self.is_beyond_range = np.zeros(count, dtype=bool)  # some of it is in view, but too far
+        self.is_occluder = np.zeros(count, dtype=bool)
         self.sharing: set[int] = set()  # the instances that show the same surface as another
 
-    def main_occluder(self, instance: int) -> int:
-        amounts = self._occluders.get(instance)
-        if not amounts:
-            return NO_INSTANCE
-        return max(amounts, key=amounts.__getitem__)
+    def main_occluders(self) -> Array:
+        """For each leader, the leader of what hides most of it."""
+        count = len(self.shown)
+        main = np.full(count, NO_INSTANCE)
+        if self._hidden_amounts:
+            pairs, amounts = sums_by_key(*(np.concatenate(field) for field in zip(*self._hidden_amounts)))
+            targets, occluders = np.divmod(pairs, count)
+            most = np.zeros(count)
+            np.maximum.at(most, targets, amounts)
+            is_most = amounts == most[targets]
+            np.maximum.at(main, targets[is_most], occluders[is_most])
+        return main
 
-    def add(self, grid: RayGrid) -> Work[None]:
+    def add(self, grid: RayGrid) -> Work[Traced]:
         _keep_freed_memory()
-        buffer = DepthBuffer.cleared(grid)
-        kept: dict[int, list[DepthTile]] = {}
-        traced_depths = 0
-        for index, batch in enumerate(grid.batches):
-            tiles = batch()
-            for tile in tiles:
-                traced_depths += tile.depths.size
-                if self._is_obstacle[tile.instance]:
-                    buffer.draw(tile)
-            if traced_depths < _MOST_KEPT_DEPTHS:
-                kept[index] = tiles
-            yield _FIRST_PASS_SHARE * (index + 1) / len(grid.batches)
+        drawing = yield from between(0, _TRACING_SHARE, self._draw(grid))
+        silhouettes = self._of_targets(drawing.silhouettes)
+        pieces, occluders = drawing.nearest_runs.cut(silhouettes)
+        is_shown = (self._leader_of.take(occluders) == pieces.owners) | (occluders == NO_INSTANCE)
+        shown = pieces.where(is_shown)
+        hidden = pieces.where(~is_shown)
+        occluders = occluders[~is_shown]
 
-        # From here on, what ties with the nearest obstacle passes the depth test.
-        for is_on_side, factor in ((buffer.depths > 0, 1 + SAME_DEPTH), (buffer.depths < 0, 1 - SAME_DEPTH)):
-            np.multiply(buffer.depths, factor, out=buffer.depths, where=is_on_side)
-        for index, batch in enumerate(grid.batches):
-            tiles = kept.pop(index) if index in kept else batch()
-            for tile in tiles:
-                if self._is_target[tile.instance]:
-                    self._count(grid, tile, buffer)
-            yield _FIRST_PASS_SHARE + (1 - _FIRST_PASS_SHARE) * (index + 1) / len(grid.batches)
+        is_in_doubt = self._may_tie(shown, hidden, occluders).take(self._targets.leader_of) | ~self._is_obstacle
+        is_in_doubt &= self._targets.is_part
+        comparing = in_threads(partial(drawing.passing, is_in_doubt), drawing.hits if is_in_doubt.any() else [])
+        by_batch = yield from between(_TRACING_SHARE, 1, comparing)
+        passing = [hits for batch in by_batch for hits in batch]
+        also_shown = self._also_shown(passing, shown, drawing.nearest_runs)
+        if len(also_shown.owners):
+            shown = Runs.joined([shown, also_shown])
+            hidden, occluders = drawing.nearest_runs.cut(hidden.toggled(also_shown))
 
-    def _count(self, grid: RayGrid, tile: DepthTile, buffer: DepthBuffer) -> None:
-        instance, region, depths = tile
-        far_depths = grid.far_depths[region]
-        is_covered = depths < far_depths
-        silhouette = grid.weight(region, is_covered)
-        if not silhouette:
-            self.is_beyond_range[instance] |= ((depths < np.inf) & (far_depths > -np.inf)).any()
-            return
-        self.silhouette[instance] += silhouette
+        self._count(grid, silhouettes, shown)
+        self._note_occluders(grid, hidden, occluders)
+        hits_in_front = [hits.where(~self._is_obstacle.take(hits.owners)) for hits in passing]
+        return Traced(grid, drawing.buffer, drawing.nearest, shown, hits_in_front)
 
-        is_shown = is_covered & (depths <= buffer.depths[region])
-        shown = grid.weight(region, is_shown)
-        if shown and self._is_obstacle[instance]:
-            is_shown = self._without_stray_ties(tile, buffer, is_shown)
-            shown = grid.weight(region, is_shown)
-        if shown:
-            self.shown[instance] += shown
-            self._widen_box(instance, grid.box(region, is_shown))
-        if shown < silhouette:
-            self._note_occluder(grid, tile, buffer, is_hidden=is_covered & ~is_shown if shown else is_covered)
+    def _draw(self, grid: RayGrid) -> Work[_Drawing]:
+        buffer = DepthBuffer(grid.shape, len(self.shown))
+        kept_counts: list[int] = []
 
-    def _without_stray_ties(self, tile: DepthTile, buffer: DepthBuffer, is_in_front: Array) -> Array:
-        nearest = buffer.instances[tile.region]
-        is_nearest = np.asarray(nearest == tile.instance)
-        in_front = np.count_nonzero(is_in_front)
-        tied = in_front - np.count_nonzero(is_nearest)
-        if tied < max(_LEAST_TIED_RAYS, _LEAST_TIED_SHARE * in_front):
-            return is_nearest
-        partner = np.bincount(nearest[is_in_front & ~is_nearest]).argmax()
-        self.sharing.update((tile.instance, int(partner)))
-        return is_in_front
+        def draw(batch: Batch) -> tuple[Runs, Callable[[], list[Hits]]]:
+            layer = self._in_range(grid, batch())
+            hits = layer.hits_of_instances()
+            for each in hits:
+                buffer.draw(each.where(self._is_obstacle.take(each.owners)))
+                kept_counts.append(len(each.owners))
+            again = hits.copy if sum(kept_counts) < _MOST_KEPT_HITS else partial(self._hits_of, grid, batch)
+            return layer.silhouettes(grid.shape[1]), again
 
-    def _widen_box(self, instance: int, box: Box | None) -> None:
-        if box is None:
-            return
-        left, top, right, bottom = self.boxes.get(instance, box)
-        self.boxes[instance] = (min(left, box[0]), min(top, box[1]), max(right, box[2]), max(bottom, box[3]))
+        drawn = yield from in_threads(draw, grid.batches)
+        nearest = buffer.instances()
+        silhouettes = Runs.joined([outlines for outlines, _ in drawn])
+        runs = IndexRuns(nearest)
+        farthest = np.maximum.reduceat(buffer.depths.reshape(-1), runs.starts)
+        return _Drawing(buffer, nearest, runs, farthest, silhouettes, [again for _, again in drawn])
 
-    def _note_occluder(self, grid: RayGrid, tile: DepthTile, buffer: DepthBuffer, is_hidden: Array) -> None:
-        """Only the one that hides most on this grid."""
-        occluders = buffer.instances[tile.region][is_hidden]
-        if not len(occluders):
-            return
-        if isinstance(grid.weights, float):
-            main, count = _commonest(occluders)
-            amount = count * grid.weights
-        else:
-            amounts = np.bincount(occluders, grid.weights[tile.region][is_hidden])
-            main = int(amounts.argmax())
-            amount = amounts[main]
-        self._occluders[tile.instance][main] += amount
+    def _hits_of(self, grid: RayGrid, batch: Batch) -> list[Hits]:
+        return self._in_range(grid, batch()).hits_of_instances()
 
+    def _in_range(self, grid: RayGrid, layer: Layer) -> Layer:
+        kept = []
+        for hits in layer.hits:
+            is_near = np.maximum(hits.depths, hits.last_depths) < grid.nearest_far_depth
+            kept.append(hits.where(is_near))
+            for fragments in () if is_near.all() else hits.where(~is_near).fragments():
+                is_in_range = fragments.depths < grid.far_depths_at(fragments.places)
+                kept.append(kept_hits(fragments, is_in_range))
+                beyond = kept_hits(fragments, ~is_in_range).runs
+                self.is_beyond_range[layer.instances[beyond.owners[grid.amounts(beyond) > 0]]] = True
+        return layer._replace(hits=kept)
 
-def _commonest(instances: Array) -> tuple[int, int]:
-    """And how often it occurs. Mostly one has a majority, which is quicker to confirm than to count them all."""
-    guess = instances.item(len(instances) // 2)
-    count = int(np.count_nonzero(instances == guess))
-    if 2 * count > len(instances):
-        return guess, count
-    counts = np.bincount(instances)
-    main = int(counts.argmax())
-    return main, int(counts[main])
+    def _of_targets(self, by_instance: Runs) -> Runs:
+        runs = by_instance.where(self._targets.is_part.take(by_instance.owners))
+        return self._by_leader(runs) if self._targets.has_groups else runs
+
+    def _by_leader(self, runs: Runs) -> Runs:
+        return runs._replace(owners=self._leader_of.take(runs.owners)).union()
+
+    def _may_tie(self, shown: Runs, hidden: Runs, occluders: Array) -> Array:
+        """For each leader, whether enough of it is hidden by what its box touches."""
+        geometry = self._geometry
+        count = len(geometry)
+        pairs, rays = sums_by_key(hidden.owners * count + occluders, hidden.counts)
+        targets, others = np.divmod(pairs, count)
+        reaches = geometry.reaches + BOX_SLACK * length(geometry.reaches)[:, None]
+        low, high = self._targets.bounds(geometry.middles - reaches, geometry.middles + reaches)
+        touches = ((low[targets] <= high[others]) & (low[others] <= high[targets])).all(axis=1)
+        return self._is_shared(np.bincount(targets, rays * touches, minlength=count), shown)
+
+    def _is_shared(self, tied_rays: Array, shown: Runs) -> Array:
+        in_front = tied_rays + np.bincount(shown.owners, shown.counts, minlength=len(tied_rays))
+        return np.asarray(tied_rays >= np.maximum(_LEAST_TIED_RAYS, _LEAST_TIED_SHARE * in_front))
+
+    def _also_shown(self, passing: list[Hits], shown: Runs, nearest: IndexRuns) -> Runs:
+        """Of the passing hits, the pixels that were taken for hidden, without stray ties."""
+        runs = Runs.joined([hits.runs for hits in passing])
+        if not len(runs.owners):
+            return runs
+        pieces, others = nearest.cut(runs)
+        was_hidden = (others != NO_INSTANCE) & (self._leader_of[others] != self._leader_of[pieces.owners])
+        is_tie = was_hidden & self._is_obstacle[pieces.owners]
+        ties = self._by_leader(pieces.where(is_tie))
+        is_shared = self._is_shared(np.bincount(ties.owners, ties.counts, minlength=len(self.shown)), shown)
+        is_stray = is_tie & ~is_shared[self._leader_of[pieces.owners]]
+        self._note_sharing(pieces.where(is_tie & ~is_stray), others[is_tie & ~is_stray])
+        return self._by_leader(pieces.where(was_hidden & ~is_stray))
+
+    def _note_sharing(self, ties: Runs, others: Array) -> None:
+        """Each instance, and the one that it ties with most."""
+        pairs, rays = sums_by_key(ties.owners * len(self.shown) + others, ties.counts)
+        partners = dict(divmod(pair, len(self.shown)) for pair in pairs[np.argsort(rays)].tolist())
+        self.sharing.update(partners, partners.values())
+
+    def _count(self, grid: RayGrid, silhouettes: Runs, shown: Runs) -> None:
+        self.silhouette += np.bincount(silhouettes.owners, grid.amounts(silhouettes), minlength=len(self.shown))
+        self.shown += np.bincount(shown.owners, grid.amounts(shown), minlength=len(self.shown))
+        grid.widen(self.silhouette_boxes, silhouettes)
+        grid.widen(self.boxes, shown)
+
+    def _note_occluders(self, grid: RayGrid, hidden: Runs, occluders: Array) -> None:
+        count = len(self.shown)
+        pairs, amounts = sums_by_key(hidden.owners * count + occluders, grid.amounts(hidden))
+        targets, occluders = np.divmod(pairs[amounts > 0], count)
+        self.is_occluder[occluders] = True
+        self._hidden_amounts.append((targets * count + self._leader_of[occluders], amounts[amounts > 0]))
 
 
 @cache

@@ -7,21 +7,23 @@ that an exact answer for a picture casts each pixel's own ray.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..camera.lenses import Perspective
 from ..camera.model import Camera
-from ..numerics.arrays import Array, homogeneous, length, pixel_centers, runs
+from ..numerics.arrays import Array, homogeneous, length, pixel_centers
 from ..rays.casting import RayCaster
 from ..rays.geometry import Geometry
-from ..rays.rasterizer import DepthTile, Rasterizer, Region, buffer_depth
+from ..rays.layers import Layer
+from ..rays.pixel_runs import Hits, Runs
+from ..rays.projection import buffer_depth
+from ..rays.rasterizer import Rasterizer
 from .cone import PlacedCone, View
-from .records import Box
 
-Batch: TypeAlias = Callable[[], list[DepthTile]]  # traces some of the instances
+Batch: TypeAlias = Callable[[], Layer]  # traces some of the instances
 
 # The axes (right, down, forward) of a cube's six faces, as columns in view space.
 _CUBE_FACES = [
@@ -48,37 +50,51 @@ class RayGrid:
     """The arrays have one entry for each ray, as (rows, columns)."""
 
     batches: Sequence[Batch]
-    far_depths: Array  # where each ray's range ends; -inf outside the view
-    weights: Array | float  # how much of the view a ray stands for: pixels, or a cone's solid angle
-    pixels: Array | None = None  # each ray's place in the picture, where the rays do not tile it
+    shape: tuple[int, int]
+    far_depths: Array | float  # where each ray's range ends
+    weights: Array | float  # how much of the view a ray stands for: pixels, or a cone's solid angle; 0 outside it
+    pixels: Array | None = None  # each ray's place in the picture, where the rays do not tile it; NaN outside it
     spacing: tuple[float, float] | None = None  # pixels from one ray to the next, where they do
+    camera: Camera | None = None  # and the one whose pixels they then are
 
-    def weight(self, region: Region, mask: Array) -> float:
-        """How much of the view the rays under a mask of the region stand for."""
+    @cached_property
+    def nearest_far_depth(self) -> float:
+        return float(np.min(self.far_depths))
+
+    def far_depths_at(self, places: Array) -> Array | float:
+        return self.far_depths if isinstance(self.far_depths, float) else self.far_depths.take(places)
+
+    @cached_property
+    def _weights_before(self) -> Array:
+        return np.append(0, np.cumsum(self.weights))
+
+    def amounts(self, runs: Runs) -> Array:
+        """How much of the view each run stands for."""
         if isinstance(self.weights, float):
-            return self.weights * np.count_nonzero(mask)
-        return float(self.weights[region][mask].sum())
+            return runs.counts * self.weights
+        return np.asarray(self._weights_before.take(runs.stops) - self._weights_before.take(runs.starts))
 
-    def box(self, region: Region, mask: Array) -> Box | None:
-        """Their box in the picture. A cone has no picture."""
+    def widen(self, boxes: Array, runs: Runs) -> None:
+        """Each owner's box in the picture, so that it holds its runs. A cone has no picture."""
         if self.pixels is not None:
-            centers = self.pixels[region][mask]
-            left, top = (centers.min(axis=0) - 0.5).tolist()
-            right, bottom = (centers.max(axis=0) + 0.5).tolist()
-            return left, top, right, bottom
-        if self.spacing is None:
-            return None
-        rows = mask.any(axis=1).nonzero()[0]
-        columns = mask.any(axis=0).nonzero()[0]
-        first_row = region[0].start
-        first_column = region[1].start
-        width, height = self.spacing
-        return (
-            (first_column + columns.item(0)) * width,
-            (first_row + rows.item(0)) * height,
-            (first_column + columns.item(-1) + 1) * width,
-            (first_row + rows.item(-1) + 1) * height,
-        )
+            owners, places = runs.pixels()
+            x, y = self.pixels.reshape(-1, 2).take(places, axis=0).T.astype(float)
+            has_pixel = ~np.isnan(x)
+            owners, x, y = owners[has_pixel], x[has_pixel], y[has_pixel]
+            sides = (x - 0.5, y - 0.5, x + 0.5, y + 0.5)
+        elif self.spacing is not None:
+            owners = runs.owners
+            rows = runs.starts // self.shape[1]
+            before = rows * self.shape[1]
+            width, height = self.spacing
+            sides = ((runs.starts - before) * width, rows * height, (runs.stops - before) * width, (rows + 1) * height)
+        else:
+            return
+        left, top, right, bottom = sides
+        np.minimum.at(boxes[:, 0], owners, left)
+        np.minimum.at(boxes[:, 1], owners, top)
+        np.maximum.at(boxes[:, 2], owners, right)
+        np.maximum.at(boxes[:, 3], owners, bottom)
 
 
 LazyGrid: TypeAlias = Callable[[], RayGrid]  # made when its turn comes, so that only one is in memory
@@ -101,19 +117,20 @@ def ray_grids(view: View, caster: RayCaster, instances: Array, rays: float) -> l
 
 def _rasterized(geometry: Geometry, instances: Array, camera: Camera) -> list[Batch]:
     rasterizer = Rasterizer(geometry, instances, camera)
-    return [partial(rasterizer.tiles, batch) for batch in rasterizer.batches]
+    return [partial(rasterizer.layer, batch) for batch in rasterizer.batches]
 
 
 def _picture_grid(camera: Camera, rays: float, geometry: Geometry, instances: Array) -> RayGrid:
     coarse = camera.within(rays)
     columns, rows = coarse.size
     spacing = (camera.size[0] / columns, camera.size[1] / rows)
-    far_depth = np.float32(buffer_depth(camera, min(camera.far, 1e30)))
     return RayGrid(
         batches=_rasterized(geometry, instances, coarse),
-        far_depths=np.broadcast_to(far_depth, (rows, columns)),
+        shape=(rows, columns),
+        far_depths=float(buffer_depth(camera, min(camera.far, 1e30))),
         weights=math.prod(spacing),
         spacing=spacing,
+        camera=coarse,
     )
 
 
@@ -165,8 +182,9 @@ def _cone_grid(cone: PlacedCone, face: Camera, geometry: Geometry, instances: Ar
     is_inside = counted @ cone.forward >= math.cos(cone.half_angle) * lengths - 1e-12
     return RayGrid(
         batches=_rasterized(geometry, instances, face),
-        far_depths=np.where(is_inside, -lengths / cone.radius, -np.inf).astype(np.float32),
-        weights=length(directions) ** -3 / math.prod(face.lens.focal),
+        shape=(rows, columns),
+        far_depths=np.where(is_inside, -lengths / cone.radius, np.inf),
+        weights=is_inside / (length(directions) ** 3 * math.prod(face.lens.focal)),
     )
 
 
@@ -192,12 +210,13 @@ def _estimated_grids(camera: Camera, rays: float, geometry: Geometry, instances:
         columns, rows = face.size
         column, row = (slopes * face.lens.focal + face.lens.center).astype(int).T
         borrowers = np.bincount(row * columns + column, minlength=rows * columns).reshape(rows, columns)
-        pixels = np.zeros((rows, columns, 2), np.float32)
+        pixels = np.full((rows, columns, 2), np.nan, np.float32)
         pixels[row, column] = centers[is_on_face]
-        far_depths = np.full((rows, columns), -np.inf, np.float32)
+        far_depths = np.full((rows, columns), np.inf, np.float32)
         far_depths[row, column] = -coarse.lens.depth(directions[is_on_face]) / local[:, 2] / camera.far
         return RayGrid(
             batches=_rasterized(geometry, instances, face),
+            shape=(rows, columns),
             far_depths=far_depths,
             weights=pixels_per_ray * borrowers,
             pixels=pixels,
@@ -207,7 +226,7 @@ def _estimated_grids(camera: Camera, rays: float, geometry: Geometry, instances:
 
 
 def _cast_grid(camera: Camera, rows: range, caster: RayCaster, instances: Array) -> RayGrid:
-    """A band of a picture whose rays lie on no plane's grid, cast one by one. Its depths are distances."""
+    """A band of a picture whose rays lie on no plane's grid, cast one by one. Its depths are the camera's."""
     width = camera.size[0]
     centers = pixel_centers(width, rows)
     origins, directions = camera.rays(centers.reshape(-1, 2))
@@ -217,24 +236,17 @@ def _cast_grid(camera: Camera, rows: range, caster: RayCaster, instances: Array)
     among = np.zeros(len(caster.geometry), dtype=bool)
     among[instances] = True
 
-    def tiles() -> list[DepthTile]:
+    def layer() -> Layer:
         found = caster.crossings(origins[with_ray] + directions * near[:, None], directions, far - near, among)
-        order = np.argsort(found.instances, kind="stable")
-        hit_instances = found.instances[order]
-        distances = found.distances[order]
-        row, column = np.divmod(with_ray[found.rays[order]], width)
-        return [
-            _tile_of_hits(int(hit_instances[run.start]), row[run], column[run], distances[run])
-            for run in runs(hit_instances)
-        ]
+        places = with_ray[found.rays]
+        hit_instances, windows = np.unique(found.instances, return_inverse=True)
+        pixels = np.column_stack([places % width, places // width])
+        low = np.full((len(hit_instances), 2), places.max(initial=0))
+        high = np.zeros_like(low)
+        np.minimum.at(low, windows, pixels)
+        np.maximum.at(high, windows, pixels + 1)
+        depths = camera.near * (1 + found.distances / near[found.rays])
+        return Layer(hit_instances, low, high - low, [Hits.single(windows, places, depths)])
 
-    far_depths = np.broadcast_to(np.float32(np.inf), (len(rows), width))  # the casts end at the far clip
-    return RayGrid(batches=[tiles], far_depths=far_depths, weights=1.0, pixels=centers)
-
-
-def _tile_of_hits(instance: int, rows: Array, columns: Array, distances: Array) -> DepthTile:
-    top, bottom = int(rows.min()), int(rows.max()) + 1
-    left, right = int(columns.min()), int(columns.max()) + 1
-    depths = np.full((bottom - top, right - left), np.inf, np.float32)
-    depths[rows - top, columns - left] = distances
-    return DepthTile(instance, (slice(top, bottom), slice(left, right)), depths)
+    # The casts end at the far clip.
+    return RayGrid(batches=[layer], shape=(len(rows), width), far_depths=math.inf, weights=1.0, pixels=centers)

@@ -11,7 +11,7 @@ from ...core.coverage.cells import lay_cells
 from ...core.coverage.survey import Coverage, survey_cells
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, some_of
-from ...core.jobs.work import Result, Work, step
+from ...core.jobs.work import Work, between
 from ...core.rays.geometry import Geometry
 from ...core.visibility.surroundings import rooms_around
 from .. import site
@@ -63,20 +63,15 @@ def cover(
     laying = lay_cells(
         geometry, np.arange(len(geometry)), size=cell_size, headroom=_HEADROOM_METERS / meters, rooms=rooms
     )
-    cells = yield from _between(0, _LAYING_SHARE, laying)
+    cells = yield from between(0, _LAYING_SHARE, laying)
     masks = [each.obstacles & surfaces.is_solid for each in outlooks]
     surveying = survey_cells(views, cells, surfaces.caster, obstacles=masks, height=height, meters_per_unit=meters)
-    coverage = yield from _between(_LAYING_SHARE, 1, surveying)
+    coverage = yield from between(_LAYING_SHARE, 1, surveying)
 
     named = {name for warning in warnings if warning.code is Code.OBSERVER_INSIDE for name in warning.objects}
     if blind := [each.camera for each in coverage.cameras if not each.area and each.camera not in named]:
         warnings.append(_SEES_NO_FLOOR.notice(blind))
     return replace(coverage.shifted(origin), warnings=tuple(warnings), fingerprint=made_from)
-
-
-def _between(start: float, end: float, work: Work[Result]) -> Work[Result]:
-    """Run `work` as this stretch of the progress."""
-    return step(work, index=start / (end - start), count=1 / (end - start))
 
 
 def _floor_geometry(rendered: Snapshot, floor: Sequence[Object]) -> Geometry:

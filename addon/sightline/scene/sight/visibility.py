@@ -12,10 +12,13 @@ from ...core.jobs import limits
 from ...core.jobs.notices import Notice
 from ...core.jobs.work import Work
 from ...core.numerics.arrays import Array, length
-from ...core.rays.casting import NO_INSTANCE
+from ...core.rays.casting import NO_INSTANCE, Owners
 from ...core.visibility.cone import View
+from ...core.visibility.points import judge_points
 from ...core.visibility.records import Box, FrameRecords, Reason, Record
-from ...core.visibility.verdicts import Verdicts, VisibilityTest, judge_points, judge_surfaces, ray_budget
+from ...core.visibility.surfaces import judge_surfaces, ray_budget
+from ...core.visibility.targets import Targets
+from ...core.visibility.verdicts import Verdicts, VisibilityTest
 from ..objects import current_scene
 from ..surfaces.caveats import SAME_SURFACE, TARGET_NOT_RENDERED
 from ..surfaces.snapshot import SURFACE_TYPES, Instance, Snapshot
@@ -105,16 +108,22 @@ def observe(
 
     if test is VisibilityTest.ORIGIN:
         aims = origins
-        verdicts = judge_points(view, surfaces.caster, origins, obstacles=obstacles, owners=indices)
+        verdicts = judge_points(
+            view, surfaces.caster, origins, obstacles=obstacles, owners=Owners(indices, np.arange(len(obstacles)))
+        )
     else:
         aims = surfaces.geometry.middles[indices]
         rays = max_rays or ray_budget(view, exact)
-        verdicts = yield from judge_surfaces(view, surfaces.caster, is_target, obstacles=obstacles, rays=rays)
-        verdicts = replace(verdicts, boxes=_shifted(verdicts.boxes, outlook.corner))
+        verdicts = yield from judge_surfaces(
+            view, surfaces.caster, Targets.separate(is_target), obstacles=obstacles, rays=rays
+        )
+        verdicts = replace(verdicts, boxes=verdicts.boxes + np.tile(outlook.corner, 2))
     if verdicts.sharing:
         warnings += (SAME_SURFACE.notice(surfaces.names(np.array(sorted(verdicts.sharing)))),)
     no_owners = np.full(len(points), NO_INSTANCE)
-    point_verdicts = judge_points(view, surfaces.caster, points, obstacles=obstacles, owners=no_owners)
+    point_verdicts = judge_points(
+        view, surfaces.caster, points, obstacles=obstacles, owners=Owners(no_owners, np.arange(len(obstacles)))
+    )
 
     sightings = (
         *_sightings(instances, verdicts, origins=origins, view=view, surfaces=surfaces),
@@ -130,11 +139,6 @@ def observe(
         _names=_names_in(sightings),
     )
     return Observation(report, view, aims=np.concatenate([aims, points]), obstacles=obstacles, surfaces=surfaces)
-
-
-def _shifted(boxes: list[Box | None], corner: tuple[int, int]) -> list[Box | None]:
-    x, y = corner
-    return [box and (box[0] + x, box[1] + y, box[2] + x, box[3] + y) for box in boxes]
 
 
 def _without_instances(targets: Sequence[Object], instances: list[Instance], observer: Object) -> list[Object]:
@@ -153,33 +157,24 @@ def _is_only_a_point(obj: Object) -> bool:
 def _sightings(
     targets: list[Instance], verdicts: Verdicts, *, origins: Array, view: View, surfaces: Snapshot
 ) -> list[Sighting]:
-    # As lists, which hold Python's own numbers and are faster to index.
-    reasons = verdicts.reasons.tolist()
-    blockers = [
-        None if index == NO_INSTANCE else surfaces.entries[index].object for index in verdicts.blockers.tolist()
-    ]
-    distances = length(origins - view.eye).tolist()
-    angles = np.degrees(view.angle_to(origins)).tolist()
-    fractions = verdicts.fractions.tolist()
+    # Column by column, which takes half the time in a town. Lists hold Python's own numbers.
+    entries = surfaces.entries
     pixels = verdicts.pixels.tolist()
-    cropped = verdicts.cropped.tolist()
-    return [
-        Sighting(
-            object=target.object,
-            instancer=target.instancer,
-            visible=reasons[index] == Reason.VISIBLE,
-            reason=reasons[index],
-            blocker=blockers[index],
-            distance=distances[index],
-            angle_deg=angles[index],
-            fraction=fractions[index],
-            pixels=pixels[index],
-            box=verdicts.boxes[index],
-            cropped=cropped[index],
-            name=target.name,
-        )
-        for index, target in enumerate(targets)
-    ]
+    columns = (
+        [target.object for target in targets],
+        [target.instancer for target in targets],
+        (verdicts.reasons == Reason.VISIBLE.value).tolist(),
+        verdicts.reasons.tolist(),
+        [None if index == NO_INSTANCE else entries[index].object for index in verdicts.blockers.tolist()],
+        length(origins - view.eye).tolist(),
+        np.degrees(view.angle_to(origins)).tolist(),
+        verdicts.fractions.tolist(),
+        pixels,
+        [box if count else None for box, count in zip(zip(*verdicts.boxes.T.tolist()), pixels)],
+        verdicts.cropped.tolist(),
+        [target.name for target in targets],
+    )
+    return list(map(Sighting, *columns))
 
 
 def _names_in(sightings: Sequence[Sighting]) -> dict[int, str]:

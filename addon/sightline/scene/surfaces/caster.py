@@ -14,7 +14,7 @@ from mathutils.bvhtree import BVHTree
 
 from ...core.numerics.arrays import Array, length, runs
 from ...core.rays.box_tree import BOX_SLACK, BoxTree, reciprocal
-from ...core.rays.casting import NO_INSTANCE, Crossings
+from ...core.rays.casting import NO_INSTANCE, Crossings, Owners
 from ...core.rays.geometry import Geometry, Shape
 
 _RAYS_AT_ONCE = 8_000  # more saves calls; fewer keeps the pairs of rays and boxes in the processor's cache
@@ -68,12 +68,12 @@ class Caster:
         return Crossings(*(np.concatenate(field) for field in zip(*parts)))
 
     def nearest(
-        self, origins: Array, directions: Array, limits: Array, among: Array, ignore: Array | None = None
+        self, origins: Array, directions: Array, limits: Array, among: Array, owners: Owners | None = None
     ) -> tuple[Array, Array]:
         """Each ray's first instance and its distance; NO_INSTANCE and infinity for a miss."""
         instances = np.full(len(origins), NO_INSTANCE)
         best = np.full(len(origins), np.inf)
-        for candidates in self._broad_phase(origins, directions, limits, among, ignore):
+        for candidates in self._broad_phase(origins, directions, limits, among, owners):
             waiting = np.lexsort((candidates.enter, candidates.rays))
             # Each round tries every ray's nearest untried box, until a hit lies before all that are left.
             while len(waiting):
@@ -88,14 +88,14 @@ class Caster:
                 waiting = waiting[~is_next & may_be_nearer]
         return instances, best
 
-    def blockers(self, starts: Array, ends: Array, among: Array, ignore: Array | None = None) -> Array:
+    def blockers(self, starts: Array, ends: Array, among: Array, owners: Owners | None = None) -> Array:
         lengths = length(ends - starts)
         directions = (ends - starts) / np.maximum(lengths, 1e-300)[:, None]
-        instances, _ = self.nearest(starts, directions, lengths * (1 - _STOP_SHORT), among, ignore)
+        instances, _ = self.nearest(starts, directions, lengths * (1 - _STOP_SHORT), among, owners)
         return instances
 
     def _broad_phase(
-        self, origins: Array, directions: Array, limits: Array, among: Array, ignore: Array | None = None
+        self, origins: Array, directions: Array, limits: Array, among: Array, owners: Owners | None = None
     ) -> Iterator[_Candidates]:
         if not among.any():
             return
@@ -105,8 +105,8 @@ class Caster:
             rays, instances = self._boxes.search(origins[part], directions[part], limits[part])
             rays = rays + first
             counts = among[instances] & (limits[rays] > 0)
-            if ignore is not None:
-                counts &= ignore[rays] != instances
+            if owners is not None:
+                counts &= owners.of_lines[rays] != owners.of_instances[instances]
             rays = rays[counts]
             instances = instances[counts]
 

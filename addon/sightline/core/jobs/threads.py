@@ -1,0 +1,29 @@
+"""numpy lets go of Python's lock within each call, so work on large arrays can use several cores."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from .work import Work
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+# More threads than this mostly wait for the lock, and each holds a job's working arrays.
+_THREADS = min(os.cpu_count() or 1, 3)
+_JOBS_PER_ROUND = 5 * _THREADS  # more keeps the threads busier, and holds up the interface for longer
+
+
+def in_threads(job: Callable[[_Item], _Result], items: Sequence[_Item]) -> Work[list[_Result]]:
+    """The results, in order. It works in rounds, since Blender allows no thread to outlive a pause."""
+    results: list[_Result] = []
+    for first in range(0, len(items), _JOBS_PER_ROUND):
+        in_round = items[first : first + _JOBS_PER_ROUND]
+        if len(in_round) == 1:
+            results.append(job(in_round[0]))
+        else:
+            with ThreadPoolExecutor(_THREADS) as pool:
+                results += pool.map(job, in_round)
+        yield len(results) / len(items)
+    return results

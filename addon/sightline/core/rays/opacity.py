@@ -1,0 +1,153 @@
+"""How much of a ray a surface stops, from 0 to 1, as a formula in what varies over the surface."""
+
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..numerics.arrays import Array
+
+OPAQUE_FROM = 0.5  # as in Cycles' index and depth passes
+_TRIED_VALUES = 1025  # across a texture's range, to tell whether it cuts anything out
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """One number for each corner of a mesh's faces."""
+
+    kind: str  # "UV" or "COLOR"
+    name: str  # empty for the one that renders by default
+    component: int
+
+
+@dataclass(frozen=True)
+class Operation:
+    function: Callable[..., Any]
+    operands: tuple["Formula", ...]
+
+
+class Extension(StrEnum):
+    """What lies beyond a texture's edges."""
+
+    REPEAT = auto()
+    EXTEND = auto()
+    CLIP = auto()
+    MIRROR = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """One channel of an image, with its bottom row first."""
+
+    texels: Array
+
+    @cached_property
+    def checksum(self) -> int:
+        return zlib.crc32(self.texels.tobytes())
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        values = np.nan_to_num(self.texels.astype(np.float32))
+        return float(values.min()), float(values.max())
+
+
+@dataclass(frozen=True)
+class Lookup:
+    source: Any  # a key to a texture
+    u: "Formula"
+    v: "Formula"
+    extension: Extension
+    is_smooth: bool
+
+
+Formula: TypeAlias = float | Attribute | Operation | Lookup
+Textures: TypeAlias = Mapping[Any, Texture]
+
+
+def apply(function: Callable[..., Any], *operands: Formula) -> Formula:
+    """A number, if all the operands are."""
+    operation = Operation(function, operands)
+    if all(isinstance(operand, float) for operand in operands):
+        return float(evaluate(operation, {}, {}))
+    return operation
+
+
+def terms(formula: Formula, *, within_lookups: bool = True) -> Iterator[Attribute | Lookup]:
+    """All that varies in it."""
+    if isinstance(formula, Operation):
+        for operand in formula.operands:
+            yield from terms(operand, within_lookups=within_lookups)
+    elif isinstance(formula, Attribute | Lookup):
+        yield formula
+    if isinstance(formula, Lookup) and within_lookups:
+        yield from terms(formula.u)
+        yield from terms(formula.v)
+
+
+def evaluate(formula: Formula, known: Mapping[Formula, Array], textures: Textures) -> Any:
+    """`known` has the values of the attributes."""
+    if isinstance(formula, float):
+        return np.float64(formula)
+    if formula in known or isinstance(formula, Attribute):
+        return known[formula]
+    if isinstance(formula, Lookup):
+        u, v = (evaluate(each, known, textures) for each in (formula.u, formula.v))
+        return _look_up(textures[formula.source].texels, u, v, formula)
+    with np.errstate(all="ignore"):
+        values = formula.function(*(evaluate(each, known, textures) for each in formula.operands))
+    return np.where(np.isfinite(values), values, 0.0)  # as Blender's nodes divide by zero
+
+
+def settled(formula: Formula, textures: Textures) -> Formula:
+    """0 or 1 if its one texture makes it clear, or opaque, all over."""
+    varying = set(terms(formula, within_lookups=False))
+    lookup = varying.pop() if len(varying) == 1 else None
+    if not isinstance(lookup, Lookup):
+        return formula
+    low, high = textures[lookup.source].bounds
+    values = np.linspace(0 if lookup.extension is Extension.CLIP else low, high, _TRIED_VALUES)
+    is_opaque = evaluate(formula, {lookup: values}, textures) >= OPAQUE_FROM
+    return formula if is_opaque.any() != is_opaque.all() else float(is_opaque.all())
+
+
+def outline(formula: Formula, textures: Textures) -> str:
+    """A text that is the same, in any run, for formulas that are."""
+    if isinstance(formula, Operation):
+        return f"{formula.function.__name__}({', '.join(outline(each, textures) for each in formula.operands)})"
+    if isinstance(formula, Lookup):
+        place = f"{outline(formula.u, textures)}, {outline(formula.v, textures)}"
+        return f"{textures[formula.source].checksum}[{place}, {formula.extension}, {formula.is_smooth}]"
+    return repr(formula)
+
+
+def _look_up(texels: Array, u: Array, v: Array, lookup: Lookup) -> Array:
+    height, width = texels.shape
+    total = np.zeros(np.broadcast(u, v).shape)
+    rows = list(_taps(v, height, lookup))
+    for column, across in _taps(u, width, lookup):
+        for row, up in rows:
+            total += across * up * texels.take(row * width + column)
+    return total
+
+
+def _taps(coordinates: Array, size: int, lookup: Lookup) -> Iterator[tuple[Array, Array]]:
+    """The texels that count along one axis, and their weights."""
+    places = np.clip(np.nan_to_num(coordinates * size), -1e15, 1e15) - (0.5 if lookup.is_smooth else 0)
+    first = np.floor(places)
+    weights = (1 - (places - first), places - first) if lookup.is_smooth else (np.ones_like(places),)
+    for step, weight in enumerate(weights):
+        index = first.astype(np.int64) + step
+        match lookup.extension:
+            case Extension.REPEAT:
+                yield index % size, weight
+            case Extension.MIRROR:
+                folded = index % (2 * size)
+                yield np.minimum(folded, 2 * size - 1 - folded), weight
+            case Extension.EXTEND:
+                yield np.clip(index, 0, size - 1), weight
+            case Extension.CLIP:
+                yield np.clip(index, 0, size - 1), weight * ((index >= 0) & (index < size))
