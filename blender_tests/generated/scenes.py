@@ -21,7 +21,7 @@ def trial(seed, folder):
     bpy.ops.wm.read_factory_settings(use_empty=True)
     lifetime.register()
     stage = Stage(np.random.default_rng(seed), folder)
-    _build(stage)
+    build(stage)
     if stage.chance(0.5):  # what is remembered of a first answer must not show in the second
         api.visible(bpy.context.scene.camera)
         for _ in range(stage.rng.integers(1, 3)):
@@ -29,16 +29,16 @@ def trial(seed, folder):
     if stage.chance(0.1):
         _start_editing(stage)
 
-    before = _state()
+    before = state()
     report = api.visible(bpy.context.scene.camera, exact=True)
-    assert _state() == before, "asking left a trace"
+    assert state() == before, "asking left a trace"
     if report.warnings:
         return "warned " + "; ".join(report.warnings)
     _compare(report)
     return "right"
 
 
-def _build(stage):
+def build(stage, finish=None):
     if stage.chance(0.1):
         stage.middle = stage.rng.uniform(-300, 300, 3)
     for _ in range(stage.rng.integers(2, 7)):
@@ -46,6 +46,8 @@ def _build(stage):
     _add_camera(stage)
     for _ in range(stage.rng.integers(0, 6)):
         stage.pick(SWITCHES)(stage)
+    if finish:
+        finish(stage)
     if stage.chance(0.15):
         path = str(stage.folder / "scene.blend")
         bpy.ops.wm.save_as_mainfile(filepath=path)
@@ -102,20 +104,23 @@ def _start_editing(stage):
         bpy.ops.object.mode_set(mode="EDIT")
 
 
-def _state():
+def state():
     bpy.context.view_layer.update()
     scene = bpy.context.scene
     objects = [(obj.mode, obj.matrix_basis.copy(), obj.hide_render, obj.hide_viewport) for obj in bpy.data.objects]
     return census(), objects, bpy.data.scenes.keys(), scene.render.engine, scene.frame_current
 
 
-def _compare(report):
-    scene = bpy.context.scene
+def render_active_layer():
     active = bpy.context.view_layer
     if active.use:  # a saved picture holds the first layer that renders
-        for layer in scene.view_layers:
+        for layer in bpy.context.scene.view_layers:
             layer.use = layer == active
-    picture = index_image(scene)
+
+
+def _compare(report):
+    render_active_layer()
+    picture = index_image(bpy.context.scene)
     assert report.size == picture.shape[::-1]
 
     for obj in bpy.data.objects:

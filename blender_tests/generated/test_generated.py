@@ -2,7 +2,7 @@
 
 import pytest
 
-from blender_tests.generated import edits, invariance, scenes, several
+from blender_tests.generated import edits, invariance, labels, scenes, several
 
 FAULTY_EDITS = [38, 60, 67, 158, 605, 56496, 428223, 693031, 693373]
 
@@ -16,6 +16,11 @@ def test_scenes_agree_with_cycles(tmp_path, first):
         outcomes[seed] = scenes.trial(seed, tmp_path / str(seed))
     warned = {seed: outcome for seed, outcome in outcomes.items() if outcome != "right"}
     assert all("resets rigid bodies" in outcome for outcome in warned.values()) and len(warned) <= 1, warned
+
+
+@pytest.mark.parametrize("seed", range(200, 220))
+def test_masks_through_materials_agree_with_cycles_and_with_the_dataset(tmp_path, seed):
+    assert labels.trial(seed, tmp_path) == "right"
 
 
 @pytest.mark.parametrize("seed", [*range(20), *FAULTY_EDITS])

@@ -6,7 +6,7 @@ import pytest
 
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection
 from sightline import api
-from sightline.scene.surfaces import cache, caster
+from sightline.scene.surfaces import cache, shape_casting
 
 
 def answer():
@@ -118,9 +118,9 @@ def test_nothing_is_rebuilt_that_has_not_changed(walled):
     first = cache.snapshot()
     walled.location.x, walled.data.lens = 0.2, 30
     assert cache.snapshot() is first
-    trees = {caster.tree_of(shape) for shape in first.geometry.shapes}
+    trees = {shape_casting.tree_of(shape) for shape in first.geometry.shapes}
     del first
     wall().location.x = 1
     bpy.data.objects["Target"].data.vertices[0].co.x = -2
-    after = {caster.tree_of(shape) for shape in cache.snapshot().geometry.shapes}
+    after = {shape_casting.tree_of(shape) for shape in cache.snapshot().geometry.shapes}
     assert len(trees) == 1 and trees < after and len(after) == 2

@@ -1,11 +1,11 @@
 """Saves a .blend, and records what this release reads from it. Run it on the oldest Blender:
 
-    python -m blender_tests.stored.make NAME [full | edited | surveyed | finished | several]
+    python -m blender_tests.stored.make NAME [full | edited | surveyed | finished | several | watched]
 
 The full file uses the settings of every job, the edited one holds matches as a user leaves them, the surveyed one
-a match on a map, the finished one an automatic match with its light, and the last photos that are tied together,
-beside tracked footage. A file that exists is kept, and so is a record: every later release must open the one and agree
-with the other.
+a match on a map, the finished one an automatic match with its light, the next photos that are tied together,
+beside tracked footage, and the watched one guards, glass and a dataset. A file that exists is kept, and so is a record:
+every later release must open the one and agree with the other.
 """
 
 import json
@@ -25,6 +25,7 @@ from blender_tests.truth.drawings import RUG, WINDOW, draw_room, room_view
 from blender_tests.truth.footage import BOARD, Faults, drawn_frames, hand_held, save_movie
 from blender_tests.truth.fspy import project_bytes, project_state
 from blender_tests.truth.groups import Board, solve_on, spots, ties_of, views_around
+from blender_tests.truth.materials import add_card, glass
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor
 from blender_tests.truth.views import cluttered_photo, table_view
 from sightline import api
@@ -187,6 +188,29 @@ def several(folder):
     api.locate(ties[1], marker=True, label="Pin")
 
 
+def watched(folder):
+    Image.new("RGB", VIEW.size, "teal").save(folder / "Yard.png")
+    camera = api.solve_camera(folder / "Yard.png", VIEW.corners, (2.74, 1.525)).camera
+    bpy.ops.sightline.measure(a=VIEW.corners[0], b=VIEW.corners[2])
+    api.add_marker((0, 0, 0), size=20, label="Pin")
+    floor = add_floor(6)
+    loot = add_collection("Loot", add_box("Crate", (1, 1, 0.25), (0.5, 0.5, 0.5)))
+    pane = add_card("Pane", glass(), (1, 0, 0.5), (1, 1))
+    api.set_see_through(pane.active_material, False)
+    api.set_see_through(add_box("Smoke", (2, 1, 0.25), (0.5, 0.5, 0.5)), True)
+    guard = add("Guard", location=(1, -2, 0))
+    assign(guard.sightline_observer, eye_height=0.4, step_height=0.5, group=True, ignore=add_collection("Props"))
+    camera.sightline_observer.see_through = False
+    stored = bpy.context.scene.sightline
+    stored.show_masks = stored.coverage.see_through = True
+    guards = add_collection("Guards", guard)
+    assign(stored.guards, collection=guards, show=False, targets=loot, floor=floor, height=0.3, cell=0.5)
+    for name in ("Guards", "Loot"):
+        bpy.ops.sightline.add_class(collection=name)
+    assign(stored.dataset, folder="//labels", format="YOLO", see_through=False, min_pixels=4)
+    assign(stored.dataset, render=False, index=True, depth=True, cameras=True)
+
+
 def save(path, build):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -213,7 +237,7 @@ def main(name, kind="full"):
     sightline.register()
     path = Path(__file__).with_name(f"{name}.blend")
     if not path.exists():
-        save(path, {build.__name__: build for build in (full, edited, surveyed, finished, several)}[kind])
+        save(path, {build.__name__: build for build in (full, edited, surveyed, finished, several, watched)}[kind])
     if not path.with_suffix(".json").exists():
         record(path.with_suffix(".json"))
 

@@ -40,4 +40,7 @@ def results():
     found["measurements"] = exported(bpy.ops.sightline.export_measurements, "measurements.csv")
     if scene.sightline.coverage.heat_map:
         found["coverage"] = exported(bpy.ops.sightline.export_coverage, "coverage.json")
+    if getattr(scene.sightline, "guards", None) and (guards := scene.sightline.guards).collection:
+        watch = api.check_guards(guards.collection, targets=guards.targets, floor=guards.floor, height=guards.height)
+        found["guards"] = [watch.seen_by, watch.unwatched.area]
     return json.loads(json.dumps(found))

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-OWNERS = {"scene": bpy.types.Scene, "object": bpy.types.Object}
+OWNERS = {"scene": bpy.types.Scene, "object": bpy.types.Object, "material": bpy.types.Material}
 
 
 def own_properties(owner):
@@ -42,9 +42,11 @@ def declarations():
 def settings():
     """The path, owner and name of each setting in the groups that the file uses, whether it was ever set or not."""
     scene = bpy.context.scene
+    owners = [("scene", scene), *((f"object[{obj.name}]", obj) for obj in scene.objects)]
+    owners += [(f"material[{material.name}]", material) for material in bpy.data.materials]
     waiting = [
         (f"{label}.{name}", data, name, kind)
-        for label, data in [("scene", scene), *((f"object[{obj.name}]", obj) for obj in scene.objects)]
+        for label, data in owners
         for name, kind in own_properties(data).items()
         if not is_group(kind) or data.is_property_set(name)
     ]

@@ -13,8 +13,7 @@ def rendered_pixels(scene):
     Every surface is opaque, and each pixel is sampled at its center. It changes the scene's render settings.
     """
     objects = list(bpy.data.objects)
-    for index, obj in enumerate(objects, start=1):
-        obj.pass_index = index
+    number_objects()
     counts = np.bincount(index_image(scene).ravel(), minlength=len(objects) + 1)[1:]
     return {obj.name: int(count) for obj, count in zip(objects, counts) if count}
 
@@ -27,6 +26,53 @@ def index_image(scene):
     for layer in scene.view_layers:
         layer.material_override = material
     return np.rint(render(scene)[..., 0]).astype(int)
+
+
+def pass_image(scene, depth=False):
+    """Cycles' own index pass, or its depth pass, with the materials as they are. A holdout gives 0."""
+    scene.render.engine = "CYCLES"
+    scene.cycles.max_bounces, scene.cycles.transparent_max_bounces, scene.cycles.filter_width = 0, 128, 0.01
+    scene.render.film_transparent = scene.render.use_compositing = True
+    layer = next(layer for layer in scene.view_layers if layer.use)
+    layer.use_pass_object_index = layer.use_pass_z = True
+    tree, output = _empty_compositor(scene)
+    layers = tree.nodes.new("CompositorNodeRLayers")
+    layers.scene, layers.layer = scene, layer.name
+    product = tree.nodes.new("ShaderNodeMath" if bpy.app.version >= (5, 0) else "CompositorNodeMath")
+    product.operation = "MULTIPLY"
+    wanted = ("Depth",) if depth else ("IndexOB", "Object Index")
+    tree.links.new(next(socket for socket in layers.outputs if socket.name in wanted), product.inputs[0])
+    tree.links.new(layers.outputs["Alpha"], product.inputs[1])
+    tree.links.new(product.outputs[0], output.inputs[0])
+    values = render(scene)[..., 0]
+    return values if depth else np.rint(values).astype(int)
+
+
+def _empty_compositor(scene):
+    if bpy.app.version < (5, 0):
+        scene.use_nodes = True
+        scene.node_tree.nodes.clear()
+        return scene.node_tree, scene.node_tree.nodes.new("CompositorNodeComposite")
+    if not compositor_trees(scene):
+        tree = bpy.data.node_groups.new("Passes", "CompositorNodeTree")
+        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+        scene.compositing_node_group = tree
+    [tree] = compositor_trees(scene)
+    tree.nodes.clear()
+    return tree, tree.nodes.new("NodeGroupOutput")
+
+
+def number_objects():
+    for index, obj in enumerate(bpy.data.objects, start=1):
+        obj.pass_index = index
+
+
+def as_pass_indices(masks):
+    return np.array([0, *(sighting.object.pass_index for sighting in masks.sightings)])[masks.index]
+
+
+def overlap(one, other):
+    return (one & other).sum() / (one | other).sum()
 
 
 def render(scene, samples=1, file_format="OPEN_EXR"):

@@ -12,9 +12,10 @@ from mathutils import Matrix
 from PIL import Image
 
 import sightline
+from blender_tests.truth.scenes import add_collection
 from blender_tests.truth.workspace import VIEW, furnish
 from sightline import api
-from sightline.ui import coverage, drawing, markers, photo, sight
+from sightline.ui import coverage, drawing, guards, markers, photo, sight
 
 SIZE = (640, 360)
 
@@ -68,10 +69,14 @@ def main(folder):
     api.add_marker((0, 0, 0), shape="overlay")
     guard = bpy.context.scene.sightline.observer = bpy.data.objects["Guard"]
     guard.sightline_observer.show_area, guard.sightline_observer.radius = True, 4
-    bpy.ops.sightline.check_visibility()
     context = context_for(camera, "CAMERA")
     photo.frame.note_frame(context)
-    for painter in (*photo.PAINTERS[1:], *markers.PAINTERS, *sight.PAINTERS, *coverage.PAINTERS):
+    stored = bpy.context.scene.sightline
+    stored.guards.collection, stored.guards.floor = add_collection("Guards", guard), bpy.data.objects["Floor"]
+    bpy.ops.sightline.check_guards()
+    for painter in (*photo.PAINTERS[1:], *markers.PAINTERS, *guards.PAINTERS, *sight.PAINTERS, *coverage.PAINTERS):
+        stored.show_masks = painter.paint is sight.overlay.draw_masks
+        bpy.ops.sightline.check_visibility(observer=camera.name if stored.show_masks else guard.name)
         assert drawn(buffer, context, painter.paint, painter.is_on_top) > 20, painter.paint.__name__
     corners = np.array([(0, 0), (10, 10), (0, 0), (1, 1)])
     assert (

@@ -82,6 +82,7 @@ CHANGES = {
     "set_observer": ({}, lambda: bpy.context.scene.sightline.observer == named("Box"), True),
     "select_visible": ({}, lambda: selection() == ["Box", "Floor", "Here"], True),
     "select_unseen": ({}, lambda: selection() == ["Hidden"], True),
+    "add_class": ({}, lambda: len(bpy.context.scene.sightline.dataset.classes), 1),
     "view_area": ({"observer": "Guard"}, lambda: "Guard View Area" in bpy.data.objects, True),
     "walk": ({"observer": "Guard", "offset": (0, 9)}, lambda: named("Guard").location.y, 0.2),
 }
@@ -110,6 +111,8 @@ TESTED_ELSEWHERE = {"pick_board", "set_length", "pick_vertex", "point_at_cursor"
 # In `test_shot_operators`.
 TESTED_ELSEWHERE |= {"next_photo", "solve_together", "add_tie", "remove_tie", "solve_alone", "locate"}
 TESTED_ELSEWHERE |= {"track_board", "track_again", "remove_correction", "next_flagged_frame"}
+# In `test_guards` and `test_datasets`.
+TESTED_ELSEWHERE |= {"check_guards", "remove_class", "move_class", "export_dataset"}
 MOUSE_ONLY = {"hover_ground", "drag_cone", "delete_handle"}
 
 FINISHES = None
@@ -126,6 +129,9 @@ WRONG_MODE = "Switch to Object Mode"
 STATES = ("empty", "edit mode", "deleted", "renamed")
 # In each of STATES, how the operator's refusal starts.
 OUTCOMES = {
+    "add_class": (FINISHES,) * 4,
+    "check_guards": ("Choose the collection of guards",) * 4,
+    **dict.fromkeys(("remove_class", "move_class", "export_dataset"), ("Add a class first",) * 4),
     "add_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
     "add_marker": (FINISHES, WRONG_MODE, FINISHES, FINISHES),
     "add_sun": (NO_PHOTO, WRONG_MODE, NO_PHOTO, FINISHES),

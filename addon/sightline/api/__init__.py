@@ -16,18 +16,25 @@ from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice
 from ..core.visibility.cone import Cone
 from ..core.visibility.view_area import ViewArea
+from ..formats.datasets.frames import ExportedDataset, Label
+from ..scene.datasets.recording import LabeledImage
 from ..scene.footage.tracking import Track
 from ..scene.markers.adding import Marker
 from ..scene.photos.solution import Solution
 from ..scene.picking import Hit
+from ..scene.sight.guards import Unwatched, Watch
+from ..scene.sight.masks import Masks
 from ..scene.sight.timeline import Timeline
 from ..scene.sight.visibility import Report, Sighting
 from ..scene.together.locating import Located
 from .compositing import add_sun, check_composite, project_photo, set_up_composite
 from .coverage_maps import add_heat_map, coverage, export_coverage
+from .datasets import Dataset, export_dataset, merge_datasets
 from .finding import find_boards, match_photo
+from .guarding import check_guards
 from .markers import add_marker, export_markers, import_markers
 from .marking import import_known_points
+from .masking import masks, set_see_through
 from .matching import export_camera, import_fspy, solve_camera, use_photo
 from .measuring import measure, rectify
 from .picking import pick, project
@@ -42,9 +49,14 @@ __all__ = [
     "Code",
     "Cone",
     "Coverage",
+    "Dataset",
+    "ExportedDataset",
     "Hit",
+    "Label",
+    "LabeledImage",
     "Located",
     "Marker",
+    "Masks",
     "Measurement",
     "Notice",
     "PerspectiveField",
@@ -55,15 +67,19 @@ __all__ = [
     "Timeline",
     "TopView",
     "Track",
+    "Unwatched",
     "ViewArea",
+    "Watch",
     "add_heat_map",
     "add_marker",
     "add_sun",
     "check_composite",
+    "check_guards",
     "correct_track",
     "coverage",
     "export_camera",
     "export_coverage",
+    "export_dataset",
     "export_markers",
     "export_visibility",
     "find_boards",
@@ -71,12 +87,15 @@ __all__ = [
     "import_known_points",
     "import_markers",
     "locate",
+    "masks",
     "match_photo",
     "measure",
+    "merge_datasets",
     "pick",
     "project",
     "project_photo",
     "rectify",
+    "set_see_through",
     "set_site_origin",
     "set_up_composite",
     "site_origin",

@@ -61,6 +61,8 @@ class CoverageRequest:
     cell: Checked[float] = Checked(inputs.positive, "The cell size", default=DEFAULT_CELL_SIZE)
     height: Checked[float] = Checked(inputs.not_negative, "The height", default=DEFAULT_HEIGHT)
     obstacles: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The obstacles")
+    see_through: Checked[bool] = flag()
+    ignore: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The ignored objects")
 
     @classmethod
     def from_settings(cls) -> Self:
@@ -72,6 +74,7 @@ class CoverageRequest:
             cell=stored.cell,
             height=stored.height,
             obstacles=stored.obstacles,
+            see_through=stored.see_through,
         )
 
 
@@ -82,7 +85,13 @@ def stored_floor() -> Collection | Object | None:
 
 def run_coverage(request: CoverageRequest) -> Work[Coverage]:
     return cover(
-        request.cameras, request.floor, cell_size=request.cell, height=request.height, obstacles=request.obstacles
+        request.cameras,
+        request.floor,
+        cell_size=request.cell,
+        height=request.height,
+        obstacles=request.obstacles,
+        see_through=request.see_through,
+        ignore=request.ignore or (),
     )
 
 
@@ -94,9 +103,19 @@ def coverage(
     cell: float = CoverageRequest.cell,
     height: float = CoverageRequest.height,
     obstacles: Objects | None = None,
+    see_through: bool = False,
+    ignore: Objects | None = None,
 ) -> Coverage:
     """How many cameras see each cell of a floor at `height` above it, and at how many pixels per meter."""
-    request = CoverageRequest(cameras=cameras, floor=floor, cell=cell, height=height, obstacles=obstacles)
+    request = CoverageRequest(
+        cameras=cameras,
+        floor=floor,
+        cell=cell,
+        height=height,
+        obstacles=obstacles,
+        see_through=see_through,
+        ignore=ignore,
+    )
     return finish(run_coverage(request))
 
 

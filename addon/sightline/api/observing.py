@@ -7,11 +7,11 @@ from typing import Any, Self
 from bpy.types import Object
 
 from ..core.jobs.errors import SightlineError
-from ..core.jobs.requests import Checked, optional
+from ..core.jobs.requests import Checked, flag, optional
 from ..core.visibility.cone import Cone
 from ..scene import settings
 from ..scene.objects import checked_object, checked_objects
-from ..scene.sight.observers import Viewpoint, stored_cone
+from ..scene.sight.observers import Viewpoint, sees_through, stored_cone
 
 
 def checked_observer(value: Any, label: str = "The observer") -> Object:
@@ -35,6 +35,8 @@ class ObserverRequest:
     observer: Checked[Object] = Checked(checked_observer, "The observer")
     cone: Checked[Cone | None] = optional(_checked_cone, "The cone")
     obstacles: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The obstacles")
+    see_through: Checked[bool] = flag()
+    ignore: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The ignored objects")
 
     def __post_init__(self) -> None:
         if self.cone is None and self.observer.type != "CAMERA":
@@ -47,9 +49,18 @@ class ObserverRequest:
 
     @classmethod
     def _stored_fields(cls, observer: Object) -> dict[str, Any]:
-        return {"observer": observer, "cone": stored_cone(observer), "obstacles": settings.observer(observer).obstacles}
+        stored = settings.observer(observer)
+        return {
+            "observer": observer,
+            "cone": stored_cone(observer),
+            "obstacles": stored.obstacles,
+            "see_through": sees_through(observer),
+            "ignore": stored.ignore,
+        }
 
     @property
     def viewpoint(self) -> Viewpoint:
         """Read the shared fields through this: on a subclass, mypy takes each of them for any object."""
-        return Viewpoint(self.observer, self.cone, self.obstacles)
+        return Viewpoint(
+            self.observer, self.cone, self.obstacles, see_through=self.see_through, ignore=self.ignore or ()
+        )

@@ -28,6 +28,15 @@ def run_view_area(request: ViewAreaRequest, surfaces: Snapshot | None = None) ->
 
 
 @lifetime.registered
-def view_area(observer: Object, *, cone: Cone | None = None, obstacles: Objects | None = None) -> ViewArea:
+def view_area(
+    observer: Object,
+    *,
+    cone: Cone | None = None,
+    obstacles: Objects | None = None,
+    see_through: bool = False,
+    ignore: Objects | None = None,
+) -> ViewArea:
     """The region that an observer sees in the level plane through its eye."""
-    return run_view_area(ViewAreaRequest(observer=observer, cone=cone, obstacles=obstacles))
+    return run_view_area(
+        ViewAreaRequest(observer=observer, cone=cone, obstacles=obstacles, see_through=see_through, ignore=ignore)
+    )

@@ -34,12 +34,19 @@ class VisibilityRequest(ObserverRequest):
     targets: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The targets")
     test: Checked[VisibilityTest] = Checked(one_of(VisibilityTest), "The test", default=DEFAULT_TEST)
     exact: Checked[bool] = flag()
+    group: Checked[bool] = flag()
+    keep_images: Checked[bool] = flag()  # for masks
     max_rays: Checked[float | None] = optional(inputs.positive, "The number of rays")  # for a rough answer
 
     @classmethod
     def _stored_fields(cls, observer: Object) -> dict[str, Any]:
         stored = settings.observer(observer)
-        own = {"targets": stored.targets, "test": VisibilityTest[stored.test], "exact": stored.exact}
+        own = {
+            "targets": stored.targets,
+            "test": VisibilityTest[stored.test],
+            "exact": stored.exact,
+            "group": stored.group,
+        }
         return super()._stored_fields(observer) | own
 
 
@@ -48,10 +55,12 @@ def run_visibility(request: VisibilityRequest, surfaces: Snapshot | None = None)
     return observe(
         request.viewpoint,
         surfaces,
-        targets=request.targets,
+        targets=None if request.targets is None else dict.fromkeys(request.targets, True),
         test=request.test,
         exact=request.exact,
         max_rays=request.max_rays,
+        group=request.group,
+        keep_images=request.keep_images,
     )
 
 
@@ -64,15 +73,26 @@ def visible(
     obstacles: Objects | None = None,
     test: str = VisibilityRequest.test,
     exact: bool = VisibilityRequest.exact,
+    see_through: bool = False,
+    group: bool = False,
+    ignore: Objects | None = None,
 ) -> Report:
     """What a camera, or any object with a cone, sees of each target, and why not where it does not."""
     request = VisibilityRequest(
-        observer=observer, cone=cone, targets=targets, obstacles=obstacles, test=test, exact=exact
+        observer=observer,
+        cone=cone,
+        targets=targets,
+        obstacles=obstacles,
+        test=test,
+        exact=exact,
+        see_through=see_through,
+        group=group,
+        ignore=ignore,
     )
     return finish(run_visibility(request)).report
 
 
-def _checked_frames(frames: Any, label: str) -> tuple[int, ...]:
+def checked_frames(frames: Any, label: str) -> tuple[int, ...]:
     """None means the scene's range."""
     if frames is None:
         scene = current_scene()
@@ -94,7 +114,7 @@ def _checked_frames(frames: Any, label: str) -> tuple[int, ...]:
 class FramesRequest:
     # Called on each frame, since the timeline's markers may switch the camera, and a cone may be animated.
     on_each_frame: Callable[[], VisibilityRequest]
-    frames: Checked[tuple[int, ...]] = Checked(_checked_frames, "The frames", default=None)
+    frames: Checked[tuple[int, ...]] = Checked(checked_frames, "The frames", default=None)
 
 
 def run_frames(request: FramesRequest) -> Work[Timeline]:
@@ -111,11 +131,22 @@ def visible_frames(
     obstacles: Objects | None = None,
     test: str = VisibilityRequest.test,
     exact: bool = VisibilityRequest.exact,
+    see_through: bool = False,
+    group: bool = False,
+    ignore: Objects | None = None,
 ) -> Timeline:
     """`visible` on each frame; by default the scene's range, through the camera that its markers choose."""
     scene = current_scene()
     first = VisibilityRequest(
-        observer=observer or scene.camera, cone=cone, targets=targets, obstacles=obstacles, test=test, exact=exact
+        observer=observer or scene.camera,
+        cone=cone,
+        targets=targets,
+        obstacles=obstacles,
+        test=test,
+        exact=exact,
+        see_through=see_through,
+        group=group,
+        ignore=ignore,
     )
     request = FramesRequest(frames=frames, on_each_frame=lambda: replace(first, observer=observer or scene.camera))
     return finish(run_frames(request))

@@ -15,10 +15,11 @@ from ..core.calibration.photo_marks import BoardPlane
 from ..core.calibration.rectify import DEFAULT_MARGIN
 from ..core.coverage.bands import DEFAULT_COLOR_BY, DORI, ColorBy
 from ..core.coverage.cells import DEFAULT_CELL_SIZE
-from ..core.coverage.survey import DEFAULT_HEIGHT
+from ..core.coverage.survey import DEFAULT_HEIGHT, WATCHED_HEIGHT
 from ..core.jobs.errors import SightlineError
 from ..core.markers import style
 from ..core.visibility.verdicts import DEFAULT_TEST, VisibilityTest
+from ..formats.datasets.frames import DEFAULT_MIN_PIXELS, DatasetFormat
 from ..formats.units import Unit
 from ..formats.visibility_report import ReportFormat
 from .values import frame_range, named_pixel, numbers_like, side_length
@@ -37,6 +38,9 @@ class Command(StrEnum):
     PICK = auto()
     VISIBLE = auto()
     AREA = auto()
+    GUARDS = auto()
+    DATASET = auto()
+    MERGE = auto()
     COVERAGE = auto()
     MARKERS = auto()
 
@@ -66,6 +70,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add(Command.PICK, _pick, "find the ground under a pixel")
     add(Command.VISIBLE, _visible, "list what a camera or a cone sees")
     add(Command.AREA, _area, "measure the area seen at eye level")
+    add(Command.GUARDS, _guards, "list which guards see each target, and where none looks")
+    add(Command.DATASET, _dataset, "export COCO or YOLO labels for each frame")
+    add(Command.MERGE, _merge, "join datasets of different frames")
     add(Command.COVERAGE, _coverage, "map what a set of cameras sees of a floor")
     add(Command.MARKERS, _markers, "add a marker for each row of a table")
     return parser.parse_args([_shielded(word) for word in argv])
@@ -246,12 +253,20 @@ def _observing(parser: _Parser) -> None:
     _in_scene(parser)
     parser.add_argument("--cone", nargs=2, type=float, metavar=("ANGLE", "RADIUS"), help="in place of the frustum")
     parser.add_argument("--flat", action="store_true", help="the cone ignores height")
+    parser.add_argument("--eye-height", type=float, metavar="H", help="of the cone, above the observer's origin")
+    _blocking(parser)
+
+
+def _blocking(parser: _Parser) -> None:
     parser.add_argument("--obstacles", metavar="NAME", help="a collection or an object")
+    parser.add_argument("--ignore", metavar="NAME", help="a collection or an object to leave out")
+    parser.add_argument("--see-through", action="store_true", help="look through glass and the holes of alpha maps")
 
 
 def _visible(parser: _Parser) -> None:
     _observing(parser)
     parser.add_argument("--targets", metavar="NAME", help="a collection or an object")
+    parser.add_argument("--group", action="store_true", help="an object and its children are one target")
     parser.add_argument("--test", choices=_words(VisibilityTest), default=DEFAULT_TEST.value)
     parser.add_argument("--exact", action="store_true", help="trace every pixel's own ray")
     parser.add_argument("--frames", type=frame_range, metavar="1-250", help="without --camera, follows camera markers")
@@ -265,12 +280,51 @@ def _area(parser: _Parser) -> None:
     parser.add_argument("--save", metavar="scene.blend", help="with the area as a mesh")
 
 
+def _guards(parser: _Parser) -> None:
+    parser.add_argument("scene", metavar="SCENE.blend")
+    _site_origin(parser)
+    parser.add_argument("--guards", required=True, metavar="NAME", help="a collection; each uses its own settings")
+    parser.add_argument("--targets", metavar="NAME", help="a collection or an object")
+    parser.add_argument("--floor", metavar="NAME", help="a mesh or a collection, on which to find where none looks")
+    parser.add_argument("--cell", type=float, default=DEFAULT_CELL_SIZE, help="default: %(default)s")
+    parser.add_argument("--height", type=float, default=WATCHED_HEIGHT, help="above the floor; default: %(default)s")
+
+
+def _dataset(parser: _Parser) -> None:
+    _in_scene(parser)
+    parser.add_argument("--out", required=True, metavar="FOLDER")
+    parser.add_argument(
+        "--classes",
+        "--class",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="[NAME=]COLLECTION",
+        help="in the order of their ids; default: those in the sidebar",
+    )
+    parser.add_argument("--frames", type=frame_range, metavar="1-250", help="default: the scene's range")
+    parser.add_argument("--format", choices=_words(DatasetFormat), default=DatasetFormat.COCO.value, type=str.lower)
+    parser.add_argument("--min-pixels", type=int, default=DEFAULT_MIN_PIXELS, help="default: %(default)s")
+    parser.add_argument("--see-through", action=argparse.BooleanOptionalAction, default=True, help="on by default")
+    parser.add_argument("--ignore", metavar="NAME", help="a collection or an object to leave out")
+    files = parser.add_argument_group("further files for each frame")
+    files.add_argument("--render", action="store_true")
+    files.add_argument("--index", action="store_true", help="each pixel's label, as a PNG")
+    files.add_argument("--depth", action="store_true", help="each pixel's depth, as an EXR")
+    files.add_argument("--cameras", action="store_true", help="the camera's matrices, as JSON")
+
+
+def _merge(parser: _Parser) -> None:
+    parser.add_argument("parts", nargs="+", metavar="PART", help="a dataset's folder")
+    parser.add_argument("--out", required=True, metavar="FOLDER")
+
+
 def _coverage(parser: _Parser) -> None:
     parser.add_argument("scene", metavar="SCENE.blend")
     _site_origin(parser)
     parser.add_argument("--floor", required=True, metavar="NAME", help="a mesh or a collection")
     parser.add_argument("--cameras", "--camera", nargs="+", metavar="NAME", help="cameras or collections; default: all")
-    parser.add_argument("--obstacles", metavar="NAME", help="a collection or an object")
+    _blocking(parser)
     parser.add_argument("--cell", type=float, default=DEFAULT_CELL_SIZE, help="default: %(default)s")
     parser.add_argument("--height", type=float, default=DEFAULT_HEIGHT, help="above the floor")
     parser.add_argument("--color-by", choices=_words(ColorBy), default=DEFAULT_COLOR_BY.value)

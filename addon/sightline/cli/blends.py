@@ -92,6 +92,11 @@ def named_group(name: str | None) -> Object | Collection | None:
     return None if name is None else _chosen(name, choices, "collection or object")
 
 
+def named_members(name: str) -> Object | Collection | None:
+    """A collection wins over an object of the same name."""
+    return bpy.data.collections.get(name) or named_group(name)
+
+
 def _chosen(name: str, choices: Mapping[str, _Named], kinds: str) -> _Named:
     if name in choices:
         return choices[name]

@@ -4,8 +4,9 @@ import ctypes
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
+from typing import cast
 
 from ..api import Report
 from ..core.calibration.measure import ERROR_BAR_SIGMAS
@@ -90,3 +91,15 @@ def hushed() -> Iterator[None]:
         for stream, copy in kept.items():
             os.dup2(copy, stream)
             os.close(copy)
+
+
+def hushed_work(work: Work[Result]) -> Work[Result]:
+    """Progress can still be shown in its pauses."""
+    with closing(work):
+        while True:
+            try:
+                with hushed():
+                    progress = next(work)
+            except StopIteration as done:
+                return cast(Result, done.value)
+            yield progress

@@ -65,7 +65,7 @@ def check_writable(path: Path, suffixes: Collection[str] = ()) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """A place to write to, which takes the place of `path` only if the writing succeeds."""
     check_writable(path)
-    try:
+    with writing(path):
         path = path.resolve()  # so that a link is written through, and not replaced
         # What `tempfile` makes is its owner's alone, and on Windows it tries a read-only folder again and again.
         draft = path.with_name(f".sightline-{secrets.token_hex(8)}{path.suffix}")
@@ -77,6 +77,12 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise SightlineError(f'Cannot write "{path}": {error.strerror or error}') from error
 

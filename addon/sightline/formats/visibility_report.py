@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..core.jobs.errors import SightlineError
-from ..core.visibility.records import Box, FrameRecords, Record, seen_and_never_seen
+from ..core.visibility.records import FrameRecords, Record, seen_and_never_seen
+from .datasets.coco import corner_and_size
 from .files import check_writable, write_json
 from .tables import write_table
 
@@ -98,7 +99,7 @@ def _coco(frames: Sequence[FrameRecords]) -> dict[str, Any]:
                 "id": len(annotations) + 1,
                 "image_id": number,
                 "category_id": categories[record.object],
-                "bbox": _corner_and_size(record.box),
+                "bbox": corner_and_size(record.box),
                 "area": record.pixels,
                 "iscrowd": 0,
                 "attributes": {"name": record.name, "fraction": record.fraction, "cropped": record.cropped},
@@ -110,8 +111,3 @@ def _coco(frames: Sequence[FrameRecords]) -> dict[str, Any]:
         "annotations": annotations,
         "categories": [{"id": number, "name": name} for name, number in categories.items()],
     }
-
-
-def _corner_and_size(box: Box) -> list[float]:
-    left, top, right, bottom = box
-    return [left, top, right - left, bottom - top]

@@ -1,6 +1,7 @@
 """Blender's cameras to and from the core's camera model."""
 
 import math
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -58,10 +59,25 @@ def read_camera(value: Any, size: tuple[int, int] | None = None) -> Camera:
     elif size is not None:
         lens = _lens(obj.name, data, size)
     else:
-        render = current_scene().render
         size = render_size()
-        lens = _lens(obj.name, data, size, pixel_height=render.pixel_aspect_y / render.pixel_aspect_x)
+        lens = _render_lens(obj)
     return Camera(pose, lens, size, near=data.clip_start, far=data.clip_end)
+
+
+def rendering_camera(obj: Object) -> Camera:
+    """The picture that a render through it gives, whatever its own resolution or its photo's."""
+    camera = read_camera(obj)
+    is_photo = settings.role(obj) == "PHOTO"
+    if is_photo and settings.photo(obj).lens_map is not None and current_scene().render.use_compositing:
+        return camera.resized(render_size())  # the composite distorts it
+    return replace(camera, lens=_render_lens(obj), size=render_size())
+
+
+def _render_lens(obj: Object) -> Lens:
+    render = current_scene().render
+    return _lens(
+        obj.name, _current_data(obj), render_size(), pixel_height=render.pixel_aspect_y / render.pixel_aspect_x
+    )
 
 
 def _own_resolution(obj: Object) -> tuple[int, int] | None:
@@ -76,11 +92,11 @@ class RenderRegion(NamedTuple):
     saved_size: tuple[int, int]
 
 
-def render_region(obj: Object, camera: Camera) -> RenderRegion:
+def render_region(obj: Object, camera: Camera, *, is_render: bool = False) -> RenderRegion:
     """The whole picture, unless it is the scene's render, and only a region of that renders."""
     render = current_scene().render
     whole = RenderRegion(camera, (0, 0), camera.size)
-    if not render.use_border or camera.size != render_size() or _own_resolution(obj):
+    if not render.use_border or camera.size != render_size() or (_own_resolution(obj) and not is_render):
         return whole
     shares = [[render.border_min_x, render.border_min_y], [render.border_max_x, render.border_max_y]]
     # Blender rounds down in float32, and counts from the bottom.

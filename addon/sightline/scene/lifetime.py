@@ -30,6 +30,7 @@ def register() -> None:
     for handlers in _HANDLERS:
         handlers.install()
     if is_first:
+        migrations.settle_see_through(is_new=False)
         migrations.upgrade_open_file()
 
 

@@ -49,15 +49,20 @@ def read_vertices(mesh: Mesh) -> Array:
     return read_attribute(mesh, "position", np.float32, field="vector", width=3)
 
 
-def read_triangles(mesh: Mesh) -> tuple[Array, Array]:
-    """Vertices, and three indices into them for each triangle."""
+def triangle_loops(mesh: Mesh) -> Array:
+    """The three face corners of each triangle."""
     loops = np.empty(3 * len(mesh.loop_triangles), dtype=np.int32)
-    if not len(loops):
-        return np.empty((0, 3), dtype=np.float32), loops.reshape(0, 3)
     # Of a triangle's fields, only its loops are copied as one block.
     mesh.loop_triangles.foreach_get("loops", loops)
-    loop_vertices = read_attribute(mesh, ".corner_vert", np.int32)
-    return read_vertices(mesh), loop_vertices[loops].reshape(-1, 3)
+    return loops.reshape(-1, 3)
+
+
+def read_triangles(mesh: Mesh) -> tuple[Array, Array]:
+    """Vertices, and three indices into them for each triangle."""
+    loops = triangle_loops(mesh)
+    if not len(loops):
+        return np.empty((0, 3), dtype=np.float32), loops
+    return read_vertices(mesh), read_attribute(mesh, ".corner_vert", np.int32).take(loops)
 
 
 def replace_mesh(obj: Object, mesh: Mesh) -> None:

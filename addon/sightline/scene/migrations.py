@@ -67,6 +67,19 @@ def upgrade_open_file(*_: object) -> None:
         groups.drop_copies()
 
 
+def settle_see_through(*, is_new: bool) -> None:
+    """New observers see through materials, and those from a file that lacks the setting go on as they did.
+
+    So it is stored before other data can come in, and whatever lacks it after that is old.
+    """
+    for obj in _all("objects"):
+        if isinstance(obj, Object) and obj.is_property_set("sightline_observer") and is_editable(obj):
+            stored = settings.observer(obj)
+            if not stored.is_property_set("see_through"):
+                with silently():
+                    stored.see_through = is_new
+
+
 def open_file_warnings() -> tuple[Notice, ...]:
     return newer_data_warnings([*_all("scenes"), *_all("objects")])
 
@@ -76,7 +89,13 @@ def _all(collection: str) -> list[Object | Scene]:
     return list(getattr(bpy.data, collection, ()))
 
 
+def _before_saving(*_: object) -> None:
+    settle_see_through(is_new=True)
+    upgrade_open_file()
+
+
 def _take_in(*_: object) -> None:
+    settle_see_through(is_new=False)
     upgrade_open_file()
     for warning in open_file_warnings():
         print(f"Sightline: {warning}", file=sys.stderr)
@@ -90,5 +109,5 @@ def _take_in_new_cameras(_scene: Scene, depsgraph: Depsgraph) -> None:
 # Blender 4.2 does not announce an append, but then updates the cameras that came in.
 _ON_APPEND: dict[str, Callable[..., None]] = {"depsgraph_update_post": _take_in_new_cameras}
 if hasattr(bpy.app.handlers, "blend_import_post"):
-    _ON_APPEND = {"blend_import_post": _take_in}
-HANDLERS = Handlers(load_post=_take_in, save_pre=upgrade_open_file, **_ON_APPEND)
+    _ON_APPEND = {"blend_import_pre": lambda *_: settle_see_through(is_new=True), "blend_import_post": _take_in}
+HANDLERS = Handlers(load_post=_take_in, save_pre=_before_saving, **_ON_APPEND)

@@ -17,6 +17,7 @@ from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Array
 from . import settings
 from .rendering import check_no_render_job
+from .settings.units import meters_per_unit as meters_per_unit
 from .settings.versions import is_newer
 
 Objects: TypeAlias = Collection | Object | Iterable[Object]
@@ -58,11 +59,6 @@ def evaluated_in(graph: Depsgraph) -> Iterator[None]:
         yield
     finally:
         _other_graph.reset(token)
-
-
-def meters_per_unit() -> float:
-    units = current_scene().unit_settings
-    return 1.0 if units.system == "NONE" else units.scale_length
 
 
 def as_array(values: Any) -> Array:

@@ -13,12 +13,12 @@ import atexit
 import bpy
 
 from ..scene import lifetime
-from . import coverage, footage, ground, interaction, markers, menus, overlay, photo, sight, together
+from . import coverage, datasets, footage, ground, guards, interaction, markers, menus, overlay, photo, sight, together
 from .newer_data import SIGHTLINE_PT_newer_data
 from .site import SIGHTLINE_PT_site
 
 # In the order of their panels in the sidebar.
-_FEATURES = (photo, together, footage, ground, markers, sight, coverage)
+_FEATURES = (photo, together, footage, ground, markers, sight, guards, datasets, coverage)
 CLASSES = (
     SIGHTLINE_PT_newer_data,
     *(cls for feature in _FEATURES for cls in feature.CLASSES),
@@ -35,6 +35,7 @@ _SERVICES = (
     sight.listing,
     sight.results,
     sight.live,
+    guards.areas,
     coverage.freshness,
     menus,
 )

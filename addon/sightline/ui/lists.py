@@ -1,5 +1,7 @@
 """What the sidebar's lists share."""
 
+from collections.abc import Iterable
+
 from bpy.types import Context, UILayout, UIList
 
 from ..scene.settings.properties import Declares
@@ -10,6 +12,11 @@ class NumberedList(Declares, UIList):
 
     def draw_row(self, layout: UILayout, row: int) -> None:
         raise NotImplementedError
+
+    def named_like_filter(self, names: Iterable[str]) -> list[int]:
+        """The flags that `filter_items` returns."""
+        text = self.filter_name.casefold()
+        return [self.bitflag_filter_item if text in name.casefold() else 0 for name in names]
 
     def draw_item(
         self,

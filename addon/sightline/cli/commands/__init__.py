@@ -7,7 +7,7 @@ from ...scene.objects import file_path
 from ..arguments import Command
 from ..blends import check_output
 from ..demo import run_demo
-from . import ground, photos, shots, sight
+from . import datasets, ground, photos, shots, sight
 
 
 def _demo(options: Namespace) -> None:
@@ -26,6 +26,9 @@ _COMMANDS = {
     Command.MARKERS: ground.markers,
     Command.VISIBLE: sight.visible,
     Command.AREA: sight.area,
+    Command.GUARDS: sight.guards,
+    Command.DATASET: datasets.dataset,
+    Command.MERGE: datasets.merge,
     Command.COVERAGE: sight.coverage,
 }
 

@@ -1,7 +1,8 @@
-"""The commands that look: visible, area and coverage."""
+"""The commands that look: visible, area, guards and coverage."""
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from bpy.types import Object
 
@@ -14,6 +15,7 @@ from ...api.coverage_maps import (
     run_coverage_export,
     run_heat_map,
 )
+from ...api.guarding import GuardsRequest, run_guards
 from ...api.observing import checked_observer
 from ...api.view_areas import ViewAreaRequest, run_view_area
 from ...api.visibility import (
@@ -25,6 +27,7 @@ from ...api.visibility import (
     run_visibility_export,
 )
 from ...core.coverage.bands import Band, checked_thresholds
+from ...core.coverage.blind_spots import BlindSpot
 from ...core.coverage.plan import title_for
 from ...core.coverage.survey import Coverage
 from ...core.jobs.errors import SightlineError
@@ -35,7 +38,7 @@ from ...scene.objects import current_scene, file_path, if_in_scene
 from ...scene.sight.observers import stored_cone
 from ...scene.sight.timeline import Timeline
 from ...scene.sight.visibility import Report
-from ..blends import named, named_group, open_blend, save_if_asked
+from ..blends import named, named_group, named_members, open_blend, save_if_asked
 from ..console import numbers, print_report, table, warn, with_progress
 
 
@@ -67,7 +70,7 @@ def area(options: Namespace) -> None:
     request = ViewAreaRequest(
         observer=observer,
         cone=_cone(options, observer),
-        obstacles=named_group(options.obstacles),
+        **_blocking(options),
         add_mesh=options.save is not None,
     )
     found = run_view_area(request)
@@ -75,6 +78,23 @@ def area(options: Namespace) -> None:
     figures = ("area", "perimeter", "compactness", "shortest", "longest")
     table((name.capitalize(), f"{getattr(found, name):.4f}") for name in figures)
     warn(found.warnings)
+
+
+def guards(options: Namespace) -> None:
+    open_blend(options.scene, options.site_origin)
+    request = GuardsRequest(
+        guards=named_members(options.guards),
+        targets=named_group(options.targets),
+        floor=named_group(options.floor),
+        cell=options.cell,
+        height=options.height,
+    )
+    watch = with_progress(run_guards(request))
+    table([("Target", "Seen by"), *((name, ", ".join(guards) or "nobody") for name, guards in watch.seen_by.items())])
+    if watch.unwatched is not None:
+        print(f"\nUnwatched: {watch.unwatched.area:.2f} of {watch.unwatched.floor_area:.2f}")
+        _print_blind_spots(watch.unwatched.spots)
+    warn(watch.warnings)
 
 
 def coverage(options: Namespace) -> None:
@@ -89,7 +109,7 @@ def coverage(options: Namespace) -> None:
         floor=named_group(options.floor),
         cell=options.cell,
         height=options.height,
-        obstacles=named_group(options.obstacles),
+        **_blocking(options),
     )
     found = with_progress(run_coverage(request))
 
@@ -113,10 +133,19 @@ def _visibility_request(options: Namespace) -> VisibilityRequest:
         observer=observer,
         cone=_cone(options, observer),
         targets=named_group(options.targets),
-        obstacles=named_group(options.obstacles),
+        **_blocking(options),
         test=options.test,
         exact=options.exact,
+        group=options.group,
     )
+
+
+def _blocking(options: Namespace) -> dict[str, Any]:
+    return {
+        "obstacles": named_group(options.obstacles),
+        "ignore": named_group(options.ignore),
+        "see_through": options.see_through,
+    }
 
 
 def _observer(options: Namespace) -> Object:
@@ -127,9 +156,10 @@ def _cone(options: Namespace, observer: Object) -> Cone | None:
     """Without --cone, a camera looks through its picture, and any other object through its own cone."""
     if options.cone:
         angle_deg, radius = options.cone
-        return Cone(angle_deg, radius, flat=options.flat)
-    if options.flat:
-        raise SightlineError("--flat is for a cone: give --cone ANGLE RADIUS too")
+        return Cone(angle_deg, radius, flat=options.flat, eye_height=options.eye_height)
+    if options.flat or options.eye_height is not None:
+        option = "--flat" if options.flat else "--eye-height"
+        raise SightlineError(f"{option} is for a cone: give --cone ANGLE RADIUS too")
     return None if observer.type == "CAMERA" else stored_cone(observer)
 
 
@@ -146,7 +176,10 @@ def _print_coverage(found: Coverage, bands: tuple[Band, ...]) -> None:
     print()
     camera_rows = [(camera.camera, f"{camera.area:.2f}", f"{camera.alone_area:.2f}") for camera in found.cameras]
     table([("Camera", "Sees", "Alone"), *camera_rows])
-    if found.blind_spots:
+    _print_blind_spots(found.blind_spots)
+
+
+def _print_blind_spots(spots: tuple[BlindSpot, ...]) -> None:
+    if spots:
         print()
-        spot_rows = [(numbers(spot.location, decimals=2), f"{spot.area:.2f}") for spot in found.blind_spots]
-        table([("Blind spot", "Area"), *spot_rows])
+        table([("Blind spot", "Area"), *((numbers(spot.location, decimals=2), f"{spot.area:.2f}") for spot in spots)])

@@ -11,11 +11,13 @@ from ..jobs.requests import one_of
 from ..jobs.work import Work
 from ..numerics.arrays import Array, Point, as_point
 from ..rays.casting import NO_INSTANCE, RayCaster
+from ..visibility.cone import View
 from .bands import DEFAULT_COLOR_BY, DORI, Band, Banding, ColorBy, checked_thresholds
 from .blind_spots import BlindSpot, largest_blind_spots
 from .cells import Cells
 
 DEFAULT_HEIGHT = 0.0
+WATCHED_HEIGHT = 1.0  # that guards look at by default: a crouching head
 _CELLS_AT_ONCE = 10_000  # more saves calls, and holds up the interface for longer
 # Sight lines end a hair above the floor, or its own rounding would block them. More would shorten the shadows.
 _LIFT_PER_CELL_SIZE = 1e-3
@@ -77,18 +79,19 @@ def survey_cells(
     obstacles: Sequence[Array],
     height: float,
     meters_per_unit: float,
-) -> Work[Coverage]:
-    """`obstacles` has a mask for each camera."""
-    points = cells.centres + np.array([0, 0, height])
-    lifts = _LIFT_PER_CELL_SIZE * cells.size + _LIFT_PER_HEIGHT * np.abs(cells.centres[:, 2:])
-    aims = points + cells.normals * lifts
-
+) -> Work[tuple[Coverage, Array]]:
+    """`obstacles` has a mask for each camera. Also gives the instances that hide a cell."""
+    points, aims = sight_points(cells, height)
+    is_blocker = np.zeros(len(caster.geometry), dtype=bool)
     count = np.zeros(len(points), dtype=np.int32)
     density = np.zeros(len(points))
     last_seen_by = np.zeros(len(points), dtype=np.int32)  # where the count is 1, the only camera
     cells_seen = [0] * len(cameras)
     for index, camera in enumerate(cameras.values()):
-        for progress, seen in _seen_cells(camera, caster, points=points, aims=aims, obstacles=obstacles[index]):
+        for progress, seen, blockers in seen_cells(
+            camera, caster, points=points, aims=aims, obstacles=obstacles[index]
+        ):
+            is_blocker[blockers] = True
             count[seen] += 1
             density[seen] = np.maximum(density[seen], camera.density(points[seen]) / meters_per_unit)
             last_seen_by[seen] = index
@@ -107,7 +110,7 @@ def survey_cells(
         )
         for index, (name, camera) in enumerate(cameras.items())
     )
-    return Coverage(
+    coverage = Coverage(
         points=points,
         count=count,
         density=density,
@@ -119,14 +122,22 @@ def survey_cells(
         cells=cells,
         metres_per_unit=meters_per_unit,
     )
+    return coverage, np.flatnonzero(is_blocker)
 
 
-def _seen_cells(
-    camera: Camera, caster: RayCaster, *, points: Array, aims: Array, obstacles: Array
-) -> Iterator[tuple[float, Array]]:
-    """The cells that one camera sees, some at a time, each with the progress so far."""
-    in_view = np.flatnonzero(camera.in_view(points) & camera.in_range(points))
+def sight_points(cells: Cells, height: float) -> tuple[Array, Array]:
+    """The point at that height over each cell, and where a line of sight to it ends."""
+    points = cells.centres + np.array([0, 0, height])
+    lifts = _LIFT_PER_CELL_SIZE * cells.size + _LIFT_PER_HEIGHT * np.abs(cells.centres[:, 2:])
+    return points, points + cells.normals * lifts
+
+
+def seen_cells(
+    view: View, caster: RayCaster, *, points: Array, aims: Array, obstacles: Array
+) -> Iterator[tuple[float, Array, Array]]:
+    """Some at a time: the progress so far, the cells that one observer sees, and what hides the others."""
+    in_view = np.flatnonzero(view.in_view(points) & view.in_range(points))
     for start in range(0, len(in_view), _CELLS_AT_ONCE):
         part = in_view[start : start + _CELLS_AT_ONCE]
-        blockers = caster.blockers(camera.sight_starts(aims[part]), aims[part], obstacles)
-        yield start / len(in_view), part[blockers == NO_INSTANCE]
+        blockers = caster.blockers(view.sight_starts(aims[part]), aims[part], obstacles)
+        yield start / len(in_view), part[blockers == NO_INSTANCE], blockers[blockers != NO_INSTANCE]

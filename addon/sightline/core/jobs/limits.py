@@ -8,6 +8,7 @@ from .errors import SightlineError
 PHOTO_PIXELS = 160_000_000
 COPIED_FLOAT_PIXELS = 64_000_000  # Blender holds such a photo, and its copy, in 16 bytes a pixel
 PICTURE_PIXELS = 70_000_000  # that are traced or made
+TEXTURE_PIXELS = 70_000_000  # of an image that a material's alpha comes from
 PHOTO_MARKS = 2_000
 PHOTOS_TOGETHER = 200
 TIES = 5_000
@@ -17,6 +18,7 @@ FILE_BYTES = 512_000_000
 TEXT_BYTES = 50_000_000
 CALIBRATION_BYTES = 5_000_000  # as text; YAML takes seconds for each megabyte
 FRAMES = 100_000
+DATASET_FRAMES = 1_000_000
 SIGHTINGS = 10_000_000  # frames times targets
 CELLS = 4_000_000  # of a coverage map
 COORDINATE = 1e9  # and any other number

@@ -71,11 +71,16 @@ class Code(StrEnum):
     NOT_A_SURFACE = auto()
     TARGET_NOT_RENDERED = auto()
     SAME_SURFACE = auto()
+    SEE_THROUGH_BLOCKER = auto()
+    MATERIAL_NOT_READ = auto()
     # Observers
     OBSERVER_INSIDE = auto()
     OWN_PARTS_LEFT_OUT = auto()
     SEES_NO_FLOOR = auto()
     RENDER_REGION = auto()
+    # Datasets
+    NAME_TAKEN = auto()
+    UNLABELED_IMAGES = auto()
     # Stored data
     OUT_OF_DATE = auto()
     NEWER_DATA = auto()
@@ -115,3 +120,16 @@ def some_of(names: list[str]) -> str:
     if len(names) <= _MOST_NAMED:
         return named
     return f"{named} and {len(names) - _MOST_NAMED} more"
+
+
+def by_cause(warnings: Iterable[Notice]) -> tuple[Notice, ...]:
+    """Those that differ only in the objects that they end by listing become one, which lists them all."""
+    objects_of: dict[tuple[Code, str, bool], dict[str, None]] = {}
+    for warning in warnings:
+        listing = f": {some_of(list(warning.objects))}"
+        cause = (warning.code, warning.removesuffix(listing), warning.endswith(listing))
+        objects_of.setdefault(cause, {}).update(dict.fromkeys(warning.objects))
+    return tuple(
+        Notice(f"{text}: {some_of(list(objects))}" if has_listing else text, code, objects)
+        for (code, text, has_listing), objects in objects_of.items()
+    )

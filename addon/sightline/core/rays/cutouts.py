@@ -1,15 +1,17 @@
 """The holes that alpha maps cut into a shape's triangles."""
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..numerics.arrays import Array
-from .opacity import OPAQUE_FROM, Attribute, Formula, Textures, evaluate, outline, terms
+from .opacity import OPAQUE_FROM, Attribute, Formula, Lookup, Textures, evaluate, outline, terms
 
 SOLID = -1  # in place of a formula's number
+_LEAST_TEXELS = 32  # a coarse image, or a color attribute, still has smooth edges
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,16 +27,35 @@ class Cutout:
     def is_opaque(self, triangles: Array, weights: Array) -> Array:
         """At one point of each triangle, given by the weights of its corners as (count, 3)."""
         is_opaque = np.ones(len(triangles), dtype=bool)
-        numbers = self.formula_of[triangles]
-        for number, formula in enumerate(self.formulas):
-            which = np.flatnonzero(numbers == number)
-            known: dict[Formula, Array] = {
-                term: np.einsum("ni,ni->n", self.attributes[term].take(triangles[which], axis=0), weights[which])
-                for term in set(terms(formula))
-                if isinstance(term, Attribute)
-            }
+        for formula, which in self._by_formula(triangles):
+            known = self._attributes_at(formula, triangles[which], weights[which])
             is_opaque[which] = evaluate(formula, known, self.textures) >= OPAQUE_FROM
         return is_opaque
+
+    def texels_between(self, triangles: Array, first_weights: Array, second_weights: Array) -> Array:
+        """How much detail may lie between two points of each triangle."""
+        texels = np.zeros(len(triangles))
+        for formula, which in self._by_formula(triangles):
+            texels[which] = _LEAST_TEXELS
+            ends = [
+                self._attributes_at(formula, triangles[which], each[which]) for each in (first_weights, second_weights)
+            ]
+            for lookup in (term for term in terms(formula) if isinstance(term, Lookup)):
+                for coordinate, size in zip((lookup.v, lookup.u), self.textures[lookup.source].texels.shape):
+                    first, second = (evaluate(coordinate, known, self.textures) for known in ends)
+                    texels[which] = np.fmax(texels[which], np.abs(second - first) * size)
+        return texels
+
+    def _by_formula(self, triangles: Array) -> Iterator[tuple[Formula, Array]]:
+        numbers = self.formula_of[triangles]
+        return ((formula, np.flatnonzero(numbers == number)) for number, formula in enumerate(self.formulas))
+
+    def _attributes_at(self, formula: Formula, triangles: Array, weights: Array) -> dict[Formula, Array]:
+        return {
+            term: np.einsum("ni,ni->n", self.attributes[term].take(triangles, axis=0), weights)
+            for term in set(terms(formula))
+            if isinstance(term, Attribute)
+        }
 
     @cached_property
     def checksum(self) -> int:

@@ -50,15 +50,26 @@ def _triangles_in_box(geometry: Geometry, instance: int, middle: Array, half: Ar
 
 
 def _first_hits(instance: int, corners: Array, directions: Array) -> Probe:
-    """Of rays from zero. A ray meets a triangle if it passes each of its edges on the same side."""
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    facing = normals @ directions.T
-    sides = np.cross(corners, np.roll(corners, -1, axis=1)) @ directions.T
+    first, distances = first_crossings(corners, directions)
+    normals = unit(_normals(corners[first]))
+    is_from_behind = np.isfinite(distances) & ((normals * directions).sum(axis=1) > 0)
+    return Probe(instance, distances, normals, is_from_behind)
+
+
+def first_crossings(corners: Array, directions: Array) -> tuple[Array, Array]:
+    """Of rays from zero: each one's first triangle, and its distance or else infinity.
+
+    A ray meets a triangle if it passes each of its edges on the same side.
+    """
+    normals = _normals(corners)
+    facing = np.einsum("ni,ri->nr", normals, directions)
+    sides = np.einsum("nci,ri->cnr", np.cross(corners, np.roll(corners, -1, axis=1)), directions)
     with np.errstate(divide="ignore", invalid="ignore"):
-        distances = (normals * corners[:, 0]).sum(axis=1)[:, None] / facing
-        is_hit = (sides / facing[:, None] >= -_EDGE_SLACK).all(axis=1) & (distances > 0)
+        distances = np.einsum("ni,ni->n", normals, corners[:, 0])[:, None] / facing
+        is_hit = (sides / facing >= -_EDGE_SLACK).all(axis=0) & (distances > 0)
     distances = np.where(is_hit, distances, np.inf)
-    first = distances.argmin(axis=0)
-    rays = np.arange(len(directions))
-    is_from_behind = is_hit[first, rays] & (facing[first, rays] > 0)
-    return Probe(instance, distances[first, rays], unit(normals[first]), is_from_behind)
+    return distances.argmin(axis=0), distances.min(axis=0)
+
+
+def _normals(corners: Array) -> Array:
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

@@ -92,7 +92,7 @@ def evaluate(formula: Formula, known: Mapping[Formula, Array], textures: Texture
     """`known` has the values of the attributes."""
     if isinstance(formula, float):
         return np.float64(formula)
-    if formula in known or isinstance(formula, Attribute):
+    if isinstance(formula, Attribute) or (isinstance(formula, Lookup) and formula in known):
         return known[formula]
     if isinstance(formula, Lookup):
         u, v = (evaluate(each, known, textures) for each in (formula.u, formula.v))
@@ -103,7 +103,9 @@ def evaluate(formula: Formula, known: Mapping[Formula, Array], textures: Texture
 
 
 def settled(formula: Formula, textures: Textures) -> Formula:
-    """0 or 1 if its one texture makes it clear, or opaque, all over."""
+    """0 or 1 if it is a number, or if its one texture makes it clear, or opaque, all over."""
+    if isinstance(formula, float):
+        return float(formula >= OPAQUE_FROM)
     varying = set(terms(formula, within_lookups=False))
     lookup = varying.pop() if len(varying) == 1 else None
     if not isinstance(lookup, Lookup):

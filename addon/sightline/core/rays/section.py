@@ -3,9 +3,14 @@
 import numpy as np
 
 from ..numerics.arrays import Array, chunks, length, runs
+from .cutouts import Cutout, weights_of_points
 from .geometry import Geometry
+from .pixel_runs import Hits, kept_hits
 
 _TRIANGLES_AT_ONCE = 500_000  # more saves calls, and takes more memory
+# Along a cut through an alpha map. More steps place the edges of its holes more finely.
+_STEPS_PER_TEXEL = 4
+_MOST_STEPS = 200_000
 
 
 def section(geometry: Geometry, among: Array, center: Array, radius: float) -> Array:
@@ -27,7 +32,9 @@ def section(geometry: Geometry, among: Array, center: Array, radius: float) -> A
             is_above = (vertices[..., 2] > 0)[:, shape.triangles]
             is_cut = (is_above[..., 0] != is_above[..., 1]) | (is_above[..., 0] != is_above[..., 2])
             copy, triangle = np.nonzero(is_cut)
-            segments.append(_cut(vertices[copy[:, None], shape.triangles[triangle]]))
+            corners = vertices[copy[:, None], shape.triangles[triangle]]
+            cut = _cut(corners)
+            segments.append(cut if shape.cutout is None else _opaque_parts(cut, corners, triangle, shape.cutout))
     return np.concatenate(segments)
 
 
@@ -40,3 +47,20 @@ def _cut(triangles: Array) -> Array:
     # Symmetric in the two ends, so that triangles that share an edge get the very same point.
     points = (p[:, :2] * q[:, 2:] - q[:, :2] * p[:, 2:]) / (q[:, 2:] - p[:, 2:])
     return np.asarray(points.reshape(-1, 2, 2))
+
+
+def _opaque_parts(segments: Array, corners: Array, triangles: Array, cutout: Cutout) -> Array:
+    """Each segment is tried in steps, and its opaque steps are joined again."""
+    ends = [weights_of_points(corners, np.pad(segments[:, end], ((0, 0), (0, 1)))) for end in (0, 1)]
+    steps = np.clip(np.ceil(_STEPS_PER_TEXEL * cutout.texels_between(triangles, *ends)), 1, _MOST_STEPS).astype(int)
+    no_depths = np.zeros(len(steps))
+    rows = Hits(np.arange(len(steps)), np.zeros_like(steps), steps, no_depths, no_depths)  # a step is as a pixel
+    parts = []
+    for fragments in rows.fragments():
+        segment = fragments.spread(fragments.hits.owners)
+        shares = ((fragments.places + 0.5) / steps[segment])[:, None]
+        weights = ends[0][segment] * (1 - shares) + ends[1][segment] * shares
+        kept = kept_hits(fragments, cutout.is_opaque(triangles[segment], weights)).runs
+        bounds = (np.column_stack([kept.starts, kept.stops]) / steps[kept.owners, None])[..., None]
+        parts.append(segments[kept.owners, :1] * (1 - bounds) + segments[kept.owners, 1:] * bounds)
+    return np.concatenate(parts)

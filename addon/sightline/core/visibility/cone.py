@@ -25,13 +25,14 @@ class Cone:
     """A full angle of 0 to 360° and a radius. A flat cone ignores height.
 
     Cameras and lights look along -Z. Any other observer looks along `axis`, or else along the axis in
-    its settings, which starts as "Y".
+    its settings, which starts as "Y". Its eye is `eye_height` above its origin, or else as high as its settings say.
     """
 
     angle_deg: float
     radius: float
     flat: bool = False
     axis: str | None = None
+    eye_height: float | None = None
 
     def __post_init__(self) -> None:
         angle = inputs.number(self.angle_deg, "The cone's angle")
@@ -41,6 +42,8 @@ class Cone:
         object.__setattr__(self, "radius", inputs.positive(self.radius, "The cone's radius"))
         if self.axis is not None:
             inputs.choice(self.axis, AXES, "The cone's axis")
+        if self.eye_height is not None:
+            object.__setattr__(self, "eye_height", inputs.number(self.eye_height, "The eye height"))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 from ..numerics.arrays import Array
 from ..rays.pixel_runs import Runs
 from ..rays.projection import axis_distances
+from .depth_buffer import DepthBuffer
 from .occlusion import Traced
 from .targets import Targets
 
@@ -19,6 +20,10 @@ class LabelImages:
     bands: Sequence[Traced]
     targets: Targets
 
+    @property
+    def width(self) -> int:
+        return self.bands[0].grid.shape[1]
+
     def masks(self) -> Runs:
         """Owned by each target's place among the leaders. A target that is no obstacle overlaps what is behind it."""
         parts = []
@@ -29,18 +34,26 @@ class LabelImages:
             offset += band.buffer.depths.size
         return Runs.joined(parts)
 
-    def index_and_depth(self, is_clear: Array) -> tuple[Array, Array]:
-        """The nearest target's place among the leaders, from 1. Clear instances are in neither."""
+    def index(self, is_clear: Array) -> Array:
+        """The nearest target's place among the leaders, from 1. Clear instances are in neither this nor the depth."""
         numbers = np.zeros(len(is_clear) + 1, dtype=np.int32)  # the last is that of NO_INSTANCE
         parts = np.flatnonzero(self.targets.is_part)
         numbers[parts] = np.searchsorted(self.targets.leaders, self.targets.leader_of[parts]) + 1
-        indices = []
-        depths = []
-        for band in self.bands:
-            for hits in band.hits_in_front:
-                band.buffer.draw(hits.where(~is_clear[hits.owners]))
-            indices.append(numbers[band.buffer.instances()])
-            camera = band.grid.camera  # a band that was cast has no other depths than the camera's own
-            distances = axis_distances(camera, band.buffer.depths) if camera else band.buffer.depths
-            depths.append(distances.astype(np.float32))
-        return np.concatenate(indices), np.concatenate(depths)
+        nearest = [
+            _with_targets(band, is_clear).instances() if band.hits_in_front else band.nearest for band in self.bands
+        ]
+        return numbers.take(np.concatenate(nearest))
+
+    def depth(self, is_clear: Array) -> Array:
+        """Along the camera's axis. A band that was cast has no other depths."""
+        depths = [(band.grid.camera, _with_targets(band, is_clear).depths) for band in self.bands]
+        return np.concatenate(
+            [axis_distances(camera, each) if camera else each for camera, each in depths], dtype=np.float32
+        )
+
+
+def _with_targets(band: Traced, is_clear: Array) -> DepthBuffer:
+    """Its buffer, into which the targets that are no obstacles now go too."""
+    for hits in band.hits_in_front:
+        band.buffer.draw(hits.where(~is_clear[hits.owners]))
+    return band.buffer

@@ -8,6 +8,7 @@ import numpy as np
 from ..camera.model import Camera
 from ..jobs.notices import Notice
 from ..numerics.arrays import Array, Point, as_point, cross_2d, length, unit
+from ..rays.casting import NO_INSTANCE, RayCaster
 from ..rays.geometry import Geometry
 from ..rays.plane import UP
 from ..rays.section import section
@@ -23,6 +24,7 @@ _LEAST_CORNER = 1e-7
 # An edge of the picture is searched for in this many steps, and then again within the step that holds it.
 _ANGLE_STEPS = 256
 _ANGLE_ROUNDS = 5
+_OUTLINE_RAYS = 2000  # more find a narrower pane in a wall
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,7 @@ def horizontal_angles(camera: Camera) -> tuple[float, float]:
 
 def view_area(geometry: Geometry, obstacles: Array, sector: Sector) -> ViewArea:
     eye = sector.eye
-    lift = _LIFT + _LIFT_PER_HEIGHT * abs(eye[2])
-    segments = section(geometry, obstacles, eye + np.array([0, 0, lift]), sector.radius)
+    segments = section(geometry, obstacles, _lifted(eye), sector.radius)
 
     # The isovist is found in a frame whose +X is the sector's start.
     cos, sin = math.cos(sector.start), math.sin(sector.start)
@@ -105,6 +106,21 @@ def view_area(geometry: Geometry, obstacles: Array, sector: Sector) -> ViewArea:
         longest=float(length(rim).max()),
         eye=as_point(eye),
     )
+
+
+def _lifted(eye: Array) -> Array:
+    return np.asarray(eye + UP * (_LIFT + _LIFT_PER_HEIGHT * abs(eye[2])))
+
+
+def bounding_instances(area: ViewArea, caster: RayCaster, obstacles: Array) -> Array:
+    """Those that the outline runs along. One side may run along several, so it gets several rays."""
+    eye = np.array(area.eye)
+    outline = np.array(area.polygon) - eye
+    shares = np.linspace(0, 1, max(_OUTLINE_RAYS // len(outline), 1) + 2)[1:-1, None, None]
+    offsets = (outline + shares * (np.roll(outline, 1, axis=0) - outline)).reshape(-1, 3)
+    starts = _lifted(eye) + offsets * 0.99
+    blockers = caster.blockers(starts, starts + offsets * 0.02, obstacles)
+    return np.asarray(blockers[blockers != NO_INSTANCE])
 
 
 def _corners(outline: Array, radius: float) -> Array:

@@ -1,6 +1,6 @@
-"""What Sightline stores in a .blend: `photo`, `marker`, `observer` and `per_scene`.
+"""What Sightline stores in a .blend: `photo`, `marker`, `observer`, `opacity` and `per_scene`.
 
-A photo's record holds `photo_marks`, `together` and `footage`.
+A photo's record holds `photo_marks`, `together` and `footage`, and a scene's holds `guards` and `dataset`.
 
 Saved files hold each property's name, and each enum item's number, and leave out values that were never set. So none
 of those may change, and neither may a default, without a new version (`versions`) and a step in `scene.migrations`.
@@ -14,12 +14,15 @@ tells features of their edits.
 from typing import cast
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Material, Object, Scene
 
 from . import properties as props
+from .dataset import DatasetClass, DatasetSettings
 from .footage import Correction, FootageSettings, TrackedFrame
+from .guards import GuardSettings
 from .marker import MarkerSettings
 from .observer import ObserverSettings
+from .opacity import OPACITIES, OPACITY, tell_depsgraph
 from .per_scene import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
 from .photo import PhotoSettings
 from .photo_marks import PhotoMark, PhotoMeasurement
@@ -42,6 +45,9 @@ _CLASSES = (
     GroundSettings,
     SiteSettings,
     CoverageSettings,
+    GuardSettings,
+    DatasetClass,
+    DatasetSettings,
     MarkerRig,
     SceneSettings,
 )
@@ -54,6 +60,8 @@ _PROPERTIES: list[tuple[type, str, object]] = [
     (Object, "sightline_marker", props.Pointer(type=MarkerSettings)),
     (Object, "sightline_observer", props.Pointer(type=ObserverSettings)),
     (Object, VERSION_PROPERTY, props.Int(default=FIRST_VERSION, options={"HIDDEN"})),
+    (Object, OPACITY, props.Enum(name="Opacity", items=OPACITIES, update=tell_depsgraph, options=set())),
+    (Material, OPACITY, props.Enum(name="Opacity", items=OPACITIES, update=tell_depsgraph, options=set())),
     (Scene, VERSION_PROPERTY, props.Int(default=FIRST_VERSION, options={"HIDDEN"})),
     (Scene, "sightline", props.Pointer(type=SceneSettings)),
 ]

@@ -25,10 +25,13 @@ class Topic(Enum):
     MARKER_GROUND = auto()
     MARKER_MARGIN = auto()
     OBSERVER = auto()
+    CHOSEN_OBSERVER = auto()
     VIEW_AREA = auto()
+    GUARDS = auto()
     HEAT_MAP = auto()
     SIGHTING_ROW = auto()
     FRAME_ROW = auto()
+    GUARD_ROW = auto()
 
 
 Reaction: TypeAlias = Callable[[Any], None]

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from bpy.types import Collection, PropertyGroup
 
 from . import properties as props
 from .changes import Topic, announce
+from .units import meters_per_unit
 
 FORWARD_AXES = (
     ("X", "X", "", 0),
@@ -21,7 +22,16 @@ TESTS = (
     ("SURFACE", "Surface", "Seen if any part of it shows", 0),
     ("ORIGIN", "Origin", "Seen if one ray reaches its origin", 1),
 )
+SEE_THROUGH = "Look through glass, clear surfaces and the holes of alpha maps"
 _look_again = announce(Topic.OBSERVER)
+
+
+def _step_height(stored: Any) -> float:
+    return float(stored.step_meters / meters_per_unit())
+
+
+def _set_step_height(stored: Any, height: float) -> None:
+    stored.step_meters = height * meters_per_unit()
 
 
 class ObserverSettings(props.Declares, PropertyGroup):
@@ -49,6 +59,9 @@ class ObserverSettings(props.Declares, PropertyGroup):
         default="Y",
         update=_look_again,
     )
+    eye_height: float = props.Float(
+        name="Eye Height", description="How far above its origin the cone starts", unit="LENGTH", update=_look_again
+    )
     targets: Collection | None = props.Pointer(
         name="Targets",
         description="What to look for, or none for all that renders",
@@ -57,9 +70,22 @@ class ObserverSettings(props.Declares, PropertyGroup):
     )
     obstacles: Collection | None = props.Pointer(
         name="Obstacles",
-        description="What blocks the view, or none for all that renders. Leave glass out of it",
+        description="What blocks the view, or none for all that renders",
         type=Collection,
         update=_look_again,
+    )
+    ignore: Collection | None = props.Pointer(
+        name="Ignore", description="What is neither looked for nor in the way", type=Collection, update=_look_again
+    )
+    # Stored on every save, so that `scene.migrations` can tell the observers from before it.
+    see_through: bool = props.Bool(
+        name="See Through", description=SEE_THROUGH, default=True, update=_look_again, options=set()
+    )
+    group: bool = props.Bool(
+        name="Group Parts",
+        description="Take an object with its children, or an instance of a collection, as one target",
+        update=_look_again,
+        options=set(),
     )
     test: Literal["SURFACE", "ORIGIN"] = props.Enum(name="Test", items=TESTS, update=_look_again, options=set())
     exact: bool = props.Bool(
@@ -80,6 +106,16 @@ class ObserverSettings(props.Declares, PropertyGroup):
         default=0.3,
         min=1e-4,
         unit="LENGTH",
+        options=set(),
+    )
+    step_meters: float = props.Float(default=0.35, min=0, options={"HIDDEN"})  # a stair, but not a bench
+    step_height: float = props.Float(
+        name="Step Height",
+        description="The highest thing that it steps onto or over",
+        min=0,
+        unit="LENGTH",
+        get=_step_height,
+        set=_set_step_height,
         options=set(),
     )
     use_resolution: bool = props.Bool(

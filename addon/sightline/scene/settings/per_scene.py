@@ -8,6 +8,9 @@ from bpy.types import Collection, Object, PropertyGroup, bpy_struct
 from ...core.coverage.bands import DORI
 from . import properties as props
 from .changes import Topic, announce
+from .dataset import DatasetSettings
+from .guards import GuardSettings
+from .observer import SEE_THROUGH
 from .roles import role
 from .site import SiteSettings
 
@@ -31,10 +34,6 @@ _recolor = announce(Topic.HEAT_MAP)
 
 def _has_photo(_group: bpy_struct, obj: Object) -> bool:
     return role(obj) == "PHOTO"
-
-
-def _is_mesh(_group: bpy_struct, obj: Object) -> bool:
-    return obj.type == "MESH"
 
 
 class GroundSettings(props.Declares, PropertyGroup):
@@ -67,7 +66,7 @@ class GroundSettings(props.Declares, PropertyGroup):
 
 
 class CoverageSettings(props.Declares, PropertyGroup):
-    floor: Object | None = props.Pointer(name="Floor", description="The mesh to map", type=Object, poll=_is_mesh)
+    floor: Object | None = props.Pointer(name="Floor", description="The mesh to map", type=Object, poll=props.is_mesh)
     floors: Collection | None = props.Pointer(
         name="Or Collection", description="A collection to map instead of one mesh", type=Collection
     )
@@ -77,6 +76,7 @@ class CoverageSettings(props.Declares, PropertyGroup):
     obstacles: Collection | None = props.Pointer(
         name="Obstacles", description="What blocks the view, or none for all that renders", type=Collection
     )
+    see_through: bool = props.Bool(name="See Through", description=SEE_THROUGH, options=set())
     cell: float = props.Float(
         name="Cell Size", description="The side of one cell", default=0.25, min=1e-6, unit="LENGTH", options=set()
     )
@@ -118,16 +118,23 @@ class SceneSettings(props.Declares, PropertyGroup):
     ground: GroundSettings = props.Pointer(type=GroundSettings)
     site: SiteSettings = props.Pointer(type=SiteSettings)
     coverage: CoverageSettings = props.Pointer(type=CoverageSettings)
+    guards: GuardSettings = props.Pointer(type=GuardSettings)
+    dataset: DatasetSettings = props.Pointer(type=DatasetSettings)
     observer: Object | None = props.Pointer(
         name="Observer",
         description="The object that looks, or none for the scene's camera",
         type=Object,
-        update=announce(Topic.OBSERVER),
+        update=announce(Topic.CHOSEN_OBSERVER),
     )
     show_sight_lines: bool = props.Bool(
         name="Sight Lines",
         description="Draw lines to seen targets, and to what blocks the others",
         default=True,
+        options=set(),
+    )
+    show_masks: bool = props.Bool(
+        name="Masks",
+        description="In the camera view, color the pixels of each target that is seen",
         options=set(),
     )
     marker_margin: float = props.Float(

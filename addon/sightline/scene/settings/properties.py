@@ -18,6 +18,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
+from bpy.types import Object, bpy_struct
 
 _Options = ParamSpec("_Options")
 Item = TypeVar("Item", covariant=True)
@@ -37,6 +38,11 @@ String = _assignable(StringProperty)
 Enum = _assignable(EnumProperty)
 Pointer = _assignable(PointerProperty)
 Collection = _assignable(CollectionProperty)
+
+
+def is_mesh(_group: bpy_struct, obj: Object) -> bool:
+    """A `poll` for a pointer."""
+    return obj.type == "MESH"
 
 
 class Declares:

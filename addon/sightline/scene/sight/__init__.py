@@ -1,6 +1,8 @@
 """What observers see, in Blender's terms. The API's requests have checked everything that comes in here.
 
-`observers` says who looks, and through what. `visibility` answers for objects, and `timeline` over frames. `area` is
-the view area, and `walking` moves an observer. `coverage` maps a floor, which `heat_map` keeps as a mesh and
+`observers` says who looks, and through what. `outlook` puts one in the scene, without its `own_parts`.
+`visibility` answers for the targets from `choosing` and `grouping`, `masks` for pixels, and `timeline` over frames.
+`area` is the view area, `guards` joins several observers, and `walking` moves one.
+`coverage` maps a floor, which `heat_map` keeps as a mesh and
 `plan_picture` draws.
 """

@@ -10,7 +10,7 @@ from ...core.camera.lenses import Orthographic
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import as_point
 from ...core.visibility.cone import PlacedCone, View, is_vertical
-from ...core.visibility.view_area import Sector, ViewArea, horizontal_angles, view_area
+from ...core.visibility.view_area import Sector, ViewArea, bounding_instances, horizontal_angles, view_area
 from .. import site
 from ..meshes import color_material, new_mesh
 from ..objects import add_object, check_editable, current_scene
@@ -25,7 +25,10 @@ def area_seen(viewpoint: Viewpoint, surfaces: Snapshot | None) -> ViewArea:
     """In site coordinates. As a render has it, unless `surfaces` are given."""
     outlook, _ = look_from(viewpoint, surfaces)
     area = view_area(outlook.surfaces.geometry, outlook.obstacles, _sector(outlook.view, viewpoint.observer.name))
-    return replace(area.shifted(site.origin()), warnings=(*outlook.surfaces.warnings, *outlook.warnings))
+    warnings = (*outlook.surfaces.warnings, *outlook.warnings)
+    if outlook.surfaces.finishes:
+        warnings += outlook.material_warnings(bounding_instances(area, outlook.surfaces.caster, outlook.obstacles))
+    return replace(area.shifted(site.origin()), warnings=warnings)
 
 
 def _sector(view: View, name: str) -> Sector:

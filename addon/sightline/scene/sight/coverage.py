@@ -7,11 +7,12 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.camera.model import Camera
-from ...core.coverage.cells import lay_cells
+from ...core.coverage.cells import Cells, lay_cells
 from ...core.coverage.survey import Coverage, survey_cells
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, some_of
 from ...core.jobs.work import Work, between
+from ...core.numerics.arrays import Array
 from ...core.rays.geometry import Geometry
 from ...core.visibility.surroundings import rooms_around
 from .. import site
@@ -20,6 +21,7 @@ from ..objects import meters_per_unit
 from ..surfaces.cache import snapshot
 from ..surfaces.caveats import Cause
 from ..surfaces.rendered import as_rendered
+from ..surfaces.see_through import seen_through
 from ..surfaces.snapshot import Snapshot
 from .fingerprint import camera_digests, fingerprint
 from .observers import Viewpoint
@@ -29,7 +31,7 @@ from .outlook import outlook
 # more would lose a low storey.
 _HEADROOM_METERS = 1.0
 _LOWEST_ROOM_METERS = 1.5  # a closed shape with a camera in it is a room from this height on, and else a slab
-_LAYING_SHARE = 0.1  # of the time, for the progress bar
+LAYING_SHARE = 0.1  # of the time, for the progress bar
 _IN_REGION = Cause(Code.RENDER_REGION, "Only what lies in the Render Region counts as seen by")
 _SEES_NO_FLOOR = Cause(Code.SEES_NO_FLOOR, "Cameras that see none of the floor")
 
@@ -41,6 +43,8 @@ def cover(
     cell_size: float,
     height: float,
     obstacles: Sequence[Object] | None,
+    see_through: bool,
+    ignore: Sequence[Object],
 ) -> Work[Coverage]:
     """In site coordinates."""
     # All that is read from Blender comes before the first pause, during which the user may change it.
@@ -48,25 +52,29 @@ def cover(
         lambda: (list(map(read_camera, cameras)), camera_digests(cameras)), posed=cameras
     )
     blocking = None if obstacles is None else [*obstacles, *floor]
-    outlooks = [outlook(Viewpoint(obj, None, blocking), picture, surfaces) for obj, picture in zip(cameras, pictures)]
+    scene = seen_through(surfaces) if see_through else surfaces
+    outlooks = [
+        outlook(Viewpoint(obj, None, blocking, ignore=ignore), picture, scene)
+        for obj, picture in zip(cameras, pictures)
+    ]
     views = {obj.name_full: each.view for obj, each in zip(cameras, outlooks) if isinstance(each.view, Camera)}
     warnings = [*surfaces.warnings, *(warning for each in outlooks for warning in each.warnings)]
     if cropped := [name for (name, view), whole in zip(views.items(), pictures) if view.size != whole.size]:
         warnings.append(_IN_REGION.notice(cropped))
-    geometry = _floor_geometry(surfaces, floor)
-    made_from = fingerprint(surfaces, digests, floor)
+    geometry = floor_geometry(surfaces, floor)
+    made_from = fingerprint(surfaces, digests, floor, see_through=see_through)
     meters = meters_per_unit()
     origin = site.origin()
 
-    lowest_room = _LOWEST_ROOM_METERS / meters
-    rooms = {room for view in pictures for room in rooms_around(view.eye, geometry, lowest_room)}
-    laying = lay_cells(
-        geometry, np.arange(len(geometry)), size=cell_size, headroom=_HEADROOM_METERS / meters, rooms=rooms
+    cells = yield from between(
+        0, LAYING_SHARE, floor_cells(geometry, [view.eye for view in pictures], cell_size, meters)
     )
-    cells = yield from between(0, _LAYING_SHARE, laying)
     masks = [each.obstacles & surfaces.is_solid for each in outlooks]
-    surveying = survey_cells(views, cells, surfaces.caster, obstacles=masks, height=height, meters_per_unit=meters)
-    coverage = yield from between(_LAYING_SHARE, 1, surveying)
+    surveying = survey_cells(
+        views, cells, outlooks[0].surfaces.caster, obstacles=masks, height=height, meters_per_unit=meters
+    )
+    coverage, blockers = yield from between(LAYING_SHARE, 1, surveying)
+    warnings += outlooks[0].material_warnings(blockers)
 
     named = {name for warning in warnings if warning.code is Code.OBSERVER_INSIDE for name in warning.objects}
     if blind := [each.camera for each in coverage.cameras if not each.area and each.camera not in named]:
@@ -74,7 +82,13 @@ def cover(
     return replace(coverage.shifted(origin), warnings=tuple(warnings), fingerprint=made_from)
 
 
-def _floor_geometry(rendered: Snapshot, floor: Sequence[Object]) -> Geometry:
+def floor_cells(floor: Geometry, eyes: Sequence[Array], size: float, meters: float) -> Work[Cells]:
+    """`meters` is the length of a unit."""
+    rooms = {room for eye in eyes for room in rooms_around(eye, floor, _LOWEST_ROOM_METERS / meters)}
+    return lay_cells(floor, np.arange(len(floor)), size=size, headroom=_HEADROOM_METERS / meters, rooms=rooms)
+
+
+def floor_geometry(rendered: Snapshot, floor: Sequence[Object]) -> Geometry:
     """A floor may be an outline that does not render, which only the viewport has."""
     sources = [(rendered, floor)]
     if unrendered := [obj for obj in floor if obj.session_uid not in rendered.placers]:

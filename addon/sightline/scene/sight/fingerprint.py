@@ -19,6 +19,7 @@ from .. import site
 from ..cameras import read_camera, render_region
 from ..surfaces.cache import snapshot
 from ..surfaces.rendered import as_rendered
+from ..surfaces.see_through import seen_through
 from ..surfaces.snapshot import Snapshot
 from .observers import chosen_cameras
 
@@ -42,15 +43,18 @@ def camera_digests(cameras: Iterable[Object]) -> dict[Object, str]:
     return digests
 
 
-def fingerprint(rendered: Snapshot, rendered_cameras: dict[Object, str], floor: Sequence[Object]) -> str:
+def fingerprint(
+    rendered: Snapshot, rendered_cameras: dict[Object, str], floor: Sequence[Object], *, see_through: bool
+) -> str:
     """As JSON. The viewport's part is quick to check again, and holds a floor that does not render."""
     cameras = list(rendered_cameras)
     shown = snapshot()
     stored = {
-        "render": _Digests(_solids_digest(rendered), sorted(rendered_cameras.values())),
-        "viewport": _Digests(_solids_digest(shown), sorted(camera_digests(cameras).values())),
+        "render": _Digests(_solids_digest(rendered, see_through), sorted(rendered_cameras.values())),
+        "viewport": _Digests(_solids_digest(shown, see_through), sorted(camera_digests(cameras).values())),
         "hidden_floor": _instance_digests(shown.geometry, shown.placed_by(floor) & ~shown.blocks),
         "has_chosen_cameras": set(cameras) == set(chosen_cameras()),
+        "see_through": see_through,
     }
     return json.dumps(stored)
 
@@ -82,7 +86,8 @@ def _all_cameras() -> list[Object]:
 def _differs(stored: dict[str, Any], then: _Digests, surfaces: Snapshot, cameras: dict[Object, str]) -> bool:
     now = sorted(cameras.values())
     has_cameras = then.cameras == now if stored["has_chosen_cameras"] else set(then.cameras) <= set(now)
-    return not (has_cameras and then.surfaces == _solids_digest(surfaces) and _is_there(stored["hidden_floor"]))
+    has_surfaces = then.surfaces == _solids_digest(surfaces, stored.get("see_through", False))
+    return not (has_cameras and has_surfaces and _is_there(stored["hidden_floor"]))
 
 
 def _is_there(hidden_floor: list[str]) -> bool:
@@ -104,7 +109,9 @@ def _cameras_have_moved(coverage: Coverage) -> bool:
     )
 
 
-def _solids_digest(surfaces: Snapshot) -> str:
+def _solids_digest(surfaces: Snapshot, see_through: bool) -> str:
+    if see_through:
+        surfaces = seen_through(surfaces).surfaces
     rows = _instance_rows(surfaces.geometry, surfaces.is_solid)
     return _digest(rows[np.lexsort(rows.T)])  # the order of instances differs from one reading to the next
 

@@ -9,10 +9,11 @@ from bpy.types import Collection, LayerCollection, Object
 
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array, length
+from ...core.rays.plane import UP
 from ...core.visibility.cone import AXES, Cone, PlacedCone, View
 from .. import settings
-from ..cameras import read_camera
-from ..objects import check_evaluated, current_scene, if_in_scene, view_layer, world_matrix
+from ..cameras import read_camera, rendering_camera
+from ..objects import check_evaluated, current_scene, if_in_scene, is_editable, view_layer, world_matrix
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,14 @@ class Viewpoint:
     observer: Object
     cone: Cone | None  # None for a camera's own picture
     obstacles: Sequence[Object] | None  # None for all that renders
+    see_through: bool = False
+    ignore: Sequence[Object] = ()
+    is_render: bool = False  # the picture is the one that a render through the camera gives
 
     def view(self) -> View:
         """As the observer stands now."""
         if self.cone is None:
-            return read_camera(self.observer)
+            return rendering_camera(self.observer) if self.is_render else read_camera(self.observer)
         check_evaluated(self.observer)
         return place_cone(self.observer, self.cone, world_matrix(self.observer))
 
@@ -33,7 +37,10 @@ def place_cone(observer: Object, cone: Cone, matrix: Array) -> PlacedCone:
     forward = matrix[:3, :3] @ forward_axis(observer, cone.axis)
     if not length(forward):
         raise SightlineError(f'The observer "{observer.name}" has a scale of zero: give it a size')
-    return PlacedCone.place(cone, eye=matrix[:3, 3], forward=forward)
+    eye_height = cone.eye_height
+    if eye_height is None:
+        eye_height = 0 if has_own_forward_axis(observer) else settings.observer(observer).eye_height
+    return PlacedCone.place(cone, eye=matrix[:3, 3] + eye_height * UP, forward=forward)
 
 
 def has_own_forward_axis(obj: Object) -> bool:
@@ -52,14 +59,17 @@ def scene_observer() -> Object | None:
 
 
 def cameras_in(collection: Collection) -> list[Object]:
+    return [obj for obj in included_in(collection) if obj.type == "CAMERA"]
+
+
+def included_in(collection: Collection) -> list[Object]:
     """Without those in the collections within it that the view layer excludes, unless it is excluded itself."""
-    cameras = [obj for obj in collection.all_objects if obj.type == "CAMERA"]
     layer = view_layer()
     assert layer.layer_collection is not None
     if not _is_included(collection, layer.layer_collection):
-        return cameras
+        return list(collection.all_objects)
     included = _included_objects(layer.layer_collection)
-    return [obj for obj in cameras if obj in included]
+    return [obj for obj in collection.all_objects if obj in included]
 
 
 def _is_included(collection: Collection, branch: LayerCollection) -> bool:
@@ -75,6 +85,12 @@ def _included_objects(branch: LayerCollection) -> set[Object]:
 def chosen_cameras() -> list[Object]:
     """Those that the sidebar would map."""
     return cameras_in(settings.scene().coverage.cameras or current_scene().collection)
+
+
+def sees_through(obj: Object) -> bool:
+    """One that is linked from a file which lacks the setting cannot be given it, and sees as it did."""
+    stored = settings.observer(obj)
+    return stored.see_through and (is_editable(obj) or stored.is_property_set("see_through"))
 
 
 def stored_cone(obj: Object) -> Cone | None:

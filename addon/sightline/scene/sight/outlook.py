@@ -1,6 +1,6 @@
 """An observer among the scene's surfaces at one moment: its view, what is in its way, and what to warn of."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +14,7 @@ from ...core.visibility.surroundings import clearance, enclosing_wall
 from ..cameras import render_region
 from ..objects import meters_per_unit, world_matrix
 from ..surfaces.rendered import as_rendered
+from ..surfaces.see_through import Passed, blocker_warnings, seen_through
 from ..surfaces.snapshot import Snapshot
 from .observers import Viewpoint
 from .own_parts import own_parts
@@ -30,6 +31,24 @@ class Outlook:
     is_own: Array  # masks over the instances
     obstacles: Array
     warnings: tuple[Notice, ...]  # about the observer
+    ignored: Collection[Object]
+    is_ignored: Array
+    passed: Passed | None  # if it sees through materials
+
+    @property
+    def whole_surfaces(self) -> Snapshot:
+        """With their clear parts."""
+        return self.passed.whole if self.passed else self.surfaces
+
+    @property
+    def is_clear(self) -> Array:
+        return self.passed.is_clear if self.passed else np.zeros_like(self.obstacles)
+
+    def material_warnings(self, blockers: Array, seen: Array | None = None) -> tuple[Notice, ...]:
+        """About the instances that hid something, and those that were seen themselves."""
+        if self.passed is None:
+            return blocker_warnings(self.surfaces, blockers)
+        return self.passed.warnings(blockers if seen is None else np.append(blockers, seen))
 
 
 def look_from(
@@ -44,30 +63,35 @@ def look_from(
         surfaces, (view, places) = as_rendered(read, posed=[viewpoint.observer, *points])
     else:
         view, places = read()
-    return outlook(viewpoint, view, surfaces), places
+    return outlook(viewpoint, view, seen_through(surfaces) if viewpoint.see_through else surfaces), places
 
 
-def outlook(viewpoint: Viewpoint, view: View, surfaces: Snapshot) -> Outlook:
+def outlook(viewpoint: Viewpoint, view: View, scene: Snapshot | Passed) -> Outlook:
     observer = viewpoint.observer
+    passed, surfaces = (scene, scene.surfaces) if isinstance(scene, Passed) else (None, scene)
     is_own = own_parts(observer, view.eye, surfaces, has_picture=isinstance(view, Camera))
+    if viewpoint.is_render:  # which shows them
+        is_own[:] = False
+    is_ignored = surfaces.of(viewpoint.ignore)
     # A marker shows in a camera's picture, but is no part of the site that a guard looks over.
-    obstacles = (surfaces.blocks if isinstance(view, Camera) else surfaces.is_solid).copy()
+    obstacles = (surfaces.blocks if isinstance(view, Camera) else surfaces.is_solid) & ~is_ignored
     if viewpoint.obstacles is not None:
         obstacles &= surfaces.of(viewpoint.obstacles)
     parts_in_picture = obstacles & is_own
     obstacles &= ~is_own
     warnings = _inside_warnings(observer, view, surfaces, obstacles)
 
+    left_out = (set(viewpoint.ignore), is_ignored, passed)
     if isinstance(view, PlacedCone):
         view = replace(view, clearance=clearance(surfaces.geometry, obstacles, view.eye, view.blind_reach))
-        return Outlook(view, (0, 0), None, surfaces, is_own, obstacles, warnings)
+        return Outlook(view, (0, 0), None, surfaces, is_own, obstacles, warnings, *left_out)
 
     if parts_in_picture.any():
         names = surfaces.names(parts_in_picture)
         text = f'Taken as parts of "{observer.name}", and so left out of its view: {some_of(names)}'
         warnings += (Notice(text, Code.OWN_PARTS_LEFT_OUT, names),)
-    region = render_region(observer, view)
-    return Outlook(region.camera, region.corner, region.saved_size, surfaces, is_own, obstacles, warnings)
+    region = render_region(observer, view, is_render=viewpoint.is_render)
+    return Outlook(region.camera, region.corner, region.saved_size, surfaces, is_own, obstacles, warnings, *left_out)
 
 
 def _inside_warnings(observer: Object, view: View, surfaces: Snapshot, obstacles: Array) -> tuple[Notice, ...]:

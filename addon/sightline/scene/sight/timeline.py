@@ -28,23 +28,32 @@ class Timeline:
 
 
 def watch(frames: Sequence[int], observe: Callable[[], Work[Observation]]) -> Work[Timeline]:
-    """`observe` is called on each frame, after the timeline's markers have switched the scene's camera."""
-    check_not_rendering(_ACTION)
-    scene = current_scene()
     found: list[FrameRecords] = []
     sightings = 0
+
+    def look() -> Work[None]:
+        nonlocal sightings
+        report = (yield from observe()).report
+        found.append(report.records())
+        sightings += len(report.sightings)
+        expected = sightings / len(found) * len(frames)
+        limits.check(expected, limits.SIGHTINGS, "sightings", "use fewer frames or a target collection")
+
+    yield from on_each_frame(frames, look)
+    seen, never_seen = seen_and_never_seen(found)
+    return Timeline(frames=tuple(found), seen=seen, never_seen=never_seen, warnings=_distinct_warnings(found))
+
+
+def on_each_frame(frames: Sequence[int], job: Callable[[], Work[object]]) -> Work[None]:
+    """`job` is called after the timeline's markers have switched the scene's camera."""
+    check_not_rendering(_ACTION)
+    scene = current_scene()
     with _frame_restored(scene):
         for index, frame in enumerate(frames):
             check_not_rendering(_ACTION)  # one may have started during a pause
             scene.frame_set(frame)
-            observation = yield from step(observe(), index, len(frames))
-            found.append(observation.report.records())
-            sightings += len(observation.report.sightings)
-            expected = sightings / len(found) * len(frames)
-            limits.check(expected, limits.SIGHTINGS, "sightings", "use fewer frames or a target collection")
+            yield from step(job(), index, len(frames))
             yield (index + 1) / len(frames)
-    seen, never_seen = seen_and_never_seen(found)
-    return Timeline(frames=tuple(found), seen=seen, never_seen=never_seen, warnings=_distinct_warnings(found))
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What an observer sees of each target."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,13 +17,15 @@ from ...core.visibility.cone import View
 from ...core.visibility.points import judge_points
 from ...core.visibility.records import Box, FrameRecords, Reason, Record
 from ...core.visibility.surfaces import judge_surfaces, ray_budget
-from ...core.visibility.targets import Targets
 from ...core.visibility.verdicts import Verdicts, VisibilityTest
 from ..objects import current_scene
-from ..surfaces.caveats import SAME_SURFACE, TARGET_NOT_RENDERED
-from ..surfaces.snapshot import SURFACE_TYPES, Instance, Snapshot
+from ..placing import with_descendants
+from ..surfaces.caveats import SAME_SURFACE
+from ..surfaces.snapshot import Instance, Snapshot
+from .choosing import Chosen, choose, is_only_a_point
+from .grouping import Head
 from .observers import Viewpoint
-from .outlook import look_from
+from .outlook import Outlook, look_from
 
 
 @dataclass(frozen=True)
@@ -66,68 +68,68 @@ class Observation:
     """A report, and what is needed to draw it."""
 
     report: Report
-    view: View
     aims: Array  # for each sighting, the point that a sight line is drawn to
-    obstacles: Array
-    surfaces: Snapshot
+    outlook: Outlook
+    chosen: Chosen
+    verdicts: Verdicts  # of the targets that have surfaces, whose sightings come first
 
 
 def observe(
     viewpoint: Viewpoint,
     surfaces: Snapshot | None,
     *,
-    targets: Sequence[Object] | None,
+    targets: Mapping[Object, Hashable] | None,
     test: VisibilityTest,
     exact: bool,
-    max_rays: float | None,
+    max_rays: float | None = None,
+    group: bool = False,
+    keep_images: bool = False,
 ) -> Work[Observation]:
-    """As a render has it, unless `surfaces` are given."""
+    """As a render has it, unless `surfaces` are given. `targets` gives each a kind, and no group has two."""
     # All that is read from Blender comes before the first pause, during which the user may change it.
     observer = viewpoint.observer
-    outlook, places = look_from(viewpoint, surfaces, [obj for obj in targets or () if _is_only_a_point(obj)])
+    if group and viewpoint.ignore:
+        viewpoint = replace(viewpoint, ignore=with_descendants(viewpoint.ignore))
+    point_targets = [] if viewpoint.is_render else [obj for obj in targets or () if is_only_a_point(obj)]
+    outlook, places = look_from(viewpoint, surfaces, point_targets)
     view, surfaces, obstacles = outlook.view, outlook.surfaces, outlook.obstacles
     size = outlook.picture_size if test is VisibilityTest.SURFACE else None
     if size and exact:
-        limits.check(
-            math.prod(size), limits.PICTURE_PIXELS, "pixels to trace", "lower the resolution, or turn off exact"
-        )
+        mend = "lower the resolution, or turn off exact and ask for no masks"
+        limits.check(math.prod(size), limits.PICTURE_PIXELS, "pixels to trace", mend)
 
     frame = current_scene().frame_current
     observer_name = observer.name
-    is_chosen = ~outlook.is_own if targets is None else surfaces.of(targets) & ~surfaces.placed_by([observer])
-    is_target = is_chosen & surfaces.shows
-    indices = np.flatnonzero(is_target)
-    instances = [surfaces.entries[index] for index in indices.tolist()]
-    origins = surfaces.origins[indices]
-    without_surface = _without_instances(targets or (), instances, observer)
-    point_targets = [Instance(obj) for obj in without_surface if obj in places]
-    points = np.array([places[target.object] for target in point_targets]).reshape(-1, 3)
-    warnings = (*surfaces.warnings, *outlook.warnings)
-    if unrendered := [obj.name for obj in without_surface if obj not in places]:
-        warnings += (TARGET_NOT_RENDERED.notice(unrendered),)
+    chosen = choose(outlook, observer, targets, group=group)
+    point_heads = [target for target in chosen.points if target.object in places]
+    points = np.array([places[target.object] for target in point_heads]).reshape(-1, 3)
+    leaders = chosen.targets.leaders
+    leader_of = chosen.targets.leader_of
 
     if test is VisibilityTest.ORIGIN:
-        aims = origins
-        verdicts = judge_points(
-            view, surfaces.caster, origins, obstacles=obstacles, owners=Owners(indices, np.arange(len(obstacles)))
-        )
+        aims = chosen.origins
+        verdicts = judge_points(view, surfaces.caster, aims, obstacles=obstacles, owners=Owners(leaders, leader_of))
     else:
-        aims = surfaces.geometry.middles[indices]
+        middles, reaches = surfaces.geometry.middles, surfaces.geometry.reaches
+        aims = np.mean(chosen.targets.bounds(middles - reaches, middles + reaches), axis=0)[leaders]
         rays = max_rays or ray_budget(view, exact)
         verdicts = yield from judge_surfaces(
-            view, surfaces.caster, Targets.separate(is_target), obstacles=obstacles, rays=rays
+            view, surfaces.caster, chosen.targets, obstacles=obstacles, rays=rays, keep_images=keep_images
         )
         verdicts = replace(verdicts, boxes=verdicts.boxes + np.tile(outlook.corner, 2))
+    no_owners = Owners(np.full(len(points), NO_INSTANCE), leader_of)
+    point_verdicts = judge_points(view, surfaces.caster, points, obstacles=obstacles, owners=no_owners)
+
+    warnings = (*surfaces.warnings, *outlook.warnings, *chosen.warnings)
     if verdicts.sharing:
         warnings += (SAME_SURFACE.notice(surfaces.names(np.array(sorted(verdicts.sharing)))),)
-    no_owners = np.full(len(points), NO_INSTANCE)
-    point_verdicts = judge_points(
-        view, surfaces.caster, points, obstacles=obstacles, owners=Owners(no_owners, np.arange(len(obstacles)))
-    )
+    seen = np.flatnonzero(np.isin(leader_of, leaders[verdicts.pixels > 0]))
+    warnings += outlook.material_warnings(np.append(verdicts.occluders, point_verdicts.occluders), seen)
 
+    owners = _owners(surfaces, chosen)
     sightings = (
-        *_sightings(instances, verdicts, origins=origins, view=view, surfaces=surfaces),
-        *_sightings(point_targets, point_verdicts, origins=points, view=view, surfaces=surfaces),
+        *_sightings(chosen.heads, verdicts, origins=chosen.origins, view=view, owners=owners),
+        *_sightings(point_heads, point_verdicts, origins=points, view=view, owners=owners),
     )
     report = Report(
         sightings=sightings,
@@ -138,34 +140,36 @@ def observe(
         size=size,
         _names=_names_in(sightings),
     )
-    return Observation(report, view, aims=np.concatenate([aims, points]), obstacles=obstacles, surfaces=surfaces)
+    return Observation(
+        report,
+        aims=np.concatenate([aims, points]),
+        outlook=outlook,
+        chosen=chosen,
+        verdicts=verdicts,
+    )
 
 
-def _without_instances(targets: Sequence[Object], instances: list[Instance], observer: Object) -> list[Object]:
-    if not targets:
-        return []
-    sources = {instance.object for instance in instances}
-    placers = {instance.placer for instance in instances}
-    return [obj for obj in targets if obj not in sources and obj not in placers and obj != observer]
-
-
-def _is_only_a_point(obj: Object) -> bool:
-    """An empty or a light, which is tested at its origin."""
-    return obj.type not in SURFACE_TYPES and obj.instance_type == "NONE"
+def _owners(surfaces: Snapshot, chosen: Chosen) -> list[Object | None]:
+    """For each instance, the object that it goes by as a blocker. The last is that of NO_INSTANCE."""
+    owners: list[Object | None] = [entry.object for entry in surfaces.entries]
+    targets = chosen.targets
+    parts = np.flatnonzero(targets.is_part)
+    for part, number in zip(parts.tolist(), np.searchsorted(targets.leaders, targets.leader_of[parts]).tolist()):
+        owners[part] = chosen.heads[number].object
+    return [*owners, None]
 
 
 def _sightings(
-    targets: list[Instance], verdicts: Verdicts, *, origins: Array, view: View, surfaces: Snapshot
+    targets: Sequence[Head | Instance], verdicts: Verdicts, *, origins: Array, view: View, owners: list[Object | None]
 ) -> list[Sighting]:
     # Column by column, which takes half the time in a town. Lists hold Python's own numbers.
-    entries = surfaces.entries
     pixels = verdicts.pixels.tolist()
     columns = (
         [target.object for target in targets],
         [target.instancer for target in targets],
         (verdicts.reasons == Reason.VISIBLE.value).tolist(),
         verdicts.reasons.tolist(),
-        [None if index == NO_INSTANCE else entries[index].object for index in verdicts.blockers.tolist()],
+        [owners[index] for index in verdicts.blockers.tolist()],
         length(origins - view.eye).tolist(),
         np.degrees(view.angle_to(origins)).tolist(),
         verdicts.fractions.tolist(),

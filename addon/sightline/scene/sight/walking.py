@@ -1,6 +1,7 @@
 """Walks an observer over the ground, sliding along what is in its way."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from mathutils import Matrix
@@ -16,8 +17,7 @@ from ..placing import SavedTransform, with_descendants
 from .observers import Viewpoint, forward_axis
 from .outlook import look_from
 
-_STEP_HEIGHT_METERS = 0.35  # lower things are stepped over: a stair, but not a bench
-# Obstacles are cut at this many heights between a step and the origin. More catch thinner rails, at one section each.
+# Obstacles are cut at this many heights between a step and the eye. More catch thinner rails, at one section each.
 _BODY_LEVELS = 4
 _TALLEST_METERS = 1.8  # what is higher up than this flies, and passes over what is lower
 _HAIR = 1e-3  # a floor is searched for from this far above, so that an origin that lies on it finds it
@@ -26,14 +26,16 @@ _HAIR = 1e-3  # a floor is searched for from this far above, so that an origin t
 class Walker:
     """A disc of `body_radius` that keeps its origin at the same height above the ground, or above the surfaces."""
 
-    def __init__(self, viewpoint: Viewpoint, *, ground: Ground, use_surfaces: bool, body_radius: float) -> None:
+    def __init__(
+        self, viewpoint: Viewpoint, *, ground: Ground, use_surfaces: bool, body_radius: float, step_height: float
+    ) -> None:
         observer = viewpoint.observer
         self._saved = SavedTransform(observer)
         self._ground = ground
         self._body_radius = body_radius
-        self._step_height = _STEP_HEIGHT_METERS / meters_per_unit()
+        self._step_height = step_height
 
-        outlook, _ = look_from(viewpoint, None)
+        outlook, _ = look_from(replace(viewpoint, see_through=False), None)  # glass is as solid as a wall
         self.surfaces = outlook.surfaces
         is_solid = self.surfaces.is_solid & ~outlook.is_own & ~self.surfaces.placed_by(with_descendants([observer]))
         self._obstacles = outlook.obstacles & is_solid
@@ -45,19 +47,21 @@ class Walker:
         self._place = self._saved.origin.copy()
         self._height = self._place[2] - self._floor_below(self._place[2] + _HAIR)
         self._body_height = self._height_above_storey()
+        self._head_room = max(float(outlook.view.eye[2] - self._place[2]), 0)  # between its origin and its eye
 
     def move(self, offset: Array) -> None:
         """By a level offset (x, y), as far as the obstacles allow."""
         floor = self._place[2] - self._height
         reach = float(length(offset)) + 2 * self._body_radius
         feet = self._place[2] - self._body_height
-        heights = np.linspace(self._step_height, max(self._body_height, self._step_height), _BODY_LEVELS)
+        lowest = self._step_height + _HAIR
+        heights = np.linspace(lowest, max(self._body_height + self._head_room, lowest), _BODY_LEVELS)
         walls = [
             section(self.surfaces.geometry, self._obstacles, np.append(self._place[:2], feet + height), reach)
             for height in np.unique(heights)
         ]
         self._place[:2] += slide(np.concatenate(walls), offset, self._body_radius)
-        self._place[2] = self._floor_below(floor + self._step_height) + self._height
+        self._place[2] = self._floor_below(floor + lowest) + self._height
         self._saved.put(self._place, self._turn)
 
     def face(self, point: Array) -> None:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from bpy.types import Action, Camera, Depsgraph, Light, Object, Scene
+from bpy.types import Action, Camera, Depsgraph, Image, Light, Object, Scene
 
 from ...core.rays.geometry import Shape
 from ..handlers import Handlers
+from ..materials import textures
 from ..objects import depsgraph
-from . import agreement
+from . import agreement, see_through
 from .reading import take_snapshot
 from .snapshot import Snapshot
 
@@ -63,9 +64,11 @@ def keep(rendered: Snapshot) -> None:
 
 
 def clear(*_: object) -> None:
-    _forget_shapes()
+    forget_shapes()
     _cache.snapshot = None
     _cache.rendered = None
+    see_through.forget()
+    textures.forget()
 
 
 def _heard_graph() -> Depsgraph:
@@ -74,14 +77,14 @@ def _heard_graph() -> Depsgraph:
         clear()  # changes may have gone unheard
     graph = depsgraph()
     if graph.as_pointer() != _cache.depsgraph_address:
-        _forget_shapes()
+        forget_shapes()
         _cache.depsgraph_address = graph.as_pointer()
     elif len(graph.updates):  # the caller is a handler, and may have come before ours
         _note_changes(None, graph)
     return graph
 
 
-def _forget_shapes(*_: object) -> None:
+def forget_shapes(*_: object) -> None:
     _cache.is_current = False
     _cache.agrees = None
     _cache.revision += 1
@@ -93,7 +96,7 @@ def _note_changes(_scene: Scene | None, graph: Depsgraph) -> None:
         return
     _cache.revision += 1
     if _cache.snapshot is None or graph.as_pointer() != _cache.depsgraph_address:
-        _forget_shapes()
+        forget_shapes()
         return
     if not len(graph.updates):  # what changed is not in the viewport's graph
         _cache.agrees = None
@@ -102,6 +105,8 @@ def _note_changes(_scene: Scene | None, graph: Depsgraph) -> None:
         changed = update.id.original
         if isinstance(changed, Action) or getattr(changed, "animation_data", None):
             _cache.agrees = None
+        if isinstance(changed, Image):
+            textures.forget(changed)
         # What an action animates gets an update of its own.
         if isinstance(changed, Camera | Light | Action):
             continue
@@ -124,8 +129,8 @@ def _bears_on_surfaces(obj: Object, taken: Snapshot) -> bool:
 _handlers = Handlers(
     depsgraph_update_post=_note_changes,
     frame_change_post=_note_changes,
-    undo_post=_forget_shapes,
-    redo_post=_forget_shapes,
+    undo_post=forget_shapes,
+    redo_post=forget_shapes,
     load_pre=clear,
 )
 

@@ -1,21 +1,20 @@
-"""The ray caster: a tree of the instances' boxes, and one of Blender's BVH trees for each distinct mesh.
+"""The ray caster: a tree of the instances' boxes, over the distinct meshes.
 
 The broad phase finds the boxes that a ray passes through. The narrow phase takes the ray into each of those
-instances' own coordinates, and casts it at the shape's tree.
+instances' own coordinates, and casts it at the shape.
 """
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 import numpy as np
-from mathutils.bvhtree import BVHTree
 
 from ...core.numerics.arrays import Array, length, runs
 from ...core.rays.box_tree import BOX_SLACK, BoxTree, reciprocal
 from ...core.rays.casting import NO_INSTANCE, Crossings, Owners
-from ...core.rays.geometry import Geometry, Shape
+from ...core.rays.geometry import Geometry
+from .shape_casting import NO_TRIANGLE, first_hits
 
 _RAYS_AT_ONCE = 8_000  # more saves calls; fewer keeps the pairs of rays and boxes in the processor's cache
 # The share of a sight line that is left off its end, so that it does not meet the surface that the end lies on.
@@ -23,17 +22,6 @@ _STOP_SHORT = 1e-4
 # Rays aimed exactly at a shared vertex can leak through, so all are moved by these shares of a shape's size.
 # Less would be lost in float32, and more would show in the hits.
 _NUDGE = np.array([1.7e-6, 1.1e-6, 2.3e-6])
-_NO_TRIANGLE = -1
-
-_trees: WeakKeyDictionary[Shape, BVHTree] = WeakKeyDictionary()
-
-
-def tree_of(shape: Shape) -> BVHTree:
-    """A tree lives exactly as long as its shape, and a changed mesh is another shape."""
-    if shape not in _trees:
-        build: Any = BVHTree.FromPolygons  # the stubs say that it returns nothing
-        _trees[shape] = build(shape.vertices.tolist(), shape.triangles.tolist(), all_triangles=True)
-    return _trees[shape]
 
 
 class _Candidates(NamedTuple):
@@ -63,7 +51,7 @@ class Caster:
         parts = [Crossings(rays=no_indices, instances=no_indices, distances=np.empty(0), triangles=no_indices)]
         for candidates in self._broad_phase(origins, directions, limits, among):
             distances, triangles = self._narrow_phase(candidates, np.arange(len(candidates.rays)))
-            hit = triangles != _NO_TRIANGLE
+            hit = triangles != NO_TRIANGLE
             parts.append(Crossings(candidates.rays[hit], candidates.instances[hit], distances[hit], triangles[hit]))
         return Crossings(*(np.concatenate(field) for field in zip(*parts)))
 
@@ -131,18 +119,14 @@ class Caster:
         directions = candidates.directions[which]
         stretch = length(directions)  # the instance's units for each of the world's
 
-        starts = (candidates.origins[which] + directions * enter[:, None]).tolist()
-        aims = (directions / stretch[:, None]).tolist()
-        reaches = ((candidates.leave[which] - enter) * stretch).tolist()
-        miss = (_NO_TRIANGLE, np.inf)
-        hits = []
+        starts = candidates.origins[which] + directions * enter[:, None]
+        aims = directions / stretch[:, None]
+        reaches = (candidates.leave[which] - enter) * stretch
+        hit_triangles = np.empty(len(which), dtype=int)
+        local_distances = np.empty(len(which))
         for run in runs(shapes):
-            ray_cast = tree_of(self.geometry.shapes[shapes[run.start]]).ray_cast
-            hits += [
-                miss if triangle is None else (triangle, distance)
-                for _, _, triangle, distance in map(ray_cast, starts[run], aims[run], reaches[run])
-            ]
-        hit_triangles, local_distances = np.array(hits).reshape(-1, 2).T
+            shape = self.geometry.shapes[shapes[run.start]]
+            hit_triangles[run], local_distances[run] = first_hits(shape, starts[run], aims[run], reaches[run])
 
         distances = np.empty(len(which))
         distances[by_shape] = enter + local_distances / stretch

@@ -12,6 +12,7 @@ from .. import settings
 from ..objects import as_array, current_scene, view_layer
 from .caster import Caster
 from .caveats import METABALL_LEFT_OUT, Caveats
+from .finishes import Finish, FinishReader
 from .layer_flags import LayerFlags
 from .render_graph import has_moved_bodies, rendered_layer, users_object
 from .shapes import shape_of_mesh, shape_of_object
@@ -67,7 +68,10 @@ class _Reader:
         self._known_shapes = known_shapes
         self._caveats = Caveats()
         self._is_render = depsgraph.mode == "RENDER"
-        self._layer = LayerFlags(rendered_layer() if self._is_render else view_layer())
+        layer = rendered_layer() if self._is_render else view_layer()
+        self._layer = LayerFlags(layer)
+        self._finish_reader = FinishReader(depsgraph, layer)
+        self._places: dict[Object, Array] = {}
         self._backdrop = _objects_of_background_scenes()
         self._listed: set[Object] = set()
         self._listed_matrices, self._listed_ids = _matrices_and_ids(depsgraph)
@@ -79,6 +83,7 @@ class _Reader:
         self._shapes: list[Shape] = []
         self._flags: list[_Flags] = []
         self._matrices: list[Array] = []
+        self._finishes: list[Finish | None] = []
 
     def read(self, listed: DepsgraphObjectInstance, index: int) -> None:
         """Keeps nothing of `listed`, which Blender reuses for the next instance."""
@@ -91,6 +96,8 @@ class _Reader:
             self._listed.add(obj)
 
         if evaluated.type != "MESH":
+            if instancer is None:
+                self._places[obj] = as_array(self._listed_matrices[index, :3, 3])
             # Curves, text and metaballs come a second time, as a mesh that they instance.
             if listed.show_self and self._is_switched_on(instancer or obj):
                 self._caveats.add_if_not_surface(evaluated.type, obj)
@@ -129,6 +136,8 @@ class _Reader:
             is_marker=is_marker,
             is_result=is_result,
             warnings=self._caveats.warnings(),
+            finishes={number: finish for number, index in enumerate(kept) if (finish := self._finishes[index])},
+            places=self._places,
         )
 
     def _original(self, evaluated: Object | None) -> Object:
@@ -165,6 +174,7 @@ class _Reader:
         self._shapes.append(shape)
         self._flags.append(flags)
         self._matrices.append(matrix)
+        self._finishes.append(self._finish_reader.read(*instance[:2], evaluated) if flags.blocks else None)
 
     def _judge(self, instance: Instance, evaluated: Object, is_shown: bool) -> _Flags:
         """By the flags that Cycles reads on what the depsgraph lists."""

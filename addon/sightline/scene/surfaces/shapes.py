@@ -35,10 +35,14 @@ def shape_of_object(evaluated: Object) -> Shape | None:
         evaluated.to_mesh_clear()
 
 
+def finite_triangles(vertices: Array, triangles: Array) -> Array | slice:
+    """Those that a shape keeps: with no corner at NaN or infinity."""
+    is_finite = np.isfinite(vertices)
+    return slice(None) if is_finite.all() else np.asarray(is_finite[triangles].all(axis=(1, 2)))
+
+
 def _finite_shape(vertices: Array, triangles: Array) -> Shape:
-    """Without the triangles that have a corner at NaN or infinity."""
-    is_finite = np.isfinite(vertices).all(axis=1)
-    if not is_finite.all():
-        vertices = np.where(is_finite[:, None], vertices, 0)
-        triangles = triangles[is_finite[triangles].all(axis=1)]
-    return Shape.of(vertices, triangles)
+    kept = finite_triangles(vertices, triangles)
+    if not isinstance(kept, slice):
+        vertices = np.where(np.isfinite(vertices).all(axis=1, keepdims=True), vertices, 0)
+    return Shape.of(vertices, triangles[kept])

@@ -11,7 +11,9 @@ from bpy.types import Object
 from ...core.jobs.notices import Notice
 from ...core.numerics.arrays import Array
 from ...core.rays.geometry import Geometry
+from ..objects import world_matrix
 from .caster import Caster
+from .finishes import Finish
 
 SURFACE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 UNUSED_LEVEL = 2**31 - 1  # fills a persistent id beyond the instance's depth of nesting
@@ -49,6 +51,8 @@ class Snapshot:
     is_marker: Array
     is_result: Array
     warnings: tuple[Notice, ...]
+    finishes: dict[int, Finish]  # of the instances that block, and may be seen through
+    places: dict[Object, Array]  # of the objects that are no meshes
 
     @property
     def geometry(self) -> Geometry:
@@ -71,6 +75,9 @@ class Snapshot:
 
     def placed_by(self, objects: Iterable[Object]) -> Array:
         return np.isin(self._placer_uids, [obj.session_uid for obj in objects])
+
+    def place_of(self, obj: Object) -> Array:
+        return self.places[obj] if obj in self.places else world_matrix(obj)[:3, 3]
 
     def names(self, which: Array) -> list[str]:
         """Of the objects that a mask or a list of instances holds, each once."""

@@ -122,6 +122,7 @@ class SIGHTLINE_PT_coverage_options(SidebarPanel):
         column.prop(stored, "floors", text="Floors", placeholder="One Mesh")
         column.prop(stored, "cameras", placeholder="All")
         column.prop(stored, "obstacles", placeholder="Everything")
+        column.prop(stored, "see_through")
         column = layout.column(align=True)
         for index, name in enumerate(DORI_NAMES):
             column.prop(stored, "thresholds", index=index, text=f"{name} px/m" if index == 0 else name)

@@ -28,10 +28,12 @@ _ANGLE_SNAP = math.radians(5)
 
 
 def _shown_cone() -> PlacedCone | None:
-    """From the matrix as it is drawn, since a draw callback may not update the scene."""
     obj = scene_observer()
-    if obj is None:
-        return None
+    return None if obj is None else drawn_cone(obj)
+
+
+def drawn_cone(obj: Object) -> PlacedCone | None:
+    """From the matrix as it is drawn, since a draw callback may not update the scene."""
     try:
         cone = stored_cone(obj)
         return None if cone is None else place_cone(obj, cone, as_array(obj.matrix_world))
@@ -55,14 +57,18 @@ def draw_cone(context: Context) -> None:
         return
     full_circle = cone.rim(np.linspace(0, math.tau, 97))
     drawing.lines(drawing.path(full_circle), drawing.accent(0.3), width=1)
-    arc = cone.rim(np.linspace(-cone.half_angle, cone.half_angle, 65))
-    drawing.lines(drawing.path(np.concatenate([[cone.eye], arc]), closed=True), drawing.accent(0.9))
+    draw_wedge(cone, drawing.accent(0.9))
     if not cone.flat:
         steps = 48
         around = drawing.circle(steps) @ cone.pose[:3, :2].T * math.sin(cone.half_angle)
         mouth = cone.eye + cone.radius * (around + cone.forward * math.cos(cone.half_angle))
         bottom_and_top = from_point(cone.eye, mouth[[steps // 4, 3 * steps // 4]])
         drawing.lines(np.concatenate([drawing.path(mouth, closed=True), bottom_and_top]), drawing.accent(0.45), width=1)
+
+
+def draw_wedge(cone: PlacedCone, color: drawing.Color) -> None:
+    arc = cone.rim(np.linspace(-cone.half_angle, cone.half_angle, 65))
+    drawing.lines(drawing.path(np.concatenate([[cone.eye], arc]), closed=True), color)
 
 
 def draw_handles(context: Context) -> None:

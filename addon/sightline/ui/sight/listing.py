@@ -69,14 +69,14 @@ def _timeline_name_in_row(row: int) -> str | None:
     return names[row] if 0 <= row < len(names) else None
 
 
-def _select(record: Record | None) -> None:
+def select_record(record: Record | None) -> None:
     if bpy.context.mode == "OBJECT":
         select_only([] if record is None else objects_of([record]))
 
 
 @reacts_to(Topic.SIGHTING_ROW)
 def _select_row(_manager: WindowManager) -> None:
-    _select(record_in_row(rows.state().row))
+    select_record(record_in_row(rows.state().row))
 
 
 @reacts_to(Topic.FRAME_ROW)
@@ -85,7 +85,7 @@ def _select_frame_row(_manager: WindowManager) -> None:
     if timeline is not None:
         name = _timeline_name_in_row(rows.state().frame_row)
         matches = (record for frame in timeline.frames for record in frame.records if record.name == name)
-        _select(next(matches, None))
+        select_record(next(matches, None))
 
 
 @lru_cache(maxsize=1)  # a list is filtered on every redraw
@@ -162,9 +162,14 @@ class SIGHTLINE_UL_frames(NumberedList):
         layout.prop(self, "filter_name", text="", icon="VIEWZOOM")
 
     def filter_items(self, context: Context, data: object, property: str) -> Any:
-        text = self.filter_name.casefold()
-        flags = [self.bitflag_filter_item if text in name.casefold() else 0 for name in _timeline_names()]
-        return flags, []
+        return self.named_like_filter(_timeline_names()), []
+
+
+def draw_list(layout: UILayout, list_type: str, *, items: str, active: str, height: int) -> None:
+    state = rows.state()
+    layout.template_list(
+        list_type, "", dataptr=state, propname=items, active_dataptr=state, active_propname=active, rows=height
+    )
 
 
 CLASSES = (rows.SightRow, rows.SightState, SIGHTLINE_UL_sightings, SIGHTLINE_UL_frames)

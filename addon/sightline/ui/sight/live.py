@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import bpy
@@ -14,6 +15,7 @@ from ...core.jobs.work import Work, advance
 from ...core.visibility.verdicts import VisibilityTest
 from ...scene import settings
 from ...scene.handlers import Handlers
+from ...scene.objects import current_scene
 from ...scene.settings.changes import Topic, reacts_to
 from ...scene.sight.observers import scene_observer
 from ..operating import redraw
@@ -126,6 +128,15 @@ def pause(paused: bool) -> None:
     _ask()
 
 
+@contextmanager
+def paused() -> Iterator[None]:
+    pause(True)
+    try:
+        yield
+    finally:
+        pause(False)
+
+
 def tick() -> float | None:
     follower = _live.follower
     if follower is None or _live.is_paused:
@@ -162,6 +173,16 @@ def _follow_view_area(obj: Object) -> None:
     _ask()
 
 
+@reacts_to(Topic.CHOSEN_OBSERVER)
+def _resume_view_area(*_: object) -> None:
+    """For an observer that shows its area already: in a file that was just opened, or one that was just chosen."""
+    scene = current_scene()
+    observer = scene_observer() if settings.has_settings(scene) else scene.camera  # reading them would create them
+    if observer is not None and observer.is_property_set("sightline_observer"):
+        _follow_view_area(observer)
+    _ask()
+
+
 def _ask_if_changed(_scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "RENDER" and len(depsgraph.updates):
         _ask()
@@ -180,7 +201,7 @@ _changes = Handlers(
     undo_post=_ask,
     redo_post=_ask,
 )
-_loading = Handlers(load_pre=lambda *_: switch(False))
+_loading = Handlers(load_pre=lambda *_: switch(False), load_post=_resume_view_area)
 
 
 def register() -> None:

@@ -48,6 +48,18 @@ class Observing(Operation):
         return VisibilityRequest.from_settings(self.chosen_observer())
 
 
+class OverFrames(Operation):
+    frame_start: int = props.Int(name="Start", options={"SKIP_SAVE", "HIDDEN"})
+    frame_end: int = props.Int(name="End", options={"SKIP_SAVE", "HIDDEN"})
+
+    def frames(self) -> range:
+        """The scene's, unless a script gives others."""
+        scene = current_scene()
+        first = self.frame_start if self.given("frame_start") else scene.frame_start
+        last = self.frame_end if self.given("frame_end") else scene.frame_end
+        return range(first, last + 1, scene.frame_step)
+
+
 class SIGHTLINE_OT_check_visibility(Observing, Lengthy):
     """List what the observer sees, and why it does not see the rest"""
 
@@ -60,25 +72,16 @@ class SIGHTLINE_OT_check_visibility(Observing, Lengthy):
         self.report({"INFO"}, f"{seen_count:,} of {len(records()):,} target(s) seen")
 
 
-class SIGHTLINE_OT_check_frames(Observing, Lengthy):
+class SIGHTLINE_OT_check_frames(Observing, OverFrames, Lengthy):
     """Find on which frames each target is seen. With no observer chosen, follow the timeline's camera markers"""
 
     bl_idname = "sightline.check_frames"
     bl_label = "Check Frame Range"
 
-    frame_start: int = props.Int(name="Start", options={"SKIP_SAVE", "HIDDEN"})
-    frame_end: int = props.Int(name="End", options={"SKIP_SAVE", "HIDDEN"})
-
     def work(self, context: Context) -> Work[None]:
-        scene = current_scene()
-        first = self.frame_start if self.given("frame_start") else scene.frame_start
-        last = self.frame_end if self.given("frame_end") else scene.frame_end
-        request = FramesRequest(frames=range(first, last + 1, scene.frame_step), on_each_frame=self.visibility_request)
-        live.pause(True)
-        try:
+        request = FramesRequest(frames=self.frames(), on_each_frame=self.visibility_request)
+        with live.paused():
             timeline = yield from run_frames(request)
-        finally:
-            live.pause(False)
         results.show_timeline(timeline)
         self.report({"INFO"}, f"{len(timeline.seen):,} target(s) seen, {len(timeline.never_seen):,} never")
 

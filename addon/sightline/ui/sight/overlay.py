@@ -1,4 +1,4 @@
-"""Draws the latest answer: the frustum, the view area and the sight lines."""
+"""Draws the latest answer: the frustum, the view area, the sight lines and the masks."""
 
 import gpu
 from bpy.types import Context
@@ -19,13 +19,22 @@ _LINE_WIDTH = 1.25
 _MANY_LINES = 60  # from here on they are fainter, so that the scene shows through
 
 
-def draw_results(context: Context) -> None:
+def _drawn_results() -> results.Results:
+    """None that are stale, unless new ones are on their way."""
     shown = results.current()
-    is_being_updated = live.is_on() or running()
-    if shown.is_stale and not is_being_updated:
-        return
+    return results.Results() if shown.is_stale and not (live.is_on() or running()) else shown
+
+
+def draw_masks(context: Context) -> None:
+    answer = _drawn_results().answer
+    if settings.scene().show_masks and answer and answer.masks and _looks_through(context, answer.records.observer):
+        answer.masks.draw(region_of(context))
+
+
+def draw_results(context: Context) -> None:
+    shown = _drawn_results()
     if shown.area is not None:
-        _draw_area(shown.area)
+        draw_area(shown.area)
     if shown.answer is None or _looks_through(context, shown.answer.records.observer):
         return
     drawing.lines(shown.answer.lines.frustum, drawing.accent(0.7), width=1)
@@ -48,7 +57,7 @@ def _draw_sight_lines(lines: SightLines) -> None:
         drawing.lines(lines.seen, (*_SEEN, alpha), width=_LINE_WIDTH)
 
 
-def _draw_area(area: ViewArea) -> None:
+def draw_area(area: ViewArea) -> None:
     outline = site.to_world(area.polygon)
     # No depth test, or a fan that lies on the floor would flicker.
     drawing.fill(drawing.fan(site.to_world(area.eye), outline), (*_AREA, 0.22))

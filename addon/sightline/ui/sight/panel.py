@@ -7,11 +7,13 @@ from ...core.visibility.view_area import ViewArea
 from ...scene import settings
 from ...scene.objects import current_scene
 from ...scene.settings.observer import ObserverSettings
+from ...scene.settings.opacity import OPACITY
+from ...scene.sight.choosing import is_only_a_point
 from ...scene.sight.observers import has_own_forward_axis, scene_observer
 from ..sidebar import SidebarPanel, big_button, figures, note
 from ..units import area_text, length_text
 from . import live, results, rows
-from .listing import reason_text, record_in_row, records
+from .listing import draw_list, reason_text, record_in_row, records
 
 
 class SIGHTLINE_PT_visibility(SidebarPanel):
@@ -43,6 +45,7 @@ def _draw_cone_settings(column: UILayout, observer: Object) -> None:
     column.prop(stored, "radius")
     if not has_own_forward_axis(observer):
         column.prop(stored, "axis")
+        column.prop(stored, "eye_height")
     column.prop(stored, "flat")
 
 
@@ -58,7 +61,7 @@ def _draw_answer(layout: UILayout, context: Context, answer: results.Answer, is_
     if not records():
         note(layout, context, "There are no targets: add objects that render, or change Targets under Options")
 
-    _draw_list(layout, "SIGHTLINE_UL_sightings", items="rows", active="row", height=5)
+    draw_list(layout, "SIGHTLINE_UL_sightings", items="rows", active="row", height=5)
     if record := record_in_row(rows.state().row):
         _draw_record(layout, record)
     row = layout.row(align=True)
@@ -67,13 +70,6 @@ def _draw_answer(layout: UILayout, context: Context, answer: results.Answer, is_
     row.operator("sightline.export_visibility", text="", icon="EXPORT")
     for warning in answer.records.warnings:
         note(layout, context, warning, "ERROR")
-
-
-def _draw_list(layout: UILayout, list_type: str, *, items: str, active: str, height: int) -> None:
-    state = rows.state()
-    layout.template_list(
-        list_type, "", dataptr=state, propname=items, active_dataptr=state, active_propname=active, rows=height
-    )
 
 
 def _draw_record(layout: UILayout, record: Record) -> None:
@@ -113,10 +109,32 @@ class SIGHTLINE_PT_visibility_options(_Subpanel):
         column = layout.column()
         column.prop(stored, "targets", placeholder="Everything")
         column.prop(stored, "obstacles", placeholder="Everything")
+        column.prop(stored, "ignore")
         column.prop(stored, "test")
         if stored.test == "SURFACE":
             column.prop(stored, "exact")
+        column.prop(stored, "group")
+        column.prop(stored, "see_through")
+        if stored.see_through:
+            _draw_opacity(layout, context)
+        column = layout.column(heading="Show")
         column.prop(settings.scene(), "show_sight_lines")
+        column.prop(settings.scene(), "show_masks")
+        answer = results.current().answer
+        if settings.scene().show_masks and answer is not None and answer.masks is None:
+            note(layout, context, "Masks are drawn for the Surface test of a camera that keeps lines straight")
+
+
+def _draw_opacity(layout: UILayout, context: Context) -> None:
+    """Of the active object and its material."""
+    obj = context.active_object
+    if obj is not None and not is_only_a_point(obj):
+        column = layout.column(align=True)
+        column.label(text="Opacity of the Active Object")
+        for owner in filter(None, (obj, obj.active_material)):
+            column.prop(
+                owner, OPACITY, text=owner.name, translate=False, icon="OBJECT_DATA" if owner == obj else "MATERIAL"
+            )
 
 
 class SIGHTLINE_PT_view_area(_Subpanel):
@@ -134,6 +152,7 @@ class SIGHTLINE_PT_view_area(_Subpanel):
         column = layout.column()
         column.prop(stored, "walk_speed")
         column.prop(stored, "body_radius")
+        column.prop(stored, "step_height")
 
 
 def _draw_area(layout: UILayout, area: ViewArea) -> None:
@@ -159,7 +178,7 @@ class SIGHTLINE_PT_frames(_Subpanel):
             layout.label(text=f"{len(timeline.seen):,} seen, {len(timeline.never_seen):,} never")
             if results.current().timeline_is_stale:
                 note(layout, context, results.STALE, "FILE_REFRESH")
-            _draw_list(layout, "SIGHTLINE_UL_frames", items="frame_rows", active="frame_row", height=4)
+            draw_list(layout, "SIGHTLINE_UL_frames", items="frame_rows", active="frame_row", height=4)
             layout.operator("sightline.export_visibility", text="Export Frames", icon="EXPORT").source = "RANGE"
             for warning in timeline.warnings:
                 note(layout, context, warning, "ERROR")

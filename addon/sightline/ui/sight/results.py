@@ -1,10 +1,11 @@
 """The latest answers, kept by name and outside the file, so that nothing here can dangle or be saved."""
 
 import contextlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
-from bpy.types import Camera, Collection, Depsgraph, Object, Scene
+from bpy.types import Camera, Collection, Depsgraph, Material, Object, Scene
 
+from ...api.observing import ObserverRequest
 from ...api.view_areas import ViewAreaRequest, run_view_area
 from ...api.visibility import VisibilityRequest, run_visibility
 from ...core.jobs.errors import SightlineError
@@ -12,16 +13,19 @@ from ...core.jobs.notices import Code, Notice
 from ...core.jobs.work import Work
 from ...core.visibility.records import FrameRecords
 from ...core.visibility.view_area import ViewArea
+from ...formats.datasets.frames import ExportedDataset
 from ...scene import settings
 from ...scene.cameras import render_size
 from ...scene.handlers import Handlers
 from ...scene.objects import current_scene, view_layer
+from ...scene.sight.guards import Watch
 from ...scene.sight.timeline import Timeline
 from ...scene.surfaces.cache import snapshot
 from ...scene.surfaces.rendered import viewport_will_do
 from ...scene.surfaces.snapshot import Snapshot
 from ..operating import redraw
 from . import rows
+from .masks import MaskPicture
 from .sight_lines import SightLines, sight_lines
 
 STALE = Notice("The scene has changed since: check again", Code.OUT_OF_DATE)
@@ -32,6 +36,7 @@ class Answer:
     records: FrameRecords
     seen_count: int
     lines: SightLines
+    masks: MaskPicture | None
     is_rough: bool
     is_preview: bool = False  # of the viewport, where a render may differ
 
@@ -41,9 +46,12 @@ class Results:
     answer: Answer | None = None
     area: ViewArea | None = None
     timeline: Timeline | None = None
+    watch: Watch | None = None
+    dataset: ExportedDataset | None = None
     problem: str = ""
     is_stale: bool = False
     timeline_is_stale: bool = False
+    watch_is_stale: bool = False
     render_setup: tuple[object, ...] = ()
     scene_uid: int = 0
 
@@ -78,12 +86,13 @@ def preview(request: VisibilityRequest) -> Work[None]:
 
 def show_sightings(request: VisibilityRequest, surfaces: Snapshot | None = None) -> Work[None]:
     _belong_to_current_scene()
-    observation = yield from run_visibility(request, surfaces)
+    observation = yield from run_visibility(replace(request, keep_images=request.viewpoint.cone is None), surfaces)
     report = observation.report
     latest.answer = Answer(
         records=report.records(),
         seen_count=len(report.visible),
         lines=sight_lines(observation),
+        masks=MaskPicture.of(observation),
         is_rough=request.max_rays is not None,
     )
     latest.problem = ""
@@ -96,7 +105,7 @@ def show_sightings(request: VisibilityRequest, surfaces: Snapshot | None = None)
 def show_area(request: VisibilityRequest, surfaces: Snapshot | None = None) -> None:
     _belong_to_current_scene()
     latest.area = None
-    area_request = ViewAreaRequest(observer=request.observer, cone=request.cone, obstacles=request.obstacles)
+    area_request = ViewAreaRequest(**{field.name: getattr(request, field.name) for field in fields(ObserverRequest)})
     with contextlib.suppress(SightlineError):  # a view with no heading still has targets to report
         latest.area = run_view_area(area_request, surfaces)
 
@@ -108,6 +117,19 @@ def show_timeline(timeline: Timeline) -> None:
     latest.timeline_is_stale = False
     latest.render_setup = _render_setup()
     rows.resize(rows.state().frame_rows, len(timeline.seen) + len(timeline.never_seen))
+
+
+def show_watch(watch: Watch) -> None:
+    _belong_to_current_scene()
+    latest.watch = watch
+    latest.watch_is_stale = False
+    latest.render_setup = _render_setup()
+    rows.resize(rows.state().guard_rows, len(watch.seen_by))
+
+
+def show_dataset(exported: ExportedDataset) -> None:
+    _belong_to_current_scene()
+    latest.dataset = exported
 
 
 def show_problem(problem: str) -> None:
@@ -138,16 +160,18 @@ def _render_setup() -> tuple[object, ...]:
 
 
 def _has_changed_objects(depsgraph: Depsgraph) -> bool:
-    return any(isinstance(update.id, Object | Camera | Collection) for update in depsgraph.updates)
+    return any(isinstance(update.id, Object | Camera | Collection | Material) for update in depsgraph.updates)
 
 
 def _on_frame(_scene: Scene, depsgraph: Depsgraph) -> None:
-    if latest.answer is not None and not latest.is_stale and depsgraph.mode != "RENDER":
-        latest.is_stale = _has_changed_objects(depsgraph)
+    is_fresh = (latest.answer and not latest.is_stale) or (latest.watch and not latest.watch_is_stale)
+    if is_fresh and depsgraph.mode != "RENDER" and _has_changed_objects(depsgraph):
+        latest.is_stale = latest.answer is not None
+        latest.watch_is_stale = latest.watch is not None
 
 
 def _on_edit(_scene: Scene, depsgraph: Depsgraph) -> None:
-    if not (latest.answer or latest.timeline) or depsgraph.mode == "RENDER":
+    if not (latest.answer or latest.timeline or latest.watch) or depsgraph.mode == "RENDER":
         return
     is_beyond_viewport = not len(depsgraph.updates)
     if is_beyond_viewport or _has_changed_objects(depsgraph) or latest.render_setup != _render_setup():
@@ -157,6 +181,7 @@ def _on_edit(_scene: Scene, depsgraph: Depsgraph) -> None:
 def _mark_stale(*_: object) -> None:
     latest.is_stale = latest.answer is not None
     latest.timeline_is_stale = latest.timeline is not None
+    latest.watch_is_stale = latest.watch is not None
 
 
 _handlers = Handlers(

@@ -24,6 +24,10 @@ class SightState(props.Declares, PropertyGroup):
     frame_row: int = props.Int(
         name="Target", description="Click to select it", default=-1, update=announce(Topic.FRAME_ROW)
     )
+    guard_rows: props.Items[SightRow] = props.Collection(type=SightRow)
+    guard_row: int = props.Int(
+        name="Target", description="Click to select it", default=-1, update=announce(Topic.GUARD_ROW)
+    )
 
 
 def state() -> SightState:

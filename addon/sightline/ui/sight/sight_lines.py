@@ -23,13 +23,13 @@ class SightLines(NamedTuple):
 
 
 def sight_lines(observation: Observation) -> SightLines:
-    eye = observation.view.eye
+    eye = observation.outlook.view.eye
     seen_ends = _nearest_aims(observation, Reason.VISIBLE)
     blocked_ends = _first_obstacles(observation, _nearest_aims(observation, Reason.BLOCKED))
     return SightLines(
         seen=from_point(eye, seen_ends),
         blocked=from_point(eye, blocked_ends),
-        frustum=_frustum(observation.view, np.concatenate([seen_ends, blocked_ends])),
+        frustum=_frustum(observation.outlook.view, np.concatenate([seen_ends, blocked_ends])),
     )
 
 
@@ -45,11 +45,13 @@ def _nearest_aims(observation: Observation, reason: Reason) -> Array:
 
 
 def _first_obstacles(observation: Observation, aims: Array) -> Array:
-    eye = observation.view.eye
+    eye = observation.outlook.view.eye
     reaches = length(aims - eye)
     directions = unit(aims - eye)
     origins = np.broadcast_to(eye, aims.shape)
-    _, distances = observation.surfaces.caster.nearest(origins, directions, reaches, observation.obstacles)
+    _, distances = observation.outlook.surfaces.caster.nearest(
+        origins, directions, reaches, observation.outlook.obstacles
+    )
     return np.asarray(eye + directions * np.minimum(distances, reaches)[:, None])
 
 

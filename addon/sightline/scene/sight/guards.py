@@ -1,0 +1,109 @@
+"""Several observers at once: who sees each target, and where nobody looks."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+from bpy.types import Collection, Object
+
+from ...core.coverage.blind_spots import BlindSpot, largest_blind_spots
+from ...core.coverage.cells import Cells
+from ...core.coverage.survey import seen_cells, sight_points
+from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Notice
+from ...core.jobs.work import Work, between
+from ...core.numerics.arrays import Array
+from ...core.visibility.view_area import ViewArea
+from .. import site
+from ..objects import meters_per_unit
+from ..surfaces.snapshot import Snapshot
+from .area import area_seen
+from .coverage import LAYING_SHARE, floor_cells, floor_geometry
+from .observers import Viewpoint, included_in
+from .outlook import Outlook
+from .visibility import Report
+
+
+@dataclass(frozen=True, eq=False)
+class Unwatched:
+    """The cells of a floor that no guard sees."""
+
+    points: Array  # their centers, on the floor
+    cell: float
+    area: float
+    floor_area: float
+    spots: tuple[BlindSpot, ...]  # the largest connected parts
+
+
+@dataclass(frozen=True, eq=False)
+class Watch:
+    """Guards and targets go by name."""
+
+    seen_by: dict[str, tuple[str, ...]]  # the guards that see each target, which may be none
+    reports: dict[str, Report]
+    areas: dict[str, ViewArea]  # of the guards that have a heading
+    unwatched: Unwatched | None
+    warnings: tuple[Notice, ...]
+
+
+def guards_in(collection: Collection) -> list[Object]:
+    """A guard's children are its parts."""
+    members = included_in(collection)
+    among = set(members)
+    return [obj for obj in members if obj.parent not in among]
+
+
+def who_sees(reports: dict[str, Report]) -> dict[str, tuple[str, ...]]:
+    seen_by: dict[str, list[str]] = {}
+    for guard, report in reports.items():
+        for sighting in report.sightings:
+            seen_by.setdefault(sighting.name, []).extend([guard] if sighting.visible else [])
+    return {target: tuple(guards) for target, guards in seen_by.items()}
+
+
+def areas_of(viewpoints: Sequence[Viewpoint], surfaces: Snapshot | None) -> dict[str, ViewArea]:
+    areas = {}
+    for viewpoint in viewpoints:
+        with suppress(SightlineError):  # a view with no heading has none
+            areas[viewpoint.observer.name_full] = area_seen(viewpoint, surfaces)
+    return areas
+
+
+def find_unwatched(
+    outlooks: Sequence[Outlook], floor: Sequence[Object], *, cell_size: float, height: float
+) -> Work[tuple[Unwatched, tuple[Notice, ...]]]:
+    """In site coordinates."""
+    origin = site.origin()
+    geometry = floor_geometry(outlooks[0].whole_surfaces, floor)
+    laying = floor_cells(geometry, [each.view.eye for each in outlooks], cell_size, meters_per_unit())
+    cells = yield from between(0, LAYING_SHARE, laying)
+    points, aims = sight_points(cells, height)
+    waiting = np.arange(len(points))
+    warnings: list[Notice] = []
+    for index, outlook in enumerate(outlooks):
+        is_seen = np.zeros(len(waiting), dtype=bool)
+        obstacles = outlook.obstacles & outlook.surfaces.is_solid
+        blockers = [np.empty(0, dtype=int)]
+        looking = seen_cells(
+            outlook.view, outlook.surfaces.caster, points=points[waiting], aims=aims[waiting], obstacles=obstacles
+        )
+        for progress, seen, in_the_way in looking:
+            is_seen[seen] = True
+            blockers.append(np.unique(in_the_way))
+            yield LAYING_SHARE + (1 - LAYING_SHARE) * (index + progress) / len(outlooks)
+        warnings += outlook.material_warnings(np.concatenate(blockers))
+        waiting = waiting[~is_seen]
+    return _unwatched(replace(cells, centres=cells.centres + origin), waiting), tuple(warnings)
+
+
+def _unwatched(cells: Cells, unseen: Array) -> Unwatched:
+    is_unseen = np.zeros(len(cells.centres), dtype=bool)
+    is_unseen[unseen] = True
+    return Unwatched(
+        points=cells.centres[unseen],
+        cell=cells.size,
+        area=len(unseen) * cells.size**2,
+        floor_area=len(is_unseen) * cells.size**2,
+        spots=largest_blind_spots(cells, is_unseen),
+    )
