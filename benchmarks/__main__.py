@@ -19,6 +19,7 @@ NAMES = (
     "together",
     "footage",
     "visibility",
+    "labels",
     "scaling",
     "markers",
     "coverage",

@@ -11,6 +11,7 @@ from blender_tests.truth.town import build_town
 from sightline import api
 from sightline.scene.meshes import new_mesh
 from sightline.scene.surfaces import cache
+from sightline.scene.surfaces.shape_casting import tree_of
 
 from .timing import compare, seconds, show
 
@@ -44,6 +45,9 @@ def run():
     show("ten times the objects", f"time × {growth[0]:.1f}, peak memory × {growth[1]:.1f}")
     scene = terrain()
     taken, peak, _ = cost(scene)
-    building = seconds(lambda: api.pick(scene.camera, (960, 600), surfaces=True))
+    picking = seconds(lambda: api.pick(scene.camera, (960, 600), surfaces=True), 3, before=cache.clear)
+    [shape] = cache.snapshot().geometry.shapes
+    building = seconds(lambda: tree_of(shape))
     compare("one mesh of 2 million triangles", taken, seconds(lambda: rendered_pixels(scene)), "Cycles")
-    show("  its peak memory, and its first surface pick", f"{peak:.0f} MB, {building:.1f} s")
+    show("  its peak memory", f"{peak:.0f} MB")
+    compare("  its first surface pick, nothing cached", picking, building, "building its BVHTree")

@@ -37,13 +37,13 @@ def run():
     def move():
         camera.location.x += next(steps)
 
-    first = seconds(lambda: api.visible(camera), 3, before=cache.clear)
-    moved = seconds(lambda: api.visible(camera), 4, before=move)
+    first = seconds(lambda: api.visible(camera), 7, before=cache.clear)
+    moved = seconds(lambda: api.visible(camera), 7, before=move)
     origins = seconds(lambda: api.visible(camera, test="origin"), 3, before=cache.clear)
     loop = seconds(lambda: ray_cast_loop(scene, [obj for obj in scene.objects if obj.type == "MESH"]))
     pixels = itertools.cycle(np.random.default_rng(0).uniform((0, 400), (1920, 1080), (100, 2)))
     picking = seconds(lambda: api.pick(camera, next(pixels), surfaces=True), 200)
-    cycles = seconds(lambda: rendered_pixels(scene), 3)
+    cycles = seconds(lambda: rendered_pixels(scene), 5)
     compare("town: first call, nothing cached", first, cycles, "Cycles")
     compare("town: after a camera move", moved, cycles, "Cycles")
     compare('town: test="origin", nothing cached', origins, loop, "ray_cast loop")

@@ -1,4 +1,4 @@
-"""The generated scenes with glass and alpha maps. Their masks are compared with Cycles, and their datasets with those."""
+"""The generated scenes with glass and alpha maps. Masks are compared with Cycles, and datasets with masks."""
 
 import bpy
 import numpy as np

@@ -10,7 +10,7 @@ from blender_tests.truth.scenes import add, add_box, add_camera, add_collection,
 from .hands import installed, near
 
 
-def yard(hands):
+def yard(hands, is_open=False):
     hands.empty_scene()
     add_floor(24, 16, "Yard", (0, 0, -0.01))
     for name, place, size in (
@@ -30,7 +30,8 @@ def yard(hands):
     guard.sightline_observer.angle, guard.sightline_observer.flat = math.radians(110), True
     bpy.context.scene.sightline.observer = guard
     hands.checkpoint()
-    yield from hands.open_sidebar()
+    if not is_open:
+        yield from hands.open_sidebar()
     yield from hands.look((2.5, -17, 24), (2.5, 0, 0))
 
 

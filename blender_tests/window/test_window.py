@@ -21,6 +21,7 @@ from blender_tests.truth.data import DATA
         "markers",
         "sight",
         "sight:coverage",
+        "labels",
         "panels",
     ],
 )

@@ -12,7 +12,7 @@ _Result = TypeVar("_Result")
 
 # More threads than this mostly wait for the lock, and each holds a job's working arrays.
 _THREADS = min(os.cpu_count() or 1, 3)
-_JOBS_PER_ROUND = 5 * _THREADS  # more keeps the threads busier, and holds up the interface for longer
+_JOBS_PER_ROUND = 4 * _THREADS  # more keeps the threads busier, and holds up the interface for longer
 
 
 def in_threads(job: Callable[[_Item], _Result], items: Sequence[_Item]) -> Work[list[_Result]]:

@@ -4,6 +4,7 @@ A pixel's *place* is row · width + column. No run goes past the end of its row.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -108,31 +109,47 @@ class Hits(NamedTuple):
     def single(cls, owners: Array, places: Array, depths: Array) -> "Hits":
         return cls(owners, places, np.broadcast_to(1, len(places)), depths, np.broadcast_to(0.0, len(places)))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Hits"]) -> "Hits":
+        none = cls.single(np.empty(0, dtype=int), np.empty(0, dtype=int), np.empty(0))
+        return cls(*(np.concatenate(field) for field in zip(none, *parts)))
+
     @property
     def runs(self) -> Runs:
         return Runs(self.owners, self.starts, self.starts + self.counts)
 
     @property
+    def is_single(self) -> bool:
+        """Whether `single` made it, whose counts are a read-only view of one number."""
+        return not self.counts.flags.writeable
+
+    @property
     def last_depths(self) -> Array:
-        return np.asarray(self.depths + self.slopes * (self.counts - 1))
+        return self.depths if self.is_single else np.asarray(self.depths + self.slopes * (self.counts - 1))
 
     def where(self, mask: Array) -> "Hits":
         kept = np.flatnonzero(mask)
         return self if len(kept) == len(mask) else Hits(*(field[kept] for field in self))
 
     def fragments(self) -> Iterator[Fragments]:
-        if self.counts.max(initial=1) == 1:
+        if self.is_single or not len(self.counts):
             yield Fragments(self, self.starts, self.depths)
             return
         for part in chunks(self.counts, _FRAGMENTS_AT_ONCE):
             hits = Hits(*(field[part] for field in self))
             firsts = np.cumsum(hits.counts) - hits.counts
             places = np.repeat(hits.starts - firsts, hits.counts)
-            places += np.arange(len(places))
+            steps, float_steps = _steps(max(len(places), _FRAGMENTS_AT_ONCE))
+            places += steps[: len(places)]
             depths = np.repeat(hits.slopes, hits.counts)
-            depths *= np.arange(len(places), dtype=float)
+            depths *= float_steps[: len(places)]
             depths += np.repeat(hits.depths - hits.slopes * firsts, hits.counts)
             yield Fragments(hits, places, depths)
+
+
+@lru_cache(maxsize=1)
+def _steps(count: int) -> tuple[Array, Array]:
+    return np.arange(count), np.arange(count, dtype=float)
 
 
 def kept_hits(fragments: Fragments, is_kept: Array) -> Hits:

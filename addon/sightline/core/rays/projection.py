@@ -45,7 +45,7 @@ def picture_matrix(camera: Camera) -> Array:
 
 def picture_boxes(corners: Array, camera: Camera) -> tuple[Array, Array]:
     """The pixels that the part of each box beyond the near clip may cover, as first and one past last."""
-    is_beyond = corners[..., 3] >= camera.near
+    is_beyond = np.asfortranarray(corners[..., 3]) >= camera.near  # numpy is slow along a short last axis
     low, high = _bounds(corners, is_beyond)
 
     # A box that the near clip cuts also reaches to the points where its edges cross it.
@@ -65,7 +65,7 @@ def picture_boxes(corners: Array, camera: Camera) -> tuple[Array, Array]:
 
 def _bounds(points: Array, counts: Array) -> tuple[Array, Array]:
     """The box in the picture around each row of homogeneous points, of those that count."""
-    x, y, w, _ = np.ascontiguousarray(points.T)  # numpy is slow along a short last axis
+    x, y, w, _ = np.ascontiguousarray(points.T)
     pixels = np.stack([x, y]) / np.maximum(w, 1e-30)
     low = np.where(counts.T, pixels, np.inf).min(axis=1)
     high = np.where(counts.T, pixels, -np.inf).max(axis=1)

@@ -20,12 +20,13 @@ from .pixel_runs import Hits, kept_hits
 from .projection import buffer_depth, picture_boxes, picture_matrix
 from .scanlines import Triangles, corner_weights, scan
 
-# More at once spreads numpy's cost for each call; fewer keeps the working arrays in the processor's cache.
-_TRIANGLES_AT_ONCE = 48_000
+# More at once lets threads run for longer without Python's lock; fewer takes less memory.
+_TRIANGLES_AT_ONCE = 150_000
+_TRIANGLES_TO_GATHER = 24_000
 # A batch is the most that is traced without a pause, so a larger one is faster but holds up the interface for longer.
-_BATCH_COST = 450_000  # in triangles
+_BATCH_COST = 600_000  # in triangles
 _PIXELS_PER_TRIANGLE = 10  # that cost as much as one triangle does
-_BATCH_INSTANCES = 1000
+_BATCH_INSTANCES = 2000
 # Each of these pays for its fixed cost only from here on: finding out whether a shape is convex, and sorting out
 # the small triangles.
 _LEAST_COPIES_TO_CULL = 16
@@ -54,7 +55,7 @@ class Rasterizer:
         # Copies of one shape stand together, so that they are projected in one call.
         instances = instances[np.argsort(geometry.shape_of[instances], kind="stable")]
         corners = homogeneous(geometry.box_corners(instances)) @ self._matrix.T
-        nearest_z = corners[..., 3].min(axis=1)
+        nearest_z = np.asfortranarray(corners[..., 3]).min(axis=1)
         low, high = picture_boxes(corners, camera)
         may_show = (high > low).all(axis=1) & (nearest_z < camera.far)
         self._instances = instances[may_show]
@@ -118,8 +119,9 @@ class Rasterizer:
         np.divide(points[:2], w, out=pixels[:2])
         np.divide(points[3], w, out=pixels[2])
         centers = np.ceil(pixels[:2])
-        np.maximum(centers, self._low[copies].T[:, None].astype(float), out=centers)
-        np.minimum(centers, self._high[copies].T[:, None].astype(float), out=centers)
+        low, high = self._low[copies], self._high[copies]
+        cut = np.flatnonzero((low == 0).any(axis=1) | (high == self._camera.size).any(axis=1) | (is_behind is not None))
+        centers[..., cut] = np.minimum(np.maximum(centers[..., cut], low[cut].T[:, None]), high[cut].T[:, None])
         columns, rows = centers.astype(np.int16 if max(self._camera.size) < 2**15 else np.int32)
         return _Projected(points, pixels, columns, rows, is_behind)
 
@@ -224,12 +226,12 @@ def _gathered(parts: Iterator[Hits | Triangles]) -> Iterator[Hits | Triangles]:
     waiting: list[Triangles] = []
     count = 0
     for part in parts:
-        if isinstance(part, Hits) or len(part.window) > _TRIANGLES_AT_ONCE // 4:
+        if isinstance(part, Hits) or len(part.window) > _TRIANGLES_TO_GATHER // 2:
             yield part
             continue
         waiting.append(part)
         count += len(part.window)
-        if count > _TRIANGLES_AT_ONCE // 2:
+        if count > _TRIANGLES_TO_GATHER:
             yield Triangles.joined(waiting)
             waiting = []
             count = 0

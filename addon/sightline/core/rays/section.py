@@ -10,7 +10,7 @@ from .pixel_runs import Hits, kept_hits
 _TRIANGLES_AT_ONCE = 500_000  # more saves calls, and takes more memory
 # Along a cut through an alpha map. More steps place the edges of its holes more finely.
 _STEPS_PER_TEXEL = 4
-_MOST_STEPS = 200_000
+_MOST_STEPS = 100_000
 
 
 def section(geometry: Geometry, among: Array, center: Array, radius: float) -> Array:

@@ -31,7 +31,7 @@ SAME_DEPTH = 4e-6
 _LEAST_TIED_RAYS = 4
 _LEAST_TIED_SHARE = 0.05
 _LARGEST_HEAP_BLOCK = 31_000_000  # bytes: just under the most that glibc raises its threshold to
-_LONG_HIT = 16  # pixels: a shorter one is quicker to compare than to cut
+_LONG_HIT = 6  # pixels: a shorter one is quicker to compare than to cut
 _TRACING_SHARE = 0.8  # of the time, for the progress bar
 
 
@@ -53,13 +53,9 @@ class _Drawing(NamedTuple):
     silhouettes: Runs  # owned by instances
     hits: list[Callable[[], list[Hits]]]  # each gives those of one batch
 
-    def passing(self, is_in_doubt: Array, batch_hits: Callable[[], list[Hits]]) -> list[Hits]:
-        """The hits in doubt that are no farther than the buffer. An obstacle's own place in it is left out."""
-        in_doubt = (hits.where(is_in_doubt.take(hits.owners)) for hits in batch_hits())
-        return [passing for hits in in_doubt for passing in self._compared(self._within_reach_of_others(hits))]
-
-    def _compared(self, hits: Hits) -> Iterator[Hits]:
-        for fragments in hits.fragments():
+    def passing(self, hits: Hits) -> Iterator[Hits]:
+        """Those that are no farther than the buffer. An obstacle's own place in it is left out."""
+        for fragments in self._within_reach_of_others(hits).fragments():
             limits = self.buffer.depths.take(fragments.places)
             passes = fragments.depths <= limits + SAME_DEPTH * np.abs(limits)
             passes &= self.nearest.take(fragments.places) != fragments.spread(fragments.hits.owners)
@@ -68,7 +64,7 @@ class _Drawing(NamedTuple):
 
     def _within_reach_of_others(self, hits: Hits) -> Hits:
         """The parts that lie under another instance, and not wholly behind it. Of long hits, that leaves little."""
-        if hits.counts.sum() < _LONG_HIT * len(hits.counts):
+        if hits.counts.sum() <= _LONG_HIT * len(hits.counts):
             return hits
         pieces, others = self.nearest_runs.cut(hits.runs._replace(owners=np.arange(len(hits.owners))))
         whole = Hits(*(field[pieces.owners] for field in hits))
@@ -123,9 +119,12 @@ class Occlusion:
 
         is_in_doubt = self._may_tie(shown, hidden, occluders).take(self._targets.leader_of) | ~self._is_obstacle
         is_in_doubt &= self._targets.is_part
-        comparing = in_threads(partial(drawing.passing, is_in_doubt), drawing.hits if is_in_doubt.any() else [])
-        by_batch = yield from between(_TRACING_SHARE, 1, comparing)
-        passing = [hits for batch in by_batch for hits in batch]
+        passing: list[Hits] = []
+        for index, batch_hits in enumerate(drawing.hits if is_in_doubt.any() else ()):
+            passing += drawing.passing(
+                Hits.joined([each.where(is_in_doubt.take(each.owners)) for each in batch_hits()])
+            )
+            yield _TRACING_SHARE + (1 - _TRACING_SHARE) * (index + 1) / len(drawing.hits)
         also_shown = self._also_shown(passing, shown, drawing.nearest_runs)
         if len(also_shown.owners):
             shown = Runs.joined([shown, also_shown])

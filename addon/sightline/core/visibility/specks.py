@@ -31,6 +31,8 @@ def judge_specks(
     points = _probes(caster.geometry, instances)
     leaders = np.repeat(targets.leader_of[instances], _PROBES)
     blockers, is_sure = _blockers_in_picture(traced, points)
+    # One vertex that shows settles it for a picture, which has no pixel of it anyway.
+    is_sure |= np.isin(leaders, leaders[is_sure & (blockers == NO_INSTANCE)])
     reasons = np.where(blockers == NO_INSTANCE, Reason.VISIBLE.value, Reason.BLOCKED.value).astype(object)
     owners = Owners(leaders[~is_sure], targets.leader_of)
     found = judge_points(view, caster, points[~is_sure], obstacles=obstacles, owners=owners)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -126,14 +127,14 @@ def observe(
     seen = np.flatnonzero(np.isin(leader_of, leaders[verdicts.pixels > 0]))
     warnings += outlook.material_warnings(np.append(verdicts.occluders, point_verdicts.occluders), seen)
 
-    owners = _owners(surfaces, chosen)
+    owners = _owners(surfaces, chosen, is_grouped=group)
     sightings = (
         *_sightings(chosen.heads, verdicts, origins=chosen.origins, view=view, owners=owners),
         *_sightings(point_heads, point_verdicts, origins=points, view=view, owners=owners),
     )
     report = Report(
         sightings=sightings,
-        visible=tuple(sighting for sighting in sightings if sighting.visible),
+        visible=tuple(filter(attrgetter("visible"), sightings)),
         warnings=warnings,
         observer=observer_name,
         frame=frame,
@@ -149,11 +150,11 @@ def observe(
     )
 
 
-def _owners(surfaces: Snapshot, chosen: Chosen) -> list[Object | None]:
+def _owners(surfaces: Snapshot, chosen: Chosen, *, is_grouped: bool) -> list[Object | None]:
     """For each instance, the object that it goes by as a blocker. The last is that of NO_INSTANCE."""
     owners: list[Object | None] = [entry.object for entry in surfaces.entries]
     targets = chosen.targets
-    parts = np.flatnonzero(targets.is_part)
+    parts = np.flatnonzero(targets.is_part) if is_grouped else np.empty(0, dtype=int)
     for part, number in zip(parts.tolist(), np.searchsorted(targets.leaders, targets.leader_of[parts]).tolist()):
         owners[part] = chosen.heads[number].object
     return [*owners, None]
