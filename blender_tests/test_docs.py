@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from pycocotools.coco import COCO
 
 from blender_tests.truth.data import ROOT
 from sightline import api
@@ -26,6 +27,16 @@ def test_the_examples_run(demo, tmp_path, monkeypatch):
         assert main(shlex.split(line)[1:]) == 0, line
     assert json.loads((tmp_path / "demo" / "camera.json").read_text())["warnings"] == []
     assert "There" in json.loads((tmp_path / "demo" / "seen.json").read_text())["seen"]
+
+
+def test_the_dataset_script_runs(tmp_path):
+    [script] = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs" / "datasets.md").read_text(encoding="utf-8"), re.DOTALL
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=200, cwd=tmp_path)
+    found = COCO(tmp_path / "toys" / "annotations.json")
+    assert len(script.splitlines()) <= 30 and {each["category_id"] for each in found.anns.values()} == {1, 2}
+    assert [(tmp_path / "toys" / "images" / each["file_name"]).is_file() for each in found.imgs.values()] == [True] * 5
 
 
 def test_the_reference_lists_every_function_with_its_arguments():

@@ -18,7 +18,7 @@ from pycocotools.coco import COCO
 
 from blender_tests.truth.materials import add_card, glass
 from blender_tests.truth.render import number_objects, overlap, pass_image
-from blender_tests.truth.scenes import add_box, add_camera, add_collection, add_floor, blender_pixels, census
+from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, blender_pixels, census
 from blender_tests.truth.views import table_view
 from sightline import api
 from sightline.cli import main
@@ -201,6 +201,21 @@ def test_a_rider_of_another_class_is_no_part_of_the_car(street, scene, tmp_path)
     assert [(each.name, each.category) for each in labels] == [("Ann", 1), ("Bo", 1), ("Rider", 1), ("Car", 3)]
     with api.Dataset(tmp_path, street, min_pixels=labels[2].pixels + 1) as dataset:
         assert "Rider" not in [each.name for each in dataset.add(scene.camera).labels]
+
+
+@pytest.mark.parametrize("gathered", ["People", "Cars"])
+def test_an_empty_that_gathers_things_apart_is_named_and_one_that_holds_parts_is_not(street, tmp_path, gathered):
+    collection = bpy.data.collections[gathered]
+    root = add("Root", collection=collection)
+    inner = add("Inner", parent=root)
+    bpy.context.view_layer.update()
+    for obj in set(collection.objects) - {root}:
+        place = obj.matrix_world.copy()
+        obj.parent, obj.matrix_world = inner, place
+    warnings = api.export_dataset(tmp_path, street, frames=[1]).warnings
+    assert [(each.code, each.objects) for each in warnings] == (
+        [("several_in_one", ("Root",))] if gathered == "People" else []
+    )
 
 
 def test_a_loop_may_add_and_remove_objects_and_its_memory_stays_level(street, scene, tmp_path):

@@ -121,6 +121,15 @@ def test_a_groups_origin_is_not_blocked_by_its_parts(camera):
     assert [(name, each.visible) for name, each in groups(camera, test="origin").items()] == [("Guard", True)]
 
 
+def test_a_family_of_empties_is_a_point_and_one_that_does_not_render_is_named(camera):
+    spot, ghost = add("Spot"), add("Ghost")
+    report = api.visible(camera, targets=[spot, add("Child", parent=spot), ghost], group=True)
+    assert [each.name for each in report.visible] == ["Spot", "Ghost"]
+    add_box("Body", (0, 0, 0), parent=ghost, hide_render=True)
+    report = api.visible(camera, targets=[spot, ghost], group=True)
+    assert [each.name for each in report.sightings] == ["Spot"] and report.warnings[0].objects == ("Ghost",)
+
+
 def test_chosen_targets_bring_their_children_and_not_their_parents(camera):
     world = add("World")
     first, second = add_car("First", -3), add_car("Second", 3)

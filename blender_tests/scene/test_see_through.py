@@ -6,9 +6,10 @@ import bpy
 import numpy as np
 import pytest
 
+from blender_tests.generated.scene_parts import node_tree
 from blender_tests.truth.materials import Nodes, add_card, fence, glass, image_of, leafy, leaves, material
 from blender_tests.truth.render import as_pass_indices, index_image, number_objects, overlap, pass_image
-from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, primitive
+from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, add_mesh, primitive
 from sightline import api
 
 
@@ -311,6 +312,28 @@ def test_changes_to_nodes_pixels_keys_and_the_override_are_noticed(camera, scene
     bpy.context.view_layer.material_override = material(OPAQUE["half"])
     look()
     assert states == [False, True, False, False, True, False]
+
+
+@pytest.mark.parametrize("realize", [False, True])
+def test_cards_that_geometry_nodes_make_and_scatter(camera, realize):
+    points = add_mesh("Points", [(-1, -3, 0), (1, -2, 0.5)], np.empty((0, 3), dtype=int))
+    tree, given, result = node_tree(points)
+    nodes = Nodes(tree)
+    grid = nodes.new("GeometryNodeMeshGrid", 2, 2)
+    mapped = nodes.new(
+        "GeometryNodeStoreNamedAttribute",
+        grid.outputs[0],
+        None,
+        "Map",
+        grid.outputs[1],
+        data_type="FLOAT2",
+        domain="CORNER",
+    )
+    finish = material(lambda nodes: nodes.clipped(alpha(nodes, nodes.UVMap(uv_map="Map"))))
+    card = nodes.new("GeometryNodeSetMaterial", mapped.outputs[0], None, finish).outputs[0]
+    cards = nodes.new("GeometryNodeInstanceOnPoints", given, None, card, named={"Rotation": (1.3, 0, 0)}).outputs[0]
+    tree.links.new(nodes.new("GeometryNodeRealizeInstances", cards).outputs[0] if realize else cards, result)
+    assert_as_cycles(camera)
 
 
 def test_a_card_that_only_renders_is_read_from_the_render(camera):

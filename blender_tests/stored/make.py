@@ -34,7 +34,7 @@ from sightline.scene.settings.changes import silently
 VIEW = table_view(size=(160, 120))
 
 
-def assign(group, **values):
+def assign(group, /, **values):
     for name, value in values.items():
         setattr(group, name, value)
 

@@ -81,6 +81,12 @@ class Hands:
         panel.bl_options = set()
         bpy.utils.register_class(panel)
 
+    def keep_section(self, name):
+        """Removes the others, so that all of this one fits the window."""
+        for cls in reversed(installed("ui").CLASSES):
+            if issubclass(cls, bpy.types.Panel) and name not in (cls.__name__, getattr(cls, "bl_parent_id", "")):
+                bpy.utils.unregister_class(cls)
+
     def look(self, eye, target=(0, 0, 0), perspective="PERSP"):
         view, offset = self.space.region_3d, Vector(np.subtract(eye, target))
         view.view_perspective, view.view_location, view.view_distance = perspective, target, offset.length

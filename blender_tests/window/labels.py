@@ -28,19 +28,21 @@ def steps(hands):
     add_card("Pane", glass(), (3, -2.6, 2), (3, 2), rotation_euler=(0, 0, 0.8))
     add_card("Bush", leafy(), (1.8, 0.5, 0), (2.5, 2), rotation_euler=(0, 0, 1.2))
     hands.checkpoint()
-    hands.unfold("SIGHTLINE_PT_visibility_options")
+    hands.keep_section("SIGHTLINE_PT_visibility")
+    for name in ("visibility_options", "dataset", "guards"):
+        hands.unfold(f"SIGHTLINE_PT_{name}")
     yield from hands.open_sidebar()
     hands.space.region_3d.view_perspective = "CAMERA"
     scene.camera.sightline_observer.group = True
     yield from hands.search("Check Visibility")
     yield from hands.until(lambda: shown().answer)
-    plain = yield from hands.shot("labels-checked")
     scene.sightline.show_masks = True
     masked = yield from hands.shot("labels-masks")
     x, y = np.rint(hands.spot((0, -1, 0))).astype(int)
-    assert np.abs(masked[y, x] - plain[y, x]).max() > 0.05, "the cube behind the pane has no mask"
+    assert np.ptp(masked[y, x]) > 0.2, "the cube behind the pane has no mask"
 
-    hands.unfold("SIGHTLINE_PT_dataset")
+    bpy.utils.unregister_class(bpy.types.SIGHTLINE_PT_visibility_options)
+    yield from hands.search("Clear Visibility Results")
     for name in ("Crates", "Posts"):
         bpy.context.view_layer.active_layer_collection = bpy.context.view_layer.layer_collection.children[name]
         yield from hands.search("Add Dataset Class")
@@ -64,7 +66,7 @@ def steps(hands):
 
 
 def guards(hands):
-    hands.unfold("SIGHTLINE_PT_guards")
+    bpy.utils.unregister_class(bpy.types.SIGHTLINE_PT_dataset)
     yield from yard(hands, is_open=True)
     scene = bpy.context.scene
     first = bpy.data.objects["Guard"]
@@ -75,13 +77,14 @@ def guards(hands):
     stored = scene.sightline.guards
     stored.collection, stored.floor = add_collection("Guards", first, *others), bpy.data.objects["Yard"]
     stored.targets = bpy.data.collections["Valuables"]
+    bpy.context.view_layer.objects.active = others[0]
     areas = installed("ui.guards.areas")
     yield from hands.until(lambda: len(areas.latest()) == 3)
     others[1].location.x = -11
     yield from hands.until(lambda: areas.latest()["Patrol"].eye[0] == -11)
     yield from hands.search("Check Guards")
     yield from hands.until(lambda: shown().watch)
-    assert (shown().watch.seen_by["Crate"], shown().watch.seen_by["Chest"]) == (("Guard",), ())
+    assert [shown().watch.seen_by[name] for name in ("Toolbox", "Barrel", "Chest")] == [("Gate",), ("Patrol",), ()]
     assert not shown().watch_is_stale
     yield from hands.shot("guards")
 

@@ -100,11 +100,13 @@ def main():
         sys.exit(MISSING)
     with tempfile.TemporaryDirectory() as folder:
         shots, program, pictures = Path(folder), Program(folder), ROOT / "docs" / "pictures"
-        for scenario in ("pictures:matching", "pictures:placing", "pictures:watching", "sight:coverage", "together"):
+        staged = ("pictures:matching", "pictures:placing", "pictures:watching")
+        for scenario in (*staged, "sight:coverage", "together", "labels"):
             program.drive(scenario, shots)
         program.run("-c", "sightline", "demo", "--out", shots / "demo")
         Image.open(shots / "demo" / "demo.png").save(pictures / "composite.jpg", quality=85)
-        for name in ("photo", "dragging", "ground", "markers", "visibility", "coverage", "plan", "together"):
+        names = ("photo", "dragging", "ground", "markers", "visibility", "coverage", "plan", "together")
+        for name in (*names, "labels-masks", "guards"):
             picture = Image.open(shots / f"{name}.png").convert("RGB")
             picture = picture if name == "plan" else picture.crop(_BELOW_THE_TOP_BAR)
             picture.thumbnail((1400 if name == "photo" else _WIDTH, 1000), Image.Resampling.LANCZOS)

@@ -79,6 +79,7 @@ class Code(StrEnum):
     SEES_NO_FLOOR = auto()
     RENDER_REGION = auto()
     # Datasets
+    SEVERAL_IN_ONE = auto()
     NAME_TAKEN = auto()
     UNLABELED_IMAGES = auto()
     # Stored data

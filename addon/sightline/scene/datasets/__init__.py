@@ -1,1 +1,4 @@
-"""Datasets: `labeling` finds a picture's labels, `pictures` renders and saves, and `recording` files both."""
+"""Datasets of the scene.
+
+`labeling` finds a picture's labels, and warns of `gatherings`. `pictures` renders and saves, and `recording` files all.
+"""

@@ -20,6 +20,7 @@ from ..sight.grouping import Head
 from ..sight.masks import mask_runs, masks_of
 from ..sight.observers import Viewpoint
 from ..sight.visibility import Observation, observe
+from .gatherings import gathering_warnings
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,11 +91,12 @@ def label(
     runs = mask_runs(observation)
     runs = runs._replace(owners=numbers[runs.owners + 1] - 1)
     left, top = outlook.corner
+    # Hiding things is a way to vary a scene.
+    warnings = [warning for warning in report.warnings if warning.code is not Code.TARGET_NOT_RENDERED]
     return Labeled(
         frame=FrameLabels(report.frame, report.size, tuple(labels), runs.where(runs.owners >= 0)),
         camera=outlook.view.cropped((-left, -top), report.size).in_frame(to_world),
-        # Hiding things is a way to vary a scene.
-        warnings=tuple(warning for warning in report.warnings if warning.code is not Code.TARGET_NOT_RENDERED),
+        warnings=(*warnings, *gathering_warnings(observation, kept)),
         _observation=observation,
         _numbers=numbers,
     )

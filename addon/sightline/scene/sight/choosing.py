@@ -1,8 +1,10 @@
 """Which of the scene's instances and objects an observer looks for."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -49,10 +51,10 @@ def choose(outlook: Outlook, observer: Object, kinds: Mapping[Object, Hashable] 
     if group:
         found = {head.object for head in map(families.head, found) if head}
     missing = [obj for obj in asked if obj not in found]
-    points = [Instance(obj) for obj in missing if is_only_a_point(obj) and not (group and _carries_surfaces(obj))]
-    unrendered = [obj.name for obj in missing if Instance(obj) not in points]
-    return Chosen(targets, heads, origins, points, (TARGET_NOT_RENDERED.notice(unrendered),) if unrendered else ())
-
-
-def _carries_surfaces(obj: Object) -> bool:
-    return not all(map(is_only_a_point, obj.children_recursive))
+    points = dict.fromkeys(filter(is_only_a_point, missing))
+    if group and points:  # the head of surfaces that do not render is no point either
+        for head in filter(None, map(families.head, filterfalse(is_only_a_point, bpy.data.objects))):
+            points.pop(head.object, None)
+    unrendered = [obj.name for obj in missing if obj not in points]
+    warnings = (TARGET_NOT_RENDERED.notice(unrendered),) if unrendered else ()
+    return Chosen(targets, heads, origins, list(map(Instance, points)), warnings)

@@ -9,12 +9,14 @@ from ...api.guarding import GuardsRequest, run_guards
 from ...core.jobs.work import Work
 from ...scene import settings
 from ...scene.settings.changes import Topic, reacts_to
-from ...scene.sight.guards import Watch
+from ...scene.sight.guards import Watch, guards_in
+from ...scene.sight.observers import scene_observer
 from ..interaction import Lengthy
 from ..lists import NumberedList
 from ..sidebar import SidebarPanel, figures, note
 from ..sight import results, rows
 from ..sight.listing import draw_list, select_record
+from ..sight.panel import draw_cone_settings
 from ..units import area_text
 
 
@@ -88,6 +90,11 @@ class SIGHTLINE_PT_guards(SidebarPanel):
         if stored.floor is not None:
             column.prop(stored, "height")
             column.prop(stored, "cell")
+        active = context.active_object
+        if active is not None and active != scene_observer() and active in guards_in(stored.collection):
+            box = layout.box().column()
+            box.label(text=active.name, icon="OBJECT_DATA", translate=False)
+            draw_cone_settings(box, active)
         layout.operator("sightline.check_guards", icon="COMMUNITY")
         shown = results.current()
         if shown.watch is not None:

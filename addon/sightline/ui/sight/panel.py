@@ -27,7 +27,7 @@ class SIGHTLINE_PT_visibility(SidebarPanel):
         if observer is None:
             note(layout, context, "Add a camera, or choose any object to look from")
             return
-        _draw_cone_settings(layout.column(), observer)
+        draw_cone_settings(layout.column(), observer)
         shown = results.current()
         if shown.problem:
             note(layout, context, shown.problem, "ERROR", alert=True)
@@ -35,7 +35,7 @@ class SIGHTLINE_PT_visibility(SidebarPanel):
             _draw_answer(layout, context, shown.answer, is_stale=shown.is_stale and not live.is_on())
 
 
-def _draw_cone_settings(column: UILayout, observer: Object) -> None:
+def draw_cone_settings(column: UILayout, observer: Object) -> None:
     stored = settings.observer(observer)
     if observer.type == "CAMERA":
         column.prop(stored, "use_cone")
@@ -109,7 +109,7 @@ class SIGHTLINE_PT_visibility_options(_Subpanel):
         column = layout.column()
         column.prop(stored, "targets", placeholder="Everything")
         column.prop(stored, "obstacles", placeholder="Everything")
-        column.prop(stored, "ignore")
+        column.prop(stored, "ignore", placeholder="Nothing")
         column.prop(stored, "test")
         if stored.test == "SURFACE":
             column.prop(stored, "exact")
