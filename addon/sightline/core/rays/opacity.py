@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -12,6 +12,7 @@ import numpy as np
 from ..numerics.arrays import Array
 
 OPAQUE_FROM = 0.5  # as in Cycles' index and depth passes
+_BORDER = 2  # texels
 _TRIED_VALUES = 1025  # across a texture's range, to tell whether it cuts anything out
 
 
@@ -44,6 +45,14 @@ class Texture:
     """One channel of an image, with its bottom row first."""
 
     texels: Array
+    _bordered: dict[Extension, Array] = field(default_factory=dict)
+
+    def bordered(self, extension: Extension) -> Array:
+        """Flat, with what lies just beyond its edges, so that a lookup need not mind those."""
+        if extension not in self._bordered:
+            mode: Any = {Extension.REPEAT: "wrap", Extension.CLIP: "constant"}.get(extension, "edge")
+            self._bordered[extension] = np.pad(self.texels, _BORDER, mode).astype(np.float32).ravel()
+        return self._bordered[extension]
 
     @cached_property
     def checksum(self) -> int:
@@ -91,15 +100,18 @@ def terms(formula: Formula, *, within_lookups: bool = True) -> Iterator[Attribut
 def evaluate(formula: Formula, known: Mapping[Formula, Array], textures: Textures) -> Any:
     """`known` has the values of the attributes."""
     if isinstance(formula, float):
-        return np.float64(formula)
+        return np.asarray(formula)
     if isinstance(formula, Attribute) or (isinstance(formula, Lookup) and formula in known):
         return known[formula]
     if isinstance(formula, Lookup):
         u, v = (evaluate(each, known, textures) for each in (formula.u, formula.v))
-        return _look_up(textures[formula.source].texels, u, v, formula)
+        return _look_up(textures[formula.source], u, v, formula)
     with np.errstate(all="ignore"):
         values = formula.function(*(evaluate(each, known, textures) for each in formula.operands))
-    return np.where(np.isfinite(values), values, 0.0)  # as Blender's nodes divide by zero
+    if np.result_type(values).kind == "b":
+        return values.astype(np.float32)
+    is_finite = np.isfinite(values)
+    return values if is_finite.all() else np.where(is_finite, values, 0.0)  # as Blender's nodes divide by zero
 
 
 def settled(formula: Formula, textures: Textures) -> Formula:
@@ -126,30 +138,31 @@ def outline(formula: Formula, textures: Textures) -> str:
     return repr(formula)
 
 
-def _look_up(texels: Array, u: Array, v: Array, lookup: Lookup) -> Array:
-    height, width = texels.shape
-    total = np.zeros(np.broadcast(u, v).shape)
-    rows = list(_taps(v, height, lookup))
-    for column, across in _taps(u, width, lookup):
-        for row, up in rows:
-            total += across * up * texels.take(row * width + column)
-    return total
+def _look_up(texture: Texture, u: Array, v: Array, lookup: Lookup) -> Array:
+    height, width = texture.texels.shape
+    texels = texture.bordered(lookup.extension)
+    stride = width + 2 * _BORDER
+    columns, across = _first_texels(u, width, lookup)
+    rows, up = _first_texels(v, height, lookup)
+    places = (rows * stride + columns).astype(np.intp)
+    if not lookup.is_smooth:
+        return np.asarray(texels.take(places, mode="clip"))
+    lower, upper = (_between(texels[first:], places, across) for first in (0, stride))
+    return np.asarray(lower + up * (upper - lower))
 
 
-def _taps(coordinates: Array, size: int, lookup: Lookup) -> Iterator[tuple[Array, Array]]:
-    """The texels that count along one axis, and their weights."""
-    places = np.clip(np.nan_to_num(coordinates * size), -1e15, 1e15) - (0.5 if lookup.is_smooth else 0)
+def _between(texels: Array, places: Array, shares: Array) -> Array:
+    left = texels.take(places, mode="clip")
+    return np.asarray(left + shares * (texels[1:].take(places, mode="clip") - left))
+
+
+def _first_texels(coordinates: Array, size: int, lookup: Lookup) -> tuple[Array, Array]:
+    """Along one axis of the bordered texture, and how far each point lies toward the next."""
+    if lookup.extension is Extension.REPEAT:
+        coordinates = coordinates - np.floor(coordinates)
+    elif lookup.extension is Extension.MIRROR:
+        coordinates = np.abs(coordinates - 2 * np.rint(coordinates / 2))
+    places = coordinates * size + (_BORDER - 0.5 if lookup.is_smooth else _BORDER)
+    places = np.fmin(np.fmax(places, 0), size + _BORDER)
     first = np.floor(places)
-    weights = (1 - (places - first), places - first) if lookup.is_smooth else (np.ones_like(places),)
-    for step, weight in enumerate(weights):
-        index = first.astype(np.int64) + step
-        match lookup.extension:
-            case Extension.REPEAT:
-                yield index % size, weight
-            case Extension.MIRROR:
-                folded = index % (2 * size)
-                yield np.minimum(folded, 2 * size - 1 - folded), weight
-            case Extension.EXTEND:
-                yield np.clip(index, 0, size - 1), weight
-            case Extension.CLIP:
-                yield np.clip(index, 0, size - 1), weight * ((index >= 0) & (index < size))
+    return first, (places - first).astype(np.float32)

@@ -155,11 +155,13 @@ def _steps(count: int) -> tuple[Array, Array]:
 def kept_hits(fragments: Fragments, is_kept: Array) -> Hits:
     """The runs that the kept pixels form."""
     hits = fragments.hits
-    run = fragments.spread(np.arange(len(hits.starts)))
-    goes_on = is_kept[1:] & is_kept[:-1] & (run[1:] == run[:-1])
-    firsts = np.flatnonzero(is_kept & ~np.append(False, goes_on))
-    lasts = np.flatnonzero(is_kept & ~np.append(goes_on, False))
-    run = run[firsts]
+    bounds = np.cumsum(hits.counts)
+    goes_on = np.zeros(len(is_kept) + 1, dtype=bool)  # from the pixel before
+    np.logical_and(is_kept[1:], is_kept[:-1], out=goes_on[1:-1])
+    goes_on[bounds] = False
+    firsts = np.flatnonzero(is_kept > goes_on[:-1])
+    lasts = np.flatnonzero(is_kept > goes_on[1:])
+    run = fragments.spread(np.arange(len(bounds))).take(firsts)
     return Hits(
         owners=hits.owners[run],
         starts=fragments.places[firsts],

@@ -199,15 +199,8 @@ class Rasterizer:
 
     def _cut_out(self, triangles: Triangles, cutout: Cutout, in_shape: Array, batch: slice) -> Iterator[Hits]:
         for spans in scan(triangles, self._low[batch], self._high[batch]):
-            hits = spans.hits(self._camera.size[0])
-            is_mapped = cutout.is_mapped(in_shape[spans.triangle])
-            yield hits.where(~is_mapped)
-            for fragments in hits._replace(owners=spans.triangle).where(is_mapped).fragments():
-                triangle = fragments.spread(fragments.hits.owners)
-                row, column = np.divmod(fragments.places, self._camera.size[0])
-                weights = corner_weights(triangles, triangle, column, row)
-                kept = kept_hits(fragments, cutout.is_opaque(in_shape[triangle], weights))
-                yield kept._replace(owners=triangles.window[kept.owners])
+            weights, rates = corner_weights(triangles, spans)
+            yield from cutout.opaque_hits(spans.hits(self._camera.size[0]), in_shape[spans.triangle], weights, rates)
 
 
 def _differ(corners: Array) -> Array:

@@ -105,12 +105,10 @@ def scan(triangles: Triangles, low: Array, high: Array) -> Iterator[Spans]:
         )
 
 
-def corner_weights(triangles: Triangles, which: Array, columns: Array, rows: Array) -> Array:
-    """As (count, 3), for one pixel of each of those triangles. They hold in space, and not just in the picture."""
-    a, b, c = (field.take(which, axis=1) for field in _edge_lines(triangles))
-    weights = a * columns + b * rows + c
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray((weights / weights.sum(axis=0)).T)
+def corner_weights(triangles: Triangles, spans: Spans) -> tuple[Array, Array]:
+    """At each span's first pixel, and their change from pixel to pixel, as (3, count). They need not sum to 1."""
+    a, b, c = _edge_lines(Triangles(*(field.take(spans.triangle, axis=-1) for field in triangles)))
+    return a * spans.start + b * spans.row + c, a
 
 
 def _edge_lines(triangles: Triangles) -> tuple[Array, Array, Array]:
