@@ -26,8 +26,6 @@ from sightline.core.rays.pixel_runs import IndexRuns, Runs
 from sightline.formats.datasets import coco, run_lengths
 from sightline.scene.datasets.pictures import save_index
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
-
 
 @pytest.fixture
 def street(scene):
@@ -291,6 +289,7 @@ def test_merged_parts_are_the_same_as_one_run(street, tmp_path, format):
         ("missing", "is no dataset"),
         ("cut off", "not valid JSON"),
         ("outside", "is damaged"),
+        ("NaN", "is damaged"),
         ("lost file", "does not exist"),
     ],
 )
@@ -308,6 +307,8 @@ def test_parts_that_do_not_fit_are_refused_before_anything_is_written(street, tm
         )
     if fault == "cut off":
         os.truncate(part / "annotations.json", 500)
+    if fault == "NaN":
+        (part / "annotations.json").write_text((part / "annotations.json").read_text().replace("false", "NaN"))
     if fault == "outside":
         (part / "sightline.jsonl").write_text((part / "sightline.jsonl").read_text().replace("cameras/", "../a/"))
     if fault == "lost file":
@@ -315,6 +316,14 @@ def test_parts_that_do_not_fit_are_refused_before_anything_is_written(street, tm
     with pytest.raises(api.SightlineError, match=message):
         api.merge_datasets(tmp_path / "merged", [tmp_path / "a", part])
     assert not (tmp_path / "merged").exists()
+
+
+@pytest.mark.parametrize(("lost_bytes", "images"), [(1, 2), (5, 1)])
+def test_a_journal_that_lacks_its_end_keeps_its_whole_lines(street, tmp_path, lost_bytes, images):
+    api.export_dataset(tmp_path / "part", street, frames=[1, 2])
+    journal = tmp_path / "part" / "sightline.jsonl"
+    journal.write_bytes(journal.read_bytes()[:-lost_bytes])
+    assert api.merge_datasets(tmp_path / "merged", [tmp_path / "part"]).images == images
 
 
 KILLED = """

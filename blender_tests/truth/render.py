@@ -38,11 +38,13 @@ def pass_image(scene, depth=False):
     tree, output = _empty_compositor(scene)
     layers = tree.nodes.new("CompositorNodeRLayers")
     layers.scene, layers.layer = scene, layer.name
-    product = tree.nodes.new("ShaderNodeMath" if bpy.app.version >= (5, 0) else "CompositorNodeMath")
-    product.operation = "MULTIPLY"
+    math = "ShaderNodeMath" if bpy.app.version >= (5, 0) else "CompositorNodeMath"
+    product, is_covered = tree.nodes.new(math), tree.nodes.new(math)
+    product.operation, is_covered.operation = "MULTIPLY", "CEIL"
+    tree.links.new(layers.outputs["Alpha"], is_covered.inputs[0])
     wanted = ("Depth",) if depth else ("IndexOB", "Object Index")
     tree.links.new(next(socket for socket in layers.outputs if socket.name in wanted), product.inputs[0])
-    tree.links.new(layers.outputs["Alpha"], product.inputs[1])
+    tree.links.new(is_covered.outputs[0], product.inputs[1])
     tree.links.new(product.outputs[0], output.inputs[0])
     values = render(scene)[..., 0]
     return values if depth else np.rint(values).astype(int)

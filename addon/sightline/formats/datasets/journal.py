@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -82,6 +83,8 @@ def _lines(folder: Path) -> Iterator[dict[str, Any]]:
                     yield parse_json(line, str(folder / FILE_NAME))
             if len(line) == limits.TEXT_BYTES:
                 raise _damaged(folder)
+            with suppress(SightlineError):
+                yield parse_json(line, FILE_NAME)
     except OSError as error:
         raise SightlineError(
             f'"{folder}" is no dataset that Sightline exported: cannot read its {FILE_NAME} ({error.strerror})'

@@ -1,5 +1,6 @@
 """Joins datasets of different frames, such as those from the machines of a render farm."""
 
+import json
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
@@ -85,11 +86,12 @@ def _described(part: Path, dataset_format: DatasetFormat) -> _Described:
     content = parse_json(read_bytes(path), str(path))
     by_image = defaultdict(list)
     try:
+        json.dumps(content, allow_nan=False)  # or it could not be written again
         for annotation in content["annotations"]:
             del annotation["id"]
             by_image[annotation.pop("image_id")].append(annotation)
         return {image["file_name"]: (image, by_image[image.pop("id")]) for image in content["images"]}
-    except (KeyError, TypeError, AttributeError):
+    except (KeyError, TypeError, AttributeError, ValueError):
         raise SightlineError(f'"{path}" is damaged: export that part again') from None
 
 
