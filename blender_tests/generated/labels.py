@@ -10,6 +10,7 @@ from blender_tests.truth.materials import leaves, material
 from blender_tests.truth.render import as_pass_indices, pass_image
 from sightline import api
 from sightline.scene import lifetime
+from sightline.scene.surfaces.rendered import rendered_snapshot
 
 _SHARE_OFF = 0.004  # of the picture: Cycles samples a little off each pixel's center, and an alpha map is all edges
 
@@ -31,8 +32,14 @@ def trial(seed, folder):
     if masks.warnings:
         return "warned " + "; ".join(masks.warnings)
     found = as_pass_indices(masks)
+    surfaces = rendered_snapshot()  # whose holdouts the `scenes` generator checks
+    holdouts = [
+        surfaces.entries[index].object.pass_index for index in np.flatnonzero(surfaces.blocks & ~surfaces.shows)
+    ]
     scenes.render_active_layer()
-    off = np.mean(found != pass_image(scene))
+    rendered = pass_image(scene)
+    # The pass names a holdout even where the picture shows what is behind its holes.
+    off = np.mean((found != rendered) & ~np.isin(rendered, holdouts))
     assert off <= _SHARE_OFF, f"{off:.2%} of the pixels differ"
     return "right"
 
@@ -48,6 +55,9 @@ def _some_material(stage):
 
 
 def _give_materials(stage):
+    for obj in stage.local_objects():
+        for modifier in [each for each in obj.modifiers if each.type == "MIRROR" and not obj.override_library]:
+            obj.modifiers.remove(modifier)  # it lays faces on faces, of which Cycles meets either
     for data in (*bpy.data.meshes, *bpy.data.curves, *bpy.data.metaballs):
         if data.library is None and data.override_library is None:
             for _ in range(stage.rng.integers(0, 3)):

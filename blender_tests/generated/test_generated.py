@@ -36,3 +36,7 @@ def test_a_job_gives_the_same_answers_on_a_map_in_other_units_and_after_reopenin
 @pytest.mark.parametrize("seed", [*range(8), 1212, 1396])
 def test_edits_leave_tied_photos_and_tracked_footage_right_or_warned_of(tmp_path, seed):
     several.trial(seed, tmp_path)  # which asserts after each step
+
+
+def test_instances_whose_materials_cycles_mixes_up_are_named(tmp_path):
+    assert labels.trial(3304, tmp_path).endswith("(link them to the data): Field 5, Ball 6")

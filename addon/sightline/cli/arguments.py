@@ -13,16 +13,12 @@ from ..core.calibration.lens_options import DEFAULT_LENS_MODEL, LensModel
 from ..core.calibration.marks.lines import AXES
 from ..core.calibration.photo_marks import BoardPlane
 from ..core.calibration.rectify import DEFAULT_MARGIN
-from ..core.coverage.bands import DEFAULT_COLOR_BY, DORI, ColorBy
-from ..core.coverage.cells import DEFAULT_CELL_SIZE
-from ..core.coverage.survey import DEFAULT_HEIGHT, WATCHED_HEIGHT
 from ..core.jobs.errors import SightlineError
 from ..core.markers import style
-from ..core.visibility.verdicts import DEFAULT_TEST, VisibilityTest
-from ..formats.datasets.frames import DEFAULT_MIN_PIXELS, DatasetFormat
 from ..formats.units import Unit
-from ..formats.visibility_report import ReportFormat
-from .values import frame_range, named_pixel, numbers_like, side_length
+from . import sight_arguments
+from .shared_arguments import in_scene, site_origin, words
+from .values import named_pixel, numbers_like, side_length
 
 
 class Command(StrEnum):
@@ -68,12 +64,12 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add(Command.LOCATE, _locate, "find a point in space, from its pixels in several photos")
     add(Command.TRACK, _track, "get a keyframed camera from footage of a board")
     add(Command.PICK, _pick, "find the ground under a pixel")
-    add(Command.VISIBLE, _visible, "list what a camera or a cone sees")
-    add(Command.AREA, _area, "measure the area seen at eye level")
-    add(Command.GUARDS, _guards, "list which guards see each target, and where none looks")
-    add(Command.DATASET, _dataset, "export COCO or YOLO labels for each frame")
-    add(Command.MERGE, _merge, "join datasets of different frames")
-    add(Command.COVERAGE, _coverage, "map what a set of cameras sees of a floor")
+    add(Command.VISIBLE, sight_arguments.visible, "list what a camera or a cone sees")
+    add(Command.AREA, sight_arguments.area, "measure the area seen at eye level")
+    add(Command.GUARDS, sight_arguments.guards, "list which guards see each target, and where none looks")
+    add(Command.DATASET, sight_arguments.dataset, "export COCO or YOLO labels for each frame")
+    add(Command.MERGE, sight_arguments.merge, "join datasets of different frames")
+    add(Command.COVERAGE, sight_arguments.coverage, "map what a set of cameras sees of a floor")
     add(Command.MARKERS, _markers, "add a marker for each row of a table")
     return parser.parse_args([_shielded(word) for word in argv])
 
@@ -86,11 +82,6 @@ def _shielded(word: str) -> str:
 def _in_form(form: str) -> dict[str, Any]:
     """The keywords for an option whose values are numbers in that form."""
     return {"type": numbers_like(form), "metavar": form}
-
-
-def _words(choices: type[StrEnum]) -> list[str]:
-    """Plain text, as argparse would list the members by their reprs."""
-    return [choice.value for choice in choices]
 
 
 def _listing(choices: type[StrEnum]) -> str:
@@ -171,7 +162,7 @@ def _together(parser: _Parser) -> None:
     parser.add_argument("--cameras", nargs="+", default=[], metavar="NAME", help="default: all the scene's photos")
     parser.add_argument("--tie", action="append", default=[], **_NAMED_PIXELS, help="one spot's pixels; repeatable")
     parser.add_argument("--same-lens", action="store_true", help="one camera took them all, at one zoom")
-    _site_origin(parser)
+    site_origin(parser)
     parser.add_argument("--out", metavar="camera.json", help="the first photo's camera, which serves as a known lens")
     parser.add_argument("--save", metavar="scene.blend")
 
@@ -181,7 +172,7 @@ def _locate(parser: _Parser) -> None:
     parser.add_argument("pixels", **_NAMED_PIXELS, help="the spot, in two or more photos")
     parser.add_argument("--to", **_NAMED_PIXELS, help="a second spot, to measure the distance to")
     parser.add_argument("--marker", metavar="LABEL", help="put a marker there")
-    _site_origin(parser)
+    site_origin(parser)
     parser.add_argument("--save", metavar="scene.blend")
 
 
@@ -193,7 +184,7 @@ def _track(parser: _Parser) -> None:
     lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
     lens.add_argument("--distortion", action="store_true", help="solve k1 and k2")
     _known_lens(lens)
-    _site_origin(parser)
+    site_origin(parser)
     parser.add_argument("--save", metavar="scene.blend")
 
 
@@ -204,7 +195,7 @@ def _board(group: Any, *, required: bool) -> None:
     group.add_argument(
         "--size", nargs=2, type=side_length, metavar=("W", "H"), help='AB and BC; either may be "unknown"'
     )
-    group.add_argument("--board", choices=_words(BoardPlane), default=BoardPlane.FLOOR.value, type=str.lower)
+    group.add_argument("--board", choices=words(BoardPlane), default=BoardPlane.FLOOR.value, type=str.lower)
 
 
 def _known_lens(group: Any) -> None:
@@ -213,7 +204,7 @@ def _known_lens(group: Any) -> None:
 
 def _photo_results(parser: _Parser) -> None:
     parser.add_argument("--into", metavar="SCENE.blend", help="add the photo to this file, and not to an empty one")
-    _site_origin(parser)
+    site_origin(parser)
     results = parser.add_argument_group("results")
     results.add_argument("--measure", **_PIXEL_PAIRS, help="a length on the ground")
     results.add_argument("--measure-height", **_PIXEL_PAIRS, help="a foot and its top")
@@ -226,117 +217,15 @@ def _photo_results(parser: _Parser) -> None:
     results.add_argument("--save", metavar="scene.blend")
 
 
-def _site_origin(parser: _Parser) -> None:
-    parser.add_argument(
-        "--site-origin", nargs=3, type=float, metavar=("X", "Y", "Z"), help="the map coordinates of Blender's origin"
-    )
-
-
-def _in_scene(parser: _Parser) -> None:
-    parser.add_argument("scene", metavar="SCENE.blend")
-    _site_origin(parser)
-    parser.add_argument("--camera", "--observer", metavar="NAME", help="default: the scene's camera")
-
-
-def _csv_options(parser: _Parser) -> None:
-    parser.add_argument("--bom", action="store_true", help="start a CSV file with a byte-order mark, for Excel")
-
-
 def _pick(parser: _Parser) -> None:
-    _in_scene(parser)
+    in_scene(parser)
     parser.add_argument("--pixel", required=True, **_PIXEL)
     parser.add_argument("--ground", metavar="NAME", help="an object whose XY plane is the ground")
     parser.add_argument("--surfaces", action="store_true", help="land on what renders")
 
 
-def _observing(parser: _Parser) -> None:
-    _in_scene(parser)
-    parser.add_argument("--cone", nargs=2, type=float, metavar=("ANGLE", "RADIUS"), help="in place of the frustum")
-    parser.add_argument("--flat", action="store_true", help="the cone ignores height")
-    parser.add_argument("--eye-height", type=float, metavar="H", help="of the cone, above the observer's origin")
-    _blocking(parser)
-
-
-def _blocking(parser: _Parser) -> None:
-    parser.add_argument("--obstacles", metavar="NAME", help="a collection or an object")
-    parser.add_argument("--ignore", metavar="NAME", help="a collection or an object to leave out")
-    parser.add_argument("--see-through", action="store_true", help="look through glass and the holes of alpha maps")
-
-
-def _visible(parser: _Parser) -> None:
-    _observing(parser)
-    parser.add_argument("--targets", metavar="NAME", help="a collection or an object")
-    parser.add_argument("--group", action="store_true", help="an object and its children are one target")
-    parser.add_argument("--test", choices=_words(VisibilityTest), default=DEFAULT_TEST.value)
-    parser.add_argument("--exact", action="store_true", help="trace every pixel's own ray")
-    parser.add_argument("--frames", type=frame_range, metavar="1-250", help="without --camera, follows camera markers")
-    parser.add_argument("--out", metavar="report.json|.csv|.coco.json")
-    parser.add_argument("--format", choices=_words(ReportFormat), help="default: as --out ends")
-    _csv_options(parser)
-
-
-def _area(parser: _Parser) -> None:
-    _observing(parser)
-    parser.add_argument("--save", metavar="scene.blend", help="with the area as a mesh")
-
-
-def _guards(parser: _Parser) -> None:
-    parser.add_argument("scene", metavar="SCENE.blend")
-    _site_origin(parser)
-    parser.add_argument("--guards", required=True, metavar="NAME", help="a collection; each uses its own settings")
-    parser.add_argument("--targets", metavar="NAME", help="a collection or an object")
-    parser.add_argument("--floor", metavar="NAME", help="a mesh or a collection, on which to find where none looks")
-    parser.add_argument("--cell", type=float, default=DEFAULT_CELL_SIZE, help="default: %(default)s")
-    parser.add_argument("--height", type=float, default=WATCHED_HEIGHT, help="above the floor; default: %(default)s")
-
-
-def _dataset(parser: _Parser) -> None:
-    _in_scene(parser)
-    parser.add_argument("--out", required=True, metavar="FOLDER")
-    parser.add_argument(
-        "--classes",
-        "--class",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="[NAME=]COLLECTION",
-        help="in the order of their ids; default: those in the sidebar",
-    )
-    parser.add_argument("--frames", type=frame_range, metavar="1-250", help="default: the scene's range")
-    parser.add_argument("--format", choices=_words(DatasetFormat), default=DatasetFormat.COCO.value, type=str.lower)
-    parser.add_argument("--min-pixels", type=int, default=DEFAULT_MIN_PIXELS, help="default: %(default)s")
-    parser.add_argument("--see-through", action=argparse.BooleanOptionalAction, default=True, help="on by default")
-    parser.add_argument("--ignore", metavar="NAME", help="a collection or an object to leave out")
-    files = parser.add_argument_group("further files for each frame")
-    files.add_argument("--render", action="store_true")
-    files.add_argument("--index", action="store_true", help="each pixel's label, as a PNG")
-    files.add_argument("--depth", action="store_true", help="each pixel's depth, as an EXR")
-    files.add_argument("--cameras", action="store_true", help="the camera's matrices, as JSON")
-
-
-def _merge(parser: _Parser) -> None:
-    parser.add_argument("parts", nargs="+", metavar="PART", help="a dataset's folder")
-    parser.add_argument("--out", required=True, metavar="FOLDER")
-
-
-def _coverage(parser: _Parser) -> None:
-    parser.add_argument("scene", metavar="SCENE.blend")
-    _site_origin(parser)
-    parser.add_argument("--floor", required=True, metavar="NAME", help="a mesh or a collection")
-    parser.add_argument("--cameras", "--camera", nargs="+", metavar="NAME", help="cameras or collections; default: all")
-    _blocking(parser)
-    parser.add_argument("--cell", type=float, default=DEFAULT_CELL_SIZE, help="default: %(default)s")
-    parser.add_argument("--height", type=float, default=DEFAULT_HEIGHT, help="above the floor")
-    parser.add_argument("--color-by", choices=_words(ColorBy), default=DEFAULT_COLOR_BY.value)
-    parser.add_argument("--thresholds", nargs=4, type=float, default=DORI, metavar="PX/M", help="default: DORI")
-    parser.add_argument("--title", help="the plan's heading")
-    parser.add_argument("--out", action="append", default=[], metavar="map.png|.json|.csv", help="repeatable")
-    _csv_options(parser)
-    parser.add_argument("--save", metavar="scene.blend", help="with the heat map")
-
-
 def _markers(parser: _Parser) -> None:
-    _in_scene(parser)
+    in_scene(parser)
     parser.add_argument("points", metavar="POINTS.csv", help="label, x, y and optionally z; or label, pixel_x, pixel_y")
     parser.add_argument("--size", type=float, default=style.DEFAULT_SIZE, help="default: %(default)s")
     parser.add_argument("--sizing", default=style.DEFAULT_SIZING, help=_listing(style.Sizing))

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics.arrays import Array
-from .opacity import OPAQUE_FROM, Attribute, Formula, Lookup, Textures, evaluate, outline, terms
+from .opacity import OPAQUE_FROM, Attribute, Formula, Lookup, Textures, attributes_in, evaluate, outline, terms
 from .pixel_runs import Fragments, Hits, kept_hits
 
 SOLID = -1  # in place of a formula's number
@@ -22,13 +22,10 @@ class Cutout:
     attributes: dict[Attribute, Array]  # each as (triangles, 3)
     textures: Textures
 
-    def used_by(self, formula: Formula) -> set[Attribute]:
-        return {term for term in terms(formula) if isinstance(term, Attribute)}
-
     def is_opaque(self, triangles: Array, weights: Array) -> Array:
         """At one point of each triangle, given by the weights of its corners as (count, 3)."""
         is_opaque = np.ones(len(triangles), dtype=bool)
-        for formula, which in self.by_formula(triangles):
+        for formula, which in self._by_formula(triangles):
             known = self._attributes_at(formula, triangles[which], weights[which])
             is_opaque[which] = evaluate(formula, known, self.textures) >= OPAQUE_FROM
         return is_opaque
@@ -39,8 +36,8 @@ class Cutout:
         Both are (3, count), and over their sum they hold in space, and not just in the picture.
         """
         yield hits.where(self.formula_of[triangles] == SOLID)
-        for formula, which in self.by_formula(triangles):
-            corners = {term: self.attributes[term][triangles[which]].T for term in self.used_by(formula)}
+        for formula, which in self._by_formula(triangles):
+            corners = {term: self.attributes[term][triangles[which]].T for term in attributes_in(formula)}
             mapped = Hits(*(field[which] for field in hits))
             lines = {
                 term: [(each[:, which] * values).sum(axis=0) for each in (weights, rates)]
@@ -64,7 +61,7 @@ class Cutout:
     def texels_between(self, triangles: Array, first_weights: Array, second_weights: Array) -> Array:
         """How much detail may lie between two points of each triangle."""
         texels = np.zeros(len(triangles))
-        for formula, which in self.by_formula(triangles):
+        for formula, which in self._by_formula(triangles):
             texels[which] = _LEAST_TEXELS
             ends = [
                 self._attributes_at(formula, triangles[which], each[which]) for each in (first_weights, second_weights)
@@ -75,14 +72,14 @@ class Cutout:
                     texels[which] = np.fmax(texels[which], np.abs(second - first) * size)
         return texels
 
-    def by_formula(self, triangles: Array) -> Iterator[tuple[Formula, Array]]:
+    def _by_formula(self, triangles: Array) -> Iterator[tuple[Formula, Array]]:
         numbers = self.formula_of[triangles]
         return ((formula, np.flatnonzero(numbers == number)) for number, formula in enumerate(self.formulas))
 
     def _attributes_at(self, formula: Formula, triangles: Array, weights: Array) -> dict[Formula, Array]:
         return {
             term: np.einsum("ni,ni->n", self.attributes[term].take(triangles, axis=0), weights)
-            for term in self.used_by(formula)
+            for term in attributes_in(formula)
         }
 
     @cached_property

@@ -97,6 +97,10 @@ def terms(formula: Formula, *, within_lookups: bool = True) -> Iterator[Attribut
         yield from terms(formula.v)
 
 
+def attributes_in(formula: Formula) -> list[Attribute]:
+    return list(dict.fromkeys(term for term in terms(formula) if isinstance(term, Attribute)))
+
+
 def evaluate(formula: Formula, known: Mapping[Formula, Array], textures: Textures) -> Any:
     """`known` has the values of the attributes."""
     if isinstance(formula, float):

@@ -120,7 +120,8 @@ class Rasterizer:
         np.divide(points[3], w, out=pixels[2])
         centers = np.ceil(pixels[:2])
         low, high = self._low[copies], self._high[copies]
-        cut = np.flatnonzero((low == 0).any(axis=1) | (high == self._camera.size).any(axis=1) | (is_behind is not None))
+        # The others' windows hold all their vertices.
+        cut = np.flatnonzero(((low == 0) | (high == self._camera.size)).any(axis=1) | self._crosses_near_clip[copies])
         centers[..., cut] = np.minimum(np.maximum(centers[..., cut], low[cut].T[:, None]), high[cut].T[:, None])
         columns, rows = centers.astype(np.int16 if max(self._camera.size) < 2**15 else np.int32)
         return _Projected(points, pixels, columns, rows, is_behind)
@@ -134,9 +135,8 @@ class Rasterizer:
         for first in range(0, len(triangles), stride):
             part = slice(first, first + stride)
             vertices = triangles[part].T.astype(np.intp, order="C")
-            may_show = _differ(projected.columns.take(vertices, axis=0)) & _differ(
-                projected.rows.take(vertices, axis=0)
-            )
+            may_show = _differ(projected.columns.take(vertices, axis=0))
+            may_show &= _differ(projected.rows.take(vertices, axis=0))
             if projected.is_behind is not None:
                 # A corner behind the camera has no pixel, so its triangle may cover any row.
                 may_show |= projected.is_behind[vertices].any(axis=0)
@@ -144,7 +144,8 @@ class Rasterizer:
             if facing is not None:
                 may_show &= facing[part]
             kept = np.flatnonzero(may_show)
-            for pairs in np.array_split(kept, -(-len(kept) // _TRIANGLES_AT_ONCE)) if len(kept) else ():
+            for start in range(0, len(kept), _TRIANGLES_AT_ONCE):
+                pairs = kept[start : start + _TRIANGLES_AT_ONCE]
                 triangle = pairs // count
                 yield first + triangle, pairs - triangle * count
 
@@ -157,15 +158,12 @@ class Rasterizer:
         planes = geometry.shape(instances[0]).outward_planes
         if planes is None:
             return None
-        eyes = np.empty((4, len(instances)))
+        # In each copy's own homogeneous coordinates. An orthographic eye is infinitely far, and zero faces every side.
+        offsets = self._camera.eye - geometry.middles[instances]
         if self._is_orthographic:
-            eyes[:3] = (geometry.inverses[instances] @ -self._camera.forward).T
-            eyes[3] = 0
-        else:
-            eyes[:3] = np.einsum(
-                "nij,nj->in", geometry.inverses[instances], self._camera.eye - geometry.middles[instances]
-            )
-            eyes[3] = 1
+            offsets[:] = -self._camera.forward
+        eyes = np.full((4, len(instances)), float(not self._is_orthographic))
+        eyes[:3] = np.einsum("nij,nj->in", geometry.inverses[instances], offsets)
         eyes[:, self._crosses_near_clip[copies]] = 0
         return np.asarray(product(planes, eyes) >= 0)
 

@@ -9,12 +9,14 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Material, Mesh, Object, ViewLayer
 
+from ...core.jobs.notices import Code
 from ...core.numerics.arrays import Array
-from ...core.rays.opacity import Attribute, terms
+from ...core.rays.opacity import Attribute, attributes_in
 from ..materials.node_paths import UnreadableError
 from ..materials.shaders import CLEAR, OPAQUE, Opacity, read_opacity
 from ..meshes import read_attribute, read_triangles, triangle_loops
 from ..settings.opacity import forced_opacity
+from .caveats import Cause, Caveats
 from .shapes import finite_triangles
 
 
@@ -34,15 +36,21 @@ class Finish:
 
 
 _SOLID = Opacity(OPAQUE)
+_SHARES_MATERIALS = Cause(
+    Code.DIFFERS_IN_RENDER,
+    "These instance one mesh with other materials, of which Cycles may show one for all (link them to the data)",
+)
 _FORCED_CLEAR = Finish((Opacity(CLEAR),), np.zeros(1, dtype=int), {})
 
 
 class FinishReader:
-    def __init__(self, graph: Depsgraph, layer: ViewLayer) -> None:
+    def __init__(self, graph: Depsgraph, layer: ViewLayer, caveats: Caveats) -> None:
+        self._caveats = caveats
         self._override = layer.material_override
         opacities = {each: read_opacity(each.evaluated_get(graph)) for each in bpy.data.materials}
         self._opacities: dict[Material | None, Opacity] = {each: found for each, found in opacities.items() if found}
         self._by_mesh: dict[tuple[int, tuple[Material | None, ...]], Finish | None] = {}
+        self._first_users: dict[int, tuple[Object, list[Opacity]]] = {}  # of the meshes that objects make
 
     def read(self, obj: Object, instancer: Object | None, evaluated: Object) -> Finish | None:
         """None for one that is plainly opaque."""
@@ -56,13 +64,22 @@ class FinishReader:
         materials: tuple[Any, ...] = (self._override,)
         if self._override is None:
             materials = tuple(slot.material and slot.material.original for slot in evaluated.material_slots[:])
-        if self._opacities.keys().isdisjoint(materials):
-            return None
         assert evaluated.data is not None
         key = (evaluated.data.as_pointer(), materials)
         if key not in self._by_mesh:
-            self._by_mesh[key] = _read_finish(evaluated, [self._opacities.get(each, _SOLID) for each in materials])
+            by_slot = [self._opacities.get(each, _SOLID) for each in materials] or [_SOLID]
+            is_solid = all(opacity is _SOLID for opacity in by_slot)
+            self._by_mesh[key] = None if is_solid else _read_finish(evaluated, by_slot)
+            if obj.type != "MESH" or any(modifier.type == "NODES" for modifier in obj.modifiers):
+                self._check_sharing(key[0], obj, [] if is_solid else by_slot)
         return self._by_mesh[key]
+
+    def _check_sharing(self, mesh_address: int, obj: Object, by_slot: list[Opacity]) -> None:
+        """Cycles gives all copies of a mesh that a curve or Geometry Nodes made the materials of one of them."""
+        first, its_slots = self._first_users.setdefault(mesh_address, (obj, by_slot))
+        if its_slots != by_slot:
+            self._caveats.add(_SHARES_MATERIALS, first)
+            self._caveats.add(_SHARES_MATERIALS, obj)
 
 
 def _read_finish(evaluated: Object, by_slot: list[Opacity]) -> Finish | None:
@@ -90,8 +107,8 @@ def _finish_of_mesh(mesh: Any, by_slot: list[Opacity]) -> Finish | None:
     attributes: dict[Attribute, Array] = {}
     for index, opacity in enumerate(opacities):
         try:
-            for term in terms(opacity.formula):
-                if isinstance(term, Attribute) and term not in attributes:
+            for term in attributes_in(opacity.formula):
+                if term not in attributes:
                     attributes[term] = _corner_values(mesh, term, triangles)[is_kept]
         except UnreadableError as error:
             opacities[index] = Opacity(OPAQUE, opacity.material, str(error))

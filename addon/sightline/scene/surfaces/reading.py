@@ -70,7 +70,7 @@ class _Reader:
         self._is_render = depsgraph.mode == "RENDER"
         layer = rendered_layer() if self._is_render else view_layer()
         self._layer = LayerFlags(layer)
-        self._finish_reader = FinishReader(depsgraph, layer)
+        self._finish_reader = FinishReader(depsgraph, layer, self._caveats)
         self._places: dict[Object, Array] = {}
         self._backdrop = _objects_of_background_scenes()
         self._listed: set[Object] = set()
@@ -174,7 +174,7 @@ class _Reader:
         self._shapes.append(shape)
         self._flags.append(flags)
         self._matrices.append(matrix)
-        self._finishes.append(self._finish_reader.read(*instance[:2], evaluated) if flags.blocks else None)
+        self._finishes.append(self._finish_reader.read(instance.object, instance.instancer, evaluated))
 
     def _judge(self, instance: Instance, evaluated: Object, is_shown: bool) -> _Flags:
         """By the flags that Cycles reads on what the depsgraph lists."""

@@ -51,7 +51,7 @@ class Snapshot:
     is_marker: Array
     is_result: Array
     warnings: tuple[Notice, ...]
-    finishes: dict[int, Finish]  # of the instances that block, and may be seen through
+    finishes: dict[int, Finish]  # of the instances that may be seen through
     places: dict[Object, Array]  # of the objects that are no meshes
 
     @property

@@ -1,0 +1,25 @@
+"""The options that commands of several jobs have."""
+
+import argparse
+from enum import StrEnum
+
+
+def words(choices: type[StrEnum]) -> list[str]:
+    """Plain text, as argparse would list the members by their reprs."""
+    return [choice.value for choice in choices]
+
+
+def site_origin(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--site-origin", nargs=3, type=float, metavar=("X", "Y", "Z"), help="the map coordinates of Blender's origin"
+    )
+
+
+def in_scene(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("scene", metavar="SCENE.blend")
+    site_origin(parser)
+    parser.add_argument("--camera", "--observer", metavar="NAME", help="default: the scene's camera")
+
+
+def csv_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--bom", action="store_true", help="start a CSV file with a byte-order mark, for Excel")
