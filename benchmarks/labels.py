@@ -7,9 +7,10 @@ import numpy as np
 
 from blender_tests.truth.materials import add_card, leafy, material
 from blender_tests.truth.render import as_pass_indices, number_objects, overlap, pass_image, rendered_pixels
-from blender_tests.truth.scenes import add_box, add_camera
+from blender_tests.truth.scenes import add, add_box, add_camera
 from blender_tests.truth.town import build_town
 from sightline import api
+from sightline.scene.meshes import new_mesh
 
 from .timing import compare, seconds, show
 
@@ -37,6 +38,7 @@ def run():
     show("pixels that equal Cycles' index pass", f"{agreement:.3%}")
     see_through("behind a pane", lambda: material(lambda nodes: nodes.BsdfTransparent()))
     see_through("through a leafy card", leafy)
+    forest()
 
 
 def see_through(name, finish):
@@ -46,3 +48,19 @@ def see_through(name, finish):
     number_objects()
     found = as_pass_indices(api.masks(add_camera(), see_through=True)) == box.pass_index
     show(f"a mask {name}, over Cycles'", f"{overlap(found, pass_image(bpy.context.scene) == box.pass_index):.4f}")
+
+
+def forest():
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    rng = np.random.default_rng(0)
+    cards = 3000
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    vertices = 1.2 * rng.normal(size=(cards, 1, 3)) + corners @ (0.15 * rng.normal(size=(cards, 2, 3)))
+    tree = new_mesh("Tree", vertices.reshape(-1, 3), np.arange(4 * cards).reshape(-1, 4))
+    tree.uv_layers.new().data.foreach_set("uv", np.tile((corners + 1) / 2, (cards, 1)).ravel())
+    tree.materials.append(leafy())
+    for _ in range(150):
+        add("Tree", tree, (*rng.uniform((-25, 0), (25, 60)), 3))
+    camera = add_camera((0, -15, 3), (0, 0, 3))
+    masking = seconds(lambda: api.masks(camera, see_through=True))
+    compare("150 trees of 3,000 leafy cards", masking, seconds(lambda: pass_image(bpy.context.scene)), "Cycles")

@@ -210,6 +210,18 @@ def _ask_what_is_visible(answers, shot, setting, folder):
     reach = np.pad([outline.min(axis=0), outline.max(axis=0)], ((0, 0), (0, 3 - outline.shape[1])))
     answers["view area's bounds m"] = setting.to_meters(reach)[:, : outline.shape[1]]
 
+    stored = guard.sightline_observer
+    stored.angle, stored.radius, stored.eye_height = np.pi, cone.radius, 0.3 / setting.meters_per_unit
+    floor, cell = bpy.data.objects["Floor"], 0.2 / setting.meters_per_unit
+    watch = answers.heed(api.check_guards([guard], floor=floor, cell=cell, height=cell))
+    stored.eye_height = 0
+    answers["unwatched cells"] = len(watch.unwatched.points)
+    answers["the guard's eye m"] = setting.to_meters(watch.areas["Guard"].eye)
+    with api.Dataset(folder / "set", {"floor": [floor]}, cameras=True) as dataset:
+        answers["labeled pixels"] = [label.pixels for label in dataset.add(_camera(), "a.png").labels]
+    pose = json.loads((folder / "set" / "cameras" / "a.json").read_text())["camera_to_world"]
+    answers["the dataset's camera m"] = setting.to_meters(np.array(pose)[:3, 3])
+
 
 def _ask_what_is_covered(answers, shot, setting, folder):
     units = 1 / setting.meters_per_unit

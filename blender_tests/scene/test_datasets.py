@@ -245,6 +245,24 @@ def test_pictures_of_one_frame_get_names_of_their_own(street, scene, tmp_path):
         dataset.add(scene.camera)
 
 
+@pytest.mark.parametrize("suffix", ["", ".png"])
+def test_a_loop_that_renders_stills_itself_gets_their_names(street, scene, tmp_path, suffix):
+    with api.Dataset(tmp_path, street, format="yolo") as dataset:
+        for number in range(2):
+            scene.render.filepath = str(tmp_path / "images" / f"take{number}{suffix}")
+            bpy.ops.render.render(write_still=True)
+            assert dataset.add(scene.camera).path.is_file()
+    assert dataset.warnings == () and sorted(files_in(tmp_path / "labels")) == ["take0.txt", "take1.txt"]
+
+
+def test_an_empty_scene_and_no_frames_are_valid_datasets(scene, tmp_path):
+    with api.Dataset(tmp_path, {"car": []}):
+        pass
+    assert (len(read(tmp_path).cats), len(read(tmp_path).imgs)) == (1, 0)
+    api.export_dataset(tmp_path, {"car": []}, frames=[1], camera=add_camera(), index=True, depth=True)
+    assert (len(read(tmp_path).imgs), len(read(tmp_path).anns)) == (1, 0)
+
+
 def test_a_handler_that_varies_the_scene_runs_once_for_each_render(street, scene, tmp_path):
     frames = []
     bpy.app.handlers.frame_change_pre.append(lambda scene: frames.append(scene.frame_current))

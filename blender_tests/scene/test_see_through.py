@@ -3,6 +3,7 @@
 import math
 
 import bpy
+import cv2
 import numpy as np
 import pytest
 
@@ -333,6 +334,33 @@ def test_cards_that_geometry_nodes_make_and_scatter(camera, realize):
     card = nodes.new("GeometryNodeSetMaterial", mapped.outputs[0], None, finish).outputs[0]
     cards = nodes.new("GeometryNodeInstanceOnPoints", given, None, card, named={"Rotation": (1.3, 0, 0)}).outputs[0]
     tree.links.new(nodes.new("GeometryNodeRealizeInstances", cards).outputs[0] if realize else cards, result)
+    assert_as_cycles(camera)
+
+
+@pytest.mark.parametrize(
+    ("kind", "out"),
+    [
+        ("8 bits", "Alpha"),
+        ("16 bits", "Alpha"),
+        ("gray", "Color"),
+        ("16 bits", "Color"),
+        ("16 bits gray", "Color"),
+        ("8 bits", "Color"),
+    ],
+)
+def test_an_image_file_and_its_reloading(camera, tmp_path, kind, out):
+    def save(seed):
+        pixels = np.reshape(leaves(seed).pixels, (32, 48, 4))
+        pixels = pixels[..., 0] if "gray" in kind else pixels
+        depth = np.uint16 if "16" in kind else np.uint8
+        cv2.imwrite(str(tmp_path / "leaf.png"), (pixels * np.iinfo(depth).max).astype(depth))
+
+    save(1)
+    image = bpy.data.images.load(str(tmp_path / "leaf.png"))
+    add_card("Card", material(lambda nodes: nodes.clipped(nodes.TexImage(image=image, out=out))))
+    api.masks(camera, see_through=True)
+    save(2)
+    image.reload()
     assert_as_cycles(camera)
 
 

@@ -113,7 +113,9 @@ def _open(request: DatasetRequest) -> DatasetFolder:
     return DatasetFolder(request.folder, request.format, tuple(request.classes))
 
 
-def _add(request: DatasetRequest, folder: DatasetFolder, camera: Object, image: str | None) -> Work[LabeledImage]:
+def _add(
+    request: DatasetRequest, folder: DatasetFolder, camera: Object, image: str | None = None, *, is_still: bool = False
+) -> Work[LabeledImage]:
     labeling = label(
         camera,
         {name: checked_objects(objects, f'The class "{name}"') for name, objects in request.classes.items()},
@@ -123,7 +125,7 @@ def _add(request: DatasetRequest, folder: DatasetFolder, camera: Object, image: 
     )
     wanted = {Part.INDEX: request.index, Part.DEPTH: request.depth, Part.CAMERA: request.cameras}
     parts = {part for part, is_wanted in wanted.items() if is_wanted}
-    return record(folder, camera, image, labeling, render=request.render, parts=parts)
+    return record(folder, camera, image, labeling, render=request.render, parts=parts, is_still=is_still)
 
 
 class Dataset:
@@ -161,7 +163,7 @@ class Dataset:
     def add(self, camera: Object, image: FilePath | None = None) -> LabeledImage:
         """`image` is the file name to record: by default, the one that Blender's render gives this frame."""
         name = None if image is None else _checked_image(image)
-        return finish(_add(self._request, self._folder, checked_camera(camera), name))
+        return finish(_add(self._request, self._folder, checked_camera(camera), name, is_still=True))
 
     @property
     def warnings(self) -> tuple[Notice, ...]:
@@ -193,7 +195,7 @@ def run_dataset_export(request: DatasetExportRequest) -> Work[ExportedDataset]:
     folder = _open(request.dataset)
     try:
         yield from on_each_frame(
-            request.frames, lambda: _add(request.dataset, folder, request.camera or scene_camera(), None)
+            request.frames, lambda: _add(request.dataset, folder, request.camera or scene_camera())
         )
     finally:
         folder.close(is_complete=False)  # with no frame, it was refused

@@ -29,6 +29,25 @@ def rendered_name() -> str:
     return Path(scene.render.frame_path(frame=scene.frame_current)).name
 
 
+def still_name() -> str | None:
+    """The file that `write_still` writes, which has no frame number, where the output path seems meant for that."""
+    _check_single_pictures()
+    scene = current_scene()
+    render = scene.render
+    path = Path(bpy.path.abspath(render.filepath))
+    if "#" in path.name or render.filepath.endswith(("/", "\\")):
+        return None
+    if _has_format(path.name):
+        return path.name
+    still = Path(f"{path}{render.file_extension}")
+    return still.name if still.is_file() and not Path(render.frame_path(frame=scene.frame_current)).is_file() else None
+
+
+def _has_format(name: str) -> bool:
+    suffix = current_scene().render.file_extension
+    return Path(name).suffix.lower() in _SPELLINGS.get(suffix, (suffix,))
+
+
 def _check_single_pictures() -> None:
     render = current_scene().render
     if render.is_movie_format:
@@ -44,7 +63,7 @@ def check_can_render(camera: Object, name: str) -> None:
     check_not_rendering("render a dataset")
     scene = current_scene()
     suffix = scene.render.file_extension
-    if Path(name).suffix.lower() not in _SPELLINGS.get(suffix, (suffix,)) and name != rendered_name():
+    if not _has_format(name) and name != rendered_name():
         raise SightlineError(f'The render is saved as {suffix}, which "{name}" is not: rename it, or change the format')
     if camera != scene.camera and any(marker.camera for marker in scene.timeline_markers):
         raise SightlineError(

@@ -31,11 +31,18 @@ class LabeledImage:
 
 
 def record(
-    folder: DatasetFolder, camera: Object, image: str | None, labeling: Work[Labeled], *, render: bool, parts: set[Part]
+    folder: DatasetFolder,
+    camera: Object,
+    image: str | None,
+    labeling: Work[Labeled],
+    *,
+    render: bool,
+    parts: set[Part],
+    is_still: bool,
 ) -> Work[LabeledImage]:
     warnings: tuple[Notice, ...] = ()
     if image is None:
-        usual = pictures.rendered_name()
+        usual = (is_still and pictures.still_name()) or pictures.rendered_name()
         image = folder.free_name(usual)
         if image != usual and not render:
             warnings = (_NAME_TAKEN,)

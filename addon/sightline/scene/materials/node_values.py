@@ -9,7 +9,7 @@ from mathutils import Euler
 from ...core.rays.opacity import Attribute, Extension, Formula, Lookup, apply
 from . import node_math
 from .node_paths import Socket, UnreadableError
-from .textures import ALPHA, ImageChannel
+from .textures import ALPHA, ImageChannel, multiplies_by_alpha
 
 Values: TypeAlias = Sequence[Formula]  # one, or three
 
@@ -173,10 +173,9 @@ def _image(output: Socket) -> Values:
     if output.raw.identifier == "Alpha":
         return [channel(ALPHA)]
     # Cycles multiplies colors by their alpha, unless the shader uses that too.
-    space = image.colorspace_settings
-    has_alpha = image.alpha_mode in ("STRAIGHT", "PREMUL") and not space.is_data
-    colors = [channel(index, has_alpha and not node.outputs["Alpha"].is_linked) for index in range(3)]
-    return [apply(node_math.srgb_to_linear, color) for color in colors] if space.name == "sRGB" else colors
+    colors = [channel(index, multiplies_by_alpha(image) and not node.outputs["Alpha"].is_linked) for index in range(3)]
+    is_encoded = image.colorspace_settings.name == "sRGB"
+    return [apply(node_math.srgb_to_linear, color) for color in colors] if is_encoded else colors
 
 
 def _is_unmoved(output: Socket) -> bool:

@@ -44,6 +44,11 @@ def texture_of(source: ImageChannel) -> Texture:
     return channels[source.channel, source.is_premultiplied]
 
 
+def multiplies_by_alpha(image: Image) -> bool:
+    assert image.colorspace_settings is not None
+    return image.alpha_mode in ("STRAIGHT", "PREMUL") and not image.colorspace_settings.is_data
+
+
 def forget(image: Image | None = None) -> None:
     """All, by default."""
     if image is None:
@@ -75,9 +80,13 @@ def _read_channel(source: ImageChannel) -> Texture:
         raise UnreadableError(f'its image "{image.name}", which has over {limits.TEXTURE_PIXELS:,} pixels')
     pixels = read_pixels(image)[::-1]
     assert image.colorspace_settings is not None
+    if (
+        source.channel != ALPHA and image.is_float and multiplies_by_alpha(image)
+    ):  # Blender has done so, in linear light
+        np.divide(pixels[..., :ALPHA], pixels[..., ALPHA:], out=pixels[..., :ALPHA], where=pixels[..., ALPHA:] > 0)
     if source.channel != ALPHA and str(image.colorspace_settings.name) == "sRGB":
         pixels = as_displayed(pixels, image)
     texels = pixels[..., source.channel]
-    if source.is_premultiplied and not image.is_float:
+    if source.is_premultiplied:
         texels = texels * pixels[..., ALPHA]
     return Texture(np.nan_to_num(texels).clip(-6e4, 6e4).astype(np.float16, order="C"))
