@@ -11,7 +11,7 @@ from ..core.calibration.boards import Board
 from ..core.calibration.field import PerspectiveField
 from ..core.calibration.measure import Measurement
 from ..core.calibration.rectify import TopView
-from ..core.coverage.survey import Coverage
+from ..core.coverage.result import Coverage
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice
 from ..core.visibility.cone import Cone

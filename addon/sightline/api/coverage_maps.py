@@ -11,7 +11,8 @@ from bpy.types import Collection, Object
 from ..core.coverage.bands import DEFAULT_COLOR_BY, DORI, Banding, ColorBy, checked_thresholds
 from ..core.coverage.cells import DEFAULT_CELL_SIZE
 from ..core.coverage.plan import DEFAULT_TITLE
-from ..core.coverage.survey import DEFAULT_HEIGHT, Coverage
+from ..core.coverage.result import DEFAULT_COUNT, DEFAULT_DENSITY, Coverage
+from ..core.coverage.survey import DEFAULT_HEIGHT
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Notice
@@ -19,18 +20,20 @@ from ..core.jobs.requests import Checked, flag, one_of, optional
 from ..core.jobs.work import Work, finish
 from ..formats.coverage_report import write_coverage_csv, write_coverage_json
 from ..formats.files import FilePath, check_writable
-from ..scene import lifetime, settings
+from ..scene import lifetime, settings, site
 from ..scene.cameras import checked_camera
 from ..scene.objects import Objects, checked_objects, file_path, if_in_scene
+from ..scene.settings.zones import zone_density
 from ..scene.sight import heat_map
-from ..scene.sight.coverage import cover
+from ..scene.sight.coverage import Ground, cover
 from ..scene.sight.fingerprint import OUT_OF_DATE, is_out_of_date
 from ..scene.sight.observers import cameras_in, chosen_cameras
 from ..scene.sight.plan_picture import save_plan
+from ..scene.sight.zones import scene_zones
 from .observing import object_tuple
 
 
-def _checked_cameras(value: Any, label: str) -> tuple[Object, ...]:
+def checked_cameras(value: Any, label: str) -> tuple[Object, ...]:
     """A collection stands for the cameras in it, alone or in a list. Any object that is given must be a camera."""
     if value is None:
         value = []
@@ -48,21 +51,40 @@ def _checked_cameras(value: Any, label: str) -> tuple[Object, ...]:
     return tuple(dict.fromkeys(cameras))
 
 
-def _checked_floor(value: Any, label: str) -> tuple[Object, ...]:
+def checked_floor(value: Any, label: str) -> tuple[Object, ...]:
     if value is None:
         raise SightlineError("There is no floor: choose a mesh or a collection to map")
     return object_tuple(value, label)
 
 
+def checked_levels(value: Any, label: str) -> tuple[float, float]:
+    low, high = inputs.numbers(value, (2,), label, "two numbers (lowest z, highest z)").tolist()
+    if low > high:
+        raise SightlineError(f"{label} go from the lowest to the highest, not from {low:g} to {high:g}: swap them")
+    return low, high
+
+
+def _checked_zones(value: Any, label: str) -> tuple[Object, ...]:
+    """A collection stands for the zones in it. Any object that is given must be one."""
+    objects = object_tuple(value, label)
+    if not isinstance(value, Collection) and (others := [obj.name for obj in objects if not zone_density(obj)]):
+        raise SightlineError(f'"{others[0]}" is no zone: give it a required density, as sightline_zone_density')
+    return tuple(obj for obj in objects if zone_density(obj))
+
+
 @dataclass(frozen=True, kw_only=True)
 class CoverageRequest:
-    cameras: Checked[tuple[Object, ...]] = Checked(_checked_cameras, "The cameras")
-    floor: Checked[tuple[Object, ...]] = Checked(_checked_floor, "The floor")
+    cameras: Checked[tuple[Object, ...]] = Checked(checked_cameras, "The cameras")
+    floor: Checked[tuple[Object, ...]] = Checked(checked_floor, "The floor")
     cell: Checked[float] = Checked(inputs.positive, "The cell size", default=DEFAULT_CELL_SIZE)
     height: Checked[float] = Checked(inputs.not_negative, "The height", default=DEFAULT_HEIGHT)
     obstacles: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The obstacles")
     see_through: Checked[bool] = flag()
     ignore: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The ignored objects")
+    levels: Checked[tuple[float, float] | None] = optional(checked_levels, "The levels")
+    required_density: Checked[float] = Checked(inputs.not_negative, "The required density", default=DEFAULT_DENSITY)
+    required_count: Checked[int] = Checked(inputs.counting, "The required number of cameras", default=DEFAULT_COUNT)
+    zones: Checked[tuple[Object, ...] | None] = optional(_checked_zones, "The zones")
 
     @classmethod
     def from_settings(cls) -> Self:
@@ -75,6 +97,9 @@ class CoverageRequest:
             height=stored.height,
             obstacles=stored.obstacles,
             see_through=stored.see_through,
+            levels=stored_levels(),
+            required_density=stored.required_density,
+            required_count=stored.required_count,
         )
 
 
@@ -83,16 +108,25 @@ def stored_floor() -> Collection | Object | None:
     return stored.floors or if_in_scene(stored.floor)
 
 
+def stored_levels() -> tuple[float, float] | None:
+    """In site coordinates. The sidebar's are the world's, as an object's location is, and may pass each other."""
+    stored = settings.scene().coverage
+    low, high = sorted(level + float(site.origin()[2]) for level in stored.levels)
+    return (low, high) if stored.use_levels else None
+
+
 def run_coverage(request: CoverageRequest) -> Work[Coverage]:
-    return cover(
-        request.cameras,
-        request.floor,
+    ground = Ground(
+        floor=request.floor,
         cell_size=request.cell,
         height=request.height,
+        levels=request.levels,
         obstacles=request.obstacles,
         see_through=request.see_through,
         ignore=request.ignore or (),
     )
+    found = yield from cover(request.cameras, ground, scene_zones() if request.zones is None else request.zones)
+    return replace(found, required_density=request.required_density, required_count=request.required_count)
 
 
 @lifetime.registered
@@ -105,6 +139,10 @@ def coverage(
     obstacles: Objects | None = None,
     see_through: bool = False,
     ignore: Objects | None = None,
+    levels: Sequence[float] | None = None,
+    required_density: float = CoverageRequest.required_density,
+    required_count: int = CoverageRequest.required_count,
+    zones: Objects | None = None,
 ) -> Coverage:
     """How many cameras see each cell of a floor at `height` above it, and at how many pixels per meter."""
     request = CoverageRequest(
@@ -115,6 +153,10 @@ def coverage(
         obstacles=obstacles,
         see_through=see_through,
         ignore=ignore,
+        levels=levels,
+        required_density=required_density,
+        required_count=required_count,
+        zones=zones,
     )
     return finish(run_coverage(request))
 
@@ -131,10 +173,16 @@ class HeatMapRequest:
     # None leaves the scene's setting as it is.
     color_by: Checked[ColorBy | None] = optional(one_of(ColorBy), "color_by")
     thresholds: Checked[tuple[float, ...] | None] = optional(checked_thresholds, "The thresholds")
+    sets_requirement: Checked[bool] = flag()  # the scene's settings take the result's density and count
 
 
 def run_heat_map(request: HeatMapRequest) -> Object:
-    return heat_map.add_heat_map(request.result, color_by=request.color_by, thresholds=request.thresholds)
+    obj = heat_map.add_heat_map(request.result, color_by=request.color_by, thresholds=request.thresholds)
+    if request.sets_requirement:
+        stored = settings.scene().coverage
+        stored.required_density = request.result.required_density
+        stored.required_count = request.result.required_count
+    return obj
 
 
 @lifetime.registered

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ..core.coverage.bands import Banding, ColorBy
-from ..core.coverage.survey import Coverage, bands_of
+from ..core.coverage.result import Coverage, bands_of
 from .files import write_json
 from .tables import write_table
 

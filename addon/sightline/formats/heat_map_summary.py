@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from ..core.coverage.bands import Band
 from ..core.coverage.blind_spots import BlindSpot
-from ..core.coverage.survey import Contribution, Coverage
+from ..core.coverage.result import Contribution, Coverage
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice
 from ..core.numerics.arrays import Point

@@ -17,6 +17,7 @@ from .objects import check_evaluated, checked_object, current_scene, depsgraph, 
 
 # A fisheye is a table, read by linear interpolation. This many rows keep that within a hundredth of a pixel.
 _FISHEYE_STEPS = 2048
+_SMALLEST_DEFAULT_SENSOR_MM = 24
 
 
 def checked_camera(value: Any, label: str = "The camera") -> Object:
@@ -84,6 +85,23 @@ def _own_resolution(obj: Object) -> tuple[int, int] | None:
     stored = settings.observer(obj)
     width, height = stored.resolution
     return (width, height) if stored.use_resolution else None
+
+
+def at_full_size(obj: Object, camera: Camera) -> Camera:
+    """The picture that was read of it, or a region of that, without the render's percentage."""
+    render = current_scene().render
+    if render.resolution_percentage == 100 or _own_resolution(obj) or settings.role(obj) == "PHOTO":
+        return camera
+    width, height = np.multiply(camera.size, (render.resolution_x, render.resolution_y)) / render_size()
+    return camera.resized((max(round(width), 1), max(round(height), 1)))
+
+
+def stated_focal_mm(obj: Object) -> float | None:
+    """None with Blender's default sensor, for which it says nothing of a real lens."""
+    data = camera_data(obj)
+    sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
+    is_stated = data.type == "PERSP" and sensor < _SMALLEST_DEFAULT_SENSOR_MM
+    return round(_current_data(obj).lens, 3) if is_stated else None
 
 
 class RenderRegion(NamedTuple):

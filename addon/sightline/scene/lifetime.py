@@ -8,6 +8,7 @@ from typing import ParamSpec, TypeVar
 from . import migrations, settings
 from .markers import hand_edits as marker_edits
 from .photos import choosing, hand_edits, refreshing, shots
+from .sight import floor_surveys
 from .surfaces import cache
 
 _HANDLERS = (
@@ -38,6 +39,7 @@ def unregister() -> None:
     for handlers in _HANDLERS:
         handlers.remove()
     cache.unregister()
+    floor_surveys.unregister()
     if settings.is_registered():
         settings.unregister()
         atexit.unregister(unregister)

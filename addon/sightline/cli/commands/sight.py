@@ -29,7 +29,7 @@ from ...api.visibility import (
 from ...core.coverage.bands import Band, checked_thresholds
 from ...core.coverage.blind_spots import BlindSpot
 from ...core.coverage.plan import title_for
-from ...core.coverage.survey import Coverage
+from ...core.coverage.result import Coverage
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.runs import frame_runs
 from ...core.visibility.cone import Cone

@@ -1,5 +1,5 @@
 """Which parts of a floor a set of cameras sees, and in how much detail.
 
-`cells` lays a grid on the floor, and `survey` looks at it from every camera. `bands` and `blind_spots` sum up the
-result, and `plan` draws it as a page.
+`cells` lays a grid on the floor, `open_floor` and `storeys` sort its cells, and `survey` looks at them from every
+camera. `bands`, `blind_spots`, `zones` and `schedule` sum up the `result`, and `plan` draws it as a picture.
 """

@@ -31,6 +31,26 @@ class Cells:
     centres: Array  # spelled as it was released
     normals: Array
 
+    @property
+    def grid_size(self) -> Array:
+        """Columns and rows."""
+        return np.array([self.indices[:, 0].max() + 1, self.indices[-1, 1] + 1])
+
+    @property
+    def places(self) -> Array:
+        """Row · columns + column, by which the cells are in order."""
+        return np.asarray(self.indices[:, 1].astype(np.int64) * self.grid_size[0] + self.indices[:, 0])
+
+    @property
+    def first_center(self) -> Array:
+        """The x and y of column 0 and row 0."""
+        return np.asarray(self.centres[0, :2] - self.indices[0, :2] * self.size)
+
+    def where(self, mask: Array) -> "Cells":
+        indices = self.indices[mask]
+        indices[:, 2] = _depths_in_stack(self.places[mask])
+        return Cells(self.size, indices, self.centres[mask], self.normals[mask])
+
 
 class _Grid(NamedTuple):
     first_center: Array  # x and y
@@ -48,12 +68,18 @@ class _Samples(NamedTuple):
 
 
 def lay_cells(
-    geometry: Geometry, floor: Array, *, size: float, headroom: float, rooms: Collection[int] = ()
+    geometry: Geometry,
+    *,
+    size: float,
+    headroom: float,
+    rooms: Collection[int] = (),
+    levels: tuple[float, float] | None = None,
 ) -> Work[Cells]:
-    """On the instances in `floor`. A surface with no more than `headroom` under the next one up is left out.
+    """A surface with no more than `headroom` under the next one up is left out, as is one outside the `levels`.
 
-    Those that are `rooms` are seen from within, so their faces count as flipped.
+    The instances that are `rooms` are seen from within, so their faces count as flipped.
     """
+    floor = np.arange(len(geometry))
     grid = _grid_over(geometry, floor, size)
     found = []
     total = 0
@@ -71,7 +97,7 @@ def lay_cells(
             "use smaller cells, or flip its normals if they point down"
         )
     samples = _Samples(*(np.concatenate(field) for field in zip(*found)))
-    return _uncovered(samples, grid, headroom)
+    return _uncovered(samples, grid, headroom, levels)
 
 
 def _grid_over(geometry: Geometry, floor: Array, size: float) -> _Grid:
@@ -140,17 +166,30 @@ def _sample(triangles: Array, grid: _Grid) -> Iterator[_Samples]:
             yield _Samples(fragments.places, fragments.depths, facing)
 
 
-def _uncovered(samples: _Samples, grid: _Grid, headroom: float) -> Cells:
+def _uncovered(samples: _Samples, grid: _Grid, headroom: float, levels: tuple[float, float] | None) -> Cells:
     downward = np.lexsort((-samples.heights, samples.places))
     is_topmost = np.diff(samples.places[downward], prepend=-1) > 0
     has_headroom = np.diff(samples.heights[downward], prepend=0) < -headroom
     kept = downward[is_topmost | has_headroom]
+    if levels is not None:
+        kept = kept[_is_within(samples.heights[kept], levels, slack=_OVERSHOOT * grid.cell_size)]
     fitting = _rounded_up(grid.cell_size * math.sqrt(len(kept) / limits.CELLS))
     limits.check(len(kept), limits.CELLS, "cells", f"use cells of {fitting:g}")
 
     places = samples.places[kept]
     rows, columns = np.divmod(places, grid.columns)
-    storeys = np.arange(len(places)) - np.searchsorted(places, places)
-    indices = np.column_stack([columns, rows, storeys])
+    indices = np.column_stack([columns, rows, _depths_in_stack(places)])
     centers = np.column_stack([grid.first_center + indices[:, :2] * grid.cell_size, samples.heights[kept]])
     return Cells(size=grid.cell_size, indices=indices, centres=centers, normals=samples.normals[kept])
+
+
+def _is_within(heights: Array, levels: tuple[float, float], slack: float) -> Array:
+    is_within = (heights >= levels[0] - slack) & (heights <= levels[1] + slack)
+    if not is_within.any():
+        gap = np.maximum(levels[0] - heights, heights - levels[1]).min()
+        raise SightlineError(f"No floor lies between those levels, and the nearest is {gap:g} beyond them: widen them")
+    return np.asarray(is_within)
+
+
+def _depths_in_stack(places: Array) -> Array:
+    return np.asarray(np.arange(len(places)) - np.searchsorted(places, places))

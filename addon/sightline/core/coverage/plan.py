@@ -10,7 +10,7 @@ from ..images.canvas import Align, Bounds, Canvas, Color, Lettering
 from ..jobs.notices import Code
 from ..numerics.arrays import Array, Vector, length
 from .bands import Banding, ColorBy
-from .survey import Coverage, bands_of
+from .result import Coverage, bands_of
 
 DEFAULT_TITLE = "Camera coverage"
 

@@ -70,6 +70,13 @@ def not_negative(value: Any, name: str) -> float:
     return checked
 
 
+def counting(value: Any, name: str) -> int:
+    checked = number(value, name)
+    if checked < 1 or checked % 1:
+        raise SightlineError(f"{name} must be a whole number from 1, not {checked:g}")
+    return int(checked)
+
+
 def text(value: Any, name: str) -> str:
     if not isinstance(value, str):
         raise SightlineError(f"{name} must be text, not {reprlib.repr(value)}")

@@ -78,6 +78,10 @@ class Code(StrEnum):
     OWN_PARTS_LEFT_OUT = auto()
     SEES_NO_FLOOR = auto()
     RENDER_REGION = auto()
+    # Planning cameras
+    EMPTY_ZONE = auto()
+    SHARE_NOT_REACHED = auto()
+    FEWER_CAMERAS = auto()
     # Datasets
     SEVERAL_IN_ONE = auto()
     NAME_TAKEN = auto()

@@ -6,6 +6,8 @@ from ..numerics.arrays import Array
 from .geometry import Geometry
 
 NO_INSTANCE = -1
+# The share of a sight line that is left off its end, so that it does not meet the surface that the end lies on.
+STOP_SHORT = 1e-4
 
 
 class Crossings(NamedTuple):
@@ -31,6 +33,14 @@ class RayCaster(Protocol):
 
     def crossings(self, origins: Array, directions: Array, limits: Array, among: Array) -> Crossings:
         """Where each ray first meets each instance on its way."""
+        ...
+
+    def crossings_from_within(self, origins: Array, directions: Array, among: Array) -> Crossings:
+        """The same, of only the instances in whose boxes a ray starts."""
+        ...
+
+    def nearest(self, origins: Array, directions: Array, limits: Array, among: Array) -> tuple[Array, Array]:
+        """Each ray's first instance and its distance; NO_INSTANCE and infinity for a miss."""
         ...
 
     def blockers(self, starts: Array, ends: Array, among: Array, owners: Owners | None = None) -> Array:

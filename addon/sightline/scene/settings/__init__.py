@@ -1,6 +1,6 @@
-"""What Sightline stores in a .blend: `photo`, `marker`, `observer`, `opacity` and `per_scene`.
+"""What Sightline stores in a .blend: `photo`, `marker`, `observer`, `opacity`, `zones` and `per_scene`.
 
-A photo's record holds `photo_marks`, `together` and `footage`, and a scene's holds `guards` and `dataset`.
+A photo's record holds `photo_marks`, `together` and `footage`, and a scene's holds `coverage`, `guards` and `dataset`.
 
 Saved files hold each property's name, and each enum item's number, and leave out values that were never set. So none
 of those may change, and neither may a default, without a new version (`versions`) and a step in `scene.migrations`.
@@ -17,13 +17,15 @@ import bpy
 from bpy.types import Material, Object, Scene
 
 from . import properties as props
+from . import zones
+from .coverage import CoverageSettings
 from .dataset import DatasetClass, DatasetSettings
 from .footage import Correction, FootageSettings, TrackedFrame
 from .guards import GuardSettings
 from .marker import MarkerSettings
 from .observer import ObserverSettings
 from .opacity import OPACITIES, OPACITY, tell_depsgraph
-from .per_scene import CoverageSettings, GroundSettings, MarkerRig, SceneSettings
+from .per_scene import GroundSettings, MarkerRig, SceneSettings
 from .photo import PhotoSettings
 from .photo_marks import PhotoMark, PhotoMeasurement
 from .roles import ROLE, ROLES, Role, role, set_role
@@ -61,6 +63,7 @@ _PROPERTIES: list[tuple[type, str, object]] = [
     (Object, "sightline_observer", props.Pointer(type=ObserverSettings)),
     (Object, VERSION_PROPERTY, props.Int(default=FIRST_VERSION, options={"HIDDEN"})),
     (Object, OPACITY, props.Enum(name="Opacity", items=OPACITIES, update=tell_depsgraph, options=set())),
+    (Object, zones.ZONE_DENSITY, zones.declaration()),
     (Material, OPACITY, props.Enum(name="Opacity", items=OPACITIES, update=tell_depsgraph, options=set())),
     (Scene, VERSION_PROPERTY, props.Int(default=FIRST_VERSION, options={"HIDDEN"})),
     (Scene, "sightline", props.Pointer(type=SceneSettings)),

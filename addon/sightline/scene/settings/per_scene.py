@@ -1,16 +1,14 @@
 """The settings that a scene has one of."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from bpy.types import Collection, Object, PropertyGroup, bpy_struct
 
-from ...core.coverage.bands import DORI
 from . import properties as props
 from .changes import Topic, announce
+from .coverage import CoverageSettings
 from .dataset import DatasetSettings
 from .guards import GuardSettings
-from .observer import SEE_THROUGH
 from .roles import role
 from .site import SiteSettings
 
@@ -29,7 +27,6 @@ RESTS = (
     ("LOWEST", "Lowest Point", "Stand objects on their lowest point, with modifiers and children", 0),
     ("ORIGIN", "Origin", "Put objects' origins on the ground", 1),
 )
-_recolor = announce(Topic.HEAT_MAP)
 
 
 def _has_photo(_group: bpy_struct, obj: Object) -> bool:
@@ -63,51 +60,6 @@ class GroundSettings(props.Declares, PropertyGroup):
     grid: float = props.Float(
         name="Grid", description="The spacing that Ctrl snaps to", default=1, min=1e-6, unit="LENGTH", options=set()
     )
-
-
-class CoverageSettings(props.Declares, PropertyGroup):
-    floor: Object | None = props.Pointer(name="Floor", description="The mesh to map", type=Object, poll=props.is_mesh)
-    floors: Collection | None = props.Pointer(
-        name="Or Collection", description="A collection to map instead of one mesh", type=Collection
-    )
-    cameras: Collection | None = props.Pointer(
-        name="Cameras", description="The cameras to use, or none for all", type=Collection
-    )
-    obstacles: Collection | None = props.Pointer(
-        name="Obstacles", description="What blocks the view, or none for all that renders", type=Collection
-    )
-    see_through: bool = props.Bool(name="See Through", description=SEE_THROUGH, options=set())
-    cell: float = props.Float(
-        name="Cell Size", description="The side of one cell", default=0.25, min=1e-6, unit="LENGTH", options=set()
-    )
-    height: float = props.Float(
-        name="Height",
-        description="How far above the floor to look, such as a face's height",
-        min=0,
-        unit="LENGTH",
-        options=set(),
-    )
-    color_by: Literal["DENSITY", "COUNT"] = props.Enum(
-        name="Color By",
-        items=(
-            ("DENSITY", "Density", "The best pixel density, in the DORI bands of IEC 62676-4", 0),
-            ("COUNT", "Count", "How many cameras see each cell", 1),
-        ),
-        update=_recolor,
-        options=set(),
-    )
-    thresholds: Sequence[float] = props.FloatVector(
-        name="Thresholds",
-        description="The least pixels per meter for this band",
-        size=4,
-        default=DORI,
-        min=0.001,
-        step=100,
-        precision=1,
-        update=_recolor,
-        options=set(),
-    )
-    heat_map: Object | None = props.Pointer(type=Object)
 
 
 class MarkerRig(props.Declares, PropertyGroup):

@@ -1,22 +1,23 @@
 """Coverage of a floor by a set of cameras."""
 
+import copy
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Object
 
 from ...core.camera.model import Camera
-from ...core.coverage.cells import Cells, lay_cells
-from ...core.coverage.survey import Coverage, survey_cells
+from ...core.coverage.result import Coverage
+from ...core.coverage.schedule import installation_of
+from ...core.coverage.survey import sum_up
 from ...core.jobs.errors import SightlineError
-from ...core.jobs.notices import Code, some_of
-from ...core.jobs.work import Work, between
+from ...core.jobs.notices import Code, Notice, some_of
+from ...core.jobs.work import Work, between, step
 from ...core.numerics.arrays import Array
 from ...core.rays.geometry import Geometry
-from ...core.visibility.surroundings import rooms_around
 from .. import site
-from ..cameras import read_camera
+from ..cameras import at_full_size, read_camera, stated_focal_mm
 from ..objects import meters_per_unit
 from ..surfaces.cache import snapshot
 from ..surfaces.caveats import Cause
@@ -24,68 +25,108 @@ from ..surfaces.rendered import as_rendered
 from ..surfaces.see_through import seen_through
 from ..surfaces.snapshot import Snapshot
 from .fingerprint import camera_digests, fingerprint
+from .floor_surveys import FloorGrid, FloorSurvey
 from .observers import Viewpoint
 from .outlook import outlook
+from .zones import with_zones, zone_box
 
-# Floor with less room than this under more floor is left out. Less would map the ground under a rug or a step;
-# more would lose a low storey.
-_HEADROOM_METERS = 1.0
-_LOWEST_ROOM_METERS = 1.5  # a closed shape with a camera in it is a room from this height on, and else a slab
 LAYING_SHARE = 0.1  # of the time, for the progress bar
+_STOREY_METERS = 3.0  # a camera that hangs higher over the mapped levels may be another storey's
 _IN_REGION = Cause(Code.RENDER_REGION, "Only what lies in the Render Region counts as seen by")
 _SEES_NO_FLOOR = Cause(Code.SEES_NO_FLOOR, "Cameras that see none of the floor")
 
 
-def cover(
-    cameras: Sequence[Object],
-    floor: Sequence[Object],
-    *,
-    cell_size: float,
-    height: float,
-    obstacles: Sequence[Object] | None,
-    see_through: bool,
-    ignore: Sequence[Object],
-) -> Work[Coverage]:
+@dataclass(frozen=True, kw_only=True)
+class Ground:
+    """A floor to watch, and what is in the way."""
+
+    floor: Sequence[Object]
+    cell_size: float
+    height: float
+    levels: tuple[float, float] | None  # in site coordinates
+    obstacles: Sequence[Object] | None
+    see_through: bool
+    ignore: Sequence[Object]
+
+    @property
+    def blocking(self) -> list[Object] | None:
+        return None if self.obstacles is None else [*self.obstacles, *self.floor]
+
+    def grid(self, surfaces: Snapshot) -> FloorGrid:
+        base = float(site.origin()[2])
+        return FloorGrid(
+            floor=floor_geometry(surfaces, self.floor),
+            cell_size=self.cell_size,
+            meters=meters_per_unit(),
+            levels=None if self.levels is None else (self.levels[0] - base, self.levels[1] - base),
+        )
+
+    def in_the_way(self, surfaces: Snapshot) -> Array:
+        """A mask over the instances."""
+        blocks = surfaces.is_solid & ~surfaces.of(self.ignore)
+        return np.asarray(blocks if self.blocking is None else blocks & surfaces.of(self.blocking))
+
+
+def cover(cameras: Sequence[Object], ground: Ground, zones: Sequence[Object] = ()) -> Work[Coverage]:
     """In site coordinates."""
     # All that is read from Blender comes before the first pause, during which the user may change it.
-    surfaces, (pictures, digests) = as_rendered(
-        lambda: (list(map(read_camera, cameras)), camera_digests(cameras)), posed=cameras
+    surfaces, (pictures, digests, boxes) = as_rendered(
+        lambda: (list(map(read_camera, cameras)), camera_digests(cameras), list(map(zone_box, zones))),
+        posed=[*cameras, *zones],
     )
-    blocking = None if obstacles is None else [*obstacles, *floor]
-    scene = seen_through(surfaces) if see_through else surfaces
+    scene = seen_through(surfaces) if ground.see_through else surfaces
     outlooks = [
-        outlook(Viewpoint(obj, None, blocking, ignore=ignore), picture, scene)
+        outlook(Viewpoint(obj, None, ground.blocking, ignore=ground.ignore), picture, scene)
         for obj, picture in zip(cameras, pictures)
     ]
-    views = {obj.name_full: each.view for obj, each in zip(cameras, outlooks) if isinstance(each.view, Camera)}
+    views = {obj: each.view for obj, each in zip(cameras, outlooks) if isinstance(each.view, Camera)}
     warnings = [*surfaces.warnings, *(warning for each in outlooks for warning in each.warnings)]
-    if cropped := [name for (name, view), whole in zip(views.items(), pictures) if view.size != whole.size]:
+    if cropped := [obj.name_full for (obj, view), whole in zip(views.items(), pictures) if view.size != whole.size]:
         warnings.append(_IN_REGION.notice(cropped))
-    geometry = floor_geometry(surfaces, floor)
-    made_from = fingerprint(surfaces, digests, floor, see_through=see_through)
-    meters = meters_per_unit()
+    full_views = {obj.name_full: at_full_size(obj, view) for obj, view in views.items()}
+    grid = ground.grid(surfaces)
+    installations = [
+        installation_of(at_full_size(obj, picture), grid.floor, stated_focal_mm(obj))
+        for obj, picture in zip(cameras, pictures)
+    ]
+    made_from = fingerprint(surfaces, digests, ground.floor, see_through=ground.see_through)
     origin = site.origin()
+    seen_surfaces = outlooks[0].surfaces
+    survey = FloorSurvey(grid, seen_surfaces.caster, ground.in_the_way(seen_surfaces), [view.eye for view in pictures])
 
-    cells = yield from between(
-        0, LAYING_SHARE, floor_cells(geometry, [view.eye for view in pictures], cell_size, meters)
-    )
-    masks = [each.obstacles & surfaces.is_solid for each in outlooks]
-    surveying = survey_cells(
-        views, cells, outlooks[0].surfaces.caster, obstacles=masks, height=height, meters_per_unit=meters
-    )
-    coverage, blockers = yield from between(LAYING_SHARE, 1, surveying)
-    warnings += outlooks[0].material_warnings(blockers)
+    yield from between(0, LAYING_SHARE, survey.lay())
+    open_floor = yield from between(LAYING_SHARE, 2 * LAYING_SHARE, survey.open_floor())
+    sights = []
+    for index, (view, each) in enumerate(zip(full_views.values(), outlooks)):
+        looking = step(survey.sight(view, each.obstacles, ground.height), index, len(cameras))
+        sights.append((yield from between(2 * LAYING_SHARE, 1, looking)))
+    survey.keep()
 
+    coverage = sum_up(
+        full_views,
+        sights,
+        installations,
+        cells=copy.deepcopy(survey.cells),  # the caller may change its arrays
+        is_open=open_floor.is_open,
+        height=ground.height,
+        levels=grid.levels,
+        meters_per_unit=grid.meters,
+    )
+    warnings += outlooks[0].material_warnings(np.unique(np.concatenate([sight.blockers for sight in sights])))
+    warnings += _blind_camera_warnings(coverage, grid.levels, warnings)
+    return with_zones(replace(coverage, warnings=tuple(warnings), fingerprint=made_from), boxes).shifted(origin)
+
+
+def _blind_camera_warnings(
+    coverage: Coverage, levels: tuple[float, float] | None, warnings: Sequence[Notice]
+) -> list[Notice]:
     named = {name for warning in warnings if warning.code is Code.OBSERVER_INSIDE for name in warning.objects}
-    if blind := [each.camera for each in coverage.cameras if not each.area and each.camera not in named]:
-        warnings.append(_SEES_NO_FLOOR.notice(blind))
-    return replace(coverage.shifted(origin), warnings=tuple(warnings), fingerprint=made_from)
-
-
-def floor_cells(floor: Geometry, eyes: Sequence[Array], size: float, meters: float) -> Work[Cells]:
-    """`meters` is the length of a unit."""
-    rooms = {room for eye in eyes for room in rooms_around(eye, floor, _LOWEST_ROOM_METERS / meters)}
-    return lay_cells(floor, np.arange(len(floor)), size=size, headroom=_HEADROOM_METERS / meters, rooms=rooms)
+    blind = [each for each in coverage.cameras if not each.area and each.camera not in named]
+    if levels is not None and coverage.covered_area:
+        heights = coverage.cells.centres[:, 2]
+        highest = heights.max() + _STOREY_METERS / coverage.metres_per_unit
+        blind = [each for each in blind if heights.min() <= each.location[2] <= highest]
+    return [_SEES_NO_FLOOR.notice([each.camera for each in blind])] if blind else []
 
 
 def floor_geometry(rendered: Snapshot, floor: Sequence[Object]) -> Geometry:

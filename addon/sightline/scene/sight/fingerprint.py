@@ -10,13 +10,13 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.coverage.survey import Coverage
+from ...core.coverage.result import Coverage
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice
 from ...core.numerics.arrays import Array
 from ...core.rays.geometry import Geometry
 from .. import site
-from ..cameras import read_camera, render_region
+from ..cameras import at_full_size, read_camera, render_region
 from ..surfaces.cache import snapshot
 from ..surfaces.rendered import as_rendered
 from ..surfaces.see_through import seen_through
@@ -37,7 +37,7 @@ def camera_digests(cameras: Iterable[Object]) -> dict[Object, str]:
     digests = {}
     for obj in cameras:
         with suppress(SightlineError):
-            camera = render_region(obj, read_camera(obj)).camera
+            camera = at_full_size(obj, render_region(obj, read_camera(obj)).camera)
             rays = camera.rays(_SAMPLED_SHARES * camera.size)
             digests[obj] = _digest(np.concatenate([np.ravel(rays), camera.size, (camera.near, camera.far)]))
     return digests
@@ -112,15 +112,15 @@ def _cameras_have_moved(coverage: Coverage) -> bool:
 def _solids_digest(surfaces: Snapshot, see_through: bool) -> str:
     if see_through:
         surfaces = seen_through(surfaces).surfaces
-    rows = _instance_rows(surfaces.geometry, surfaces.is_solid)
+    rows = instance_rows(surfaces.geometry, surfaces.is_solid)
     return _digest(rows[np.lexsort(rows.T)])  # the order of instances differs from one reading to the next
 
 
 def _instance_digests(geometry: Geometry, which: Array) -> list[str]:
-    return list(map(_digest, _instance_rows(geometry, which)))
+    return list(map(_digest, instance_rows(geometry, which)))
 
 
-def _instance_rows(geometry: Geometry, which: Array) -> Array:
+def instance_rows(geometry: Geometry, which: Array) -> Array:
     checksums = np.array([shape.checksum for shape in geometry.shapes], dtype=float)
     return np.column_stack([checksums[geometry.shape_of[which]], geometry.matrices[which, :3].reshape(-1, 12)])
 

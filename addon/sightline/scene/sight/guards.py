@@ -9,17 +9,19 @@ from bpy.types import Collection, Object
 
 from ...core.coverage.blind_spots import BlindSpot, largest_blind_spots
 from ...core.coverage.cells import Cells
-from ...core.coverage.survey import seen_cells, sight_points
+from ...core.coverage.survey import look_at, sight_points
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Notice
-from ...core.jobs.work import Work, between
+from ...core.jobs.work import Work, between, step
 from ...core.numerics.arrays import Array
+from ...core.visibility.occluders import Occluders
 from ...core.visibility.view_area import ViewArea
 from .. import site
 from ..objects import meters_per_unit
 from ..surfaces.snapshot import Snapshot
 from .area import area_seen
-from .coverage import LAYING_SHARE, floor_cells, floor_geometry
+from .coverage import LAYING_SHARE, floor_geometry
+from .floor_surveys import FloorGrid
 from .observers import Viewpoint, included_in
 from .outlook import Outlook
 from .visibility import Report
@@ -76,24 +78,19 @@ def find_unwatched(
     """In site coordinates."""
     origin = site.origin()
     geometry = floor_geometry(outlooks[0].whole_surfaces, floor)
-    laying = floor_cells(geometry, [each.view.eye for each in outlooks], cell_size, meters_per_unit())
-    cells = yield from between(0, LAYING_SHARE, laying)
+    grid = FloorGrid(floor=geometry, cell_size=cell_size, meters=meters_per_unit())
+    cells = yield from between(0, LAYING_SHARE, grid.lay(grid.rooms([each.view.eye for each in outlooks])))
     points, aims = sight_points(cells, height)
     waiting = np.arange(len(points))
     warnings: list[Notice] = []
     for index, outlook in enumerate(outlooks):
-        is_seen = np.zeros(len(waiting), dtype=bool)
         obstacles = outlook.obstacles & outlook.surfaces.is_solid
-        blockers = [np.empty(0, dtype=int)]
-        looking = seen_cells(
-            outlook.view, outlook.surfaces.caster, points=points[waiting], aims=aims[waiting], obstacles=obstacles
-        )
-        for progress, seen, in_the_way in looking:
-            is_seen[seen] = True
-            blockers.append(np.unique(in_the_way))
-            yield LAYING_SHARE + (1 - LAYING_SHARE) * (index + progress) / len(outlooks)
-        warnings += outlook.material_warnings(np.concatenate(blockers))
-        waiting = waiting[~is_seen]
+        in_range = int(np.count_nonzero(outlook.view.in_range(points[waiting])))
+        occluders = Occluders(outlook.surfaces.caster, obstacles, lines=in_range)
+        looking = look_at(outlook.view, occluders, points=points[waiting], aims=aims[waiting], obstacles=obstacles)
+        sight = yield from between(LAYING_SHARE, 1, step(looking, index, len(outlooks)))
+        warnings += outlook.material_warnings(sight.blockers)
+        waiting = np.delete(waiting, sight.seen)
     return _unwatched(replace(cells, centres=cells.centres + origin), waiting), tuple(warnings)
 
 

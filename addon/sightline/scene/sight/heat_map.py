@@ -1,29 +1,36 @@
 """Coverage as a mesh with a face for each cell, which holds all that is needed to read the result back."""
 
+from collections.abc import Callable
 from typing import cast
 
 import numpy as np
-from bpy.types import Mesh, Object, Scene
+from bpy.types import MaskModifier, Mesh, Object, Scene
 from mathutils import Color
 
-from ...core.coverage.bands import Band, Banding, ColorBy
+from ...core.coverage.bands import DORI, Band, Banding, ColorBy
 from ...core.coverage.cells import Cells
-from ...core.coverage.survey import Coverage
+from ...core.coverage.result import Coverage, Planning
 from ...core.jobs.errors import SightlineError
-from ...core.numerics.arrays import as_point
+from ...core.numerics.arrays import Array, as_point
+from ...formats.heat_map_planning import StoredPlanning
 from ...formats.heat_map_summary import Summary, is_newer, legend_from_json, legend_to_json
 from .. import settings, site
-from ..meshes import color_material, new_mesh, read_attribute, replace_mesh, write_face_attribute
-from ..objects import add_object, check_editable, current_scene, if_in_scene
+from ..meshes import color_material, new_mesh, read_attribute, read_vertices, replace_mesh, write_face_attribute
+from ..objects import add_object, check_editable, current_scene, if_in_scene, world_matrix
 from ..settings.changes import Topic, reacts_to, silently
 from . import fingerprint
+from .zones import scene_zones, with_zones, zone_box
 
 # The mesh's custom properties, and its face attributes.
 _SUMMARY = "sightline_coverage"
 _FINGERPRINT = "sightline_fingerprint"
+_PLANNING = "sightline_planning"
 _LEGEND = "sightline_legend"
 _INDEX_ATTRIBUTES = ("column", "row", "storey")
 _ATTRIBUTES = ("count", "density", *_INDEX_ATTRIBUTES)
+_IS_OPEN = "is_open"
+_STOREY_NUMBER = "storey_number"
+_SHOWN = "Shown Storey"  # a vertex group, and the modifier that hides all else
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], dtype=np.float32) / 2
 # The map floats above the floor by this share of its extent. With less, the two flicker when all is in view;
@@ -50,22 +57,25 @@ def add_heat_map(coverage: Coverage, *, color_by: ColorBy | None, thresholds: tu
         anchor=as_point(cells.centres[0].astype(np.float32)),  # as the object's location will hold it
         lift=min(_LIFT * extent, _HIGHEST_LIFT_METERS / coverage.metres_per_unit),
     )
-    mesh = _cell_mesh(coverage, summary)
+    vertices = _cell_corners(cells, summary)
 
     stored = settings.scene().coverage
     obj = heat_map()
     if obj is None or not _is_replaceable(obj):
-        obj = add_object("Coverage", mesh, "RESULT")
+        obj = add_object("Coverage", _cell_mesh(vertices), "RESULT")
         obj.visible_shadow = False
         obj.visible_diffuse = False
         stored.heat_map = obj
-    replace_mesh(obj, mesh)
+    elif not _has_only(obj, vertices):
+        replace_mesh(obj, _cell_mesh(vertices))
+    _write(_mesh(obj), coverage, summary)
     obj.location = summary.anchor
     with silently():
         if color_by is not None:
             stored.color_by = "COUNT" if color_by is ColorBy.COUNT else "DENSITY"
         if thresholds is not None:
-            stored.thresholds = thresholds
+            stored.edition = "2014" if len(thresholds) == len(DORI) else "2025"
+            setattr(stored, thresholds_setting(), thresholds)
     recolor(current_scene())
     return obj
 
@@ -82,7 +92,8 @@ def read_legend(obj: Object) -> tuple[Band, ...]:
     return legend_from_json(_mesh(obj).get(_LEGEND, "[]"))
 
 
-def read_heat_map() -> Coverage:
+def read_heat_map(matrix_of: Callable[[Object], Array] = world_matrix) -> Coverage:
+    """Judged by what the scene requires now, and by the zones that it has now."""
     obj = heat_map()
     if obj is None:
         raise SightlineError("There is no coverage map: run Map Coverage")
@@ -104,8 +115,27 @@ def read_heat_map() -> Coverage:
         metres_per_unit=summary.metres_per_unit,
         warnings=summary.warnings,
         fingerprint=mesh.get(_FINGERPRINT, ""),
+        required_density=settings.scene().coverage.required_density,
+        required_count=settings.scene().coverage.required_count,
+        planning=_read_planning(mesh),
     )
-    return in_world.shifted(site.origin())
+    return with_zones(in_world, [zone_box(zone, matrix_of(zone)) for zone in scene_zones()]).shifted(site.origin())
+
+
+def identity(obj: Object) -> tuple[object, ...]:
+    """It differs between any two maps that differ."""
+    mesh = _mesh(obj)
+    return mesh[_SUMMARY], mesh.get(_FINGERPRINT), mesh.get(_PLANNING), _is_whole(obj)
+
+
+def shown_storey(storeys: int) -> int | None:
+    """Of a map with that many. None if all of it is shown."""
+    return min(settings.scene().coverage.storey, storeys) or None if storeys > 1 else None
+
+
+def shown_part(coverage: Coverage) -> Coverage:
+    number = shown_storey(len(coverage.storeys)) if coverage.planning else None
+    return coverage if number is None else coverage.on_storey(number)
 
 
 def looks_out_of_date(obj: Object) -> bool:
@@ -117,7 +147,12 @@ def looks_out_of_date(obj: Object) -> bool:
 def stored_banding() -> Banding:
     """Sorted, since the sidebar's thresholds are edited one at a time and may pass each other."""
     stored = settings.scene().coverage
-    return Banding(ColorBy[stored.color_by], tuple(sorted(stored.thresholds)))
+    return Banding(ColorBy[stored.color_by], tuple(sorted(getattr(stored, thresholds_setting()))))
+
+
+def thresholds_setting() -> str:
+    """Each edition has its own."""
+    return "thresholds" if settings.scene().coverage.edition == "2014" else "thresholds_2025"
 
 
 @reacts_to(Topic.HEAT_MAP)
@@ -128,7 +163,13 @@ def recolor(_scene: Scene) -> None:
     mesh = _mesh(obj)
     banding = stored_banding()
     classes = banding.classify(read_attribute(mesh, "count", np.int32), read_attribute(mesh, "density", np.float32))
-    legend = banding.bands(classes, cell_area=read_summary(obj).cell ** 2)
+    is_counted = np.ones(len(classes), dtype=bool)
+    if planning := _read_planning(mesh):
+        number = shown_storey(int(planning.storey_of_cell.max()))
+        is_shown = planning.storey_of_cell == number if number else is_counted
+        is_counted = is_shown & planning.is_open
+        _show_only(obj, is_shown)
+    legend = banding.bands(classes[is_counted], cell_area=read_summary(obj).cell ** 2)
     mesh.materials.clear()
     for band in legend:
         mesh.materials.append(color_material(Color(band.color).from_srgb_to_scene_linear()[:], glow=1))
@@ -137,21 +178,65 @@ def recolor(_scene: Scene) -> None:
     mesh.update()
 
 
-def _cell_mesh(coverage: Coverage, summary: Summary) -> Mesh:
+def _show_only(obj: Object, is_shown: Array) -> None:
+    """One storey is drawn in front, since the ones over it would hide it."""
+    mask = obj.modifiers.get(_SHOWN)
+    if group := obj.vertex_groups.get(_SHOWN):
+        obj.vertex_groups.remove(group)
+    if is_shown.all():
+        if mask is not None:
+            obj.modifiers.remove(mask)
+            obj.show_in_front = False
+        return
+    obj.vertex_groups.new(name=_SHOWN).add(np.flatnonzero(np.repeat(is_shown, 4)).tolist(), 1, "REPLACE")
+    if mask is None:
+        mask = obj.modifiers.new(_SHOWN, "MASK")
+        obj.show_in_front = True
+    cast(MaskModifier, mask).vertex_group = _SHOWN
+
+
+def _cell_corners(cells: Cells, summary: Summary) -> Array:
     """Each cell is a square in plan, which lies in the plane of the floor at its center."""
-    cells = coverage.cells
     offsets = _SQUARE * cells.size
     rises = -(cells.normals[:, :2] @ offsets.T) / cells.normals[:, 2:]
     corners = np.repeat((cells.centres - summary.anchor).astype(np.float32)[:, None], 4, axis=1)
     corners[..., :2] += offsets
     corners[..., 2] += rises + summary.lift
-    vertices = corners.reshape(-1, 3)
-    mesh = new_mesh("Coverage", vertices, faces=np.arange(len(vertices), dtype=np.int32).reshape(-1, 4))
-    for name, values in zip(_ATTRIBUTES, (coverage.count, coverage.density, *cells.indices.T)):
+    return corners.reshape(-1, 3)
+
+
+def _cell_mesh(vertices: Array) -> Mesh:
+    return new_mesh("Coverage", vertices, faces=np.arange(len(vertices), dtype=np.int32).reshape(-1, 4))
+
+
+def _has_only(obj: Object, vertices: Array) -> bool:
+    """Whether its mesh has those cells and is its own, so that a moved camera need not make another."""
+    mesh = _mesh(obj)
+    is_own = mesh.users == 1 and mesh.library is None
+    return is_own and _is_whole(obj) and np.array_equal(read_vertices(mesh), vertices)
+
+
+def _write(mesh: Mesh, coverage: Coverage, summary: Summary) -> None:
+    for name, values in zip(_ATTRIBUTES, (coverage.count, coverage.density, *coverage.cells.indices.T)):
         write_face_attribute(mesh, name, values)
     mesh[_SUMMARY] = summary.to_json()
     mesh[_FINGERPRINT] = coverage.fingerprint
-    return mesh
+    mesh.pop(_PLANNING, None)
+    if planning := coverage.planning:
+        write_face_attribute(mesh, _IS_OPEN, planning.is_open.astype(int))
+        write_face_attribute(mesh, _STOREY_NUMBER, planning.storey_of_cell)
+        stored = StoredPlanning(installations=planning.installations, areas=planning.areas, levels=planning.levels)
+        mesh[_PLANNING] = stored.to_json()
+
+
+def _read_planning(mesh: Mesh) -> Planning | None:
+    if not mesh.get(_PLANNING) or _IS_OPEN not in mesh.attributes or _STOREY_NUMBER not in mesh.attributes:
+        return None
+    return Planning(
+        is_open=read_attribute(mesh, _IS_OPEN, np.int32).astype(bool),
+        storey_of_cell=read_attribute(mesh, _STOREY_NUMBER, np.int32),
+        **vars(StoredPlanning.from_json(mesh[_PLANNING])),
+    )
 
 
 def _read_cells(mesh: Mesh, summary: Summary) -> Cells:

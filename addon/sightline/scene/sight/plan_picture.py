@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.coverage.bands import Banding
 from ...core.coverage.plan import draw_plan
-from ...core.coverage.survey import Coverage
+from ...core.coverage.result import Coverage
 from ...core.numerics.arrays import Array, length
 from ...core.rays.section import section
 from .. import site

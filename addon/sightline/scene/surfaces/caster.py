@@ -12,13 +12,12 @@ import numpy as np
 
 from ...core.numerics.arrays import Array, length, runs
 from ...core.rays.box_tree import BOX_SLACK, BoxTree, reciprocal
-from ...core.rays.casting import NO_INSTANCE, Crossings, Owners
+from ...core.rays.casting import NO_INSTANCE, STOP_SHORT, Crossings, Owners
 from ...core.rays.geometry import Geometry
 from .shape_casting import NO_TRIANGLE, first_hits
 
 _RAYS_AT_ONCE = 8_000  # more saves calls; fewer keeps the pairs of rays and boxes in the processor's cache
-# The share of a sight line that is left off its end, so that it does not meet the surface that the end lies on.
-_STOP_SHORT = 1e-4
+_AT_THE_START = 1e-12
 # Rays aimed exactly at a shared vertex can leak through, so all are moved by these shares of a shape's size.
 # Less would be lost in float32, and more would show in the hits.
 _NUDGE = np.array([1.7e-6, 1.1e-6, 2.3e-6])
@@ -47,9 +46,20 @@ class Caster:
 
     def crossings(self, origins: Array, directions: Array, limits: Array, among: Array) -> Crossings:
         """Where each ray first meets each instance on its way."""
+        return self._crossings(self._broad_phase(origins, directions, limits, among))
+
+    def crossings_from_within(self, origins: Array, directions: Array, among: Array) -> Crossings:
+        """The same, of only the instances in whose boxes a ray starts."""
+        at_origins = self._broad_phase(origins, directions, np.full(len(origins), _AT_THE_START), among)
+        return self._crossings(
+            each._replace(leave=_slab_test(each.origins, each.directions, self.geometry.halves[each.instances])[1])
+            for each in at_origins
+        )
+
+    def _crossings(self, all_candidates: Iterator[_Candidates]) -> Crossings:
         no_indices = np.empty(0, dtype=int)
         parts = [Crossings(rays=no_indices, instances=no_indices, distances=np.empty(0), triangles=no_indices)]
-        for candidates in self._broad_phase(origins, directions, limits, among):
+        for candidates in all_candidates:
             distances, triangles = self._narrow_phase(candidates, np.arange(len(candidates.rays)))
             hit = triangles != NO_TRIANGLE
             parts.append(Crossings(candidates.rays[hit], candidates.instances[hit], distances[hit], triangles[hit]))
@@ -79,7 +89,7 @@ class Caster:
     def blockers(self, starts: Array, ends: Array, among: Array, owners: Owners | None = None) -> Array:
         lengths = length(ends - starts)
         directions = (ends - starts) / np.maximum(lengths, 1e-300)[:, None]
-        instances, _ = self.nearest(starts, directions, lengths * (1 - _STOP_SHORT), among, owners)
+        instances, _ = self.nearest(starts, directions, lengths * (1 - STOP_SHORT), among, owners)
         return instances
 
     def _broad_phase(

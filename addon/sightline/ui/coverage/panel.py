@@ -7,7 +7,7 @@ from bpy.types import Context, Object, UILayout
 from ...api.coverage_maps import stored_floor
 from ...core.coverage.bands import DORI_NAMES, Band
 from ...core.coverage.blind_spots import BlindSpot
-from ...core.coverage.survey import Contribution
+from ...core.coverage.result import Contribution
 from ...core.jobs.errors import SightlineError
 from ...scene import settings
 from ...scene.sight.fingerprint import OUT_OF_DATE

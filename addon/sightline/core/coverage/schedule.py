@@ -1,0 +1,83 @@
+"""A camera as an installer reads it: how high it hangs, where it points, and what lens it has."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..camera.lenses import Orthographic
+from ..camera.model import FLIP, Camera, angle_between
+from ..numerics.arrays import Array, length
+from ..rays.geometry import Geometry
+from ..rays.nearby import box_gaps, probe
+from ..rays.plane import UP
+
+_STEEPEST = 1e-4  # with less of the view's axis in plan, the top of the picture gives the heading
+_ROW_SAMPLES = 65
+
+
+@dataclass(frozen=True)
+class Installation:
+    mount_height: float  # above the floor under it
+    pan_deg: float  # clockwise from north, which is +Y
+    tilt_deg: float  # down from level
+    fov_deg: float  # across the picture; 0 for an orthographic camera
+    focal_mm: float | None  # only where it was given with its sensor
+    resolution: tuple[int, int]
+
+
+def installation_of(camera: Camera, floor: Geometry, focal_mm: float | None) -> Installation:
+    pan, tilt = pan_and_tilt(camera)
+    return Installation(
+        mount_height=height_above(floor, camera.eye),
+        pan_deg=round(math.degrees(pan), 3) % 360,
+        tilt_deg=round(math.degrees(tilt), 3) + 0.0,
+        fov_deg=round(math.degrees(horizontal_angle(camera)), 3),
+        focal_mm=focal_mm,
+        resolution=camera.size,
+    )
+
+
+def pan_and_tilt(camera: Camera) -> tuple[float, float]:
+    forward = camera.forward
+    level = float(length(forward[:2]))
+    east, north, _ = forward if level > _STEEPEST else camera.pose[:3, 1] * np.sign(forward[2])
+    return math.atan2(east, north), math.atan2(-forward[2], level)
+
+
+def aimed_pose(eye: Array, pan: float, tilt: float) -> Array:
+    """The pose of an upright camera."""
+    heading = np.array([math.sin(pan), math.cos(pan), 0])
+    right = np.cross(heading, UP)
+    forward = heading * math.cos(tilt) - UP * math.sin(tilt)
+    pose = np.eye(4)
+    pose[:3] = np.column_stack([right, np.cross(forward, right), forward, eye])
+    return pose
+
+
+def object_matrix(pose: Array) -> Array:
+    return np.asarray(pose @ FLIP)
+
+
+def horizontal_angle(camera: Camera) -> float:
+    """Summed along the picture's middle row, so that it may pass half a turn."""
+    if isinstance(camera.lens, Orthographic):
+        return 0.0
+    width, height = camera.size
+    _, rays = camera.lens.rays(np.linspace((0, height / 2), (width, height / 2), _ROW_SAMPLES))
+    return float(np.nansum([angle_between(first, second) for first, second in itertools.pairwise(rays)]))
+
+
+def height_above(floor: Geometry, eye: Array) -> float:
+    """Beside the floor, as on an outer wall, it counts from the top of the nearest part that is lower."""
+    if not len(floor):
+        return float(eye[2])
+    tops = (floor.middles + floor.reaches)[:, 2]
+    bottoms = (floor.middles - floor.reaches)[:, 2]
+    reach = (0, 0, max(eye[2] - bottoms.min(), 0))
+    drops = [found.distances[0] for found in probe(floor, np.ones(len(floor), dtype=bool), eye, -UP[None], reach)]
+    if min(drops, default=math.inf) < math.inf:
+        return float(min(drops))
+    nearest = np.lexsort((length(box_gaps(floor, eye)), bottoms > eye[2]))[0]
+    return float(eye[2] - (tops if tops[nearest] <= eye[2] else bottoms)[nearest])
