@@ -38,6 +38,7 @@ from .masking import masks, set_see_through
 from .matching import export_camera, import_fspy, solve_camera, use_photo
 from .measuring import measure, rectify
 from .picking import pick, project
+from .planning import add_camera, add_zone
 from .sites import set_site_origin, site_origin
 from .together import locate, solve_together
 from .tracking import correct_track, track_board
@@ -70,9 +71,11 @@ __all__ = [
     "Unwatched",
     "ViewArea",
     "Watch",
+    "add_camera",
     "add_heat_map",
     "add_marker",
     "add_sun",
+    "add_zone",
     "check_composite",
     "check_guards",
     "correct_track",

@@ -13,7 +13,7 @@ from ..rays.plane import UP
 from ..rays.scanlines import Triangles, scan
 from ..rays.sides import is_from_behind
 from ..rays.soups import Soup
-from ..visibility.occluders import Occluders
+from ..visibility.occluders import TRIANGLES_PER_RAY, Occluders
 from .cells import Cells
 
 STANDING_METERS = 1.8  # under less, as under a desk, nobody stands; under more, as under a canopy, people do
@@ -46,13 +46,14 @@ class Enclosures(NamedTuple):
     is_narrow: Array
 
 
-def find_open_floor(cells: Cells, feet: Array, occluders: Occluders, *, rooms: Array, meters: float) -> Work[OpenFloor]:
+def find_open_floor(cells: Cells, feet: Array, caster: RayCaster, *, among: Array, rooms: Array, meters: float) -> Work[OpenFloor]:
     """`feet` are a hair above the cells. The instances under the mask `rooms` are known to be no obstacles."""
+    occluders = Occluders(caster, among, lines=len(feet), per_line=TRIANGLES_PER_RAY)
     overhead = yield from between(0, 0.8, _overhead(cells, feet, occluders))
     is_open = np.ones(len(feet), dtype=bool)
     is_open[overhead.cells[overhead.heights < STANDING_METERS / meters]] = False
 
-    inside_cells, instances = _inside(overhead, is_open, feet, occluders.caster, meters)
+    inside_cells, instances = _inside(overhead, is_open, feet, caster, meters)
     places = cells.places
     most_of_plan = _SHELL_SHARE * np.count_nonzero(cells.indices[:, 2] == 0)
     rooms = rooms.copy()

@@ -44,7 +44,7 @@ def sight_points(cells: Cells, height: float) -> tuple[Array, Array]:
 
 def look_at(view: View, occluders: Occluders, *, points: Array, aims: Array, obstacles: Array) -> Work[Sight]:
     is_seen = view.in_view(points) & view.in_range(points)
-    blockers, _ = yield from occluders.first_hits(view, aims[is_seen], obstacles)
+    blockers = yield from occluders.blockers(view, aims[is_seen], obstacles)
     is_seen[is_seen] = blockers == NO_INSTANCE
     return Sight(np.packbits(is_seen), np.flatnonzero(np.bincount(blockers[blockers != NO_INSTANCE])))
 
@@ -60,7 +60,7 @@ def sum_up(
     levels: tuple[float, float] | None,
     meters_per_unit: float,
 ) -> Coverage:
-    points, _ = sight_points(cells, height)
+    points = cells.centres + np.array([0, 0, height])
     count = np.zeros(len(points), dtype=np.int32)
     density = np.zeros(len(points))
     for camera, sight in zip(cameras.values(), sights):

@@ -20,6 +20,8 @@ CALIBRATION_BYTES = 5_000_000  # as text; YAML takes seconds for each megabyte
 FRAMES = 100_000
 DATASET_FRAMES = 1_000_000
 SIGHTINGS = 10_000_000  # frames times targets
+CAMERA_PIXELS = 1_000_000_000  # of a datasheet
+PROPOSED_CAMERAS = 500
 CELLS = 4_000_000  # of a coverage map
 COORDINATE = 1e9  # and any other number
 

@@ -81,7 +81,7 @@ class Code(StrEnum):
     # Planning cameras
     EMPTY_ZONE = auto()
     SHARE_NOT_REACHED = auto()
-    FEWER_CAMERAS = auto()
+    SPARE_CAMERAS = auto()
     # Datasets
     SEVERAL_IN_ONE = auto()
     NAME_TAKEN = auto()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from .work import Work
+from .work import Work, finish
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -27,3 +27,21 @@ def in_threads(job: Callable[[_Item], _Result], items: Sequence[_Item]) -> Work[
                 results += pool.map(job, in_round)
         yield len(results) / len(items)
     return results
+
+
+def side_by_side(works: Sequence[Work[_Result]]) -> Work[list[_Result]]:
+    """The results, in order. A few take a step at once, so none of them may touch Blender's data."""
+    results: dict[int, _Result] = {}
+    progress = [0.0] * len(works)
+
+    def take_step(index: int) -> None:
+        try:
+            progress[index] = next(works[index])
+        except StopIteration as done:
+            progress[index] = 1.0
+            results[index] = done.value
+
+    while running := [index for index in range(len(works)) if index not in results][:_THREADS]:
+        finish(in_threads(take_step, running))
+        yield sum(progress) / len(works)
+    return [results[index] for index in range(len(works))]

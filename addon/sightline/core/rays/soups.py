@@ -28,6 +28,14 @@ class Soup(NamedTuple):
             instances=np.concatenate([part.instances for part in parts]),
         )
 
+    def only(self, triangles: Array) -> "Soup":
+        return Soup(self.vertices, self.corners.take(triangles, axis=1), self.instances.take(triangles))
+
+    def faces(self, eye: Array) -> Array:
+        """For each triangle, whether its front is toward the eye."""
+        a, b, c = (self.vertices.T - eye)[self.corners]
+        return np.asarray(np.einsum("ni,ni->n", np.cross(a, b), c) < 0)
+
 
 def soups_of(geometry: Geometry, instances: Array) -> list[Soup]:
     instances = instances[np.argsort(geometry.shape_of[instances], kind="stable")]

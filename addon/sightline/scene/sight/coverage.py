@@ -13,7 +13,8 @@ from ...core.coverage.schedule import installation_of
 from ...core.coverage.survey import sum_up
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice, some_of
-from ...core.jobs.work import Work, between, step
+from ...core.jobs.threads import side_by_side
+from ...core.jobs.work import Work, between
 from ...core.numerics.arrays import Array
 from ...core.rays.geometry import Geometry
 from .. import site
@@ -96,10 +97,8 @@ def cover(cameras: Sequence[Object], ground: Ground, zones: Sequence[Object] = (
 
     yield from between(0, LAYING_SHARE, survey.lay())
     open_floor = yield from between(LAYING_SHARE, 2 * LAYING_SHARE, survey.open_floor())
-    sights = []
-    for index, (view, each) in enumerate(zip(full_views.values(), outlooks)):
-        looking = step(survey.sight(view, each.obstacles, ground.height), index, len(cameras))
-        sights.append((yield from between(2 * LAYING_SHARE, 1, looking)))
+    looking = [survey.sight(view, each.obstacles, ground.height) for view, each in zip(full_views.values(), outlooks)]
+    sights = yield from between(2 * LAYING_SHARE, 1, side_by_side(looking))
     survey.keep()
 
     coverage = sum_up(

@@ -59,6 +59,7 @@ class FloorSurvey:
         self._among = among
         self._eyes = eyes
         self._used: dict[Hashable, Any] = {}
+        self._points: dict[float, tuple[Array, Array]] = {}
         # Instances come in another order from one reading of the scene to the next, so what is kept goes by rank.
         rows = instance_rows(caster.geometry, among)
         order = np.lexsort(rows.T)
@@ -82,8 +83,8 @@ class FloorSurvey:
         rooms = rooms_with(np.reshape(self._eyes, (-1, 3)), self._caster, self._among, meters)
 
         def find() -> Work[OpenFloor]:
-            _, feet = sight_points(self.cells, 0)
-            found = yield from find_open_floor(self.cells, feet, self.occluders, rooms=rooms, meters=meters)
+            _, feet = self._sight_points(0)
+            found = yield from find_open_floor(self.cells, feet, self._caster, among=self._among, rooms=rooms, meters=meters)
             return found._replace(rooms=found.rooms[self._by_rank])
 
         kept = yield from self._part((self._cells_key, self._obstacles_key, _digest(rooms[self._by_rank])), find)
@@ -93,7 +94,7 @@ class FloorSurvey:
 
     def sight(self, camera: Camera, obstacles: Array, height: float) -> Work[Sight]:
         def look() -> Work[Sight]:
-            points, aims = sight_points(self.cells, height)
+            points, aims = self._sight_points(height)
             found = yield from look_at(camera, self.occluders, points=points, aims=aims, obstacles=obstacles)
             return found._replace(blockers=np.flatnonzero(np.isin(self._by_rank, found.blockers)))
 
@@ -108,6 +109,11 @@ class FloorSurvey:
         _handlers.install()
         forget()
         _kept.update(self._used)
+
+    def _sight_points(self, height: float) -> tuple[Array, Array]:
+        if height not in self._points:
+            self._points[height] = sight_points(self.cells, height)
+        return self._points[height]
 
     def _part(self, key: Hashable, make: Callable[[], Work[_Part]]) -> Work[_Part]:
         part: _Part = _kept[key] if key in _kept else (yield from make())
