@@ -23,6 +23,7 @@ NAMES = (
     "scaling",
     "markers",
     "coverage",
+    "proposals",
 )
 
 chosen = sys.argv[1:] or NAMES

@@ -24,6 +24,7 @@ from ..scene.photos.solution import Solution
 from ..scene.picking import Hit
 from ..scene.sight.guards import Unwatched, Watch
 from ..scene.sight.masks import Masks
+from ..scene.sight.suggesting import Proposal
 from ..scene.sight.timeline import Timeline
 from ..scene.sight.visibility import Report, Sighting
 from ..scene.together.locating import Located
@@ -40,6 +41,7 @@ from .measuring import measure, rectify
 from .picking import pick, project
 from .planning import add_camera, add_zone
 from .sites import set_site_origin, site_origin
+from .suggesting import suggest_cameras
 from .together import locate, solve_together
 from .tracking import correct_track, track_board
 from .view_areas import view_area
@@ -61,6 +63,7 @@ __all__ = [
     "Measurement",
     "Notice",
     "PerspectiveField",
+    "Proposal",
     "Report",
     "Sighting",
     "SightlineError",
@@ -104,6 +107,7 @@ __all__ = [
     "site_origin",
     "solve_camera",
     "solve_together",
+    "suggest_cameras",
     "track_board",
     "use_photo",
     "view_area",

@@ -96,6 +96,11 @@ def at_full_size(obj: Object, camera: Camera) -> Camera:
     return camera.resized((max(round(width), 1), max(round(height), 1)))
 
 
+def own_picture(obj: Object) -> Camera:
+    """As it would be with its full resolution as its own."""
+    return read_camera(obj, at_full_size(obj, read_camera(obj)).size)
+
+
 def stated_focal_mm(obj: Object) -> float | None:
     """None with Blender's default sensor, for which it says nothing of a real lens."""
     data = camera_data(obj)

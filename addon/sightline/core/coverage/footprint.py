@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,11 @@ import numpy as np
 from ..camera.model import Camera
 from ..numerics.arrays import Array, length
 from ..rays.casting import RayCaster
-from .schedule import pan_and_tilt
+from .schedule import pan_and_tilt, picture_rays
 
 _HEADINGS = 121
 _RADII = np.append(0, np.geomspace(1e-3, 1, 96))  # as shares of the farthest reach
 _HALVINGS = 8  # of the step between two of those
-_PICTURE_SAMPLES = 17  # along each side
 
 
 class Footprint(NamedTuple):
@@ -45,9 +45,7 @@ def band_distances(camera: Camera, densities: Sequence[float]) -> Array:
 
 def footprint(camera: Camera, level: float, densities: Sequence[float]) -> Footprint:
     """On the ground at the height `level`. The densities rise, and are in pixels for each unit of length."""
-    shares = np.linspace(1e-6, 1 - 1e-6, _PICTURE_SAMPLES)
-    _, rays = camera.rays(np.stack(np.meshgrid(shares, shares), axis=-1).reshape(-1, 2) * camera.size)
-    rays = rays[np.isfinite(rays).all(axis=1)]
+    rays = picture_rays(camera)
     reach = min(float((camera.density(camera.eye + rays)).max()) / densities[0], 2 * camera.far) * 1.05
     center = np.append(camera.eye[:2], level)
     headings = _headings(camera, rays)
@@ -59,9 +57,8 @@ def footprint(camera: Camera, level: float, densities: Sequence[float]) -> Footp
 
     radii = _RADII * reach
     tried = np.repeat(radii[:, None], len(headings), axis=1)
-    near = _last_true(lambda each: meets(each, densities[0]), tried[::-1])
-    far = np.array([_last_true(lambda each, least=density: meets(each, least), tried) for density in densities])  # type: ignore[misc]
-    near = _filled(near)
+    near = _filled(_last_true(partial(meets, density=densities[0]), tried[::-1]))
+    far = np.array([_last_true(partial(meets, density=density), tried) for density in densities])
     return Footprint(center, headings, near, np.fmax(far, near))
 
 
@@ -71,7 +68,8 @@ def _headings(camera: Camera, rays: Array) -> Array:
     downward = rays[rays[:, 2] < 0.1] if (rays[:, 2] < 0.1).any() else rays
     turns = (np.arctan2(downward[:, 0], downward[:, 1]) - pan + math.pi) % math.tau - math.pi
     is_all_around = np.ptp(turns) > 1.75 * math.pi or length(downward[:, :2]).min() < 1e-3
-    angles = pan + np.linspace(*((-math.pi, math.pi) if is_all_around else (turns.min(), turns.max())), _HEADINGS)
+    first, last = (-math.pi, math.pi) if is_all_around else (turns.min(), turns.max())
+    angles = pan + np.linspace(first, last, _HEADINGS)
     return np.column_stack([np.sin(angles), np.cos(angles), np.zeros(_HEADINGS)])
 
 

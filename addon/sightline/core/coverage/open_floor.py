@@ -46,7 +46,9 @@ class Enclosures(NamedTuple):
     is_narrow: Array
 
 
-def find_open_floor(cells: Cells, feet: Array, caster: RayCaster, *, among: Array, rooms: Array, meters: float) -> Work[OpenFloor]:
+def find_open_floor(
+    cells: Cells, feet: Array, caster: RayCaster, *, among: Array, rooms: Array, meters: float
+) -> Work[OpenFloor]:
     """`feet` are a hair above the cells. The instances under the mask `rooms` are known to be no obstacles."""
     occluders = Occluders(caster, among, lines=len(feet), per_line=TRIANGLES_PER_RAY)
     overhead = yield from between(0, 0.8, _overhead(cells, feet, occluders))

@@ -53,7 +53,7 @@ class _Frame:
 
     @classmethod
     def around(cls, coverage: Coverage) -> "_Frame":
-        places = np.concatenate([coverage.points[:, :2], [camera.location[:2] for camera in coverage.cameras]])
+        places = np.vstack([coverage.points, *(camera.location for camera in coverage.cameras)])[:, :2]
         low = places.min(axis=0) - coverage.cell / 2
         high = places.max(axis=0) + coverage.cell / 2
         scale = _PLAN_SIDE / (high - low).max()

@@ -15,6 +15,7 @@ from ..rays.plane import UP
 
 _STEEPEST = 1e-4  # with less of the view's axis in plan, the top of the picture gives the heading
 _ROW_SAMPLES = 65
+_PICTURE_SAMPLES = 33  # along each side
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,14 @@ def horizontal_angle(camera: Camera) -> float:
     width, height = camera.size
     _, rays = camera.lens.rays(np.linspace((0, height / 2), (width, height / 2), _ROW_SAMPLES))
     return float(np.nansum([angle_between(first, second) for first, second in itertools.pairwise(rays)]))
+
+
+def picture_rays(camera: Camera) -> Array:
+    """Directions all over its picture, with straight up and down where it shows those."""
+    shares = np.linspace(1e-6, 1 - 1e-6, _PICTURE_SAMPLES)
+    _, rays = camera.rays(np.stack(np.meshgrid(shares, shares), axis=-1).reshape(-1, 2) * camera.size)
+    poles = np.array([UP, -UP])
+    return np.concatenate([rays[np.isfinite(rays).all(axis=1)], poles[camera.in_view(camera.eye + poles)]])
 
 
 def height_above(floor: Geometry, eye: Array) -> float:

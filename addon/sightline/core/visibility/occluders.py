@@ -145,7 +145,9 @@ class Occluders:
         grid = SightGrid(lines.eye, lines.ends)
         limits = shares + lines.near_shares
         none = np.empty(0, dtype=int)
-        found = [hits.where(hits.depths < limits[hits.starts]) for soup in self._boxes for hits in grid.hits(soup, boxed)]
+        found = [
+            hits.where(hits.depths < limits[hits.starts]) for soup in self._boxes for hits in grid.hits(soup, boxed)
+        ]
         return (
             np.concatenate([none, *(hits.starts for hits in found)]),
             np.concatenate([none, *(hits.owners for hits in found)]),

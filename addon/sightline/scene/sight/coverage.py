@@ -23,7 +23,7 @@ from ..objects import meters_per_unit
 from ..surfaces.cache import snapshot
 from ..surfaces.caveats import Cause
 from ..surfaces.rendered import as_rendered
-from ..surfaces.see_through import seen_through
+from ..surfaces.see_through import Passed, seen_through
 from ..surfaces.snapshot import Snapshot
 from .fingerprint import camera_digests, fingerprint
 from .floor_surveys import FloorGrid, FloorSurvey
@@ -92,7 +92,7 @@ def cover(cameras: Sequence[Object], ground: Ground, zones: Sequence[Object] = (
     ]
     made_from = fingerprint(surfaces, digests, ground.floor, see_through=ground.see_through)
     origin = site.origin()
-    seen_surfaces = outlooks[0].surfaces
+    seen_surfaces = scene.surfaces if isinstance(scene, Passed) else scene
     survey = FloorSurvey(grid, seen_surfaces.caster, ground.in_the_way(seen_surfaces), [view.eye for view in pictures])
 
     yield from between(0, LAYING_SHARE, survey.lay())
@@ -111,7 +111,8 @@ def cover(cameras: Sequence[Object], ground: Ground, zones: Sequence[Object] = (
         levels=grid.levels,
         meters_per_unit=grid.meters,
     )
-    warnings += outlooks[0].material_warnings(np.unique(np.concatenate([sight.blockers for sight in sights])))
+    if outlooks:
+        warnings += outlooks[0].material_warnings(np.unique(np.concatenate([sight.blockers for sight in sights])))
     warnings += _blind_camera_warnings(coverage, grid.levels, warnings)
     return with_zones(replace(coverage, warnings=tuple(warnings), fingerprint=made_from), boxes).shifted(origin)
 

@@ -66,9 +66,10 @@ class FloorSurvey:
         self._by_rank = np.flatnonzero(among)[order]
         self._obstacles_key = _digest(rows[order])
 
-    def lay(self) -> Work[None]:
+    def lay(self, also_from: Sequence[Array] = ()) -> Work[None]:
+        """A floor that is closed around an eye is a room, and is mapped inside."""
         grid = self._grid
-        rooms = grid.rooms(self._eyes)
+        rooms = grid.rooms([*self._eyes, *also_from])
         everything = np.ones(len(grid.floor), dtype=bool)
         rows = np.column_stack([instance_rows(grid.floor, everything), np.isin(np.arange(len(grid.floor)), [*rooms])])
         self._cells_key = (_digest(rows[np.lexsort(rows.T)]), grid.cell_size, grid.meters, grid.levels)
@@ -84,7 +85,9 @@ class FloorSurvey:
 
         def find() -> Work[OpenFloor]:
             _, feet = self._sight_points(0)
-            found = yield from find_open_floor(self.cells, feet, self._caster, among=self._among, rooms=rooms, meters=meters)
+            found = yield from find_open_floor(
+                self.cells, feet, self._caster, among=self._among, rooms=rooms, meters=meters
+            )
             return found._replace(rooms=found.rooms[self._by_rank])
 
         kept = yield from self._part((self._cells_key, self._obstacles_key, _digest(rooms[self._by_rank])), find)

@@ -1,0 +1,180 @@
+"""The most floor for a number of cameras, or the fewest cameras for a share. Answers count on every cell."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...camera.model import Camera
+from ...jobs import limits
+from ...jobs.work import Work, between, finish
+from ...numerics.arrays import Array, length
+from ...rays.casting import NO_INSTANCE
+from .aims import Aim
+from .planner import Planner, Site
+
+# More samples fit the plan to the floor and less to the samples, and take longer.
+_SAMPLES_PER_CAMERA = 400
+_FEWEST_SAMPLES = 3000
+_MOST_SAMPLES = 40_000
+_FILLED_SHARE = 0.3  # of the sector that a camera could reach, about this much is floor that no other has
+_R2 = np.array([0.7548776662, 0.5698402910])  # Roberts' low-discrepancy sequence, which dithers a grid evenly
+_SAMPLING_ERROR = 0.004
+_SLIVERS = 0.002  # of the floor: where a share is out of reach, no camera is spent on less
+_MOP_UPS = 3
+
+
+class Wanted(NamedTuple):
+    """The cells that are still to be seen."""
+
+    points: Array
+    ends: Array  # of the lines of sight to them
+    indices: Array  # their columns and rows
+    cell_area: float
+
+
+class Shortfall(NamedTuple):
+    """Numbers of wanted cells."""
+
+    too_far: float
+    hidden: float
+
+
+class Search:
+    def __init__(self, site: Site, wanted: Wanted, density: float) -> None:
+        self._site = site
+        self._wanted = wanted
+        self._density = density
+        self._shown: dict[Aim, Array] = {}
+        self.shortfall = Shortfall(0, 0)
+
+    def camera(self, aim: Aim) -> Camera:
+        aiming = self._site.aiming
+        return aiming.camera(self._site.mounts.eyes[aim.mount], aim.tilt * aiming.tilt_step, aim.pan)
+
+    def counts(self, aims: Sequence[Aim]) -> Array:
+        """How many of them show each cell."""
+        counts = np.zeros(len(self._wanted.points), dtype=int)
+        for aim in aims:
+            if aim not in self._shown:
+                self._shown[aim] = self._cells_shown(self.camera(aim))
+            counts[self._shown[aim]] += 1
+        return counts
+
+    def most(self, count: int) -> Work[list[Aim]]:
+        """Fewer than `count` if more would show nothing new."""
+        planner = self._planner(self.counts([]) == 0, count)
+        if planner is None or not (yield from between(0, 0.3, self._survey(planner))):
+            return []
+        layout = planner.layout()
+        while len(layout.aims) < count and layout.add_best():
+            yield 0.3
+        aims = yield from between(0.3, 0.95, planner.improve(layout.aims))
+        return (yield from between(0.95, 1, self._mop_up(aims, math.inf, count)))
+
+    def second_views(self, aims: Sequence[Aim], count: int) -> Work[list[Aim]]:
+        """More aims, up to `count` in all, on the cells that the fewest show."""
+        aims = list(aims)
+        for least in range(2, count + 1):
+            planner = self._planner(self.counts(aims) < least, count - len(aims)) if len(aims) < count else None
+            if planner is not None and (yield from _quietly(planner.survey([aim.mount for aim in aims]))):
+                layout = planner.layout()
+                while len(aims) + len(layout.aims) < count and layout.add_best():
+                    yield 0
+                aims += layout.aims
+        return aims
+
+    def fewest(self, needed: int, sliver: float) -> Work[list[Aim]]:
+        """That show `needed` cells, or else all that they can but for `sliver` times `_SLIVERS`."""
+        planner = self._planner(self.counts([]) == 0, 0) if needed > 0 else None
+        if planner is None or not (yield from between(0, 0.2, self._survey(planner))):
+            return []
+        layout = planner.layout()
+        per_cell = len(layout.counts) / len(self._wanted.points)
+        while len(layout.aims) < limits.PROPOSED_CAMERAS and layout.add_best():
+            if layout.score >= needed * per_cell and self._score(layout.aims) >= needed:
+                break
+            yield 0.2
+        best = yield from between(0.2, 0.25, self._mop_up(layout.aims, needed, limits.PROPOSED_CAMERAS))
+        if self._score(best) < needed:
+            needed = max(math.ceil(self._score(best) - _SLIVERS * sliver), 1)
+
+        enough = needed * per_cell + _SAMPLING_ERROR * len(layout.counts)
+        trying = layout.aims
+        for attempt in itertools.count():
+            best = self._without_spares(best, needed)
+            layout = planner.layout(trying)
+            while len(layout.aims) >= len(best):
+                layout.remove(int(np.argmin(layout.alone_counts())))
+            if not layout.aims:
+                break
+            stretch = 1 - 0.75 * 0.7 ** np.array([attempt, attempt + 1])
+            trying = yield from between(stretch[0], stretch[1], planner.improve(layout.aims, enough))
+            if self._score(trying) < needed:
+                break
+            best = trying = self._without_spares(trying, needed)
+        return best
+
+    def _survey(self, planner: Planner) -> Work[bool]:
+        shows_any = yield from planner.survey()
+        can_show = planner.choices.can_show if shows_any else np.zeros_like(planner.is_near)
+        cells = len(self._wanted.points)
+        self.shortfall = Shortfall(cells * np.mean(~planner.is_near), cells * np.mean(planner.is_near & ~can_show))
+        return shows_any
+
+    def _mop_up(self, aims: Sequence[Aim], needed: float, most: int) -> Work[list[Aim]]:
+        """More aims, for the cells between the samples."""
+        aims = list(aims)
+        for _ in range(_MOP_UPS):
+            is_done = len(aims) >= most or self._score(aims) >= needed
+            planner = None if is_done else self._planner(self.counts(aims) == 0, 0)
+            if planner is None or not (yield from _quietly(planner.survey())):
+                break
+            layout = planner.layout()
+            before = self._score(aims)
+            while len(aims) < most and self._score(aims) < needed and layout.add_best():
+                if self._score([*aims, layout.aims[-1]]) > self._score(aims):
+                    aims.append(layout.aims[-1])
+                yield 0
+            if self._score(aims) - before < _SLIVERS * before and needed - self._score(aims) > _SLIVERS * before:
+                break
+        return aims
+
+    def _without_spares(self, aims: Sequence[Aim], needed: int) -> list[Aim]:
+        aims = list(aims)
+        while True:
+            counts = self.counts(aims)
+            alone = [np.count_nonzero(counts[self._shown[aim]] == 1) for aim in aims]
+            if np.count_nonzero(counts) - min(alone) < needed:
+                return aims
+            del aims[int(np.argmin(alone))]
+
+    def _score(self, aims: Sequence[Aim]) -> int:
+        return int(np.count_nonzero(self.counts(aims)))
+
+    def _planner(self, which: Array, cameras: int) -> Planner | None:
+        """For a sample of the cells under a mask, unless it has none."""
+        wanted, aiming = self._wanted, self._site.aiming
+        cells = np.flatnonzero(which)
+        if not len(cells):
+            return None
+        sector = aiming.width / 2 * aiming.reach**2
+        expected = max(cameras, len(cells) * wanted.cell_area / (_FILLED_SHARE * sector))
+        samples = np.clip(_SAMPLES_PER_CAMERA * expected, _FEWEST_SAMPLES, _MOST_SAMPLES)
+        dither = (wanted.indices[cells] @ _R2 + self._site.rng.random()) % 1
+        cells = cells[dither < samples / len(cells)]
+        return Planner(self._site, wanted.points[cells], wanted.ends[cells])
+
+    def _cells_shown(self, camera: Camera) -> Array:
+        wanted, occluders = self._wanted, self._site.occluders
+        cells = np.flatnonzero(length(wanted.points - camera.eye) <= self._site.aiming.reach * 1.01)
+        cells = cells[camera.in_view(wanted.points[cells]) & camera.in_range(wanted.points[cells])]
+        cells = cells[camera.density(wanted.points[cells]) >= self._density]
+        return np.asarray(cells[finish(occluders.blockers(camera, wanted.ends[cells], occluders.among)) == NO_INSTANCE])
+
+
+def _quietly(work: Work[bool]) -> Work[bool]:
+    """With its pauses, and without its progress."""
+    return between(0, 1e-9, work)
