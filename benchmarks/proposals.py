@@ -15,6 +15,7 @@ from .timing import compare, show
 
 MOUNT_HEIGHT = 2.7
 BRACKET = 0.2
+TIME_LIMIT = 900
 PANS = range(0, 360, 15)
 TILTS = (15, 30, 45, 60)
 
@@ -54,9 +55,12 @@ def exact_optimum(plan):
         optimize.LinearConstraint(is_candidate.astype(float), ub=plan.count),
     ]
     start = time.perf_counter()
-    found = optimize.milp(-1.0 * ~is_candidate, constraints=constraints, integrality=is_candidate, bounds=(0, 1))
+    options = {"time_limit": TIME_LIMIT}
+    found = optimize.milp(
+        -1.0 * ~is_candidate, constraints=constraints, integrality=is_candidate, bounds=(0, 1), options=options
+    )
     taken = time.perf_counter() - start
-    assert found.success
+    assert found.success, f"milp proved no optimum for the {plan.name} in {TIME_LIMIT} s"
     return [poses[index] for index in kept[found.x[:candidates] > 0.5]], -found.fun / len(cells), taken
 
 

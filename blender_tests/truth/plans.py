@@ -110,7 +110,7 @@ OFFICE = Plan(
         *along_x(9, (20, 24)),
         *pillars((6, 12), (4.5,)),
     ),
-    count=8,
+    count=7,
 )
 PLANS = (
     OFFICE,

@@ -29,7 +29,8 @@ from ..scene.sight.timeline import Timeline
 from ..scene.sight.visibility import Report, Sighting
 from ..scene.together.locating import Located
 from .compositing import add_sun, check_composite, project_photo, set_up_composite
-from .coverage_maps import add_heat_map, coverage, export_coverage
+from .coverage_exports import export_coverage, export_schedule
+from .coverage_maps import add_heat_map, coverage
 from .datasets import Dataset, export_dataset, merge_datasets
 from .finding import find_boards, match_photo
 from .guarding import check_guards
@@ -87,6 +88,7 @@ __all__ = [
     "export_coverage",
     "export_dataset",
     "export_markers",
+    "export_schedule",
     "export_visibility",
     "find_boards",
     "import_fspy",

@@ -3,32 +3,25 @@
 import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 from bpy.types import Collection, Object
 
-from ..core.coverage.bands import DEFAULT_COLOR_BY, DORI, Banding, ColorBy, checked_thresholds
+from ..core.coverage.bands import ColorBy, checked_thresholds
 from ..core.coverage.cells import DEFAULT_CELL_SIZE
-from ..core.coverage.plan import DEFAULT_TITLE
 from ..core.coverage.result import DEFAULT_COUNT, DEFAULT_DENSITY, Coverage
 from ..core.coverage.survey import DEFAULT_HEIGHT
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
-from ..core.jobs.notices import Notice
 from ..core.jobs.requests import Checked, flag, one_of, optional
 from ..core.jobs.work import Work, finish
-from ..formats.coverage_report import write_coverage_csv, write_coverage_json
-from ..formats.files import FilePath, check_writable
 from ..scene import lifetime, settings, site
 from ..scene.cameras import checked_camera
-from ..scene.objects import Objects, checked_objects, file_path, if_in_scene
+from ..scene.objects import Objects, checked_objects, if_in_scene
 from ..scene.settings.zones import zone_density
 from ..scene.sight import heat_map
 from ..scene.sight.coverage import Ground, cover
-from ..scene.sight.fingerprint import OUT_OF_DATE, is_out_of_date
 from ..scene.sight.observers import cameras_in, chosen_cameras
-from ..scene.sight.plan_picture import save_plan
 from ..scene.sight.zones import scene_zones
 from .observing import object_tuple
 
@@ -161,7 +154,7 @@ def coverage(
     return finish(run_coverage(request))
 
 
-def _checked_coverage(result: Any, _label: str) -> Coverage:
+def checked_coverage(result: Any, _label: str) -> Coverage:
     if not isinstance(result, Coverage):
         raise SightlineError(f"Give what api.coverage returned, not {reprlib.repr(result)}")
     return result
@@ -169,7 +162,7 @@ def _checked_coverage(result: Any, _label: str) -> Coverage:
 
 @dataclass(frozen=True, kw_only=True)
 class HeatMapRequest:
-    result: Checked[Coverage] = Checked(_checked_coverage, "The result")
+    result: Checked[Coverage] = Checked(checked_coverage, "The result")
     # None leaves the scene's setting as it is.
     color_by: Checked[ColorBy | None] = optional(one_of(ColorBy), "color_by")
     thresholds: Checked[tuple[float, ...] | None] = optional(checked_thresholds, "The thresholds")
@@ -189,50 +182,3 @@ def run_heat_map(request: HeatMapRequest) -> Object:
 def add_heat_map(result: Coverage) -> Object:
     """Show coverage as a mesh, in place of the scene's earlier one."""
     return run_heat_map(HeatMapRequest(result=result))
-
-
-def checked_export_path(value: Any, _label: str = "") -> Path:
-    path = file_path(value)
-    check_writable(path, (".png", ".json", ".csv"))
-    return path
-
-
-@dataclass(frozen=True, kw_only=True)
-class CoverageExportRequest:
-    result: Checked[Coverage] = Checked(_checked_coverage, "The result")
-    path: Checked[Path] = Checked(checked_export_path, "The path")
-    color_by: Checked[ColorBy] = Checked(one_of(ColorBy), "color_by", default=DEFAULT_COLOR_BY)
-    thresholds: Checked[tuple[float, ...]] = Checked(checked_thresholds, "The thresholds", default=DORI)
-    title: Checked[str] = Checked(lambda value, _label: str(value), "The title", default=DEFAULT_TITLE)
-    bom: Checked[bool] = flag()
-
-
-def run_coverage_export(request: CoverageExportRequest) -> tuple[Notice, ...]:
-    """Returns a warning if the map is out of date, which the plan and the JSON carry too."""
-    warnings = (OUT_OF_DATE,) if is_out_of_date(request.result) else ()
-    result = replace(request.result, warnings=(*request.result.warnings, *warnings))
-    match request.path.suffix.lower():
-        case ".png":
-            save_plan(request.path, result, Banding(request.color_by, request.thresholds), request.title)
-        case ".json":
-            write_coverage_json(request.path, result, request.thresholds)
-        case ".csv":
-            write_coverage_csv(request.path, result, request.thresholds, bom=request.bom)
-    return warnings
-
-
-@lifetime.registered
-def export_coverage(
-    result: Coverage,
-    path: FilePath,
-    *,
-    color_by: str = CoverageExportRequest.color_by,
-    thresholds: Sequence[float] = CoverageExportRequest.thresholds,
-    title: str = CoverageExportRequest.title,
-    bom: bool = False,
-) -> tuple[Notice, ...]:
-    """A plan (.png), the summary and every cell (.json), or every cell (.csv). Warns if it is out of date."""
-    request = CoverageExportRequest(
-        result=result, path=path, color_by=color_by, thresholds=thresholds, title=title, bom=bom
-    )
-    return run_coverage_export(request)

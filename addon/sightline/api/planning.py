@@ -1,7 +1,8 @@
 """What a plan is made of: cameras from their datasheets, and zones."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from bpy.types import Object
 
@@ -10,7 +11,7 @@ from ..core.coverage.zones import DEFAULT_ZONE_DENSITY
 from ..core.jobs import inputs
 from ..core.jobs.requests import Checked, flag, optional
 from ..core.numerics.arrays import Array, Vector
-from ..scene import lifetime
+from ..scene import lifetime, site
 from ..scene.sight import installing, zones
 
 
@@ -35,6 +36,16 @@ def run_add_camera(request: AddCameraRequest) -> Object:
         corridor=request.corridor,
     )
     return installing.add_camera(request.location, request.target, datasheet, request.name or "Camera")
+
+
+@contextmanager
+def model_camera(request: AddCameraRequest) -> Iterator[Object]:
+    """A camera to copy, which is gone again afterwards. It hangs at the world's origin, whatever the site's is."""
+    obj = run_add_camera(replace(request, location=site.to_site(request.location), target=site.to_site(request.target)))
+    try:
+        yield obj
+    finally:
+        installing.remove_cameras([obj])
 
 
 @lifetime.registered

@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Collection, Object
 
+from ..core.coverage.proposing import DEFAULT_MOUNT_HEIGHT, DEFAULT_SHARE
 from ..core.coverage.result import DEFAULT_DENSITY
 from ..core.coverage.survey import DEFAULT_HEIGHT
 from ..core.jobs import inputs, limits
@@ -43,11 +44,12 @@ def _checked_seed(value: Any, label: str) -> int:
 
 
 def _checked_kept(value: Any, label: str) -> tuple[Object, ...]:
-    if isinstance(value, Collection):
-        object_tuple(value, label)
-        return tuple(cameras_in(value))
-    listed = [value] if isinstance(value, Object) else inputs.items(value, label)
-    return checked_cameras(listed, label) if listed else ()
+    """A collection may hold no camera."""
+    given = [value] if isinstance(value, Object | Collection) else inputs.items(value, label)
+    filled = [
+        item for item in given if not isinstance(item, Collection) or (object_tuple(item, label) and cameras_in(item))
+    ]
+    return checked_cameras(filled, label) if filled else ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,10 +57,10 @@ class SuggestRequest:
     floor: Checked[tuple[Object, ...]] = Checked(checked_floor, "The floor")
     like: Checked[Object] = Checked(checked_camera, "The camera to copy")
     count: Checked[int | None] = optional(_checked_count, "The number of cameras")
-    share: Checked[float] = Checked(_checked_share, "The share", default=0.95)
+    share: Checked[float] = Checked(_checked_share, "The share", default=DEFAULT_SHARE)
     density: Checked[float] = Checked(inputs.not_negative, "The density", default=DEFAULT_DENSITY)
     height: Checked[float] = Checked(inputs.not_negative, "The height", default=DEFAULT_HEIGHT)
-    mount_height: Checked[float] = Checked(inputs.positive, "The mount height", default=2.7)
+    mount_height: Checked[float] = Checked(inputs.positive, "The mount height", default=DEFAULT_MOUNT_HEIGHT)
     mounts: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The mounts")
     keep: Checked[tuple[Object, ...] | None] = optional(_checked_kept, "The kept cameras")
     obstacles: Checked[tuple[Object, ...] | None] = optional(object_tuple, "The obstacles")

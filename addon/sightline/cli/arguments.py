@@ -38,6 +38,7 @@ class Command(StrEnum):
     DATASET = auto()
     MERGE = auto()
     COVERAGE = auto()
+    SUGGEST = auto()
     MARKERS = auto()
 
 
@@ -70,6 +71,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add(Command.DATASET, sight_arguments.dataset, "export COCO or YOLO labels for each frame")
     add(Command.MERGE, sight_arguments.merge, "join datasets of different frames")
     add(Command.COVERAGE, sight_arguments.coverage, "map what a set of cameras sees of a floor")
+    add(Command.SUGGEST, sight_arguments.suggest, "propose where to hang cameras, and how to aim them")
     add(Command.MARKERS, _markers, "add a marker for each row of a table")
     return parser.parse_args([_shielded(word) for word in argv])
 

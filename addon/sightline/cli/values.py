@@ -43,3 +43,10 @@ def frame_range(text: str) -> range:
         raise ArgumentTypeError(f"{text.strip()!r} is not a frame, nor a range such as 1-250")
     last = found["last"] or found["first"]
     return range(int(found["first"]), int(last) + 1)
+
+
+def share(text: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise ArgumentTypeError(f"{text.strip()!r} is not a share such as 0.95 or 95%") from None

@@ -1,5 +1,6 @@
 """Blender's images to and from arrays whose top row comes first."""
 
+import tempfile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -72,3 +73,10 @@ def save_picture(path: Path, pixels: Array) -> None:
         raise SightlineError(f'Cannot write "{path}": {str(error).strip()}') from None
     finally:
         bpy.data.images.remove(image)
+
+
+def png_bytes(pixels: Array) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "picture.png"
+        save_picture(path, pixels)
+        return path.read_bytes()

@@ -37,6 +37,7 @@ _SERVICES = (
     sight.live,
     guards.areas,
     coverage.freshness,
+    coverage.following,
     menus,
 )
 

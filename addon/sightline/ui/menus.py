@@ -146,16 +146,18 @@ class SIGHTLINE_MT_sight(_Menu):
         "remove_class",
         "move_class",
         "export_dataset",
-        SEPARATOR,
-        "go_to_blind_spot",
-        "export_coverage",
     )
+
+
+class SIGHTLINE_MT_coverage(_Menu):
+    bl_label = "Coverage"
+    entries = ("add_camera", "suggest_cameras", "add_zone", SEPARATOR, "go_to_blind_spot", "export_coverage")
 
 
 class SIGHTLINE_MT_main(_Menu):
     bl_label = "Sightline"
     entries = ("match_photo", "pick_ground", "add_marker", "check_visibility", "coverage", SEPARATOR)
-    submenus = (SIGHTLINE_MT_photo, SIGHTLINE_MT_ground, SIGHTLINE_MT_sight)
+    submenus = (SIGHTLINE_MT_photo, SIGHTLINE_MT_ground, SIGHTLINE_MT_sight, SIGHTLINE_MT_coverage)
 
 
 CLASSES = (*SIGHTLINE_MT_photo.submenus, *SIGHTLINE_MT_main.submenus, SIGHTLINE_MT_main)

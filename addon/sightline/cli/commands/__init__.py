@@ -7,7 +7,7 @@ from ...scene.objects import file_path
 from ..arguments import Command
 from ..blends import check_output
 from ..demo import run_demo
-from . import datasets, ground, photos, shots, sight
+from . import datasets, ground, photos, planning, shots, sight
 
 
 def _demo(options: Namespace) -> None:
@@ -29,7 +29,8 @@ _COMMANDS = {
     Command.GUARDS: sight.guards,
     Command.DATASET: datasets.dataset,
     Command.MERGE: datasets.merge,
-    Command.COVERAGE: sight.coverage,
+    Command.COVERAGE: planning.coverage,
+    Command.SUGGEST: planning.suggest,
 }
 
 

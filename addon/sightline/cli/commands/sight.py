@@ -1,20 +1,10 @@
-"""The commands that look: visible, area, guards and coverage."""
+"""The commands that look: visible, area and guards."""
 
 from argparse import Namespace
-from pathlib import Path
 from typing import Any
 
 from bpy.types import Object
 
-from ...api.coverage_maps import (
-    CoverageExportRequest,
-    CoverageRequest,
-    HeatMapRequest,
-    checked_export_path,
-    run_coverage,
-    run_coverage_export,
-    run_heat_map,
-)
 from ...api.guarding import GuardsRequest, run_guards
 from ...api.observing import checked_observer
 from ...api.view_areas import ViewAreaRequest, run_view_area
@@ -26,10 +16,7 @@ from ...api.visibility import (
     run_visibility,
     run_visibility_export,
 )
-from ...core.coverage.bands import Band, checked_thresholds
 from ...core.coverage.blind_spots import BlindSpot
-from ...core.coverage.plan import title_for
-from ...core.coverage.result import Coverage
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.runs import frame_runs
 from ...core.visibility.cone import Cone
@@ -70,7 +57,7 @@ def area(options: Namespace) -> None:
     request = ViewAreaRequest(
         observer=observer,
         cone=_cone(options, observer),
-        **_blocking(options),
+        **blocking(options),
         add_mesh=options.save is not None,
     )
     found = run_view_area(request)
@@ -93,38 +80,8 @@ def guards(options: Namespace) -> None:
     table([("Target", "Seen by"), *((name, ", ".join(guards) or "nobody") for name, guards in watch.seen_by.items())])
     if watch.unwatched is not None:
         print(f"\nUnwatched: {watch.unwatched.area:.2f} of {watch.unwatched.floor_area:.2f}")
-        _print_blind_spots(watch.unwatched.spots)
+        print_blind_spots(watch.unwatched.spots)
     warn(watch.warnings)
-
-
-def coverage(options: Namespace) -> None:
-    # These are refused before the work is done.
-    paths = [checked_export_path(name) for name in options.out]
-    thresholds = checked_thresholds(options.thresholds)
-
-    open_blend(options.scene, options.site_origin)
-    cameras = [named_group(name) for name in options.cameras or ()]
-    request = CoverageRequest(
-        cameras=cameras or current_scene().collection,
-        floor=named_group(options.floor),
-        cell=options.cell,
-        height=options.height,
-        **_blocking(options),
-    )
-    found = with_progress(run_coverage(request))
-
-    title = options.title or title_for(Path(options.scene).stem)
-    for path in paths:
-        run_coverage_export(
-            CoverageExportRequest(
-                result=found, path=path, color_by=options.color_by, thresholds=thresholds, title=title, bom=options.bom
-            )
-        )
-    if options.save is not None:
-        run_heat_map(HeatMapRequest(result=found, color_by=options.color_by, thresholds=thresholds))
-    save_if_asked(options.save)
-    _print_coverage(found, found.bands(options.color_by, thresholds))
-    warn(found.warnings)
 
 
 def _visibility_request(options: Namespace) -> VisibilityRequest:
@@ -133,14 +90,14 @@ def _visibility_request(options: Namespace) -> VisibilityRequest:
         observer=observer,
         cone=_cone(options, observer),
         targets=named_group(options.targets),
-        **_blocking(options),
+        **blocking(options),
         test=options.test,
         exact=options.exact,
         group=options.group,
     )
 
 
-def _blocking(options: Namespace) -> dict[str, Any]:
+def blocking(options: Namespace) -> dict[str, Any]:
     return {
         "obstacles": named_group(options.obstacles),
         "ignore": named_group(options.ignore),
@@ -169,17 +126,7 @@ def _print_timeline(timeline: Timeline) -> None:
     table([("Target", "Frames seen"), *seen, *never_seen])
 
 
-def _print_coverage(found: Coverage, bands: tuple[Band, ...]) -> None:
-    print(f"Covered: {found.covered_area:.2f} of {found.area:.2f} ({found.covered_area / found.area:.1%})\n")
-    band_rows = [(band.name, f"{band.area:.2f}", f"{band.share:.1%}") for band in reversed(bands)]
-    table([("Band", "Area", "Share"), *band_rows])
-    print()
-    camera_rows = [(camera.camera, f"{camera.area:.2f}", f"{camera.alone_area:.2f}") for camera in found.cameras]
-    table([("Camera", "Sees", "Alone"), *camera_rows])
-    _print_blind_spots(found.blind_spots)
-
-
-def _print_blind_spots(spots: tuple[BlindSpot, ...]) -> None:
+def print_blind_spots(spots: tuple[BlindSpot, ...]) -> None:
     if spots:
         print()
         table([("Blind spot", "Area"), *((numbers(spot.location, decimals=2), f"{spot.area:.2f}") for spot in spots)])

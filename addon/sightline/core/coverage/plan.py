@@ -1,6 +1,5 @@
 """A coverage map as a page: the plan, its cameras, a legend and a scale bar. Sizes are in pixels."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from ..images.canvas import Align, Bounds, Canvas, Color, Lettering
 from ..jobs.notices import Code
 from ..numerics.arrays import Array, Vector, length
 from .bands import Banding, ColorBy
+from .page import SPOT_LETTERS, area_text, badge_radius, numbered_cameras, place_badges, scale_bar_meters
 from .result import Coverage, bands_of
 
 DEFAULT_TITLE = "Camera coverage"
@@ -22,9 +22,10 @@ _SCALE_BAR_HEIGHT = 70
 _LONGEST_SCALE_BAR = 300
 _LEGEND_WIDTH = 560
 _ROW_HEIGHT = 38
-_FIXED_ROWS = 13  # of the legend: headings, bands and gaps
+_FIXED_ROWS = 7  # of the legend: headings and gaps
 _LISTED_CAMERAS = 60
-_SPOT_LETTERS = "ABCDE"
+_SPOT_LETTERS = SPOT_LETTERS[:5]
+_BADGE_RADIUS = 17
 
 _INK = (0.1, 0.1, 0.12)
 _SOFT_INK = (0.4, 0.4, 0.44)
@@ -77,9 +78,8 @@ def title_for(site: str) -> str:
 def draw_plan(coverage: Coverage, *, walls: Array, title: str, banding: Banding, lettering: Lettering) -> Array:
     """`walls` are segments in the coverage's x and y, drawn so that the reader can find their way."""
     frame = _Frame.around(coverage)
-    legend_rows = (
-        _FIXED_ROWS + len(coverage.cameras[:_LISTED_CAMERAS]) + len(coverage.blind_spots[: len(_SPOT_LETTERS)])
-    )
+    listed = min(len(coverage.cameras), _LISTED_CAMERAS) + len(coverage.blind_spots[: len(_SPOT_LETTERS)])
+    legend_rows = _FIXED_ROWS + max(len(banding.names()), 6) + listed
     body_height = max(frame.height + _SCALE_BAR_HEIGHT, legend_rows * _ROW_HEIGHT)
     canvas = Canvas(
         width=frame.width + _LEGEND_WIDTH + 3 * _MARGIN,
@@ -89,9 +89,7 @@ def draw_plan(coverage: Coverage, *, walls: Array, title: str, banding: Banding,
     _draw_header(canvas, coverage, title)
     _draw_cells(canvas, frame, coverage, banding)
     canvas.lines(frame.on_page(walls), width=2, color=_WALL, within=frame.bounds)
-    for letter, spot in zip(_SPOT_LETTERS, coverage.blind_spots):
-        _draw_badge(canvas, frame.on_page(spot.location), letter, _SPOT_BADGE)
-    _draw_cameras(canvas, frame, coverage)
+    _draw_cameras_and_spots(canvas, frame, coverage)
     _draw_scale_bar(canvas, frame, coverage.metres_per_unit)
 
     legend = _Legend(canvas, coverage, left=frame.width + 2 * _MARGIN)
@@ -101,18 +99,11 @@ def draw_plan(coverage: Coverage, *, walls: Array, title: str, banding: Banding,
     return canvas.pixels
 
 
-def _area_text(coverage: Coverage, area: float) -> str:
-    square_meters = area * coverage.metres_per_unit**2
-    if square_meters >= 100:
-        return f"{square_meters:,.0f} m²"
-    return f"{square_meters:.3g} m²"
-
-
 def _draw_header(canvas: Canvas, coverage: Coverage, title: str) -> None:
     meters = coverage.metres_per_unit
     summary = (
-        f"{coverage.covered_area / coverage.area:.1%} covered: {_area_text(coverage, coverage.covered_area)} "
-        f"of {_area_text(coverage, coverage.area)}, at {coverage.height * meters:g} m above the floor, "
+        f"{coverage.covered_area / coverage.area:.1%} covered: {area_text(coverage, coverage.covered_area)} "
+        f"of {area_text(coverage, coverage.area)}, at {coverage.height * meters:g} m above the floor, "
         f"in cells of {coverage.cell * meters:g} m"
     )
     room = canvas.width - 2 * _MARGIN
@@ -143,28 +134,37 @@ def _draw_cells(canvas: Canvas, frame: _Frame, coverage: Coverage, banding: Band
     canvas.pixels[top:bottom, left:right, :3] = palette[np.where(places[found] == wanted, classes[found], blank)]
 
 
-def _draw_cameras(canvas: Canvas, frame: _Frame, coverage: Coverage) -> None:
-    for number, camera in enumerate(coverage.cameras, start=1):
-        place = frame.on_page(camera.location)
+def _draw_cameras_and_spots(canvas: Canvas, frame: _Frame, coverage: Coverage) -> None:
+    cameras = numbered_cameras(coverage)
+    badges = [(str(number), _CAMERA_BADGE, camera.location) for number, camera in cameras.items()]
+    badges += [(letter, _SPOT_BADGE, spot.location) for letter, spot in zip(_SPOT_LETTERS, coverage.blind_spots)]
+    places = frame.on_page(np.reshape([location for _, _, location in badges], (-1, 3)))
+    for place, camera in zip(places, cameras.values()):
         heading = np.multiply(camera.forward[:2], (1, -1))
         if length(heading) > 0.05:  # one that looks straight down gets no arrow
             canvas.arrow(place, heading, size=43, color=_PAPER)
             canvas.arrow(place, heading, size=37, color=_CAMERA)
-        _draw_badge(canvas, place, str(number), _CAMERA_BADGE)
+
+    corner = frame.bounds.low - _BADGE_RADIUS
+    room = Bounds(corner, frame.bounds.high + _BADGE_RADIUS)
+    radius = badge_radius(len(badges), _BADGE_RADIUS, room.high - corner)
+    middles = place_badges(places - corner, radius, room.high - corner, keep_clear=np.empty((0, 2))) + corner
+    canvas.lines(np.stack([places, middles], axis=1), width=3, color=_CAMERA, within=room)
+    for middle, (text, badge, _) in zip(middles, badges):
+        _draw_badge(canvas, middle, text, badge, radius)
 
 
-def _draw_badge(canvas: Canvas, place: Array, text: str, badge: _Badge) -> None:
-    canvas.disc(place, radius=17, color=badge.ink)
-    canvas.disc(place, radius=15, color=badge.fill)
-    canvas.text(text, place[0], place[1] + 7.5, size=22, color=badge.ink, align=Align.CENTER, room=24)
+def _draw_badge(canvas: Canvas, place: Array, text: str, badge: _Badge, radius: float = _BADGE_RADIUS) -> None:
+    scale = radius / _BADGE_RADIUS
+    canvas.disc(place, radius=radius, color=badge.ink)
+    canvas.disc(place, radius=15 * scale, color=badge.fill)
+    baseline = place[1] + 7.5 * scale
+    canvas.text(text, place[0], baseline, size=22 * scale, color=badge.ink, align=Align.CENTER, room=24 * scale)
 
 
 def _draw_scale_bar(canvas: Canvas, frame: _Frame, meters_per_unit: float) -> None:
-    """The longest that fits of 1, 2 or 5 times a power of ten meters."""
     pixels_per_meter = frame.scale / meters_per_unit
-    decade = 10.0 ** math.floor(math.log10(_LONGEST_SCALE_BAR / pixels_per_meter))
-    lengths = [factor * decade for factor in (1, 2, 5)]
-    meters = max(meters for meters in lengths if meters * pixels_per_meter <= _LONGEST_SCALE_BAR + 1e-3)
+    meters = scale_bar_meters(_LONGEST_SCALE_BAR / pixels_per_meter)
     width = meters * pixels_per_meter
     top = _HEADER_HEIGHT + frame.height + 50
     canvas.box(_MARGIN, top, width=width, height=12, color=_INK)
@@ -189,9 +189,9 @@ class _Legend:
         self._baseline += _ROW_HEIGHT
 
     def list_cameras(self) -> None:
-        cameras = self._coverage.cameras
+        cameras = list(numbered_cameras(self._coverage).items())
         self._heading("Cameras", "Sees", "Alone")
-        for number, camera in enumerate(cameras[:_LISTED_CAMERAS], start=1):
+        for number, camera in cameras[:_LISTED_CAMERAS]:
             place = self._row(camera.camera, self._area(camera.area), self._area(camera.alone_area))
             _draw_badge(self._canvas, place, str(number), _CAMERA_BADGE)
         if len(cameras) > _LISTED_CAMERAS:
@@ -207,7 +207,7 @@ class _Legend:
             _draw_badge(self._canvas, place, letter, _SPOT_BADGE)
 
     def _area(self, area: float) -> str:
-        return _area_text(self._coverage, area)
+        return area_text(self._coverage, area)
 
     def _heading(self, name: str, *figures: str) -> None:
         self._canvas.text(name, self._left, self._baseline, size=30, color=_INK, room=270)

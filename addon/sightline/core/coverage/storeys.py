@@ -7,6 +7,7 @@ import numpy as np
 from ..numerics.arrays import Array
 from .cells import Cells
 
+STOREY_METERS = 3.0  # a camera that hangs higher over a floor may be another storey's
 _LEAST_SQUARE_METERS = 10  # of floor over floor: less is a landing or a stair
 _LEAST_SHARE = 0.25  # of all the floor, which is enough in a smaller one
 _SLOPE_SHARE = 0.8  # a storey starts where this much of it is still above, as it may slope

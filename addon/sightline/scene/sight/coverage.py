@@ -10,6 +10,7 @@ from bpy.types import Object
 from ...core.camera.model import Camera
 from ...core.coverage.result import Coverage
 from ...core.coverage.schedule import installation_of
+from ...core.coverage.storeys import STOREY_METERS
 from ...core.coverage.survey import sum_up
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice, some_of
@@ -32,7 +33,6 @@ from .outlook import outlook
 from .zones import with_zones, zone_box
 
 LAYING_SHARE = 0.1  # of the time, for the progress bar
-_STOREY_METERS = 3.0  # a camera that hangs higher over the mapped levels may be another storey's
 _IN_REGION = Cause(Code.RENDER_REGION, "Only what lies in the Render Region counts as seen by")
 _SEES_NO_FLOOR = Cause(Code.SEES_NO_FLOOR, "Cameras that see none of the floor")
 
@@ -124,7 +124,7 @@ def _blind_camera_warnings(
     blind = [each for each in coverage.cameras if not each.area and each.camera not in named]
     if levels is not None and coverage.covered_area:
         heights = coverage.cells.centres[:, 2]
-        highest = heights.max() + _STOREY_METERS / coverage.metres_per_unit
+        highest = heights.max() + STOREY_METERS / coverage.metres_per_unit
         blind = [each for each in blind if heights.min() <= each.location[2] <= highest]
     return [_SEES_NO_FLOOR.notice([each.camera for each in blind])] if blind else []
 

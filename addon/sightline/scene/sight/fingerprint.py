@@ -69,6 +69,10 @@ def is_out_of_date(coverage: Coverage) -> bool:
     return _differs(stored, _Digests(*stored["render"]), surfaces, digests)
 
 
+def sees_through(coverage: Coverage) -> bool:
+    return bool(json.loads(coverage.fingerprint or "{}").get("see_through"))
+
+
 def looks_out_of_date(stored_fingerprint: str) -> bool:
     """By the viewport."""
     stored = json.loads(stored_fingerprint)
@@ -76,10 +80,10 @@ def looks_out_of_date(stored_fingerprint: str) -> bool:
 
 
 def _candidates(stored: dict[str, Any]) -> list[Object]:
-    return chosen_cameras() if stored["has_chosen_cameras"] else _all_cameras()
+    return chosen_cameras() if stored["has_chosen_cameras"] else all_cameras()
 
 
-def _all_cameras() -> list[Object]:
+def all_cameras() -> list[Object]:
     return [obj for obj in bpy.data.objects if obj.type == "CAMERA" and obj.users_scene]
 
 
@@ -99,7 +103,7 @@ def _is_there(hidden_floor: list[str]) -> bool:
 
 def _cameras_have_moved(coverage: Coverage) -> bool:
     places = []
-    for obj in _all_cameras():
+    for obj in all_cameras():
         with suppress(SightlineError):
             camera = read_camera(obj)
             places.append((*site.to_site(camera.eye), *camera.forward))

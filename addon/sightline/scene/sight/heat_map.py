@@ -61,7 +61,7 @@ def add_heat_map(coverage: Coverage, *, color_by: ColorBy | None, thresholds: tu
 
     stored = settings.scene().coverage
     obj = heat_map()
-    if obj is None or not _is_replaceable(obj):
+    if obj is None or not is_replaceable(obj):
         obj = add_object("Coverage", _cell_mesh(vertices), "RESULT")
         obj.visible_shadow = False
         obj.visible_diffuse = False
@@ -258,7 +258,7 @@ def is_from_newer_release(obj: Object) -> bool:
     return is_newer(_mesh(obj)[_SUMMARY])
 
 
-def _is_replaceable(obj: Object) -> bool:
+def is_replaceable(obj: Object) -> bool:
     return obj.library is None and obj.mode != "EDIT" and not is_from_newer_release(obj)
 
 

@@ -17,8 +17,8 @@ from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array, length
 from ...core.rays.geometry import Geometry
 from .. import settings, site
-from ..cameras import at_full_size, read_camera, stated_focal_mm
-from ..objects import add_object, as_matrix, check_editable, current_scene, meters_per_unit
+from ..cameras import at_full_size, camera_data, read_camera, stated_focal_mm
+from ..objects import add_object, as_matrix, check_editable, current_scene, is_alive, meters_per_unit
 from ..surfaces.cache import snapshot
 from .observers import Viewpoint
 from .outlook import outlook
@@ -60,6 +60,11 @@ def hang_camera(data: CameraData, pose: Array, resolution: tuple[int, int], name
         chosen.objects.link(obj)
         current_scene().collection.objects.unlink(obj)
     return obj
+
+
+def remove_cameras(cameras: Sequence[Object]) -> None:
+    """With their data."""
+    bpy.data.batch_remove([data for obj in filter(is_alive, cameras) for data in (obj, camera_data(obj))])
 
 
 def _camera_data(optics: Optics, name: str) -> CameraData:

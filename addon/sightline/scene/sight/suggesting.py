@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -32,7 +31,7 @@ from ..surfaces.see_through import Passed, seen_through
 from ..surfaces.snapshot import SURFACE_TYPES
 from .coverage import Ground, cover
 from .floor_surveys import FloorSurvey
-from .installing import NEAR_METERS, hang_camera
+from .installing import NEAR_METERS, hang_camera, remove_cameras
 from .observers import Viewpoint
 from .outlook import outlook
 from .zones import scene_zones
@@ -83,7 +82,7 @@ def suggest(brief: Brief, ground: Ground, *, fits_cell_size: bool) -> Work[Propo
             made.append(_hang_copy(brief.like, camera))
         found = yield from between(0.93, 1, cover([*brief.keep, *made], plan.ground, scene_zones()))
     except BaseException:
-        bpy.data.batch_remove([data for obj in filter(is_alive, made) for data in (obj, camera_data(obj))])
+        remove_cameras(made)
         raise
     found = replace(found, required_density=brief.density)
     warnings = (*_warnings(brief, plan, found.share_at_density), *found.warnings)

@@ -1,8 +1,11 @@
-"""The Coverage section: its `operators` and `panel`, the map's `freshness`, and its `legend` in the 3D View."""
+"""The Coverage section: its `operators`, those that add `cameras`, and its `panel` with the map's `figures`.
+
+`freshness` and `following` watch the scene, and the 3D View shows a `legend` and the active camera's `bands`.
+"""
 
 from ..overlay import Painter
-from . import freshness, legend, operators, panel
+from . import bands, cameras, following, freshness, legend, operators, panel
 
-CLASSES = (*operators.CLASSES, *panel.CLASSES)
-PAINTERS = (Painter(legend.draw_legend, is_on_top=True),)
-__all__ = ["CLASSES", "PAINTERS", "freshness"]
+CLASSES = (*operators.CLASSES, *cameras.CLASSES, *panel.CLASSES)
+PAINTERS = (Painter(bands.draw_bands), Painter(legend.draw_legend, is_on_top=True))
+__all__ = ["CLASSES", "PAINTERS", "following", "freshness"]

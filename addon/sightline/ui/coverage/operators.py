@@ -5,31 +5,40 @@ from pathlib import Path
 from typing import Literal
 
 import bpy
-from bpy.types import Context, RegionView3D
+from bpy.types import Context, Event, RegionView3D
 
-from ...api.coverage_maps import (
+from ...api.coverage_exports import (
     CoverageExportRequest,
-    CoverageRequest,
-    HeatMapRequest,
-    run_coverage,
+    ScheduleExportRequest,
     run_coverage_export,
-    run_heat_map,
-    stored_floor,
+    run_schedule_export,
 )
+from ...api.coverage_maps import CoverageRequest, HeatMapRequest, run_coverage, run_heat_map, stored_floor
 from ...core.coverage.blind_spots import BlindSpot
+from ...core.coverage.page import share_text
 from ...core.coverage.plan import title_for
+from ...core.coverage.result import Coverage
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
+from ...scene import site
 from ...scene.objects import current_scene
 from ...scene.settings import properties as props
-from ...scene.sight.heat_map import heat_map, read_heat_map, read_summary, stored_banding
+from ...scene.sight.heat_map import heat_map, read_heat_map, read_summary, shown_part, stored_banding
 from ..context import view_of
 from ..files import Export, SavesCsv, only
-from ..interaction import Lengthy
+from ..interaction import Lengthy, Outcome
 from ..operating import Operation, needs_object_mode
 from ..units import area_text
 from ..viewport import main_view
 from . import freshness
+
+
+def map_coverage() -> Work[Coverage]:
+    """As the sidebar has it set up."""
+    coverage = yield from run_coverage(CoverageRequest.from_settings())
+    run_heat_map(HeatMapRequest(result=coverage))
+    freshness.forget()
+    return coverage
 
 
 class SIGHTLINE_OT_coverage(Lengthy):
@@ -45,11 +54,10 @@ class SIGHTLINE_OT_coverage(Lengthy):
         return needs_object_mode(context)
 
     def work(self, context: Context) -> Work[None]:
-        coverage = yield from run_coverage(CoverageRequest.from_settings())
-        run_heat_map(HeatMapRequest(result=coverage))
-        freshness.forget()
+        coverage = yield from map_coverage()
         self.warn(coverage.warnings)
-        self.report({"INFO"}, f"{area_text(coverage.covered_area)} of {area_text(coverage.area)} is covered")
+        share = f"{share_text(coverage.share_at_density)} of the open floor has {coverage.required_density:g} px/m"
+        self.report({"INFO"}, f"{area_text(coverage.covered_area)} of {area_text(coverage.area)} is covered; {share}")
 
 
 class _OnMap(Operation):
@@ -65,11 +73,16 @@ class SIGHTLINE_OT_go_to_blind_spot(_OnMap):
     bl_label = "Go to Blind Spot"
 
     index: int = props.Int(name="Number", description="From 0 for the largest", min=0)
+    open_floor: bool = props.Bool(name="Open Floor", description="Count only those on the shown storey's open floor")
 
     def run(self, context: Context) -> None:
         obj = heat_map()
         assert obj is not None
-        spots = read_summary(obj).blind_spots
+        spots = (
+            shown_part(read_heat_map()).shifted(-site.origin()).open_blind_spots
+            if self.open_floor
+            else read_summary(obj).blind_spots
+        )
         if self.index >= len(spots):
             raise SightlineError(f"The map lists {len(spots)} blind spots, so there is no number {self.index}")
         spot = spots[self.index]
@@ -85,38 +98,51 @@ def _center_on(view: RegionView3D, spot: BlindSpot) -> None:
     view.view_distance = 5 * math.sqrt(spot.area) + 3  # far enough to show what is around it
 
 
-class SIGHTLINE_OT_export_coverage(_OnMap, SavesCsv, Export):
-    """Save the map as a plan to send, or as data"""
+class SIGHTLINE_OT_export_coverage(_OnMap, SavesCsv, Export, Lengthy):
+    """Save the shown storeys as a report or a plan to send, or as data"""
 
     bl_idname = "sightline.export_coverage"
     bl_label = "Export Coverage"
     stem = "coverage"
 
-    filter_glob: str = only("*.png", "*.json", "*.csv")
-    format: Literal["PNG", "JSON", "CSV"] = props.Enum(
+    filter_glob: str = only("*.html", "*.svg", "*.png", "*.json", "*.csv")
+    format: Literal["PNG", "JSON", "CSV", "HTML", "SVG", "SCHEDULE"] = props.Enum(
         name="Format",
         items=(
-            ("PNG", "Plan (PNG)", "With a legend, a scale bar and the cameras"),
-            ("JSON", "JSON", "The summary and every cell"),
-            ("CSV", "CSV", "Every cell"),
+            ("HTML", "Report (HTML)", "Plans, schedule, zones and pictures in one file, which prints to A4", 3),
+            ("SVG", "Plans (SVG)", "Every storey, with view wedges and a legend", 4),
+            ("PNG", "Plan (PNG)", "With a legend, a scale bar and the cameras", 0),
+            ("SCHEDULE", "Camera Schedule (CSV)", "Each camera's position, aim, lens and area", 5),
+            ("JSON", "JSON", "The summary and every cell", 1),
+            ("CSV", "Cells (CSV)", "Every cell", 2),
         ),
+        default="PNG",
     )
-    title: str = props.String(name="Title", description="The plan's heading, or empty for the file's name")
+    title: str = props.String(name="Title", description="The heading, or empty for the file's name")
 
     def suffix(self) -> str:
-        return f".{self.format.lower()}"
+        return ".csv" if self.format == "SCHEDULE" else f".{self.format.lower()}"
 
-    def run(self, context: Context) -> None:
-        banding = stored_banding()
-        request = CoverageExportRequest(
-            result=read_heat_map(),
-            path=self.path,
-            color_by=banding.by,
-            thresholds=banding.thresholds,
-            title=self.title or title_for(Path(bpy.data.filepath).stem or current_scene().name),
-            bom=self.bom,
-        )
-        warnings = run_coverage_export(request)
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        if not self.properties.is_property_set("format", ghost=False) and not self.given("filepath"):
+            self.format = "HTML"
+        return super().invoke(context, event)
+
+    def work(self, context: Context) -> Work[None]:
+        result = shown_part(read_heat_map())
+        if self.format == "SCHEDULE" and self.path.suffix.lower() == ".csv":
+            warnings = run_schedule_export(ScheduleExportRequest(result=result, path=self.path, bom=self.bom))
+        else:
+            banding = stored_banding()
+            request = CoverageExportRequest(
+                result=result,
+                path=self.path,
+                color_by=banding.by,
+                thresholds=banding.thresholds,
+                title=self.title or title_for(Path(bpy.data.filepath).stem or current_scene().name),
+                bom=self.bom,
+            )
+            warnings = yield from run_coverage_export(request)
         self.report({"INFO"}, f"Saved {self.path.name}")
         self.warn(warnings)
 

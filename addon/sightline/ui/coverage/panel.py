@@ -5,16 +5,26 @@ from collections.abc import Sequence
 from bpy.types import Context, Object, UILayout
 
 from ...api.coverage_maps import stored_floor
-from ...core.coverage.bands import DORI_NAMES, Band
+from ...core.coverage.bands import DORI_NAMES, OODPCVS_NAMES, Band
 from ...core.coverage.blind_spots import BlindSpot
+from ...core.coverage.page import cameras_text, share_text
 from ...core.coverage.result import Contribution
+from ...core.coverage.zones import Zone
 from ...core.jobs.errors import SightlineError
 from ...scene import settings
+from ...scene.settings.zones import ZONE_DENSITY, zone_density
 from ...scene.sight.fingerprint import OUT_OF_DATE
-from ...scene.sight.heat_map import heat_map, is_from_newer_release, read_legend, read_summary
+from ...scene.sight.heat_map import (
+    heat_map,
+    is_from_newer_release,
+    read_legend,
+    stored_banding,
+    thresholds_setting,
+)
 from ..sidebar import SidebarPanel, big_button, figures, note
-from ..units import area_text
-from . import freshness
+from ..units import area_text, length_text
+from . import following, freshness
+from .figures import Figures, figures_of
 
 _LISTED_SPOTS = 5
 
@@ -24,7 +34,10 @@ class SIGHTLINE_PT_coverage(SidebarPanel):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         stored = settings.scene().coverage
-        big_button(layout, "sightline.coverage", "VIEW_CAMERA")
+        obj = heat_map()
+        row = big_button(layout, "sightline.coverage", "VIEW_CAMERA")
+        if obj is not None:
+            row.prop(stored, "live", text="", icon="PLAY")
         column = layout.column()
         column.prop(stored, "floors" if stored.floors else "floor", text="Floor")
         if stored_floor() is None:
@@ -32,19 +45,76 @@ class SIGHTLINE_PT_coverage(SidebarPanel):
             return
         column.prop(stored, "cell")
         column.prop(stored, "height")
-        obj = heat_map()
+        row = layout.row(align=True)
+        row.operator("sightline.add_camera", text="Camera", icon="ADD")
+        row.operator("sightline.add_zone", text="Zone", icon="ADD")
+        layout.operator("sightline.suggest_cameras", icon="AUTO")
         if obj is None:
             return
         try:
-            summary = read_summary(obj)
+            shown = figures_of(obj)
         except SightlineError as error:
             note(layout, context, str(error), "ERROR")
             return
-        if freshness.is_out_of_date():
+        if following.live_error():
+            note(layout, context, following.live_error(), "ERROR")
+        elif not stored.live and freshness.is_out_of_date():
             note(layout, context, OUT_OF_DATE, "FILE_REFRESH")
-        layout.prop(stored, "color_by")
-        figures(layout, ("Covered", f"{area_text(summary.covered_area)}, {summary.covered_area / summary.area:.0%}"))
+        _draw_figures(layout, context, shown)
         layout.operator("sightline.export_coverage", icon="EXPORT")
+
+
+def _draw_figures(layout: UILayout, context: Context, shown: Figures) -> None:
+    stored = settings.scene().coverage
+    if not shown.has_open_floor:
+        note(layout, context, "Run Map Coverage again for the open floor")
+    if shown.storeys > 1:
+        layout.prop(stored, "storey", text="Storey" if stored.storey else "All Storeys")
+    rows = [
+        ("Open Floor" if shown.has_open_floor else "Floor", area_text(shown.open_area)),
+        (f"{stored.required_density:g} px/m", share_text(shown.share_at_density)),
+        (cameras_text(stored.required_count).title(), share_text(shown.share_at_count)),
+    ]
+    if shown.zones:
+        rows.append(("Zones", f"{sum(zone.passes for zone in shown.zones)} of {len(shown.zones)} pass"))
+    figures(layout, *rows)
+
+
+class SIGHTLINE_PT_coverage_camera(SidebarPanel):
+    bl_label = "Camera"
+    bl_parent_id = "SIGHTLINE_PT_coverage"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return following.planned_camera() is not None
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        reach = following.reach()
+        if reach is None:
+            return
+        hung = reach.installation
+        figures(
+            layout,
+            ("Mount Height", length_text(hung.mount_height, 3)),
+            ("Pan", f"{hung.pan_deg:.1f}°"),
+            ("Tilt", f"{hung.tilt_deg:z.1f}°"),
+            ("Picture", f"{hung.fov_deg:.0f}°, {hung.resolution[0]}×{hung.resolution[1]}"),
+        )
+        distances = list(zip(stored_banding().level_names, reach.distances.tolist()))
+        figures(layout, *((name, f"to {length_text(distance, 3)}") for name, distance in reversed(distances)))
+
+
+class SIGHTLINE_PT_coverage_zone(SidebarPanel):
+    bl_label = "Zone"
+    bl_parent_id = "SIGHTLINE_PT_coverage"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return context.active_object is not None and bool(zone_density(context.active_object))
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        layout.prop(context.active_object, "name")
+        layout.prop(context.active_object, ZONE_DENSITY, text="px/m")
 
 
 class SIGHTLINE_PT_coverage_results(SidebarPanel):
@@ -59,12 +129,23 @@ class SIGHTLINE_PT_coverage_results(SidebarPanel):
     def fill(self, layout: UILayout, context: Context) -> None:
         obj = heat_map()
         assert obj is not None
-        summary = read_summary(obj)
+        layout.prop(settings.scene().coverage, "color_by")
         _draw_bands(layout, read_legend(obj))
-        _draw_cameras(layout, summary.cameras)
-        _draw_blind_spots(layout, summary.blind_spots)
-        for warning in summary.warnings:
+        try:
+            shown = figures_of(obj)
+        except SightlineError:  # which the panel above has said
+            return
+        _draw_zones(layout, shown.zones)
+        _draw_cameras(layout, shown.cameras)
+        _draw_blind_spots(layout, shown.blind_spots)
+        for warning in shown.warnings:
             note(layout, context, warning, "ERROR")
+
+
+def _draw_zones(layout: UILayout, zones: Sequence[Zone]) -> None:
+    if zones:
+        rows = [(zone.name, share_text(zone.share), "Pass" if zone.passes else "Fail") for zone in zones]
+        _draw_table(layout, ("Zone", "Share", "Result"), rows)
 
 
 def _draw_bands(layout: UILayout, bands: Sequence[Band]) -> None:
@@ -74,7 +155,7 @@ def _draw_bands(layout: UILayout, bands: Sequence[Band]) -> None:
 
 def _short_name(band: Band) -> str:
     """The legend gives the thresholds, for which a row has no room."""
-    for name in DORI_NAMES:
+    for name in (*DORI_NAMES, *OODPCVS_NAMES):
         if band.name.startswith(name):
             return name
     return band.name.removesuffix(" px/m")
@@ -89,7 +170,9 @@ def _draw_blind_spots(layout: UILayout, spots: Sequence[BlindSpot]) -> None:
     column = layout.column(align=True)
     column.label(text="Largest Blind Spots" if spots else "No blind spots")
     for index, spot in enumerate(spots[:_LISTED_SPOTS]):
-        column.operator("sightline.go_to_blind_spot", text=area_text(spot.area), icon="VIEWZOOM").index = index
+        button = column.operator("sightline.go_to_blind_spot", text=area_text(spot.area), icon="VIEWZOOM")
+        button.index = index
+        button.open_floor = True
 
 
 def _draw_table(layout: UILayout, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -118,14 +201,23 @@ class SIGHTLINE_PT_coverage_options(SidebarPanel):
 
     def fill(self, layout: UILayout, context: Context) -> None:
         stored = settings.scene().coverage
+        column = layout.column(align=True)
+        column.prop(stored, "required_density", text="Needs px/m")
+        column.prop(stored, "required_count", text="Cameras")
         column = layout.column()
         column.prop(stored, "floors", text="Floors", placeholder="One Mesh")
         column.prop(stored, "cameras", placeholder="All")
         column.prop(stored, "obstacles", placeholder="Everything")
         column.prop(stored, "see_through")
+        column.prop(stored, "use_levels")
+        if stored.use_levels:
+            column = layout.column(align=True)
+            column.prop(stored, "levels", index=0, text="From Z")
+            column.prop(stored, "levels", index=1, text="To")
+        layout.row().prop(stored, "edition", expand=True)
         column = layout.column(align=True)
-        for index, name in enumerate(DORI_NAMES):
-            column.prop(stored, "thresholds", index=index, text=f"{name} px/m" if index == 0 else name)
+        for index, name in enumerate(stored_banding().level_names):
+            column.prop(stored, thresholds_setting(), index=index, text=f"{name} px/m" if index == 0 else name)
         obj = context.active_object
         if obj is not None and obj.type == "CAMERA":
             _draw_resolution(layout, obj)
@@ -144,4 +236,10 @@ def _draw_resolution(layout: UILayout, camera: Object) -> None:
         layout.prop(stored, "resolution")
 
 
-CLASSES = (SIGHTLINE_PT_coverage, SIGHTLINE_PT_coverage_results, SIGHTLINE_PT_coverage_options)
+CLASSES = (
+    SIGHTLINE_PT_coverage,
+    SIGHTLINE_PT_coverage_camera,
+    SIGHTLINE_PT_coverage_zone,
+    SIGHTLINE_PT_coverage_results,
+    SIGHTLINE_PT_coverage_options,
+)

@@ -4,3 +4,6 @@
 every aim would add, `annealing` chooses among them, `planner` does so on a sample of the floor, and `search` holds
 its answers to the whole floor.
 """
+
+DEFAULT_SHARE = 0.95
+DEFAULT_MOUNT_HEIGHT = 2.7

@@ -1,0 +1,231 @@
+"""The report as one HTML file that needs nothing else, and prints to A4."""
+
+import base64
+import math
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from ...core.coverage.bands import EDITIONS, ColorBy
+from ...core.coverage.dossier import Dossier, verdict
+from ...core.coverage.page import area_text, cameras_text, numbered_cameras, share_text
+from ...core.coverage.result import Coverage
+from ...core.coverage.schedule import Installation
+from ...core.numerics.arrays import Point
+from .drawing import CAMERA, FONT, INK, SOFT_INK, WIDTH, draw_sheet
+from .markup import add, write_markup
+
+_STYLE = f"""
+@page {{ size: A4; margin: 14mm 14mm 16mm;
+  @bottom-right {{ content: counter(page) " / " counter(pages); font: 9px {FONT}; color: {SOFT_INK} }} }}
+html {{ font: 12px/1.4 {FONT}; color: {INK}; background: #fff; print-color-adjust: exact }}
+body {{ max-width: {WIDTH}px; margin: 0 auto; overflow-wrap: anywhere }}
+@media screen {{ body {{ padding: 32px 16px }} }}
+h1 {{ font-size: 24px; line-height: 1.2; margin: 0 }}
+h2 {{ font-size: 15px; margin: 20px 0 4px; break-after: avoid }}
+p {{ margin: 0 0 8px }}
+.soft, th, dt {{ color: {SOFT_INK} }}
+.warning {{ border-left: 3px solid {CAMERA}; padding: 2px 8px; margin: 6px 0 }}
+dl {{ display: flex; gap: 8px; margin: 12px 0 0 }}
+dl div {{ flex: 1; display: flex; flex-direction: column-reverse; justify-content: flex-end;
+  border: 1px solid #c8c8cd; border-radius: 4px; padding: 6px 10px }}
+dd {{ font-size: 20px; font-weight: bold; margin: 0; white-space: nowrap }}
+dt {{ font-size: 11px }}
+.whole, tr, figure {{ break-inside: avoid }}
+.whole svg {{ max-width: 100% }}
+.whole .drawing {{ display: block; height: auto }}
+table {{ width: 100%; border-collapse: collapse; font-size: 11px }}
+th, td {{ padding: 3px 5px; border-bottom: 1px solid #dcdce0; text-align: right; vertical-align: top }}
+td {{ white-space: nowrap }}
+th {{ font-weight: normal; border-color: {INK}; vertical-align: bottom; overflow-wrap: normal }}
+th:first-child, td:first-child {{ text-align: left; width: 1% }}
+th:nth-child(2), td:nth-child(2) {{ text-align: left; white-space: normal }}
+.Pass {{ color: #146c2e; font-weight: bold }}
+.Fail {{ color: {CAMERA}; font-weight: bold }}
+.pictures {{ display: grid; grid-template-columns: repeat(3, minmax(0, 1fr)); gap: 10px }}
+figure {{ margin: 0; font-size: 11px }}
+img {{ display: block; width: 100%; aspect-ratio: 16 / 9; object-fit: contain;
+  background: #f1f1f3; margin-bottom: 2px }}
+"""
+
+
+def write_html_report(path: Path, dossier: Dossier) -> None:
+    root = Element("html", lang="en")
+    head = add(root, "head")
+    add(head, "meta", charset="utf-8")
+    add(head, "meta", name="viewport", content="width=device-width, initial-scale=1")
+    add(head, "title", dossier.title)
+    add(head, "style").text = _STYLE
+    body = add(root, "body")
+    add(body, "h1", dossier.title)
+    add(add(body, "p", class_="soft"), "time", dossier.date.isoformat())
+    for write in (_summary, _plans, _schedule, _zones, _blind_spots, _pictures, _method):
+        write(body, dossier)
+    write_markup(path, root, "html")
+
+
+def _summary(body: Element, dossier: Dossier) -> None:
+    coverage = dossier.coverage
+    cards = [
+        (share_text(coverage.share_at_density), f"of the open floor at {coverage.required_density:g} px/m or more"),
+        (share_text(coverage.share_at_count), f"seen by at least {cameras_text(coverage.required_count)}"),
+        (area_text(coverage, coverage.open_area), "of open floor"),
+        (str(cameras := len(numbered_cameras(coverage))), "camera" if cameras == 1 else "cameras"),
+    ]
+    if coverage.zones:
+        cards.append((f"{sum(zone.passes for zone in coverage.zones)} of {len(coverage.zones)}", "zones pass"))
+    listed = add(body, "dl", id="summary")
+    for figure, meaning in cards:
+        card = add(listed, "div")
+        add(card, "dt", meaning)
+        add(card, "dd", figure)
+    for warning in coverage.warnings:
+        add(body, "p", warning, class_="warning")
+
+
+def _plans(body: Element, dossier: Dossier) -> None:
+    for sheet in dossier.sheets:
+        section = _section(body, sheet.heading)
+        if len(dossier.sheets) > 1:
+            add(section, "p", verdict(sheet.coverage))
+        drawing = add(section, "svg", class_="drawing", role="img", aria_label=sheet.heading)
+        height = math.ceil(draw_sheet(drawing, dossier, sheet))
+        drawing.attrib |= {"width": str(WIDTH), "height": str(height), "viewBox": f"0 0 {WIDTH} {height}"}
+
+
+def _schedule(body: Element, dossier: Dossier) -> None:
+    coverage = dossier.coverage
+    rows = []
+    for number, camera in numbered_cameras(coverage).items():
+        hung = coverage.installations[number - 1]
+        rows.append(
+            (
+                str(number),
+                camera.camera,
+                _place_text(coverage, camera.location),
+                f"{hung.mount_height * coverage.metres_per_unit:z.2f} m",
+                f"{round(hung.pan_deg) % 360}°",
+                f"{hung.tilt_deg:z.0f}°",
+                _lens_text(hung),
+                "{} × {}".format(*hung.resolution),
+                area_text(coverage, camera.area),
+                area_text(coverage, camera.alone_area),
+            )
+        )
+    header = (
+        "No.",
+        "Name",
+        "Position x, y, z (m)",
+        "Height",
+        "Pan",
+        "Tilt",
+        "Lens",
+        "Resolution",
+        "Sees",
+        "Only it sees",
+    )
+    section = _section(body, "Camera schedule", is_whole=len(rows) < 16)
+    _table(section, "schedule", header, rows)
+    add(
+        section,
+        "p",
+        "Height is above the floor, pan is clockwise from north, and tilt is down from level.",
+        class_="soft",
+    )
+
+
+def _lens_text(hung: Installation) -> str:
+    if not hung.fov_deg:
+        return "orthographic"
+    angle = f"{round(hung.fov_deg, 1):g}°"
+    return f"{hung.focal_mm:.3g} mm, {angle}" if hung.focal_mm else angle
+
+
+def _place_text(coverage: Coverage, place: Point) -> str:
+    return ", ".join(f"{coordinate * coverage.metres_per_unit:z.2f}" for coordinate in place)
+
+
+def _zones(body: Element, dossier: Dossier) -> None:
+    coverage = dossier.coverage
+    if not coverage.zones:
+        return
+    rows = [
+        (
+            dossier.zone_tag(zone.name),
+            zone.name,
+            area_text(coverage, zone.area),
+            f"{zone.required_density:g} px/m",
+            f"{math.floor(zone.lowest_density)} px/m",
+            share_text(zone.share),
+            "Pass" if zone.passes else "Fail",
+        )
+        for zone in coverage.zones
+    ]
+    header = ("No.", "Name", "Open floor", "Required", "Lowest", "Share that meets it", "Result")
+    for row in _table(_section(body, "Zones"), "zones", header, rows):
+        row[-1].set("class", str(row[-1].text))
+
+
+def _blind_spots(body: Element, dossier: Dossier) -> None:
+    coverage = dossier.coverage
+    section = _section(body, "Blind spots")
+    unseen = coverage.open_area * (1 - coverage.share())
+    rows = [
+        (letter, sheet.heading, _place_text(coverage, spot.location), area_text(coverage, spot.area))
+        for sheet in dossier.sheets
+        for letter, spot in sheet.spots.items()
+    ]
+    if not unseen:
+        add(section, "p", "None: all of the open floor is seen.")
+        return
+    more = "These are the largest pieces." if rows else "All of it is in slivers."
+    add(section, "p", f"No camera sees {area_text(coverage, unseen)} of the open floor. {more}")
+    if rows:
+        _table(section, "blind-spots", ("No.", "On", "Position x, y, z (m)", "Area"), rows)
+
+
+def _pictures(body: Element, dossier: Dossier) -> None:
+    if not dossier.pictures:
+        return
+    grid = add(_section(body, "What each camera sees", is_whole=False), "div", class_="pictures")
+    for number, picture in dossier.pictures.items():
+        name = dossier.coverage.cameras[number - 1].camera
+        figure = add(grid, "figure")
+        add(figure, "img", src=f"data:image/png;base64,{base64.b64encode(picture).decode()}", alt=name)
+        add(add(figure, "figcaption"), "b", str(number)).tail = " "
+        add(figure[-1], "span", name)
+
+
+def _method(body: Element, dossier: Dossier) -> None:
+    coverage, banding = dossier.coverage, dossier.banding
+    meters = coverage.metres_per_unit
+    level = f"{coverage.height * meters:.3g} m above the floor" if coverage.height else "on the floor"
+    text = (
+        f"Lines of sight were traced in a 3D model, to points {coverage.cell * meters:.3g} m apart {level}. "
+        "Open floor is all that lies neither under nor inside an obstacle. "
+        "Density follows from each camera's resolution and lens; light, blur and compression are not counted."
+    )
+    if banding.by is ColorBy.DENSITY and banding.thresholds == EDITIONS[banding.edition]:
+        text += f" The levels are those that third parties report for IEC 62676-4:{banding.edition}."
+    add(_section(body, "Method"), "p", text, class_="soft")
+
+
+def _section(body: Element, heading: str, is_whole: bool = True) -> Element:
+    """A whole one is kept on one page."""
+    section = add(body, "section", class_="whole") if is_whole else add(body, "section")
+    add(section, "h2", heading)
+    return section
+
+
+def _table(parent: Element, name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> Element:
+    """Returns its body."""
+    table = add(parent, "table", id=name)
+    heading = add(add(table, "thead"), "tr")
+    for text in header:
+        add(heading, "th", text)
+    body = add(table, "tbody")
+    for cells in rows:
+        row = add(body, "tr")
+        for text in cells:
+            add(row, "td", text)
+    return body
