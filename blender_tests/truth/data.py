@@ -53,8 +53,13 @@ def load_truck_town():
 
 
 def load_delft(on_the_map=False):
-    """Each object's origin is its first vertex. On the map, the city is 450 km from the origin."""
     bpy.ops.wm.read_factory_settings(use_empty=True)
+    middle = add_delft(on_the_map)
+    return _looked_at(middle + np.array([-110, -90, 45]), middle)
+
+
+def add_delft(on_the_map=False):
+    """Returns its middle. Each object's origin is its first vertex. On the map, it is 450 km from the origin."""
     city = json.loads((DATA / "scenes" / "delft.city.json").read_text())
     vertices = np.array(city["vertices"]) * city["transform"]["scale"]
     shift = np.array(city["transform"]["translate"]) if on_the_map else np.zeros(3)
@@ -62,8 +67,7 @@ def load_delft(on_the_map=False):
         used, triangles = np.unique(np.array(item["geometry"][0]["boundaries"]), return_inverse=True)
         origin = vertices[used[0]]
         add_mesh(f"{item['type']} {number}", vertices[used] - origin, triangles.reshape(-1, 3), origin + shift)
-    middle = np.median(vertices, axis=0) + shift
-    return _looked_at(middle + np.array([-110, -90, 45]), middle)
+    return np.median(vertices, axis=0) + shift
 
 
 def _looked_at(eye, target):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import bpy
 import numpy as np
 
-from .scenes import add_box, add_floor
+from .scenes import add_box, add_collection, add_floor
 
 HIGH = 3.0
 
@@ -175,3 +175,25 @@ def random_plan(rng):
         ]
         boxes.append((x, y, min(x + across, width), min(y + deep, depth), height))
     return Plan("random", width, depth, tuple(boxes), rng.integers(1, 5), rng.uniform(50, 115), rng.choice([62.5, 125]))
+
+
+SHOP_FLOOR = Plan(
+    "shop floor",
+    24,
+    14,
+    (
+        *along_x(-0.1, (-0.2, 10), (13, 24.2)),
+        *shell(24, 14)[1:],
+        *along_y(18, (6, 10), (11.2, 14)),
+        *along_x(6, (18, 24)),
+        *((x, 6, x + 0.8, 11, 1.6) for x in (3, 7, 11)),
+        (15, 1.5, 18, 2.3, 1),
+    ),
+)
+
+
+def build_two_storeys():
+    """A shop under an office. Returns the collection of their floors."""
+    floors = [SHOP_FLOOR.build(), OFFICE.build(level=3.2)]
+    add_box("Slab", (12, 7, 3.09), (24.4, 14.4, 0.18))
+    return add_collection("Floors", *floors)

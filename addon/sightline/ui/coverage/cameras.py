@@ -85,6 +85,7 @@ class SIGHTLINE_OT_add_camera(_InObjectMode):
             self.location = _beside(*hits)
             self.target = hits[1].location
             self.run(context)
+            self.report({"INFO"}, "Added a camera: press F9 to type in its datasheet")
 
         return Clicking("Mount, Then Target", hang, count=2, use_surfaces=True)
 
