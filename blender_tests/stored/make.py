@@ -1,11 +1,11 @@
 """Saves a .blend, and records what this release reads from it. Run it on the oldest Blender:
 
-    python -m blender_tests.stored.make NAME [full | edited | surveyed | finished | several | watched]
+    python -m blender_tests.stored.make NAME [full | edited | surveyed | finished | several | watched | planned]
 
 The full file uses the settings of every job, the edited one holds matches as a user leaves them, the surveyed one
 a match on a map, the finished one an automatic match with its light, the next photos that are tied together,
-beside tracked footage, and the watched one guards, glass and a dataset. A file that exists is kept, and so is a record:
-every later release must open the one and agree with the other.
+beside tracked footage, the watched one guards, glass and a dataset, and the planned one two storeys with a zone. A file
+that exists is kept, and so is a record: every later release must open the one and agree with the other.
 """
 
 import json
@@ -211,6 +211,26 @@ def watched(folder):
     assign(stored.dataset, render=False, index=True, depth=True, cameras=True)
 
 
+def planned(folder):
+    Image.new("RGB", VIEW.size, "teal").save(folder / "Shop.png")
+    api.solve_camera(folder / "Shop.png", VIEW.corners, VIEW.board)
+    bpy.ops.sightline.measure(a=VIEW.corners[0], b=VIEW.corners[2])
+    api.add_marker((0, 0, 0), size=20, label="Pin")
+    floors = add_collection("Floors", add_floor(6), add_floor(6, location=(0, 0, 4)))
+    add_box("Till", (1, 1, 0.5), (1.1, 1.1, 1))
+    cameras = add_collection(
+        "Cameras",
+        api.add_camera((-2.9, -2.8, 2.7), (0, 0, 0), resolution=(1920, 1080), focal_mm=2.8, sensor='1/2.8"'),
+        api.add_camera((0.1, 0.2, 6.7), (0.1, 0.2, 4), resolution=(2000, 2000), fov_deg=360, name="Dome"),
+    )
+    api.add_zone((-1, -1, 0), (0, 0, 0), density=200, name="Door")
+    stored = bpy.context.scene.sightline.coverage
+    assign(stored, floors=floors, cameras=cameras, cell=0.5, required_density=125, required_count=2)
+    assign(stored, edition="2025", thresholds_2025=(20, 40, 80, 125, 250, 500, 900), use_levels=True, levels=(-1, 5))
+    bpy.ops.sightline.coverage()
+    assign(stored, storey=1, live=True)
+
+
 def save(path, build):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -237,7 +257,8 @@ def main(name, kind="full"):
     sightline.register()
     path = Path(__file__).with_name(f"{name}.blend")
     if not path.exists():
-        save(path, {build.__name__: build for build in (full, edited, surveyed, finished, several, watched)}[kind])
+        builds = (full, edited, surveyed, finished, several, watched, planned)
+        save(path, {build.__name__: build for build in builds}[kind])
     if not path.with_suffix(".json").exists():
         record(path.with_suffix(".json"))
 

@@ -46,7 +46,10 @@ def leaves(value, path=""):
     return {path: float(value) if is_number else value}
 
 
-ADDED_KEYS = ("/distortion_model",)  # to exported files, since the first records
+# To exported files, since the first records.
+ADDED_KEYS = re.compile(
+    r".*/distortion_model|/coverage/(open_|required_|share_at_|installations|storeys|zones|cells/(is_open|storey)).*"
+)
 
 
 def assert_same_results(found, expected):
@@ -56,7 +59,7 @@ def assert_same_results(found, expected):
         if isinstance(value, float):
             close[path] = pytest.approx(value, rel=1e-3 if path.endswith("length/1") else 2e-5, abs=2e-5)
     found = leaves(json.loads(json.dumps(found)))
-    assert {path: value for path, value in found.items() if path in close or not path.endswith(ADDED_KEYS)} == close
+    assert {path: value for path, value in found.items() if path in close or not ADDED_KEYS.fullmatch(path)} == close
 
 
 def changed_values(name):

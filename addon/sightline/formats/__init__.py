@@ -4,5 +4,5 @@ All read and write through `files`, which refuses clearly and writes whole or no
 
 Tables: `tables` (CSV), `headings`, `table_layout` and `decimals` make a `number_table`, which `marker_table` and
 `point_table` read. Lenses: `documents` (YAML, XML, JSON and NPZ), `entries` and `lens_distortion` serve `lens_file`.
-`datasets` is a package of its own.
+`datasets` and `reports` are packages of their own.
 """

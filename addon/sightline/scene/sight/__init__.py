@@ -3,6 +3,6 @@
 `observers` says who looks, and through what. `outlook` puts one in the scene, without its `own_parts`.
 `visibility` answers for the targets from `choosing` and `grouping`, `masks` for pixels, and `timeline` over frames.
 `area` is the view area, `guards` joins several observers, and `walking` moves one.
-`coverage` maps a floor, which `heat_map` keeps as a mesh and
-`plan_picture` draws.
+`coverage` maps a floor and its `zones` with `floor_surveys`. `heat_map` keeps that as a mesh, `plan_picture` draws it,
+and `reporting` gathers its report. `installing` hangs cameras, and `suggesting` proposes where.
 """
