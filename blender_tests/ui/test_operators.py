@@ -81,7 +81,6 @@ CHANGES = {
     "import_markers": ({"filepath": "points.csv"}, lambda: len(bpy.data.collections["Markers"].objects), 3),
     "add_camera": ({"location": (1, 2, 3), "focal_mm": 4}, lambda: bpy.context.active_object.location[:], (1, 2, 3)),
     "add_zone": ({"opposite": (1, 1, 0), "density": 80}, lambda: bpy.context.active_object.sightline_zone_density, 80),
-    "suggest_cameras": ({"count": 1, "mount_height": 0.9}, lambda: "Proposed" in bpy.data.objects, True),
     "set_observer": ({}, lambda: bpy.context.scene.sightline.observer == named("Box"), True),
     "select_visible": ({}, lambda: selection() == ["Box", "Floor", "Here"], True),
     "select_unseen": ({}, lambda: selection() == ["Hidden"], True),
@@ -116,6 +115,8 @@ TESTED_ELSEWHERE |= {"next_photo", "solve_together", "add_tie", "remove_tie", "s
 TESTED_ELSEWHERE |= {"track_board", "track_again", "remove_correction", "next_flagged_frame"}
 # In `test_guards` and `test_datasets`.
 TESTED_ELSEWHERE |= {"check_guards", "remove_class", "move_class", "export_dataset"}
+# In `test_proposals`.
+TESTED_ELSEWHERE |= {"suggest_cameras"}
 MOUSE_ONLY = {"hover_ground", "drag_cone", "delete_handle"}
 
 FINISHES = None
@@ -185,7 +186,7 @@ OUTCOMES = {
     "solve_alone": (NO_PHOTO, "The photo is solved alone", NO_PHOTO, "The photo is solved alone"),
     "solve_camera": (FINISHES, FINISHES, FINISHES, FINISHES),
     "solve_together": (NO_PHOTO, ONE_PHOTO, NO_PHOTO, ONE_PHOTO),
-    "suggest_cameras": ("Choose the floor", WRONG_MODE, "Choose the floor", FINISHES),
+    "suggest_cameras": ("Choose the floor", "Add a camera first") * 2,
     "toggle_live": (FINISHES, FINISHES, FINISHES, FINISHES),
     "track_again": (NO_PHOTO, NO_FOOTAGE, NO_PHOTO, NO_FOOTAGE),
     "track_board": ("With no window to click in",) * 4,

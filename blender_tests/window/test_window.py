@@ -32,7 +32,10 @@ def test_scenario(program, tmp_path, scenario):
 
 @needs_data
 @pytest.mark.program
-@pytest.mark.parametrize(("scenario", "folder"), [("matching:finished_shot", "york"), ("footage", "footage"), ("planning:district", "scenes")])
+@pytest.mark.parametrize(
+    ("scenario", "folder"),
+    [("matching:finished_shot", "york"), ("footage", "footage"), ("planning:district", "scenes")],
+)
 def test_scenario_on_real_data(program, tmp_path, monkeypatch, scenario, folder):
     """On a copy, since a sandboxed Blender may not see where the data is kept."""
     shutil.copytree(DATA / folder, tmp_path / "data" / folder)

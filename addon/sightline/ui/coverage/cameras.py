@@ -230,7 +230,8 @@ def _model_camera(context: Context) -> Object | None:
     active = context.active_object
     if active is not None and active.type == "CAMERA":
         return active
-    cameras = sorted(chosen_cameras(), key=lambda obj: settings.observer(obj).use_resolution)
+    cameras = [obj for obj in chosen_cameras() if settings.role(obj) != "PHOTO"]
+    cameras.sort(key=lambda obj: settings.observer(obj).use_resolution)
     return cameras[-1] if cameras else None
 
 
