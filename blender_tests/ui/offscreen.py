@@ -15,6 +15,7 @@ import sightline
 from blender_tests.truth.scenes import add_collection
 from blender_tests.truth.workspace import VIEW, furnish
 from sightline import api
+from sightline.scene.objects import select_only
 from sightline.ui import coverage, drawing, guards, markers, photo, sight
 
 SIZE = (640, 360)
@@ -74,6 +75,9 @@ def main(folder):
     stored = bpy.context.scene.sightline
     stored.guards.collection, stored.guards.floor = add_collection("Guards", guard), bpy.data.objects["Floor"]
     bpy.ops.sightline.check_guards()
+    planned = api.add_camera((0, -2, 2), (1, 1, 0), resolution=(640, 360), fov_deg=90)
+    select_only([planned])
+    coverage.following.update()
     for painter in (*photo.PAINTERS[1:], *markers.PAINTERS, *guards.PAINTERS, *sight.PAINTERS, *coverage.PAINTERS):
         stored.show_masks = painter.paint is sight.overlay.draw_masks
         bpy.ops.sightline.check_visibility(observer=camera.name if stored.show_masks else guard.name)
