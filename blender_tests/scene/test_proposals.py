@@ -102,7 +102,9 @@ def test_more_cameras_than_needed_give_second_views(scene):
 @pytest.mark.parametrize(("pole_height", "expected"), [(6, 4), (3, 2.94)])
 def test_on_poles_at_the_height_or_at_their_tops(scene, pole_height, expected):
     floor = add_floor(20)
-    poles = add_collection("Poles", *(add_box("Pole", (x, -9, pole_height / 2), (0.2, 0.2, pole_height)) for x in (-9, 9)))
+    poles = add_collection(
+        "Poles", *(add_box("Pole", (x, -9, pole_height / 2), (0.2, 0.2, pole_height)) for x in (-9, 9))
+    )
     add_box("Shed", (0, 9, 2.5), (4, 2, 5))
     eyes = eyes_of(api.suggest_cameras(floor, model(), count=2, mounts=poles, mount_height=4))
     gaps = np.abs(np.abs(eyes[:, :2]) - 9).max(axis=1) - 0.1

@@ -69,7 +69,9 @@ def test_the_plan_is_to_scale_with_north_up(scene, tmp_path):
     middle = [float(find("plan")[0].get(side)) / 2 for side in ("width", "height")]
 
     def places(text):
-        return (np.array(re.findall(r"-?[\d.]+", text), dtype=float).reshape(-1, 2) - middle) / pixels_per_meter * (1, -1)
+        return (
+            (np.array(re.findall(r"-?[\d.]+", text), dtype=float).reshape(-1, 2) - middle) / pixels_per_meter * (1, -1)
+        )
 
     walls = places(find("walls")[0].get("d"))
     assert [*walls.min(axis=0), *walls.max(axis=0)] == pytest.approx((4, -5, 4.2, 5), abs=0.01)
@@ -90,7 +92,9 @@ def test_a_picture_shows_what_the_camera_sees(scene, tmp_path):
     scene.render.resolution_y, scene.render.resolution_x = picture.shape[:2]
     corners = blender_pixels(camera, list(itertools.product((1.5, 2.5), (4.5, 5.5), (0, 1))))
     red = np.argwhere(picture[..., 0] - picture[..., 1] > 40)[:, ::-1]
-    assert [*red.min(axis=0), *red.max(axis=0) + 1] == pytest.approx([*corners.min(axis=0), *corners.max(axis=0)], abs=2)
+    assert [*red.min(axis=0), *red.max(axis=0) + 1] == pytest.approx(
+        [*corners.min(axis=0), *corners.max(axis=0)], abs=2
+    )
 
 
 @pytest.mark.parametrize("suffix", ["html", "svg"])
@@ -143,7 +147,9 @@ def test_in_a_browser_names_stay_text_and_it_prints_to_a4(building, tmp_path):
         *("1", NAMES[0], "0.20, 0.20, 2.70", "2.70 m", "37°", "28°", "2.8 mm, 90°", "1920 × 1080")
     ]
     assert {row[1]: row[-1] for row in page["zones"]} == {NAMES[1] + "!": "Pass", "Store": "Fail"}
-    sizes = re.findall(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)\]", chromium.print_to_pdf(tmp_path / "report.html").read_bytes())
+    sizes = re.findall(
+        rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)\]", chromium.print_to_pdf(tmp_path / "report.html").read_bytes()
+    )
     assert np.array(sizes, dtype=float) * 25.4 / 72 == pytest.approx(np.tile((210, 297), (3, 1)), abs=0.5)
 
 

@@ -28,7 +28,7 @@ from .coverage_maps import checked_coverage
 
 def checked_export_path(value: Any, _label: str = "") -> Path:
     path = file_path(value)
-    check_writable(path, (".html", ".svg", ".png", ".json", ".csv"))
+    check_writable(path, (".png", ".json", ".csv", ".html", ".svg"))
     return path
 
 
