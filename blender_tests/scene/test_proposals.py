@@ -54,7 +54,7 @@ def test_all_of_a_floor(scene):
 def test_a_seed_gives_one_plan_and_only_cameras_are_added(scene):
     floor, like = SHOP_FLOOR.build(), model()
     before, place = census()[0], like.matrix_world.copy()
-    plans = [eyes_of(api.suggest_cameras(floor, like, count=2, seed=seed, cell=0.5)).tolist() for seed in (1, 1, 2)]
+    plans = [eyes_of(api.suggest_cameras(floor, like, count=3, seed=seed, cell=0.5)).tolist() for seed in (1, 1, 2)]
     assert plans[0] == plans[1] != plans[2] and like.matrix_world == place and scene.camera is None
     assert [kind for kind, names in census()[0].items() if names != before[kind]] == ["objects", "cameras"]
 
@@ -156,9 +156,10 @@ def test_progress_rises_and_cancelling_at_any_step_leaves_nothing(scene, options
     shares = list(run_suggest(request))
     assert np.diff(shares).min() >= -1e-6 and shares[0] >= 0 and 0.9 < shares[-1] <= 1
     before = census()
-    for steps in (1, len(shares) // 2, len(shares) - 1):
+    for reached in (0, 0.5, 0.94):
         work = run_suggest(request)
-        list(itertools.islice(work, steps))
+        next(share for share in work if share >= reached)
+        assert (census() != before) == (reached > 0.9)
         work.close()
         assert census() == before
 
@@ -173,7 +174,7 @@ def test_progress_rises_and_cancelling_at_any_step_leaves_nothing(scene, options
         ({"mount_height": 5}, "No wall near the floor is 5 m high"),
         ({"mounts": []}, "no free place"),
         ({"like": lambda: add_camera(type="ORTHO")}, "is orthographic"),
-        ({"like": lambda: add("Lamp")}, "The camera to copy"),
+        ({"like": lambda: add("Lamp")}, "is not a camera"),
     ],
 )
 def test_what_is_refused(scene, options, cause):

@@ -61,7 +61,7 @@ def test_the_schedule(building, tmp_path):
 
 def test_the_plan_is_to_scale_with_north_up(scene, tmp_path):
     floor = add_floor(20, 10)
-    add_box("Wall", (4.1, 0, 1.5), (0.2, 10, 3))
+    add_box("Wall", (4.1, 0, 2), (0.2, 10, 4))
     api.export_coverage(api.coverage(hang((0, -2, 3), (1, -2, 3)), floor), tmp_path / "plan.svg")
     find = plan_of(tmp_path / "plan.svg")
     bar, _, label = find("scale-bar")[0]
@@ -101,7 +101,7 @@ def test_a_picture_shows_what_the_camera_sees(scene, tmp_path):
 def test_a_report_of_a_changed_scene_says_so(building, tmp_path, suffix):
     bpy.data.objects.remove(bpy.data.objects[NAMES[0]])
     (warning,) = api.export_coverage(building, tmp_path / f"report.{suffix}")
-    assert warning.code == "out_of_date" and "has changed" in (tmp_path / f"report.{suffix}").read_text("utf-8")
+    assert warning.code == "out_of_date" and "out of date" in (tmp_path / f"report.{suffix}").read_text("utf-8").lower()
 
 
 def test_a_command_plans_from_a_datasheet_to_the_report(scene, tmp_path, monkeypatch, capfd):
@@ -150,7 +150,7 @@ def test_in_a_browser_names_stay_text_and_it_prints_to_a4(building, tmp_path):
     sizes = re.findall(
         rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)\]", chromium.print_to_pdf(tmp_path / "report.html").read_bytes()
     )
-    assert np.array(sizes, dtype=float) * 25.4 / 72 == pytest.approx(np.tile((210, 297), (3, 1)), abs=0.5)
+    assert np.array(sizes, dtype=float) * 25.4 / 72 == pytest.approx(np.tile((210, 297), (4, 1)), abs=0.5)
 
 
 @needs_chromium

@@ -71,7 +71,8 @@ class Aiming:
         self.tilt_step = min(_WIDEST_TILT_STEP, float(np.ptp(rises)) / _TILT_STEPS_PER_PICTURE)
         self.pans = int(np.clip(_PANS_PER_PICTURE * math.tau / self.width, _FEWEST_PANS, _MOST_PANS))
         self.own_tilt = self.tilt_steps(pan_and_tilt(like)[1])
-        self.is_all_around = self.width > math.tau - _WIDEST_TILT_STEP
+        is_dome = min(self.width, 2 * self.top, 2 * pan_and_tilt(like)[1]) > math.pi - 3 * _WIDEST_TILT_STEP
+        self.keeps_tilt = is_dome or self.width > math.tau - _WIDEST_TILT_STEP  # as it sees all around
 
     def tilt_steps(self, angle: float) -> int:
         most = int(math.pi / 2 / self.tilt_step + 1e-9)

@@ -95,7 +95,7 @@ class Planner:
             (mount, aiming.tilt_steps((aim.tilt + nudge) * aiming.tilt_step))
             for aim in aims
             for mount in site.mounts.around(aim.mount, 0.8 * self._spacing, _NEIGHBORS, site.rng)
-            for nudge in ((0,) if aiming.is_all_around else nudges)
+            for nudge in ((0,) if aiming.keeps_tilt else nudges)
         }
         yield from between(0, 0.5, self._look_from(sorted({mount for mount, _ in rows})))
         layout = Layout(self._choices(sorted(rows), aiming.pans * _FINER_PANS), aims)
@@ -105,7 +105,7 @@ class Planner:
     def _best_tilts(self, mounts: Sequence[int]) -> list[int]:
         """Of those that put far ground at the top of the picture, or any ground in its middle."""
         aiming = self._site.aiming
-        if aiming.is_all_around:
+        if aiming.keeps_tilt:
             return [aiming.own_tilt]
         dips = np.concatenate([self._bearings[mount].dips for mount in mounts])
         far, *nearer = np.quantile(dips * np.abs(dips), (0, 0.1, 0.3, 0.6, 0.9)).tolist()
