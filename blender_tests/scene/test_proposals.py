@@ -53,9 +53,9 @@ def test_all_of_a_floor(scene):
 
 def test_a_seed_gives_one_plan_and_only_cameras_are_added(scene):
     floor, like = SHOP_FLOOR.build(), model()
-    before, place = census()[0], like.matrix_world.copy()
+    before, place = census()[0], like.matrix_basis.copy()
     plans = [eyes_of(api.suggest_cameras(floor, like, count=3, seed=seed, cell=0.5)).tolist() for seed in (1, 1, 2)]
-    assert plans[0] == plans[1] != plans[2] and like.matrix_world == place and scene.camera is None
+    assert plans[0] == plans[1] != plans[2] and like.matrix_basis == place and scene.camera is None
     assert [kind for kind, names in census()[0].items() if names != before[kind]] == ["objects", "cameras"]
 
 

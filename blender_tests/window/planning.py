@@ -79,7 +79,7 @@ def steps(hands):
     yield from hands.shot("planning_camera")
 
     with hands.in_view():
-        bpy.ops.sightline.add_camera(location=(11.5, 5.5, 2.8), target=(11.5, 0.5, 0), focal_mm=4, camera_name="Door")
+        bpy.ops.sightline.add_camera(location=(11.5, 5.5, 2.8), target=(11.5, 0.9, 0), focal_mm=6, camera_name="Door")
     bpy.context.view_layer.objects.active = first
     stored().required_density = 125
     yield from suggest(hands, "planning")
