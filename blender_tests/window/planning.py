@@ -64,6 +64,7 @@ def steps(hands):
     zone = bpy.context.active_object
     near(zone.location[:2], (11.5, 0.9), 0.1)
     zone.name = "Entrance"
+    hands.checkpoint()
     yield from hands.look((10, 0.5, 1.7), (17, 7, 1))
     yield from click_twice(hands, "Add Camera", (17.9, 7, 2.6), (14, 5, 0))
     (first,) = cameras()

@@ -36,7 +36,8 @@ Hint: TypeAlias = "tuple[IconItems, str]"  # an icon and its meaning, for the st
 
 # The beginnings of the names of the events that move the view.
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "MOUSEROTATE", "MOUSESMARTZOOM", "NDOF", "NUMPAD", "HOME")
-_SLICE_SECONDS = 0.05  # longer slices lose less time to redraws, and answer Esc later
+# A slice is as long as the redraw before it, within these. Longer ones answer Esc later.
+_SLICE_SECONDS = (0.05, 0.25)
 
 _running: list["Interaction"] = []
 _waiting: list[Callable[[], None]] = []  # the timers of `invoke_next` that have yet to fire
@@ -188,11 +189,15 @@ class _Progress(Interaction):
     def __init__(self, title: str, work: Work[None]) -> None:
         self._title = title
         self._work = work
+        self._paused_at = time.perf_counter()
 
     def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
         if event.type != "TIMER":
             return None
-        progress, is_done = advance(self._work, time.perf_counter() + _SLICE_SECONDS)
+        now = time.perf_counter()
+        shortest, longest = _SLICE_SECONDS
+        progress, is_done = advance(self._work, now + min(max(now - self._paused_at, shortest), longest))
+        self._paused_at = time.perf_counter()
         self.header = f"{self._title}: {progress:.0%}    Esc to cancel"
         return FINISHED if is_done else None
 

@@ -1,9 +1,11 @@
 """Proposes cameras for a floor, as new objects with their coverage."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -78,8 +80,8 @@ def suggest(brief: Brief, ground: Ground, *, fits_cell_size: bool) -> Work[Propo
         raise SightlineError("A camera or the floor was deleted meanwhile: run this again")
     made: list[Object] = []
     try:
-        for camera in plan.cameras:
-            made.append(_hang_copy(brief.like, camera))
+        for camera, name in zip(plan.cameras, _free_names()):
+            made.append(_hang_copy(brief.like, camera, name))
         found = yield from between(0.93, 1, cover([*brief.keep, *made], plan.ground, scene_zones()))
     except BaseException:
         remove_cameras(made)
@@ -181,11 +183,17 @@ def _like_camera(obj: Object) -> Camera:
     return replace(camera, near=min(camera.near, NEAR_METERS / meters_per_unit()))
 
 
-def _hang_copy(like: Object, camera: Camera) -> Object:
+def _free_names() -> Iterator[str]:
+    names = (f"Proposed {number:02}" for number in itertools.count(1))
+    return (name for name in names if name not in bpy.data.objects)
+
+
+def _hang_copy(like: Object, camera: Camera, name: str) -> Object:
     data = camera_data(like).copy()
+    data.name = name
     data.animation_data_clear()
     data.clip_start = camera.near
-    return hang_camera(data, camera.pose, camera.size, "Proposed")
+    return hang_camera(data, camera.pose, camera.size, name)
 
 
 def _no_mount(brief: Brief) -> SightlineError:
