@@ -100,6 +100,12 @@ def test_bands_end_where_the_density_does_or_at_a_wall(scene):
     assert reach_of(camera, [floor], (62.5,), height=0).footprint.far[0, ahead] == pytest.approx(6, abs=1e-3)
 
 
+def test_beside_a_sloping_floor_the_height_counts_from_its_nearest_edge(scene):
+    floors = [add_floor(20, location=(0, 0, z), rotation_euler=(math.atan(0.1), 0, 0)) for z in (-4, 0, 4)]
+    camera = api.add_camera((10.5, -5, 2.2), (0, 0, 0), **HD, fov_deg=90)
+    assert api.coverage(camera, floors).installations[0].mount_height == pytest.approx(2.7, abs=1e-3)
+
+
 def test_a_parented_and_animated_camera_is_listed_as_it_hangs_now(scene):
     camera = api.add_camera((0, 0, 3), (0, 3, 0), **HD, fov_deg=90)
     camera.parent = mast = add("Mast")

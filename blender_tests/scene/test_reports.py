@@ -119,6 +119,16 @@ def test_a_command_plans_from_a_datasheet_to_the_report(scene, tmp_path, monkeyp
     assert proposed[2] in capfd.readouterr().out
 
 
+def test_a_crowded_plan_is_also_shown_in_enlarged_parts(scene, tmp_path):
+    cameras = [hang((x, y, 3), (x, y + 3, 0)) for x in range(-45, -10, 5) for y in (-40, -20, 20, 40)]
+    found = api.coverage(cameras, add_floor(100), cell=2)
+    bpy.data.batch_remove(cameras)  # which spares their pictures
+    api.export_coverage(found, tmp_path / "report.html")
+    sections = re.findall(r"<h2>(Plan.*?)</h2>(.*?)</section>", (tmp_path / "report.html").read_text("utf-8"))
+    badges = {heading: drawn.count('"badge camera"') for heading, drawn in sections}
+    assert badges == {"Plan": 28 + 1, "Plan: north-west, enlarged": 14, "Plan: south-west, enlarged": 14}
+
+
 _READ_THE_PAGE = """{
     title: document.title,
     text: document.body.innerText,

@@ -12,8 +12,11 @@ from ..numerics.arrays import Array, length
 from ..rays.geometry import Geometry
 from ..rays.nearby import box_gaps, probe
 from ..rays.plane import UP
+from ..rays.soups import Soup, soups_of
 
 _STEEPEST = 1e-4  # with less of the view's axis in plan, the top of the picture gives the heading
+_NEAREST_PARTS = 8  # of a floor, by their boxes
+_HEIGHT_WEIGHT = 0.1  # against distance in plan
 _ROW_SAMPLES = 65
 _PICTURE_SAMPLES = 33  # along each side
 
@@ -79,14 +82,30 @@ def picture_rays(camera: Camera) -> Array:
 
 
 def height_above(floor: Geometry, eye: Array) -> float:
-    """Beside the floor, as on an outer wall, it counts from the top of the nearest part that is lower."""
+    """Beside the floor, as on an outer wall, it counts from the nearest edge, and from one that is lower if any is."""
     if not len(floor):
         return float(eye[2])
-    tops = (floor.middles + floor.reaches)[:, 2]
     bottoms = (floor.middles - floor.reaches)[:, 2]
     reach = (0, 0, max(eye[2] - bottoms.min(), 0))
     drops = [found.distances[0] for found in probe(floor, np.ones(len(floor), dtype=bool), eye, -UP[None], reach)]
     if min(drops, default=math.inf) < math.inf:
         return float(min(drops))
-    nearest = np.lexsort((length(box_gaps(floor, eye)), bottoms > eye[2]))[0]
-    return float(eye[2] - (tops if tops[nearest] <= eye[2] else bottoms)[nearest])
+    nearest = np.lexsort((length(box_gaps(floor, eye)), bottoms > eye[2]))[:_NEAREST_PARTS]
+    points = np.array([_nearest_on_edges(soup, eye) for soup in soups_of(floor, nearest)]).reshape(-1, 3)
+    return float(eye[2] - points[_nearest_below(points, eye), 2]) if len(points) else float(eye[2])
+
+
+def _nearest_on_edges(soup: Soup, eye: Array) -> Array:
+    starts = soup.vertices.T[soup.corners.ravel()]
+    edges = soup.vertices.T[np.roll(soup.corners, 1, axis=0).ravel()] - starts
+    shares = ((eye - starts) * edges)[:, :2].sum(axis=1) / np.maximum((edges[:, :2] ** 2).sum(axis=1), 1e-30)
+    points = starts + edges * shares.clip(0, 1)[:, None]
+    return np.asarray(points[_nearest_below(points, eye)])
+
+
+def _nearest_below(points: Array, eye: Array) -> int:
+    """In plan, and of those over each other the highest. One above the eye only if there is no other."""
+    offsets = points - eye
+    gaps = length(offsets * (1, 1, _HEIGHT_WEIGHT))
+    is_below = offsets[:, 2] <= 0
+    return int(np.where(is_below | ~is_below.any(), gaps, np.inf).argmin())

@@ -1,7 +1,6 @@
 """One storey as SVG: its heat map, walls, cameras, zones and blind spots, over a scale bar and a legend."""
 
 import math
-from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -11,18 +10,14 @@ from ...core.coverage.bands import ColorBy
 from ...core.coverage.dossier import Dossier, Sheet, Wedge
 from ...core.coverage.page import area_text, badge_radius, numbered_cameras, place_badges, scale_bar_meters
 from ...core.coverage.result import Coverage, open_bands_of
-from ...core.numerics.arrays import Array, Vector, length, unit
+from ...core.numerics.arrays import Array, length, unit
+from .frames import WIDTH, Frame
 from .markup import add, hex_color
 
-# In CSS pixels. The width is that of A4 between its margins.
-WIDTH = 688
-_TALLEST = 560
-_LOWEST = 120
-_PADDING = 26  # around the floor, for outer walls and badges
+# In CSS pixels.
 _SCALE_ROW = 44
 _LEGEND_ROW = 18
 _BADGE_RADIUS = 9.0
-_SYMBOL_RADIUS = 17.0  # of the solid start of a wedge
 _MOST_CELLS_ACROSS = 1200  # more are finer than a printer's dots
 
 FONT = "Helvetica, Arial, sans-serif"
@@ -34,6 +29,17 @@ _CLOSED_FLOOR = "#e4e4e7"
 _TINT = 0.78  # the heat map's opacity, so that walls and wedges show on its darkest band
 
 
+class _Look(NamedTuple):
+    badge_radius: float
+    symbol_radius: float  # of the solid start of a wedge
+    wedge_opacity: float
+    wall_width: float
+
+
+_ROOMY = _Look(_BADGE_RADIUS, symbol_radius=17.0, wedge_opacity=0.7, wall_width=1.1)
+_CROWDED = _Look(badge_radius=6.0, symbol_radius=7.0, wedge_opacity=0.25, wall_width=0.6)
+
+
 class _Badge(NamedTuple):
     kind: str
     text: str
@@ -41,49 +47,32 @@ class _Badge(NamedTuple):
     wish: Array
 
 
-@dataclass(frozen=True, eq=False)
-class _Frame:
-    """It is the same for every storey."""
-
-    middle: Array
-    scale: float  # pixels for each unit
-    size: Array
-
-    @classmethod
-    def around(cls, coverage: Coverage) -> "_Frame":
-        eyes = [camera.location for camera in numbered_cameras(coverage).values()]
-        places = np.vstack([coverage.points, *eyes])[:, :2]
-        extent = np.ptp(places, axis=0) + coverage.cell
-        scale = float(((np.array([WIDTH, _TALLEST]) - 2 * _PADDING) / extent).min())
-        height = max(math.ceil(extent[1] * scale + 2 * _PADDING), _LOWEST)
-        return cls(places.min(axis=0) / 2 + places.max(axis=0) / 2, scale, np.array([WIDTH, height]))
-
-    def on_page(self, points: Vector) -> Array:
-        return np.asarray((np.asarray(points)[..., :2] - self.middle) * (self.scale, -self.scale) + self.size / 2)
-
-
-def draw_sheet(parent: Element, dossier: Dossier, sheet: Sheet, top: float = 0.0) -> float:
-    """Returns its height."""
-    frame = _Frame.around(dossier.coverage)
+def draw_sheet(parent: Element, dossier: Dossier, sheet: Sheet, top: float = 0.0, part: Frame | None = None) -> float:
+    """Returns its height. All storeys have one frame. An enlarged part has its own, and no legend."""
+    frame = part or Frame.around(dossier.coverage)
     width, height = frame.size.tolist()
+    look = _CROWDED if frame.is_crowded(sheet.coverage) else _ROOMY
     whole = add(parent, "g", transform=f"translate(0 {top:g})", font_family=FONT, font_size=11, fill=INK)
     plan = add(whole, "svg", width=width, height=height, class_="plan")  # which cuts off what lies outside it
     _draw_cells(plan, frame, dossier, sheet.coverage)
-    _draw_walls(plan, frame, sheet.walls)
-    badges = [*_draw_cameras(plan, frame, sheet), *_draw_zones(plan, frame, dossier, sheet.coverage)]
+    _draw_walls(plan, frame, sheet.walls, look)
+    badges = [*_draw_cameras(plan, frame, sheet, look), *_draw_zones(plan, frame, dossier, sheet.coverage)]
     for letter, spot in sheet.spots.items():
         badges.append(_Badge("spot", letter, frame.on_page(spot.location), frame.on_page(spot.location)))
-    _draw_badges(plan, frame, badges)
+    if part is not None:
+        badges = [badge for badge in badges if ((badge.anchor >= 0) & (badge.anchor <= frame.size)).all()]
+    _draw_badges(plan, frame, badges, look)
     add(whole, "rect", x=0.5, y=0.5, width=width - 1, height=height - 1, fill="none", stroke="#c8c8cd")
     _draw_scale_and_north(whole, frame, sheet.coverage.metres_per_unit)
-    return float(height + _SCALE_ROW + _draw_legend(whole, dossier, sheet, top=height + _SCALE_ROW))
+    legend_height = 0 if part else _draw_legend(whole, dossier, sheet, top=height + _SCALE_ROW)
+    return float(height + _SCALE_ROW + legend_height)
 
 
-def _draw_cells(plan: Element, frame: _Frame, dossier: Dossier, coverage: Coverage) -> None:
+def _draw_cells(plan: Element, frame: Frame, dossier: Dossier, coverage: Coverage) -> None:
     """One path for each band, of runs of cells along their rows."""
     stride = math.ceil(coverage.cells.grid_size.max() / _MOST_CELLS_ACROSS)
     columns, rows, depths = coverage.cells.indices.T
-    kept = np.flatnonzero((depths == 0) & (columns % stride == 0) & (rows % stride == 0))
+    kept = np.flatnonzero((depths == 0) & (columns % stride == 0) & (rows % stride == 0) & frame.shows(coverage.points))
     colors = [*map(hex_color, dossier.banding.colors), _CLOSED_FLOOR]
     classes = np.where(coverage.is_open, dossier.banding.classify(coverage.count, coverage.density), len(colors) - 1)
     columns, rows, classes = columns[kept] // stride, rows[kept] // stride, classes[kept]
@@ -101,27 +90,38 @@ def _draw_cells(plan: Element, frame: _Frame, dossier: Dossier, coverage: Covera
         add(group, "path", d=outline, fill=colors[number], fill_opacity=_TINT)
 
 
-def _draw_walls(plan: Element, frame: _Frame, walls: Array) -> None:
+def _draw_walls(plan: Element, frame: Frame, walls: Array, look: _Look) -> None:
     ends = frame.on_page(walls).round(1)
     is_shown = ((ends.max(axis=1) >= 0) & (ends.min(axis=1) <= frame.size)).all(axis=1)
     segments = np.unique(ends[is_shown & (ends[:, 0] != ends[:, 1]).any(axis=1)].reshape(-1, 4), axis=0)
     outline = "".join("M{:g} {:g}L{:g} {:g}".format(*segment) for segment in segments.tolist())
-    add(plan, "path", d=outline, fill="none", stroke=INK, stroke_width=1.1, stroke_linecap="round", class_="walls")
+    add(
+        plan,
+        "path",
+        d=outline,
+        fill="none",
+        stroke=INK,
+        stroke_width=look.wall_width,
+        stroke_linecap="round",
+        class_="walls",
+    )
 
 
-def _draw_cameras(plan: Element, frame: _Frame, sheet: Sheet) -> list[_Badge]:
-    wedges = add(plan, "g", fill="#fff", fill_opacity=0.06, stroke=CAMERA, stroke_width=0.7, stroke_linejoin="round")
+def _draw_cameras(plan: Element, frame: Frame, sheet: Sheet, look: _Look) -> list[_Badge]:
+    wedges = add(
+        plan, "g", fill="#fff", fill_opacity=0.06, stroke=CAMERA, stroke_width=0.7, stroke_opacity=look.wedge_opacity
+    )
     symbols = add(plan, "g", fill=CAMERA, stroke="#fff", stroke_width=0.8)
     badges = []
     for number, camera in numbered_cameras(sheet.coverage).items():
         eye = frame.on_page(camera.location)
         if wedge := sheet.wedges.get(number):
             add(wedges, "polygon", points=_fan(eye, frame.on_page(wedge.rim), wedge), class_="wedge")
-            start = eye + wedge.headings * (1, -1) * _SYMBOL_RADIUS / (2 if wedge.is_all_around else 1)
+            start = eye + wedge.headings * (1, -1) * look.symbol_radius / (2 if wedge.is_all_around else 1)
             add(symbols, "polygon", points=_fan(eye, start, wedge), fill_opacity=0.8)
-        add(symbols, "circle", cx=eye[0], cy=eye[1], r=3)
+        add(symbols, "circle", cx=eye[0], cy=eye[1], r=look.badge_radius / 3)
         behind = unit(np.multiply(camera.forward[:2], (-1, 1)))
-        badges.append(_Badge("camera", str(number), eye, eye + behind * 1.6 * _BADGE_RADIUS))
+        badges.append(_Badge("camera", str(number), eye, eye + behind * 1.6 * look.badge_radius))
     return badges
 
 
@@ -133,7 +133,7 @@ def _points(corners: Array) -> str:
     return " ".join(f"{x:.1f},{y:.1f}" for x, y in corners.tolist())
 
 
-def _draw_zones(plan: Element, frame: _Frame, dossier: Dossier, coverage: Coverage) -> list[_Badge]:
+def _draw_zones(plan: Element, frame: Frame, dossier: Dossier, coverage: Coverage) -> list[_Badge]:
     badges = []
     for box in coverage.zone_boxes:
         corners = frame.on_page(box.outline)
@@ -144,8 +144,8 @@ def _draw_zones(plan: Element, frame: _Frame, dossier: Dossier, coverage: Covera
     return badges
 
 
-def _draw_badges(plan: Element, frame: _Frame, badges: list[_Badge]) -> None:
-    radius = badge_radius(len(badges), _BADGE_RADIUS, frame.size)
+def _draw_badges(plan: Element, frame: Frame, badges: list[_Badge], look: _Look) -> None:
+    radius = badge_radius(len(badges), look.badge_radius, frame.size)
     eyes = np.reshape([badge.anchor for badge in badges if badge.kind == "camera"], (-1, 2))
     middles = place_badges(np.reshape([badge.wish for badge in badges], (-1, 2)), radius, frame.size, keep_clear=eyes)
     for badge, middle in zip(badges, middles):
@@ -165,7 +165,7 @@ def draw_badge(parent: Element, kind: str, text: str, x: float, y: float, radius
     add(group, "text", text, x=x, y=y + 0.36 * size, font_size=size, font_weight="bold", text_anchor="middle", fill=ink)
 
 
-def _draw_scale_and_north(parent: Element, frame: _Frame, meters_per_unit: float) -> None:
+def _draw_scale_and_north(parent: Element, frame: Frame, meters_per_unit: float) -> None:
     pixels_per_meter = frame.scale / meters_per_unit
     meters = scale_bar_meters(WIDTH / 4 / pixels_per_meter)
     bar = meters * pixels_per_meter

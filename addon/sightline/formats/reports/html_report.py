@@ -7,12 +7,13 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ...core.coverage.bands import EDITIONS, ColorBy
-from ...core.coverage.dossier import Dossier, verdict
+from ...core.coverage.dossier import Dossier, Sheet, verdict
 from ...core.coverage.page import area_text, cameras_text, numbered_cameras, share_text
 from ...core.coverage.result import Coverage
 from ...core.coverage.schedule import Installation
 from ...core.numerics.arrays import Point
-from .drawing import CAMERA, FONT, INK, SOFT_INK, WIDTH, draw_sheet
+from .drawing import CAMERA, FONT, INK, SOFT_INK, draw_sheet
+from .frames import WIDTH, Frame
 from .markup import add, write_markup
 
 _STYLE = f"""
@@ -88,9 +89,15 @@ def _plans(body: Element, dossier: Dossier) -> None:
         section = _section(body, sheet.heading)
         if len(dossier.sheets) > 1:
             add(section, "p", verdict(sheet.coverage))
-        drawing = add(section, "svg", class_="drawing", role="img", aria_label=sheet.heading)
-        height = math.ceil(draw_sheet(drawing, dossier, sheet))
-        drawing.attrib |= {"width": str(WIDTH), "height": str(height), "viewBox": f"0 0 {WIDTH} {height}"}
+        _drawing(section, dossier, sheet)
+        for name, part in Frame.around(dossier.coverage).enlarged_parts(sheet.coverage).items():
+            _drawing(_section(body, f"{sheet.heading}: {name}, enlarged"), dossier, sheet, part)
+
+
+def _drawing(section: Element, dossier: Dossier, sheet: Sheet, part: Frame | None = None) -> None:
+    drawing = add(section, "svg", class_="drawing", role="img", aria_label=sheet.heading)
+    height = math.ceil(draw_sheet(drawing, dossier, sheet, part=part))
+    drawing.attrib |= {"width": str(WIDTH), "height": str(height), "viewBox": f"0 0 {WIDTH} {height}"}
 
 
 def _schedule(body: Element, dossier: Dossier) -> None:

@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element
 from ...core.coverage.dossier import Dossier, Sheet, verdict
 from ...core.coverage.page import area_text, numbered_cameras, share_text
 from ...core.jobs.notices import Code
-from .drawing import CAMERA, FONT, INK, SOFT_INK, WIDTH, draw_badge, draw_sheet
+from .drawing import CAMERA, FONT, INK, SOFT_INK, draw_badge, draw_sheet
+from .frames import WIDTH
 from .markup import add, write_markup
 
 _MARGIN = 24
