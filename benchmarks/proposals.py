@@ -15,7 +15,7 @@ from .timing import compare, show
 
 MOUNT_HEIGHT = 2.7
 BRACKET = 0.2
-TIME_LIMIT = 900
+TIME_LIMIT = 300
 PANS = range(0, 360, 15)
 TILTS = (15, 30, 45, 60)
 
@@ -37,7 +37,10 @@ def grid_mounts(plan):
 
 
 def exact_optimum(plan):
-    """Its poses, its share of the 0.5 m cells, and the seconds that `milp` alone takes."""
+    """Its poses, its share of the 0.5 m cells, the seconds that `milp` alone takes, and whether it finished.
+
+    If it did not, the share is its upper bound, and the poses are the best that it had.
+    """
     cells = plan.open_cells(0.5)
     turns = [np.array(Euler(np.radians((90 - tilt, 0, pan))).to_matrix()) for tilt in TILTS for pan in PANS]
     poses, rows = [], []
@@ -60,8 +63,8 @@ def exact_optimum(plan):
         -1.0 * ~is_candidate, constraints=constraints, integrality=is_candidate, bounds=(0, 1), options=options
     )
     taken = time.perf_counter() - start
-    assert found.success, f"milp proved no optimum for the {plan.name} in {TIME_LIMIT} s"
-    return [poses[index] for index in kept[found.x[:candidates] > 0.5]], -found.fun / len(cells), taken
+    chosen = [poses[index] for index in kept[found.x[:candidates] > 0.5]]
+    return chosen, math.floor(1e-6 - found.mip_dual_bound) / len(cells), taken, found.success
 
 
 def undominated(sees):
@@ -87,10 +90,11 @@ def run():
     leads = []
     for plan in PLANS:
         proposal, ours = propose(plan)
-        poses, optimum, theirs = exact_optimum(plan)
+        poses, optimum, theirs, is_proved = exact_optimum(plan)
         counted = plan.share(poses_of(proposal.cameras))
         leads.append((counted - optimum, counted - plan.share(poses)))
-        compare(f"{plan.name}, {plan.width} × {plan.depth} m, {plan.count} cameras", ours, theirs, "milp")
+        peer = "milp" if is_proved else "milp, stopped with a bound"
+        compare(f"{plan.name}, {plan.width} × {plan.depth} m, {plan.count} cameras", ours, theirs, peer)
         show("  share: reported, and counted on 0.1 m cells", f"{proposal.share:.2%}, {counted:.2%}")
         show("  milp's: on its own cells, and counted the same", f"{optimum:.2%}, {plan.share(poses):.2%}")
     for name, points in zip(("on its own cells", "counted the same"), 100 * np.transpose(leads)):

@@ -1,4 +1,4 @@
-"""A coverage plan for a client: a storey's `drawing`, all of them as `svg_plan`, the `html_report`, and the `schedule`.
+"""A coverage plan for a client: `svg_plan`, `html_report` and `schedule`. A storey's `drawing` lies in `frames`.
 
 Both documents are built as trees of `markup`, so that users' names can only ever be text in them.
 """

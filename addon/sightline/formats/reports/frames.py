@@ -1,7 +1,7 @@
 """Which part of a floor a drawing shows, and at what scale. Sizes are in CSS pixels."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from ...core.numerics.arrays import Array, Vector
 WIDTH = 688  # of A4, between its margins
 _TALLEST = 560
 _LOWEST = 120
+_PART_SIZE = np.array([WIDTH, 410])  # two fit on a page
 _PADDING = 26  # around the floor, for outer walls and badges
 _MOST_CAMERAS = 24  # whose full-size symbols leave a plan readable
-_OVERLAP = 1.08  # of enlarged parts
+_OVERLAP = 1.1  # of enlarged parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Frame:
     middle: Array
     scale: float  # pixels for each unit
     size: Array
+    extent: Array  # of what it is to show, in units
 
     @classmethod
     def around(cls, coverage: Coverage) -> "Frame":
@@ -29,7 +31,7 @@ class Frame:
         extent = np.ptp(places, axis=0) + coverage.cell
         scale = float(((np.array([WIDTH, _TALLEST]) - 2 * _PADDING) / extent).min())
         height = max(math.ceil(extent[1] * scale + 2 * _PADDING), _LOWEST)
-        return cls(places.min(axis=0) / 2 + places.max(axis=0) / 2, scale, np.array([WIDTH, height]))
+        return cls(places.min(axis=0) / 2 + places.max(axis=0) / 2, scale, np.array([WIDTH, height]), extent)
 
     def on_page(self, points: Vector) -> Array:
         return np.asarray((np.asarray(points)[..., :2] - self.middle) * (self.scale, -self.scale) + self.size / 2)
@@ -44,9 +46,10 @@ class Frame:
         """Of a crowded frame, the quarters that have cameras, by their names."""
         if not self.is_crowded(coverage):
             return {}
-        quarter = self.size / self.scale / 4
+        half = self.extent / 2
+        scale = float((_PART_SIZE / half).min()) / _OVERLAP
         parts = {
-            f"{row}-{column}": replace(self, middle=self.middle + quarter * (x, y), scale=2 * self.scale / _OVERLAP)
+            f"{row}-{column}": Frame(self.middle + half * (x, y) / 2, scale, _PART_SIZE, half)
             for row, y in (("north", 1), ("south", -1))
             for column, x in (("west", -1), ("east", 1))
         }
