@@ -126,7 +126,7 @@ PLANS = (
         30,
         18,
         (*shell(30, 18), *((x, y, x + 9, y + 1, HIGH) for x in (3, 15) for y in (3.5, 8.5, 13.5))),
-        count=5,
+        count=4,
         density=62.5,
     ),
     Plan("garage", 32, 16, (*shell(32, 16), *pillars((6.4, 12.8, 19.2, 25.6), (5, 11), 0.3)), count=7, fov_deg=80),
