@@ -94,6 +94,7 @@ def watching(hands):
 def main():
     from PIL import Image  # which the Blender program lacks
 
+    from blender_tests import chromium
     from blender_tests.program import BLENDER, MISSING, Program
 
     if not BLENDER:
@@ -103,6 +104,9 @@ def main():
         staged = ("pictures:matching", "pictures:placing", "pictures:watching")
         for scenario in (*staged, "sight:coverage", "together", "labels"):
             program.drive(scenario, shots)
+        program.drive("planning:district", shots)
+        chromium.run(shots / "district.html", f"--screenshot={shots / 'report.png'}", "--window-size=760,900")
+        Image.open(shots / "report.png").convert("RGB").save(pictures / "report.jpg", quality=85, subsampling=0)
         program.run("-c", "sightline", "demo", "--out", shots / "demo")
         Image.open(shots / "demo" / "demo.png").save(pictures / "composite.jpg", quality=85)
         names = ("photo", "dragging", "ground", "markers", "visibility", "coverage", "plan", "together")

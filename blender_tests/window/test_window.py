@@ -34,7 +34,7 @@ def test_scenario(program, tmp_path, scenario):
 @pytest.mark.program
 @pytest.mark.parametrize(
     ("scenario", "folder"),
-    [("matching:finished_shot", "york"), ("footage", "footage"), ("planning:district", "scenes")],
+    [("matching:finished_shot", "york"), ("footage", "footage")],
 )
 def test_scenario_on_real_data(program, tmp_path, monkeypatch, scenario, folder):
     """On a copy, since a sandboxed Blender may not see where the data is kept."""

@@ -11,8 +11,8 @@ from bpy.types import Object
 
 from ...core.camera.lenses import Orthographic
 from ...core.camera.model import Camera
-from ...core.coverage.proposing.aims import Aiming
-from ...core.coverage.proposing.mounts import MountFinder, Mounts
+from ...core.coverage.proposing.aims import Aim, Aiming
+from ...core.coverage.proposing.mounts import MountFinder
 from ...core.coverage.proposing.planner import Site
 from ...core.coverage.proposing.search import Search, Shortfall, Wanted
 from ...core.coverage.result import Coverage
@@ -23,6 +23,7 @@ from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice, some_of
 from ...core.jobs.work import Work, between, step
 from ...core.numerics.arrays import Array, length
+from ...core.rays.geometry import Geometry
 from ...core.visibility.occluders import Occluders
 from .. import settings
 from ..cameras import at_full_size, camera_data, own_picture, read_camera
@@ -30,7 +31,7 @@ from ..objects import check_editable, current_scene, is_alive, meters_per_unit, 
 from ..surfaces.caster import Caster
 from ..surfaces.rendered import as_rendered
 from ..surfaces.see_through import Passed, seen_through
-from ..surfaces.snapshot import SURFACE_TYPES
+from ..surfaces.snapshot import SURFACE_TYPES, Snapshot
 from .coverage import Ground, cover
 from .floor_surveys import FloorSurvey
 from .installing import NEAR_METERS, hang_camera, remove_cameras
@@ -64,6 +65,19 @@ class Brief:
     seed: int
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Stage:
+    """All that is read from the scene, before the first pause."""
+
+    surfaces: Snapshot
+    seen: Snapshot  # the same, without what is seen through
+    like: Camera
+    kept: list[tuple[Camera, Array]]  # each with a mask of its obstacles
+    holders: Array  # a mask of what cameras may hang on
+    spots: Array  # the places of mounts that have no surface
+    no_mount: SightlineError
+
+
 @dataclass(frozen=True)
 class _Plan:
     cameras: list[Camera]
@@ -93,6 +107,56 @@ def suggest(brief: Brief, ground: Ground, *, fits_cell_size: bool) -> Work[Propo
 
 def _plan(brief: Brief, ground: Ground, fits_cell_size: bool) -> Work[_Plan]:
     meters = meters_per_unit()
+    stage = _read_stage(brief, ground)
+    grid = ground.grid(stage.surfaces)
+    if fits_cell_size:
+        size = _fitting_cell_size(grid.floor, meters)
+        ground, grid = replace(ground, cell_size=size), replace(grid, cell_size=size)
+    in_the_way = ground.in_the_way(stage.seen)
+    survey = FloorSurvey(grid, stage.seen.caster, in_the_way, [camera.eye for camera, _ in stage.kept])
+    yield from between(0, 0.02, survey.lay(also_from=[stage.like.eye]))
+    is_open, rooms = yield from between(0.02, 0.04, survey.open_floor())
+    if not is_open.any():
+        raise SightlineError("No floor is open, as all of it lies under or inside obstacles: choose another")
+
+    density = brief.density * meters
+    points, ends = sight_points(survey.cells, ground.height)
+    is_wanted = is_open.copy()
+    for index, (camera, obstacles) in enumerate(stage.kept):
+        looking = step(survey.sight(camera, obstacles, ground.height), index, len(stage.kept))
+        seen = (yield from between(0.04, 0.06, looking)).seen
+        is_wanted[seen[camera.density(points[seen]) >= density]] = False
+    survey.keep()
+
+    around = np.concatenate([points, stage.surfaces.geometry.middles[stage.holders], stage.spots])
+    farthest = 2 * float(length(np.ptp(around, axis=0))) + 2 * brief.mount_height
+    aiming = Aiming(stage.like, max(density, 1e-9), farthest)
+    finder = MountFinder(
+        caster=stage.surfaces.caster,
+        solids=stage.surfaces.is_solid,
+        rooms=rooms,
+        floor=Caster(grid.floor),
+        cells=survey.cells.centres[is_open],
+        storeys=storey_numbers(survey.cells, meters)[is_open],
+        height=brief.mount_height,
+        reach=aiming.reach,
+        meters=meters,
+    )
+    finding = finder.on_walls(stage.holders) if brief.mounts is None else finder.on_objects(stage.holders, stage.spots)
+    mounts = yield from between(0.06, 0.15, finding)
+    if not len(mounts.eyes):
+        raise stage.no_mount
+
+    occluders = Occluders(stage.seen.caster, in_the_way, lines=0)
+    site = Site(mounts=mounts, aiming=aiming, occluders=occluders, meters=meters, rng=np.random.default_rng(brief.seed))
+    floor = Wanted(points, ends, survey.cells.indices[:, :2], grid.cell_size**2)
+    search, everywhere = (Search(site, floor.where(which), density) for which in (is_wanted, is_open))
+    aims, spares = yield from between(0.15, 1, _choose(brief, search, everywhere))
+    cameras = sorted(map(search.camera, aims), key=lambda camera: _reading_order(camera.eye * meters))
+    return _Plan(cameras, ground, aiming.reach, Shortfall(*np.divide(search.shortfall, everywhere.cells)), spares)
+
+
+def _read_stage(brief: Brief, ground: Ground) -> _Stage:
     spot_objects = [obj for obj in brief.mounts or () if obj.type not in SURFACE_TYPES and not obj.is_instancer]
     surfaces, (like, pictures, spots) = as_rendered(
         lambda: (
@@ -103,76 +167,44 @@ def _plan(brief: Brief, ground: Ground, fits_cell_size: bool) -> Work[_Plan]:
         posed=[brief.like, *brief.keep, *spot_objects],
     )
     scene = seen_through(surfaces) if ground.see_through else surfaces
-    seen_surfaces = scene.surfaces if isinstance(scene, Passed) else scene
     kept = []
     for obj, picture in zip(brief.keep, pictures):
-        each = outlook(Viewpoint(obj, None, ground.blocking, ignore=ground.ignore), picture, scene)
+        each = outlook(Viewpoint(obj, None, ground.blocking), picture, scene)
         assert isinstance(each.view, Camera)
         kept.append((at_full_size(obj, each.view), each.obstacles))
-    grid = ground.grid(surfaces)
-    if fits_cell_size:
-        corners = np.concatenate([grid.floor.middles - grid.floor.reaches, grid.floor.middles + grid.floor.reaches])
-        size = max(
-            _FINEST_CELL_METERS, float(f"{math.sqrt(np.ptp(corners, axis=0)[:2].prod() / _MOST_CELLS) * meters:.2g}")
-        )
-        ground, grid = replace(ground, cell_size=size / meters), replace(grid, cell_size=size / meters)
-    in_the_way = ground.in_the_way(seen_surfaces)
-    holders = ground.in_the_way(surfaces) if brief.mounts is None else surfaces.of(brief.mounts) & ~surfaces.is_result
-    no_mount = _no_mount(brief)
-
-    survey = FloorSurvey(grid, seen_surfaces.caster, in_the_way, [picture.eye for picture in pictures])
-    yield from between(0, 0.02, survey.lay(also_from=[like.eye]))
-    is_open, rooms = yield from between(0.02, 0.04, survey.open_floor())
-    if not is_open.any():
-        raise SightlineError("No floor is open, as all of it lies under or inside obstacles: choose another")
-    points, ends = sight_points(survey.cells, ground.height)
-    is_wanted = is_open.copy()
-    for index, (camera, obstacles) in enumerate(kept):
-        sight = yield from between(0.04, 0.06, step(survey.sight(camera, obstacles, ground.height), index, len(kept)))
-        is_wanted[sight.seen[camera.density(points[sight.seen]) >= brief.density * meters]] = False
-    survey.keep()
-
-    around = np.concatenate([points, surfaces.geometry.middles[holders], spots])
-    farthest = 2 * float(length(np.ptp(around, axis=0))) + 2 * brief.mount_height
-    aiming = Aiming(like, max(brief.density * meters, 1e-9), farthest)
-    finder = MountFinder(
-        caster=surfaces.caster,
-        solids=surfaces.is_solid & ~surfaces.of(ground.ignore),
-        rooms=rooms,
-        floor=Caster(grid.floor),
-        cells=survey.cells.centres[is_open],
-        storeys=storey_numbers(survey.cells, meters)[is_open],
-        height=brief.mount_height,
-        reach=aiming.reach,
-        meters=meters,
+    return _Stage(
+        surfaces=surfaces,
+        seen=scene.surfaces if isinstance(scene, Passed) else scene,
+        like=like,
+        kept=kept,
+        holders=ground.in_the_way(surfaces)
+        if brief.mounts is None
+        else surfaces.of(brief.mounts) & ~surfaces.is_result,
+        spots=spots,
+        no_mount=_no_mount(brief),
     )
-    mounts: Mounts = yield from between(
-        0.06, 0.15, finder.on_walls(holders) if brief.mounts is None else finder.on_objects(holders, spots)
-    )
-    if not len(mounts.eyes):
-        raise no_mount
 
-    occluders = Occluders(seen_surfaces.caster, in_the_way, lines=0)
-    site = Site(mounts=mounts, aiming=aiming, occluders=occluders, meters=meters, rng=np.random.default_rng(brief.seed))
 
-    def search_for(which: Array) -> Search:
-        wanted = Wanted(points[which], ends[which], survey.cells.indices[which, :2], grid.cell_size**2)
-        return Search(site, wanted, brief.density * meters)
+def _fitting_cell_size(floor: Geometry, meters: float) -> float:
+    corners = np.concatenate([floor.middles - floor.reaches, floor.middles + floor.reaches])
+    side_meters = math.sqrt(np.ptp(corners, axis=0)[:2].prod() / _MOST_CELLS) * meters
+    return max(_FINEST_CELL_METERS, float(f"{side_meters:.2g}")) / meters
 
-    search = search_for(is_wanted)
-    cells = np.count_nonzero(is_open)
-    spares = 0
+
+def _choose(brief: Brief, search: Search, everywhere: Search) -> Work[tuple[list[Aim], int]]:
+    """Also how many of the aims are spare. `search` is of the floor that the kept cameras leave."""
     if brief.count is None:
-        needed = math.ceil(brief.share * cells - 1e-6) - np.count_nonzero(is_open & ~is_wanted)
-        aims = yield from between(0.15, 1, search.fewest(needed, cells))
-    else:
-        aims = yield from between(0.15, 0.98, search.most(brief.count))
-        spares = brief.count - len(aims)
-        aims = yield from between(0.98, 1, search_for(is_open).second_views(aims, brief.count))
-    cameras = sorted(
-        map(search.camera, aims), key=lambda camera: (round(camera.eye[2] * meters / 2), -camera.eye[1], camera.eye[0])
-    )
-    return _Plan(cameras, ground, aiming.reach, Shortfall(*np.divide(search.shortfall, cells)), spares)
+        needed = math.ceil(brief.share * everywhere.cells - 1e-6) - (everywhere.cells - search.cells)
+        return (yield from search.fewest(needed, everywhere.cells)), 0
+    useful = yield from between(0, 0.98, search.most(brief.count))
+    aims = yield from between(0.98, 1, everywhere.second_views(useful, brief.count))
+    return aims, brief.count - len(useful)
+
+
+def _reading_order(meters: Array) -> tuple[float, ...]:
+    """Storey by storey, and from the north."""
+    east, north, up = meters.tolist()
+    return round(up / 2), -north, east
 
 
 def _like_camera(obj: Object) -> Camera:

@@ -34,6 +34,9 @@ class Wanted(NamedTuple):
     indices: Array  # their columns and rows
     cell_area: float
 
+    def where(self, which: Array) -> "Wanted":
+        return Wanted(self.points[which], self.ends[which], self.indices[which], self.cell_area)
+
 
 class Shortfall(NamedTuple):
     """Numbers of wanted cells."""
@@ -48,6 +51,7 @@ class Search:
         self._wanted = wanted
         self._density = density
         self._shown: dict[Aim, Array] = {}
+        self.cells = len(wanted.points)
         self.shortfall = Shortfall(0, 0)
 
     def camera(self, aim: Aim) -> Camera:
@@ -56,7 +60,7 @@ class Search:
 
     def counts(self, aims: Sequence[Aim]) -> Array:
         """How many of them show each cell."""
-        counts = np.zeros(len(self._wanted.points), dtype=int)
+        counts = np.zeros(self.cells, dtype=int)
         for aim in aims:
             if aim not in self._shown:
                 self._shown[aim] = self._cells_shown(self.camera(aim))
@@ -86,20 +90,20 @@ class Search:
                 aims += layout.aims
         return aims
 
-    def fewest(self, needed: int, sliver: float) -> Work[list[Aim]]:
-        """That show `needed` cells, or else all that they can but for `sliver` times `_SLIVERS`."""
+    def fewest(self, needed: int, floor_cells: int) -> Work[list[Aim]]:
+        """That show `needed` cells, or else all that they can but for slivers of the whole floor."""
         planner = self._planner(self.counts([]) == 0, 0) if needed > 0 else None
         if planner is None or not (yield from between(0, 0.2, self._survey(planner))):
             return []
         layout = planner.layout()
-        per_cell = len(layout.counts) / len(self._wanted.points)
+        per_cell = len(layout.counts) / self.cells
         while len(layout.aims) < limits.PROPOSED_CAMERAS and layout.add_best():
             if layout.score >= needed * per_cell and self._score(layout.aims) >= needed:
                 break
             yield 0.2
         best = yield from between(0.2, 0.25, self._mop_up(layout.aims, needed, limits.PROPOSED_CAMERAS))
         if self._score(best) < needed:
-            needed = max(math.ceil(self._score(best) - _SLIVERS * sliver), 1)
+            needed = max(math.ceil(self._score(best) - _SLIVERS * floor_cells), 1)
 
         enough = needed * per_cell + _SAMPLING_ERROR * len(layout.counts)
         trying = layout.aims
@@ -120,8 +124,8 @@ class Search:
     def _survey(self, planner: Planner) -> Work[bool]:
         shows_any = yield from planner.survey()
         can_show = planner.choices.can_show if shows_any else np.zeros_like(planner.is_near)
-        cells = len(self._wanted.points)
-        self.shortfall = Shortfall(cells * np.mean(~planner.is_near), cells * np.mean(planner.is_near & ~can_show))
+        is_hidden = planner.is_near & ~can_show
+        self.shortfall = Shortfall(self.cells * np.mean(~planner.is_near), self.cells * np.mean(is_hidden))
         return shows_any
 
     def _mop_up(self, aims: Sequence[Aim], needed: float, most: int) -> Work[list[Aim]]:
