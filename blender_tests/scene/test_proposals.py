@@ -29,13 +29,13 @@ def codes(proposal):
 
 
 def test_seven_cameras_beat_the_best_of_a_grid_in_the_office(scene):
-    """SciPy's milp bounds the share over candidates 1 m and 15° apart at 92.3% (`benchmarks/proposals.py`)."""
+    """Among candidates 1 m and 15° apart, SciPy's milp proves 91.52% the most (`benchmarks/proposals.py`)."""
     proposal = api.suggest_cameras(OFFICE.build(), model(), count=7, density=125)
     eyes = eyes_of(proposal)
     assert len(eyes) == 7 and eyes[:, 2] == pytest.approx(2.7) and not proposal.warnings
     assert OFFICE.wall_gaps(eyes).max() <= 0.3 and not OFFICE.holds(eyes, margin=0.04).any()
     assert proposal.share == pytest.approx(OFFICE.share(poses_of(proposal.cameras)), abs=1e-3)
-    assert proposal.share > 0.915
+    assert proposal.share > 0.9152
 
 
 def test_the_fewest_for_a_share(scene):
@@ -119,6 +119,12 @@ def test_a_dome_under_a_ceiling(scene):
     corners = np.array(list(itertools.product((0.05, 7.95), (0.05, 5.95), (0,))))
     assert eye[2] == pytest.approx(2.88) and turn[:, 2] == pytest.approx((0, 0, 1), abs=1e-6)
     assert 2400 / math.pi / np.linalg.norm(corners - eye, axis=1).max() >= 125
+
+
+def test_a_strip_all_around_stays_level(scene):
+    ring = model(360, (8000, 2000), target=(3, 3, 1))
+    (hung,) = api.suggest_cameras(ROOM.build(), ring, count=1, cell=0.5).coverage.installations
+    assert (hung.tilt_deg, hung.fov_deg) == pytest.approx((0, 360), abs=1e-3)
 
 
 def test_each_storey_gets_cameras_at_its_own_height(scene):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..camera.lenses import Orthographic
+from ..camera.lenses import Equirectangular, Orthographic
 from ..camera.model import FLIP, Camera, angle_between
 from ..numerics.arrays import Array, length
 from ..rays.geometry import Geometry
@@ -69,6 +69,8 @@ def horizontal_angle(camera: Camera) -> float:
     if isinstance(camera.lens, Orthographic):
         return 0.0
     width, height = camera.size
+    if isinstance(camera.lens, Equirectangular):  # whose middle row may be a smaller circle
+        return width / abs(camera.lens.focal[0])
     _, rays = camera.lens.rays(np.linspace((0, height / 2), (width, height / 2), _ROW_SAMPLES))
     return float(np.nansum([angle_between(first, second) for first, second in itertools.pairwise(rays)]))
 

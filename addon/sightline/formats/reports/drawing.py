@@ -109,7 +109,7 @@ def _draw_walls(plan: Element, frame: Frame, walls: Array, look: _Look) -> None:
 
 def _draw_cameras(plan: Element, frame: Frame, sheet: Sheet, look: _Look) -> list[_Badge]:
     wedges = add(
-        plan, "g", fill="#fff", fill_opacity=0.06, stroke=CAMERA, stroke_width=0.7, stroke_opacity=look.wedge_opacity
+        plan, "g", fill="none", stroke=CAMERA, stroke_width=0.7, stroke_opacity=look.wedge_opacity
     )
     symbols = add(plan, "g", fill=CAMERA, stroke="#fff", stroke_width=0.8)
     badges = []
