@@ -53,7 +53,8 @@ class Frame:
             for row, y in (("north", 1), ("south", -1))
             for column, x in (("west", -1), ("east", 1))
         }
-        return {name: part for name, part in parts.items() if part.shows(_eyes(coverage)).any()}
+        eyes = _eyes(coverage)[:, :2]
+        return {name: part for name, part in parts.items() if (np.abs(eyes - part.middle) <= half / 2).all(1).any()}
 
 
 def _eyes(coverage: Coverage) -> Array:
