@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from blender_tests.truth.plans import OFFICE, SHOP_FLOOR, Plan, along_y, build_two_storeys, poses_of, shell
-from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, census
+from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, add_mesh, census
 from sightline import api
 from sightline.api.suggesting import SuggestRequest, run_suggest
 
@@ -144,6 +144,20 @@ def test_on_a_slope_they_hang_at_the_height_over_the_ground(scene):
     add_box("Front", (0, 0, 0), (0.4, 16, 20))
     eyes = eyes_of(api.suggest_cameras(floor, model(), count=4, cell=0.25))
     assert eyes[:, 2] - math.tan(0.2) * eyes[:, 1] == pytest.approx(2.7, abs=0.01)
+
+
+@pytest.mark.parametrize("winding", [1, -1])
+def test_walls_of_one_mesh_with_no_thickness_and_no_roof(scene, winding):
+    corners = [(x, y, z) for z in (0, 3) for x, y in ((0, 0), (8, 0), (8, 6), (0, 6))]
+    add_mesh("Walls", corners, [(k, (k + 1) % 4, (k + 1) % 4 + 4, k + 4)[::winding] for k in range(4)])
+    proposal = api.suggest_cameras(add_floor(8, 6, location=(4, 3, 0)), model(), density=125)
+    assert len(proposal.cameras) == 1 and not proposal.warnings and ROOM.share(poses_of(proposal.cameras)) >= 0.95
+
+
+def test_a_ceiling_under_the_mount_height_is_named(scene):
+    add_box("Ceiling", (4, 3, 2.45), (8, 6, 0.1))
+    proposal = api.suggest_cameras(ROOM.build(), model(), count=2)
+    assert proposal.cameras == () and "if a ceiling is under 2.7 m" in proposal.warnings[0]
 
 
 def test_in_one_closed_box_they_hang_inside_it_and_not_in_its_pillar(scene):

@@ -108,9 +108,7 @@ def _draw_walls(plan: Element, frame: Frame, walls: Array, look: _Look) -> None:
 
 
 def _draw_cameras(plan: Element, frame: Frame, sheet: Sheet, look: _Look) -> list[_Badge]:
-    wedges = add(
-        plan, "g", fill="none", stroke=CAMERA, stroke_width=0.7, stroke_opacity=look.wedge_opacity
-    )
+    wedges = add(plan, "g", fill="none", stroke=CAMERA, stroke_width=0.7, stroke_opacity=look.wedge_opacity)
     symbols = add(plan, "g", fill=CAMERA, stroke="#fff", stroke_width=0.8)
     badges = []
     for number, camera in numbered_cameras(sheet.coverage).items():

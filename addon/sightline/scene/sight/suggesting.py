@@ -251,7 +251,10 @@ def _warnings(brief: Brief, plan: _Plan, share: float) -> list[Notice]:
             "that density, so use a longer lens, more pixels or a lower density"
         )
     if plan.shortfall.hidden:
-        causes.append(f"{plan.shortfall.hidden:.1%} is hidden from every {places} that is near enough, so add mounts")
+        causes.append(
+            f"{plan.shortfall.hidden:.1%} is hidden from every {places} that is near enough, so add mounts, or lower "
+            f"the mount height if a ceiling is under {brief.mount_height * meters_per_unit():.3g} m"
+        )
     if len(plan.cameras) >= limits.PROPOSED_CAMERAS:
         causes.append(f"{limits.PROPOSED_CAMERAS} cameras is the limit, so plan it in parts")
     reached = f"The best found is {math.floor(share * 1000) / 1000:.1%} of the open floor at {brief.density:g} px/m"

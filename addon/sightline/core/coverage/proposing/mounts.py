@@ -179,8 +179,7 @@ class MountFinder:
         elbow_room = np.zeros(len(places.eyes))
         for part in chunks(is_free, _PLACES_AT_ONCE):
             eyes, outward = places.where(part)
-            around = enclosures(eyes, self.caster, self.solids, self.meters)
-            is_free[part][around.points[around.is_narrow | ~self.rooms[around.instances]]] = False
+            is_free[part][self._shut_in(eyes)] = False
             is_beside = length(outward[:, :2]) > 0
             along = np.where(is_beside[:, None], np.cross(outward, UP), AXIS_DIRECTIONS[0])
             ways = (along, -along, np.cross(UP, along))
@@ -189,6 +188,14 @@ class MountFinder:
             elbow_room[part] = gaps[:2].min(axis=0)
             yield part.stop / len(is_free)
         return Mounts(places.eyes[is_free], _sides(places.outward[is_free]), elbow_room[is_free])
+
+    def _shut_in(self, eyes: Array) -> Array:
+        """The indices of those in a wall or a solid. What is open at the top is a yard, as its floor is open too."""
+        around = enclosures(eyes, self.caster, self.solids, self.meters)
+        over = self.caster.crossings_from_within(eyes, np.broadcast_to(UP, eyes.shape), self.solids)
+        count = len(self.solids)
+        has_lid = np.isin(around.points * count + around.instances, over.rays * count + over.instances)
+        return np.asarray(around.points[around.is_narrow | (has_lid & ~self.rooms[around.instances])])
 
     def _cast(self, starts: Array, directions: Array, meters: float, among: Array) -> tuple[Array, Array]:
         limits = np.full(len(starts), meters / self.meters)
