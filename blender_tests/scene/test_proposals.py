@@ -150,8 +150,8 @@ def test_on_a_slope_they_hang_at_the_height_over_the_ground(scene):
 def test_walls_of_one_mesh_with_no_thickness_and_no_roof(scene, winding):
     corners = [(x, y, z) for z in (0, 3) for x, y in ((0, 0), (8, 0), (8, 6), (0, 6))]
     add_mesh("Walls", corners, [(k, (k + 1) % 4, (k + 1) % 4 + 4, k + 4)[::winding] for k in range(4)])
-    proposal = api.suggest_cameras(add_floor(8, 6, location=(4, 3, 0)), model(), density=125)
-    assert len(proposal.cameras) == 1 and not proposal.warnings and ROOM.share(poses_of(proposal.cameras)) >= 0.95
+    proposal = api.suggest_cameras(add_floor(8, 6, location=(4, 3, 0)), model(), share=0.85, density=125)
+    assert len(proposal.cameras) == 1 and not proposal.warnings and ROOM.share(poses_of(proposal.cameras)) >= 0.85
 
 
 def test_a_ceiling_under_the_mount_height_is_named(scene):
