@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+CHROMIUM = os.environ.get("CHROMIUM", shutil.which("chromium") or shutil.which("chromium-browser"))
 MISSING = "Chromium is not installed; set CHROMIUM to the program"
 _FLAGS = (
     *("--headless", "--disable-gpu", "--no-first-run", "--disable-quic", "--disable-sync"),
