@@ -24,7 +24,7 @@ def trial(seed, folder):
     turn = Matrix.Rotation(rng.integers(4) * math.pi / 2, 4, "Z")
     placement = Matrix.Translation(rng.uniform(-200, 200, 3) / meters) @ turn @ Matrix.Scale(1 / meters, 4)
     _build(plan, placement, rng)
-    eye, target = (np.array(placement) @ (x, 1, z, 1) for x, z in ((1, 2), (3, 0)))
+    eye, target = (np.array(placement, float) @ (x, 1, z, 1) for x, z in ((1, 2), (3, 0)))
     places = (api.site_origin() + point[:3] for point in (eye, target))
     api.add_camera(*places, resolution=(1920, 1080), fov_deg=plan.fov_deg, name="Model")
     if rng.random() < 0.5:
@@ -36,7 +36,7 @@ def trial(seed, folder):
     proposal = api.suggest_cameras(
         objects["Floor"], objects["Model"], density=plan.density, mount_height=2.7 / meters, seed=seed, **goal
     )
-    back = np.array(placement.inverted())
+    back = np.array(placement.inverted(), float)
     poses = [((back @ (*eye, 1))[:3], np.array(turn)[:3, :3].T @ axes) for eye, axes in poses_of(proposal.cameras)]
     eyes = np.array([eye for eye, _ in poses])
     assert np.abs(eyes[:, 2] - 2.7).max() < 1e-3 and plan.wall_gaps(eyes).max() <= 0.3, eyes

@@ -71,7 +71,7 @@ class Plan:
 
 def poses_of(cameras):
     bpy.context.view_layer.update()
-    return [(matrix[:3, 3], matrix[:3, :3]) for matrix in (np.array(each.matrix_world) for each in cameras)]
+    return [(matrix[:3, 3], matrix[:3, :3]) for matrix in (np.array(each.matrix_world, float) for each in cameras)]
 
 
 def shell(width, depth):
