@@ -32,9 +32,10 @@ class Program:
         command = [BLENDER, *map(str, arguments)]
         return subprocess.run(command, env=inherited | profile, capture_output=True, text=True, timeout=400, cwd=ROOT)
 
-    def drive(self, scenario, shots):
+    def drive(self, scenario, shots, edges="smooth"):
         """Runs the generator `steps` of a module in blender_tests/window, in a real window."""
         window = ("--enable-event-simulate", "--window-geometry", 0, 0, 1600, 1000)
-        done = self.run(*window, "--python", ROOT / "blender_tests" / "window" / "driver.py", "--", scenario, shots)
+        driver = ROOT / "blender_tests" / "window" / "driver.py"
+        done = self.run(*window, "--python", driver, "--", scenario, shots, edges)
         output = done.stdout + done.stderr
         assert done.returncode == 0 and "SCENARIO DONE" in output and "Traceback" not in output, output[-6000:]

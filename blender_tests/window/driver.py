@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-scenario, shots = sys.argv[sys.argv.index("--") + 1 :]
+scenario, shots, edges = sys.argv[sys.argv.index("--") + 1 :]
 
 
 def play():
@@ -40,4 +40,7 @@ def advance():
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.smooth_view = 0
 bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+if edges == "rough":  # without a GPU, anti-aliasing is much of a redraw
+    bpy.context.preferences.system.viewport_aa = "OFF"
+    bpy.context.preferences.system.use_overlay_smooth_wire = False
 bpy.app.timers.register(advance, first_interval=0.5, persistent=True)

@@ -27,7 +27,7 @@ from blender_tests.truth.data import DATA
     ],
 )
 def test_scenario(program, tmp_path, scenario):
-    program.drive(scenario, os.environ.get("SIGHTLINE_SHOTS", tmp_path))
+    program.drive(scenario, os.environ.get("SIGHTLINE_SHOTS", tmp_path), edges="rough")
 
 
 @needs_data
@@ -40,4 +40,4 @@ def test_scenario_on_real_data(program, tmp_path, monkeypatch, scenario, folder)
     """On a copy, since a sandboxed Blender may not see where the data is kept."""
     shutil.copytree(DATA / folder, tmp_path / "data" / folder)
     monkeypatch.setenv("SIGHTLINE_DATA", str(tmp_path / "data"))
-    program.drive(scenario, os.environ.get("SIGHTLINE_SHOTS", tmp_path))
+    program.drive(scenario, os.environ.get("SIGHTLINE_SHOTS", tmp_path), edges="rough")
