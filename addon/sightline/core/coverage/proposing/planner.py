@@ -26,10 +26,11 @@ _NEIGHBORS = 10  # of a chosen mount, that are tried in a round
 _FINER_PANS = 3
 _TILT_NUDGES = ((0, -3, 3), (0, -1, 1), (0, -2, 2))  # in steps, for each round
 # Warmer escapes a poor layout more often, and needs more steps to settle.
-_WARMTHS = (0.05, 0.008)
+_WARMTHS = (0.09, 0.008)
 _ROUND_WARMTHS = (0.004, 0.0005)
 _STEPS_PER_CAMERA = 120
 _ROUND_STEPS_PER_CAMERA = 6
+_FEWEST_STEPS = 1000  # with fewer, a small plan often stays in its second-best layout
 _MOST_STEPS = 3000
 _ALL_AROUND = Equirectangular((1, 1), (math.pi, math.pi / 2))
 
@@ -80,7 +81,8 @@ class Planner:
     def improve(self, aims: Sequence[Aim], enough: float = math.inf) -> Work[list[Aim]]:
         """As many aims, that show as many points or more. It may stop once they show `enough`."""
         site = self._site
-        warmths = np.geomspace(*_WARMTHS, min(_STEPS_PER_CAMERA * len(aims), _MOST_STEPS))
+        steps = int(np.clip(_STEPS_PER_CAMERA * len(aims), _FEWEST_STEPS, _MOST_STEPS))
+        warmths = np.geomspace(*_WARMTHS, steps)
         best = yield from between(0, 0.6, self.layout(aims).anneal(warmths, site.rng, enough))
         for index, nudges in enumerate(_TILT_NUDGES):
             if not best or self.layout(best).score >= enough:
