@@ -111,10 +111,11 @@ def test_on_poles_at_the_height_or_at_their_tops(scene, pole_height, expected):
     assert eyes[:, 2] == pytest.approx(expected) and gaps.min() > 0.05 and gaps.max() < 0.3
 
 
-def test_a_dome_under_a_ceiling(scene):
+@pytest.mark.parametrize("seed", range(4))
+def test_one_dome_under_a_ceiling_reaches_the_last_cell(scene, seed):
     floor, ceiling = ROOM.build(), add_box("Ceiling", (4, 3, 3.1), (8, 6, 0.2))
     dome = model(360, (2400, 2400), target=(1, 1, 0))
-    proposal = api.suggest_cameras(floor, dome, mounts=ceiling, share=1, density=125)
+    proposal = api.suggest_cameras(floor, dome, mounts=ceiling, share=1, density=125, seed=seed)
     ((eye, turn),) = poses_of(proposal.cameras)
     corners = np.array(list(itertools.product((0.05, 7.95), (0.05, 5.95), (0,))))
     assert eye[2] == pytest.approx(2.88) and turn[:, 2] == pytest.approx((0, 0, 1), abs=1e-6)

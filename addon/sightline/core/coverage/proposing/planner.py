@@ -8,7 +8,7 @@ import numpy as np
 
 from ...camera.lenses import Equirectangular
 from ...camera.model import Camera
-from ...jobs.work import Work, between, step
+from ...jobs.work import Work, between, finish, step
 from ...numerics.arrays import Array, length, translation
 from ...rays.casting import NO_INSTANCE
 from ...visibility.occluders import Occluders
@@ -77,6 +77,10 @@ class Planner:
 
     def layout(self, aims: Iterable[Aim] = ()) -> Layout:
         return Layout(self.choices, aims)
+
+    def meet(self, aims: Sequence[Aim]) -> None:
+        """Readies it for aims that another planner chose."""
+        finish(self._look_from([aim.mount for aim in aims]))
 
     def improve(self, aims: Sequence[Aim], enough: float = math.inf) -> Work[list[Aim]]:
         """As many aims, that show as many points or more. It may stop once they show `enough`."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...camera.model import Camera
 from ...jobs import limits
-from ...jobs.work import Work, between, finish
+from ...jobs.work import Result, Work, between, finish
 from ...numerics.arrays import Array, length
 from ...rays.casting import NO_INSTANCE
 from .aims import Aim
@@ -114,10 +114,12 @@ class Search:
                 layout.remove(int(np.argmin(layout.alone_counts())))
             if not layout.aims:
                 break
-            stretch = 1 - 0.75 * 0.7 ** np.array([attempt, attempt + 1])
-            trying = yield from between(stretch[0], stretch[1], planner.improve(layout.aims, enough))
+            start, middle, end = (1 - 0.75 * 0.7 ** (attempt + part) for part in (0, 0.9, 1))
+            trying = yield from between(start, middle, planner.improve(layout.aims, enough))
+            trying = yield from between(middle, end, self._mend(trying, needed))
             if self._score(trying) < needed:
                 break
+            planner.meet(trying)
             best = trying = self._without_spares(trying, needed)
         return best
 
@@ -146,6 +148,19 @@ class Search:
                 break
         return aims
 
+    def _mend(self, aims: list[Aim], needed: int) -> Work[list[Aim]]:
+        """Where nearly all is shown, the cells that the samples missed join them, and the same aims are moved."""
+        missed = np.zeros(self.cells, dtype=bool)
+        for _ in range(_MOP_UPS):
+            missed |= self.counts(aims) == 0
+            if self._score(aims) >= needed or missed.mean() > _SAMPLING_ERROR:
+                break
+            planner = self._planner(np.ones_like(missed), len(aims), also=missed)
+            if planner is not None and (yield from _quietly(planner.survey())):
+                planner.meet(aims)
+                aims = yield from _quietly(planner.improve(aims))
+        return aims
+
     def _without_spares(self, aims: Sequence[Aim], needed: int) -> list[Aim]:
         aims = list(aims)
         while True:
@@ -158,8 +173,8 @@ class Search:
     def _score(self, aims: Sequence[Aim]) -> int:
         return int(np.count_nonzero(self.counts(aims)))
 
-    def _planner(self, which: Array, cameras: int) -> Planner | None:
-        """For a sample of the cells under a mask, unless it has none."""
+    def _planner(self, which: Array, cameras: int, also: Array | None = None) -> Planner | None:
+        """For a sample of the cells under a mask, unless it has none, and for all those under `also`."""
         wanted, aiming = self._wanted, self._site.aiming
         cells = np.flatnonzero(which)
         if not len(cells):
@@ -169,6 +184,8 @@ class Search:
         samples = np.clip(_SAMPLES_PER_CAMERA * expected, _FEWEST_SAMPLES, _MOST_SAMPLES)
         dither = (wanted.indices[cells] @ _R2 + self._site.rng.random()) % 1
         cells = cells[dither < samples / len(cells)]
+        if also is not None:
+            cells = np.union1d(cells, np.flatnonzero(also))
         return Planner(self._site, wanted.points[cells], wanted.ends[cells])
 
     def _cells_shown(self, camera: Camera) -> Array:
@@ -179,6 +196,6 @@ class Search:
         return np.asarray(cells[finish(occluders.blockers(camera, wanted.ends[cells], occluders.among)) == NO_INSTANCE])
 
 
-def _quietly(work: Work[bool]) -> Work[bool]:
+def _quietly(work: Work[Result]) -> Work[Result]:
     """With its pauses, and without its progress."""
     return between(0, 1e-9, work)
