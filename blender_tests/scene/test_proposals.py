@@ -177,7 +177,7 @@ def test_progress_rises_and_cancelling_at_any_step_leaves_nothing(scene, options
     shares = list(run_suggest(request))
     assert np.diff(shares).min() >= -1e-6 and shares[0] >= 0 and 0.9 < shares[-1] <= 1
     before = census()
-    for reached in (0, 0.5, 0.94):
+    for reached in (0, 0.15, 0.94):
         work = run_suggest(request)
         next(share for share in work if share >= reached)
         assert (census() != before) == (reached > 0.9)
