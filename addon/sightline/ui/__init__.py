@@ -4,7 +4,7 @@ Such a package lists its `CLASSES` and `PAINTERS`, and builds on the modules her
 
 - operators on `operating`, with `interaction` for the mouse and for long work, and `files` for the file browser;
 - panels on `sidebar`, `entries`, `lists` and `units`;
-- the 3D View on `viewport`, `overlay`, `drawing` and `handles`;
+- the 3D View on `viewport`, `overlay`, `drawing` and `handles`, with `follower` to keep up with the scene;
 - all of them on `context`, for typed access to Blender's context.
 """
 
