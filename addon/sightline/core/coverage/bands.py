@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sized
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,6 +17,7 @@ DORI = (25.0, 62.5, 125.0, 250.0)
 DORI_NAMES = ("Detect", "Observe", "Recognize", "Identify")
 OODPCVS = (20.0, 40.0, 80.0, 125.0, 250.0, 500.0, 1500.0)
 OODPCVS_NAMES = ("Overview", "Outline", "Discern", "Perceive", "Characterize", "Validate", "Scrutinize")
+Edition = Literal["2014", "2025"]
 EDITIONS = {"2014": DORI, "2025": OODPCVS}
 # Each is lighter than the one before, so they stay apart under every kind of color blindness. sRGB.
 COLORS = np.array([(38, 38, 42), (72, 52, 130), (50, 108, 150), (34, 160, 138), (122, 209, 81), (253, 236, 70)]) / 255
@@ -70,8 +71,8 @@ class Banding:
         return np.asarray(COLORS if self.edition == "2014" else _OODPCVS_COLORS)
 
     @property
-    def edition(self) -> str:
-        return "2014" if len(self.thresholds) == len(DORI) else "2025"
+    def edition(self) -> Edition:
+        return edition_of(self.thresholds)
 
     @property
     def level_names(self) -> tuple[str, ...]:
@@ -82,6 +83,10 @@ class Banding:
             return _COUNT_NAMES
         reached = [f"{name} {least:g} px/m" for name, least in zip(self.level_names, self.thresholds)]
         return ("Not seen", f"Under {self.thresholds[0]:g} px/m", *reached)
+
+
+def edition_of(thresholds: Sized) -> Edition:
+    return "2014" if len(thresholds) == len(DORI) else "2025"
 
 
 def checked_thresholds(thresholds: Any, label: str = "The thresholds") -> tuple[float, ...]:

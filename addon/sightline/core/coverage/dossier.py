@@ -11,7 +11,6 @@ from .blind_spots import BlindSpot
 from .page import SPOT_LETTERS, cameras_text, share_text
 from .result import Coverage
 
-_SPOTS_PER_SHEET = 5
 _SLIVER_SQUARE_METERS = 0.25  # nobody hides in less
 
 
@@ -35,7 +34,7 @@ class Sheet:
     @property
     def spots(self) -> dict[str, BlindSpot]:
         least = _SLIVER_SQUARE_METERS / self.coverage.metres_per_unit**2
-        largest = [spot for spot in self.coverage.open_blind_spots[:_SPOTS_PER_SHEET] if spot.area >= least]
+        largest = [spot for spot in self.coverage.open_blind_spots[: len(SPOT_LETTERS)] if spot.area >= least]
         return dict(zip(SPOT_LETTERS, largest))
 
 

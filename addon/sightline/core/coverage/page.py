@@ -8,7 +8,7 @@ from ..numerics.arrays import Array, length
 from .result import Contribution, Coverage
 from .storeys import STOREY_METERS
 
-SPOT_LETTERS = "ABCDEFGHIJ"
+SPOT_LETTERS = "ABCDE"
 _STEPS_PER_BADGE = 4  # of the places that are tried for one
 
 

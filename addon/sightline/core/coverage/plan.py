@@ -24,7 +24,6 @@ _LEGEND_WIDTH = 560
 _ROW_HEIGHT = 38
 _FIXED_ROWS = 7  # of the legend: headings and gaps
 _LISTED_CAMERAS = 60
-_SPOT_LETTERS = SPOT_LETTERS[:5]
 _BADGE_RADIUS = 17
 
 _INK = (0.1, 0.1, 0.12)
@@ -78,7 +77,7 @@ def title_for(site: str) -> str:
 def draw_plan(coverage: Coverage, *, walls: Array, title: str, banding: Banding, lettering: Lettering) -> Array:
     """`walls` are segments in the coverage's x and y, drawn so that the reader can find their way."""
     frame = _Frame.around(coverage)
-    listed = min(len(coverage.cameras), _LISTED_CAMERAS) + len(coverage.blind_spots[: len(_SPOT_LETTERS)])
+    listed = min(len(coverage.cameras), _LISTED_CAMERAS) + len(coverage.blind_spots[: len(SPOT_LETTERS)])
     legend_rows = _FIXED_ROWS + max(len(banding.names()), 6) + listed
     body_height = max(frame.height + _SCALE_BAR_HEIGHT, legend_rows * _ROW_HEIGHT)
     canvas = Canvas(
@@ -122,7 +121,7 @@ def _draw_cells(canvas: Canvas, frame: _Frame, coverage: Coverage, banding: Band
     stride = columns.max() + 2  # with a blank column, onto which all that lies to either side is clipped
     places = (rows * stride + columns)[is_top]  # in order, and far fewer than the grid has where the floor is sparse
     classes = banding.classify(coverage.count, coverage.density)[is_top]
-    grid_corner = coverage.points[0, :2] - (coverage.cells.indices[0, :2] + 0.5) * coverage.cell
+    grid_corner = coverage.cells.first_center - coverage.cell / 2
 
     x = frame.top_left[0] + (np.arange(frame.width) + 0.5) / frame.scale
     y = frame.top_left[1] - (np.arange(frame.height) + 0.5) / frame.scale
@@ -137,7 +136,7 @@ def _draw_cells(canvas: Canvas, frame: _Frame, coverage: Coverage, banding: Band
 def _draw_cameras_and_spots(canvas: Canvas, frame: _Frame, coverage: Coverage) -> None:
     cameras = numbered_cameras(coverage)
     badges = [(str(number), _CAMERA_BADGE, camera.location) for number, camera in cameras.items()]
-    badges += [(letter, _SPOT_BADGE, spot.location) for letter, spot in zip(_SPOT_LETTERS, coverage.blind_spots)]
+    badges += [(letter, _SPOT_BADGE, spot.location) for letter, spot in zip(SPOT_LETTERS, coverage.blind_spots)]
     places = frame.on_page(np.reshape([location for _, _, location in badges], (-1, 3)))
     for place, camera in zip(places, cameras.values()):
         heading = np.multiply(camera.forward[:2], (1, -1))
@@ -201,7 +200,7 @@ class _Legend:
     def list_blind_spots(self) -> None:
         if self._coverage.blind_spots:
             self._heading("Largest blind spots", "Area")
-        for letter, spot in zip(_SPOT_LETTERS, self._coverage.blind_spots):
+        for letter, spot in zip(SPOT_LETTERS, self._coverage.blind_spots):
             x, y = np.multiply(spot.location[:2], self._coverage.metres_per_unit)
             place = self._row(f"x {x:,.1f} m, y {y:,.1f} m", self._area(spot.area))
             _draw_badge(self._canvas, place, letter, _SPOT_BADGE)

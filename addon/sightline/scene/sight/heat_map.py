@@ -7,7 +7,7 @@ import numpy as np
 from bpy.types import MaskModifier, Mesh, Object, Scene
 from mathutils import Color
 
-from ...core.coverage.bands import DORI, Band, Banding, ColorBy
+from ...core.coverage.bands import Band, Banding, ColorBy, edition_of
 from ...core.coverage.cells import Cells
 from ...core.coverage.result import Coverage, Planning
 from ...core.jobs.errors import SightlineError
@@ -74,7 +74,7 @@ def add_heat_map(coverage: Coverage, *, color_by: ColorBy | None, thresholds: tu
         if color_by is not None:
             stored.color_by = "COUNT" if color_by is ColorBy.COUNT else "DENSITY"
         if thresholds is not None:
-            stored.edition = "2014" if len(thresholds) == len(DORI) else "2025"
+            stored.edition = edition_of(thresholds)
             setattr(stored, thresholds_setting(), thresholds)
     recolor(current_scene())
     return obj

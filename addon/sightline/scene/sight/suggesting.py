@@ -11,6 +11,7 @@ from bpy.types import Object
 
 from ...core.camera.lenses import Orthographic
 from ...core.camera.model import Camera
+from ...core.coverage.page import share_text
 from ...core.coverage.proposing.aims import Aim, Aiming
 from ...core.coverage.proposing.mounts import MountFinder
 from ...core.coverage.proposing.planner import Site
@@ -257,5 +258,5 @@ def _warnings(brief: Brief, plan: _Plan, share: float) -> list[Notice]:
         )
     if len(plan.cameras) >= limits.PROPOSED_CAMERAS:
         causes.append(f"{limits.PROPOSED_CAMERAS} cameras is the limit, so plan it in parts")
-    reached = f"The best found is {math.floor(share * 1000) / 1000:.1%} of the open floor at {brief.density:g} px/m"
+    reached = f"The best found is {share_text(share)} of the open floor at {brief.density:g} px/m"
     return [Notice(f"{reached}: {'; '.join(causes) or 'the rest is in slivers'}", Code.SHARE_NOT_REACHED)]
