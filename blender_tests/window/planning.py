@@ -9,6 +9,8 @@ from blender_tests.truth.scenes import add_collection
 
 from .hands import installed, near
 
+FOCAL_LENGTH_BUTTON = (966, 383)  # in Add Camera's redo popup
+
 
 def stored():
     return bpy.context.scene.sightline.coverage
@@ -69,6 +71,15 @@ def steps(hands):
     yield from click_twice(hands, "Add Camera", (17.9, 7, 2.6), (14, 5, 0))
     (first,) = cameras()
     near(first.location, (17.78, 7, 2.6), 0.05)
+    yield from hands.move((700, 500))
+    yield from hands.press("F9")
+    yield from hands.move(np.add(FOCAL_LENGTH_BUTTON, 3))
+    yield from hands.click(FOCAL_LENGTH_BUTTON)
+    yield from hands.shot("planning_datasheet")
+    (first,) = cameras()
+    near((*first.location, first.data.lens), (17.78, 7, 2.6, 2.8), 0.05)
+    yield from hands.move((100, 800))
+    yield from hands.press("ESC")
     yield from hands.undo()
     assert not cameras()
     yield from hands.look((12, -14, 20), (13, 6, 3))
