@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from sightline.core.jobs.errors import SightlineError
-from sightline.formats.marker_table import read_markers
+from sightline.core.jobs.work import finish
+from sightline.formats.marker_table import Reading, read_markers
 from sightline.formats.point_table import read_known_points
 
 EAST, NORTH, HEIGHT = 642735.807, 8304292.119, 1182.204
@@ -24,7 +25,7 @@ def saved(tmp_path):
 @pytest.fixture
 def read(saved):
     def rows_and_warnings(text, meters_per_unit=1.0):
-        table = read_markers(saved(text), meters_per_unit)
+        table = finish(read_markers(saved(text), meters_per_unit, Reading()))
         rows = [(row.label, row.x, row.y, row.z) for row in table.rows]
         return rows, {warning.code: warning for warning in table.warnings}
 
@@ -107,8 +108,6 @@ def test_a_note_that_is_no_unit_gets_a_warning(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("name,Latitude,Longitude,alt\nA,47.1,8.5,400", "latitude and longitude.*UTM"),
-        ("name;X (°);Y (°)\nA;8,5;47,1", "latitude and longitude"),
         (f"{NORTH_FIRST},pin\n", "PNEZD or PENZD"),
         (f"Job 12\n{ROW}\n".replace(",", " "), "PNEZD or PENZD"),
         ("x,y,Elevation (ft)\n1,2,3", 'unit of "Elevation \\(ft\\)"'),
@@ -134,3 +133,9 @@ def test_known_points_have_all_their_heights_or_a_warning(saved):
     assert table.rows[0].location == (1, 2, 0) and [warning.code for warning in table.warnings] == ["ground_assumed"]
     with pytest.raises(SightlineError, match=r'Row 3 .* z "" is empty'):
         read_known_points(saved("x,y,z\n1,2,3\n4,5,"), 1.0)
+
+
+@pytest.mark.parametrize("text", ["name,Latitude,Longitude,alt\nA,47.1,8.5,400", "name;X (°);Y (°)\nA;8,5;47,1"])
+def test_known_points_are_lengths_and_not_angles(saved, text):
+    with pytest.raises(SightlineError, match=r"latitude and longitude.*UTM"):
+        read_known_points(saved(text), 1.0)

@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sightline.core.jobs.errors import SightlineError
+from sightline.core.jobs.work import finish
 from sightline.formats.files import replacing
-from sightline.formats.marker_table import read_markers, write_markers
+from sightline.formats.marker_table import Reading, read_markers, write_markers
 
 CLEAN = [("Café", 1.5, -2.25, None), ("Gate", 1234.5, 0.125, 3)]
 
@@ -19,7 +20,7 @@ def read(content):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "points.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [(row.label, row.x, row.y, row.z) for row in read_markers(path, 1.0).rows]
+        return [(row.label, row.x, row.y, row.z) for row in finish(read_markers(path, 1.0, Reading())).rows]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,11 @@ from ..core.visibility.view_area import ViewArea
 from ..formats.datasets.frames import ExportedDataset, Label
 from ..scene.datasets.recording import LabeledImage
 from ..scene.footage.tracking import Track
+from ..scene.maps import Georeference
 from ..scene.markers.adding import Marker
+from ..scene.markers.sets.baking import Decluttered
+from ..scene.markers.sets.making import MarkerSet
+from ..scene.markers.terrain import Dropped
 from ..scene.photos.solution import Solution
 from ..scene.picking import Hit
 from ..scene.sight.guards import Unwatched, Watch
@@ -34,7 +38,16 @@ from .coverage_maps import add_heat_map, coverage
 from .datasets import Dataset, export_dataset, merge_datasets
 from .finding import find_boards, match_photo
 from .guarding import check_guards
-from .markers import add_marker, export_markers, import_markers
+from .maps import georeference
+from .marker_sets import (
+    add_marker_set,
+    declutter_labels,
+    gather_markers,
+    import_marker_set,
+    marker_set,
+    take_out_markers,
+)
+from .markers import add_marker, drop_markers, export_markers, import_markers
 from .marking import import_known_points
 from .masking import masks, set_see_through
 from .matching import export_camera, import_fspy, solve_camera, use_photo
@@ -54,12 +67,16 @@ __all__ = [
     "Cone",
     "Coverage",
     "Dataset",
+    "Decluttered",
+    "Dropped",
     "ExportedDataset",
+    "Georeference",
     "Hit",
     "Label",
     "LabeledImage",
     "Located",
     "Marker",
+    "MarkerSet",
     "Masks",
     "Measurement",
     "Notice",
@@ -78,12 +95,15 @@ __all__ = [
     "add_camera",
     "add_heat_map",
     "add_marker",
+    "add_marker_set",
     "add_sun",
     "add_zone",
     "check_composite",
     "check_guards",
     "correct_track",
     "coverage",
+    "declutter_labels",
+    "drop_markers",
     "export_camera",
     "export_coverage",
     "export_dataset",
@@ -91,10 +111,14 @@ __all__ = [
     "export_schedule",
     "export_visibility",
     "find_boards",
+    "gather_markers",
+    "georeference",
     "import_fspy",
     "import_known_points",
+    "import_marker_set",
     "import_markers",
     "locate",
+    "marker_set",
     "masks",
     "match_photo",
     "measure",
@@ -110,6 +134,7 @@ __all__ = [
     "solve_camera",
     "solve_together",
     "suggest_cameras",
+    "take_out_markers",
     "track_board",
     "use_photo",
     "view_area",

@@ -1,31 +1,48 @@
 """Markers, one at a time or from a table."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from contextlib import ExitStack, nullcontext
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from pathlib import Path
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, VectorFont
 
-from ..core.jobs import inputs
+from ..core.jobs import inputs, limits
 from ..core.jobs.errors import SightlineError
-from ..core.jobs.notices import Notice
-from ..core.jobs.requests import Checked, flag, optional
-from ..core.jobs.work import Work, finish
+from ..core.jobs.requests import Checked, flag, one_of, optional
+from ..core.jobs.work import Work, between, finish
+from ..core.markers.points import Given, as_labels
 from ..core.numerics.arrays import Array, Vector, as_point
+from ..formats.colors import hex_codes
 from ..formats.files import FilePath
-from ..formats.marker_table import read_markers, write_markers
-from ..scene import lifetime, settings, site
-from ..scene.cameras import checked_camera, read_camera, scene_camera
+from ..formats.headings import Role
+from ..formats.marker_table import MarkerTable, Reading, is_geojson, read_markers
+from ..formats.table_layout import RowLimit
+from ..scene import lifetime, site
+from ..scene.cameras import checked_camera
 from ..scene.ground import read_ground
-from ..scene.markers.adding import Marker, Markers, add_markers, marker_objects
-from ..scene.markers.caveats import camera_warnings
-from ..scene.markers.places import marker_location
+from ..scene.markers import exporting, terrain
+from ..scene.markers.adding import Marker, Markers, add_markers
+from ..scene.markers.caveats import new_marker_warnings
+from ..scene.markers.importing import Landing, land_table
+from ..scene.markers.listing import checked_markers, marker_objects
+from ..scene.markers.sets.making import MarkerSet, add_set
 from ..scene.markers.style import MarkerStyle
-from ..scene.markers.table import given_coordinates, locate_coordinates, locate_pixels, marker_pixels
-from ..scene.objects import checked_object, file_path, meters_per_unit
+from ..scene.markers.table import given_in, table_points
+from ..scene.markers.terrain import Dropped
+from ..scene.objects import Objects, checked_object, file_path, meters_per_unit
 from ..scene.surfaces.for_picking import only_markers_change
+
+# More single markers crowd the Outliner, and slow each move of the camera.
+MOST_AS_SINGLES = 200
+
+
+class ImportAs(StrEnum):
+    SINGLES = auto()
+    SET = auto()
+    AUTO = auto()  # a set for a large table, and for labels to render, which only a set can declutter
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,59 +57,102 @@ class AddMarkerRequest:
 @dataclass(frozen=True, kw_only=True)
 class ImportMarkersRequest:
     path: Checked[Path] = Checked(file_path, "The table")
+    import_as: Checked[ImportAs] = Checked(one_of(ImportAs), "What to import as", default=ImportAs.SINGLES)
     camera: Checked[Object | None] = optional(checked_camera, "The camera")  # None for the scene's
     ground: Checked[Object | None] = optional(checked_object, "The ground")
+    surfaces: Checked[bool] = flag()
+    color_by: Checked[str | None] = optional(inputs.text, "The column of categories")
+    priority_by: Checked[str | None] = optional(inputs.text, "The column of priorities")
+    name: Checked[str] = Checked(inputs.text, "The set's name", default="")  # the file's, if it is empty
     style: MarkerStyle
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExportMarkersRequest:
     path: Checked[Path] = Checked(file_path, "The table")
+    markers: Checked[list[Object] | None] = optional(checked_markers, "The markers")  # None for all
     camera: Checked[Object | None] = optional(checked_camera, "The camera")  # None for coordinates
+    places: Checked[bool | None] = optional(lambda value, _label: bool(value), "")  # None for as they came in
+    looks: Checked[bool] = flag()
     bom: Checked[bool] = flag()
+
+    def __post_init__(self) -> None:
+        if self.camera is not None and self.places:
+            raise SightlineError("A table holds pixels or latitudes and longitudes, not both: leave one out")
+        if is_geojson(self.path) and (self.camera is not None or self.places is False):
+            raise SightlineError("GeoJSON holds only latitudes and longitudes: export the others as CSV")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DropMarkersRequest:
+    markers: Checked[list[Object] | None] = optional(checked_markers, "The markers")  # None for all
+    given_heights: Checked[bool] = flag()
 
 
 def run_add_marker(request: AddMarkerRequest) -> Marker:
     ground = read_ground(request.ground)
-    with _room_for(request.location, is_picked=request.is_picked) as site_warnings, only_markers_change():
-        [obj] = finish(add_markers([request.label], site.to_world([request.location]), request.style, ground))
-    return Marker(request.label, as_point(request.location), obj, (*site_warnings, *camera_warnings([obj])))
+    location = request.location
+    # What was picked in the scene stays there, however far out: a new site origin would take it elsewhere.
+    room = nullcontext(site.precision_warnings(location)) if request.is_picked else site.room_for(location)
+    with room as site_warnings, only_markers_change(), request.style.with_font() as style:
+        point = replace(style.points_at(site.to_world([location])), labels=as_labels([request.label]))
+        [obj] = finish(add_markers(point, style, ground, Given(0)))
+    warnings = (*site_warnings, *new_marker_warnings([obj], [request.label]))
+    return Marker(request.label, as_point(location), obj, warnings)
 
 
-def run_import_markers(request: ImportMarkersRequest) -> Work[Markers]:
-    ground = read_ground(request.ground, camera=request.camera)
-    table = read_markers(request.path, meters_per_unit())
-    rows = table.rows
-    if rows[0].is_pixel:
-        given = site.to_site(locate_pixels(rows, ground.plane, read_camera(request.camera or scene_camera())))
-    else:
-        given = given_coordinates(rows)
-    labels = [row.label for row in rows]
-    with _room_for(given, is_picked=rows[0].is_pixel) as site_warnings:
-        locations = locate_coordinates(given, ground.plane)
-        objects = yield from add_markers(labels, locations, request.style, ground)
-    markers = map(Marker, labels, map(as_point, site.to_site(locations)), objects)
-    of_ground = ground.warnings if rows[0].is_pixel or np.isnan(given).any() else ()
-    return Markers(markers, warnings=(*table.warnings, *site_warnings, *of_ground, *camera_warnings(objects)))
+def run_import_markers(request: ImportMarkersRequest) -> Work[Markers | MarkerSet]:
+    table = yield from between(0, 0.3, read_markers(request.path, meters_per_unit(), _reading(request)))
+    categories = dict(zip(table.looks.categories, hex_codes(list(table.looks.categories.values()))))
+    with ExitStack() as undo:
+        style = undo.enter_context(request.style.with_font())
+        landing = Landing(request.ground, request.camera, request.surfaces, undo)
+        landed = yield from between(0.3, 0.5, land_table(table, landing))
+        points = table_points(table, landed.locations, style)
+        if is_set := _makes_set(request, table):
+            objects = [add_set(request.name or request.path.stem, points, style, landed.ground, given_in(table))]
+        else:
+            objects = yield from between(0.5, 1, add_markers(points, style, landed.ground, given_in(table)))
+    labels = points.labels.tolist()
+    locations = site.to_site(points.locations)
+    warnings = (*table.warnings, *landed.warnings, *new_marker_warnings(objects, labels))
+    if is_set:
+        return MarkerSet(objects[0], labels, locations, warnings, categories)
+    return Markers(map(Marker, labels, map(as_point, locations), objects), warnings, categories)
 
 
-def _room_for(points: Array, *, is_picked: bool) -> AbstractContextManager[tuple[Notice, ...]]:
-    """What was picked in the scene stays there, however far out: a new site origin would take it elsewhere."""
-    return nullcontext(site.precision_warnings(points)) if is_picked else site.room_for(points)
+def _reading(request: ImportMarkersRequest) -> Reading:
+    limit = RowLimit(limits.SET_MARKERS)
+    if request.import_as is ImportAs.SINGLES:
+        limit = RowLimit(mend="import it as a marker set")
+    named = {Role.CATEGORY: request.color_by, Role.PRIORITY: request.priority_by}
+    chosen = {role: name for role, name in named.items() if name}
+    return Reading(limit, chosen, has_model=request.style.model is not None)
+
+
+def _makes_set(request: ImportMarkersRequest, table: MarkerTable) -> bool:
+    if request.import_as is not ImportAs.AUTO:
+        return request.import_as is ImportAs.SET
+    label_count = np.count_nonzero([row.label for row in table.rows]) if request.style.render_label else 0
+    return bool(len(table.rows) > MOST_AS_SINGLES or label_count > 1)
 
 
 def run_export_markers(request: ExportMarkersRequest) -> int:
-    markers = marker_objects()
+    objects = _all_unless(request.markers)
+    return exporting.export_markers(
+        request.path, objects, camera=request.camera, places=request.places, looks=request.looks, bom=request.bom
+    )
+
+
+def run_drop_markers(request: DropMarkersRequest) -> Work[Dropped]:
+    return terrain.drop_markers(_all_unless(request.markers), given_heights=request.given_heights)
+
+
+def _all_unless(chosen: list[Object] | None) -> list[Object]:
+    markers = chosen or marker_objects()
     if not markers:
         raise SightlineError("The scene has no markers: add or import some first")
-    labels = [settings.marker(marker).label for marker in markers]
-    locations = np.array([marker_location(marker) for marker in markers])
-    if request.camera is None:
-        places = site.to_site(locations)
-    else:
-        places = marker_pixels(markers, locations, read_camera(request.camera))
-    write_markers(request.path, zip(labels, places.tolist()), as_pixels=request.camera is not None, bom=request.bom)
-    return len(markers)
+    return markers
 
 
 @lifetime.registered
@@ -109,6 +169,7 @@ def add_marker(
     color: Sequence[float] = MarkerStyle.color,
     render_label: bool = False,
     margin: float | None = None,
+    font: FilePath | VectorFont | None = None,
 ) -> Marker:
     """A marker that rides on `ground`, one unit of whose model is drawn at `size`."""
     style = MarkerStyle(
@@ -120,6 +181,7 @@ def add_marker(
         color=color,
         render_label=render_label,
         margin=margin,
+        font=font,
     )
     return run_add_marker(AddMarkerRequest(location=location, label=label, ground=ground, style=style))
 
@@ -137,8 +199,15 @@ def import_markers(
     orientation: str = MarkerStyle.orientation,
     color: Sequence[float] = MarkerStyle.color,
     render_label: bool = False,
+    surfaces: bool = False,
+    color_by: str | None = None,
+    font: FilePath | VectorFont | None = None,
 ) -> Markers:
-    """From a table with the columns label, x, y and optionally z; or label, pixel_x and pixel_y in `camera`."""
+    """A single marker for each row of a table, or each point of a GeoJSON file.
+
+    Rows give x, y and optionally z; latitude and longitude; or pixel_x and pixel_y in `camera`. With `surfaces`, those
+    without a height land on the highest surface. `color_by` names a column of categories.
+    """
     style = MarkerStyle(
         size=size,
         sizing=sizing,
@@ -147,11 +216,36 @@ def import_markers(
         orientation=orientation,
         color=color,
         render_label=render_label,
+        font=font,
     )
-    return finish(run_import_markers(ImportMarkersRequest(path=path, camera=camera, ground=ground, style=style)))
+    request = ImportMarkersRequest(
+        path=path, camera=camera, ground=ground, surfaces=surfaces, color_by=color_by, style=style
+    )
+    markers = finish(run_import_markers(request))
+    assert isinstance(markers, Markers)
+    return markers
 
 
 @lifetime.registered
-def export_markers(path: FilePath, *, camera: Object | None = None, bom: bool = False) -> int:
-    """The scene's markers as CSV: coordinates or, given a camera, pixels. `bom` is for Excel. Returns how many."""
-    return run_export_markers(ExportMarkersRequest(path=path, camera=camera, bom=bom))
+def export_markers(
+    path: FilePath,
+    *,
+    camera: Object | None = None,
+    bom: bool = False,
+    markers: Objects | None = None,
+    places: bool | None = None,
+    looks: bool = False,
+) -> int:
+    """Markers and the points of sets, as CSV or GeoJSON, with the columns that they came in with. Returns how many.
+
+    A `camera` gives pixels, and `places` latitudes and longitudes. `looks` adds color, size and shape; `bom` is for
+    Excel.
+    """
+    request = ExportMarkersRequest(path=path, markers=markers, camera=camera, places=places, looks=looks, bom=bom)
+    return run_export_markers(request)
+
+
+@lifetime.registered
+def drop_markers(markers: Objects | None = None, *, given_heights: bool = False) -> Dropped:
+    """Onto the highest surface. Those whose rows had a height stay, unless `given_heights`."""
+    return finish(run_drop_markers(DropMarkersRequest(markers=markers, given_heights=given_heights)))

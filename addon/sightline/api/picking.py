@@ -12,6 +12,7 @@ from ..core.numerics.arrays import Array, Pixel, Vector, as_pixel, as_point
 from ..scene import lifetime, picking, site
 from ..scene.cameras import checked_camera, read_camera
 from ..scene.ground import read_ground
+from ..scene.maps import find_map, place_at
 from ..scene.objects import checked_object
 from ..scene.photos.match import Match
 from ..scene.picking import Hit, Surfaces
@@ -42,7 +43,15 @@ def run_pick(request: PickRequest) -> Hit | None:
         return None
     match = Match.solved(request.camera)
     of_camera = () if match is None else match.doubts
-    return replace(hit, location=as_point(site.to_site(hit.location)), warnings=(*of_camera, *hit.warnings))
+    found = find_map(hit.instancer or hit.object, ground.object)
+    latitude, longitude = place_at(found, np.array(hit.location)) or (None, None)
+    return replace(
+        hit,
+        location=as_point(site.to_site(hit.location)),
+        warnings=(*of_camera, *hit.warnings, *(found.frame.warnings if found else ())),
+        latitude=latitude,
+        longitude=longitude,
+    )
 
 
 def run_project(request: ProjectRequest) -> Pixel | None:

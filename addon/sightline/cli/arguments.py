@@ -14,9 +14,8 @@ from ..core.calibration.marks.lines import AXES
 from ..core.calibration.photo_marks import BoardPlane
 from ..core.calibration.rectify import DEFAULT_MARGIN
 from ..core.jobs.errors import SightlineError
-from ..core.markers import style
 from ..formats.units import Unit
-from . import sight_arguments
+from . import marker_arguments, sight_arguments
 from .shared_arguments import in_scene, site_origin, words
 from .values import named_pixel, numbers_like, side_length
 
@@ -40,6 +39,9 @@ class Command(StrEnum):
     COVERAGE = auto()
     SUGGEST = auto()
     MARKERS = auto()
+    GEOREFERENCE = auto()
+    DROP = auto()
+    DECLUTTER = auto()
 
 
 class _Parser(argparse.ArgumentParser):
@@ -72,7 +74,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     add(Command.MERGE, sight_arguments.merge, "join datasets of different frames")
     add(Command.COVERAGE, sight_arguments.coverage, "map what a set of cameras sees of a floor")
     add(Command.SUGGEST, sight_arguments.suggest, "propose where to hang cameras, and how to aim them")
-    add(Command.MARKERS, _markers, "add a marker for each row of a table")
+    add(Command.MARKERS, marker_arguments.markers, "add a marker for each row of a table")
+    add(Command.GEOREFERENCE, marker_arguments.georeference, "tie a map to known latitudes and longitudes")
+    add(Command.DROP, marker_arguments.drop, "put markers on the highest surface")
+    add(Command.DECLUTTER, marker_arguments.declutter, "bake when labels fade, so that none overlap")
     return parser.parse_args([_shielded(word) for word in argv])
 
 
@@ -84,11 +89,6 @@ def _shielded(word: str) -> str:
 def _in_form(form: str) -> dict[str, Any]:
     """The keywords for an option whose values are numbers in that form."""
     return {"type": numbers_like(form), "metavar": form}
-
-
-def _listing(choices: type[StrEnum]) -> str:
-    """Help for an option that the job's request checks, so that it is refused as it is in a script."""
-    return f"{', '.join(choices)}; default: %(default)s"
 
 
 _PIXEL = _in_form("X,Y")
@@ -224,16 +224,3 @@ def _pick(parser: _Parser) -> None:
     parser.add_argument("--pixel", required=True, **_PIXEL)
     parser.add_argument("--ground", metavar="NAME", help="an object whose XY plane is the ground")
     parser.add_argument("--surfaces", action="store_true", help="land on what renders")
-
-
-def _markers(parser: _Parser) -> None:
-    in_scene(parser)
-    parser.add_argument("points", metavar="POINTS.csv", help="label, x, y and optionally z; or label, pixel_x, pixel_y")
-    parser.add_argument("--size", type=float, default=style.DEFAULT_SIZE, help="default: %(default)s")
-    parser.add_argument("--sizing", default=style.DEFAULT_SIZING, help=_listing(style.Sizing))
-    parser.add_argument("--shape", default=style.DEFAULT_SHAPE, help=_listing(style.Shape))
-    parser.add_argument("--model", metavar="NAME", help="an object to copy in place of a shape")
-    parser.add_argument("--orientation", default=style.DEFAULT_ORIENTATION, help=_listing(style.Orientation))
-    parser.add_argument("--ground", metavar="NAME", help="an object whose XY plane is the ground")
-    parser.add_argument("--render-labels", action="store_true")
-    parser.add_argument("--save", required=True, metavar="scene.blend")

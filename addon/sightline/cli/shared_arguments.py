@@ -9,6 +9,11 @@ def words(choices: type[StrEnum]) -> list[str]:
     return [choice.value for choice in choices]
 
 
+def listing(choices: type[StrEnum]) -> str:
+    """Help for an option that the job's request checks, so that it is refused as it is in a script."""
+    return f"{', '.join(choices)}; default: %(default)s"
+
+
 def site_origin(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--site-origin", nargs=3, type=float, metavar=("X", "Y", "Z"), help="the map coordinates of Blender's origin"

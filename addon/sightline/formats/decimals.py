@@ -9,6 +9,7 @@ _THOUSANDS_MARK = {".": ",", ",": "."}
 _USUAL_MARK = {",": ".", ";": ",", "\t": ".", "|": ".", " ": "."}
 # Spaces and apostrophes only ever group thousands.
 _PLAIN_GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
+_PLAINLY_A_POINT = re.compile(r"-?\d+\.(?:\d{1,2}|\d{4,})")
 
 
 def _number_pattern(mark: str) -> re.Pattern[str]:
@@ -24,6 +25,8 @@ _PATTERNS = {mark: _number_pattern(mark) for mark in _THOUSANDS_MARK}
 
 def _readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that it could be written with."""
+    if _PLAINLY_A_POINT.fullmatch(cell):  # as in most long tables, which this reads twice as fast
+        return {".": float(cell)}
     text = _PLAIN_GROUPING.sub("", cell.strip().replace("−", "-"))
     return {
         mark: float(text.replace(thousands_mark, "").replace(mark, "."))

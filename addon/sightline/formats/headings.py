@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 from typing import TypeAlias
 
 from ..core.jobs.errors import SightlineError
@@ -17,8 +17,21 @@ class Role(StrEnum):
     Z = auto()
     PIXEL_X = auto()
     PIXEL_Y = auto()
+    LATITUDE = auto()
+    LONGITUDE = auto()
+    COLOR = auto()
+    SIZE = auto()
+    SHAPE = auto()
+    PRIORITY = auto()
+    CATEGORY = auto()
 
 
+class Purpose(Enum):
+    KNOWN_POINTS = auto()  # which have coordinates, and may have pixels too
+    MARKERS = auto()  # which have coordinates, pixels or places, and may have a look
+
+
+LOCATING_ROLES = (Role.X, Role.Y, Role.Z, Role.PIXEL_X, Role.PIXEL_Y, Role.LATITUDE, Role.LONGITUDE)
 Columns: TypeAlias = dict[Role, int]
 # Patterns for a heading's letters and digits, in lower case. Of several columns that match, the earlier pattern wins.
 _Spellings: TypeAlias = Mapping[Role, Sequence[str]]
@@ -68,6 +81,31 @@ _LABELS: _Spellings = {
         "objectid|[fo]id",
     )
 }
+_DEGREES = "(?:decimal|dec|deg(?:rees?)?|dd|dms|wgs84|gps|geo)"
+
+
+def _of_angle(names: str, axis: str, sides: str) -> tuple[str, ...]:
+    """The last is for such as stop_lat."""
+    plain = f"{_FILLER}{_DEGREES}*{axis}?(?:{names}){_DEGREES}*(?:{sides}|{axis})?"
+    return plain, f"{axis}{_DEGREES}+", f".+(?:{names}){_DEGREES}*"
+
+
+_PLACES: _Spellings = {
+    Role.LATITUDE: _of_angle("lat|latitude?|breite(?:ngrad)?", "y", "n|s|north|south"),
+    Role.LONGITUDE: _of_angle("long?|lng|longitude?|l(?:ä|ae)nge(?:ngrad)?", "x", "e|w|east|west"),
+    Role.Z: _HEIGHTS,
+}
+_PLACE_LABELS: _Spellings = {
+    Role.LABEL: ("label", "name", "(?:place|city|town|site|location)(?:name)?", "title", ".+name", *_LABELS[Role.LABEL])
+}
+_OF_MARKER = "(?:marker|pin|icon|symbol)?"
+_LOOKS: _Spellings = {
+    Role.COLOR: (f"{_OF_MARKER}(?:colou?r|farbe|couleur)(?:hex|name|code)?", "hex(?:colou?r|code)?|rgb|fill"),
+    Role.SIZE: (f"{_OF_MARKER}(?:size|grösse|groesse)(?:px|pixels)?",),
+    Role.SHAPE: (f"{_OF_MARKER}shape",),
+    Role.PRIORITY: ("(?:label)?prio(?:rity)?", "importance", "(?:label)?rank"),
+    Role.CATEGORY: ("category|categories|kategorie",),
+}
 LONGEST_HEADING = 80  # longer text is prose, on which the patterns below would be slow
 _GEOGRAPHIC = re.compile(rf"{_FILLER}[xy]?(?:lat(?:itude)?|lon(?:g|gitude)?|lng)(?:dd|wgs84)?|.*deg(?:rees?)?")
 _WITH_NOTE = re.compile(r"(?P<name>.*?)[(\[](?P<note>.*)[)\]]\s*", re.DOTALL)
@@ -113,15 +151,37 @@ def _unit_in(note: str) -> Unit | None:
     return next(filter(None, map(Unit.named, [note, *note.split(","), *words])), None)
 
 
-def find_columns(header: Sequence[Heading], *, pixels_too: bool) -> Columns | None:
-    """None for a row that is no header. Without `pixels_too`, pixels count only where there are no coordinates."""
-    places = _pair(header, _CARTESIAN) or _pair(header, _COMPASS)
-    pixels = _pair(header, _PIXELS) if pixels_too or not places else {}
-    if not places and not pixels:
-        return None
-    # A heading with a unit is no label, though POINT_M looks like "Point, in meters".
+def find_columns(header: Sequence[Heading], purpose: Purpose) -> Columns | None:
+    """None for a row that is no header. For markers, coordinates count before pixels, and those before places."""
+    located = _pair(header, _CARTESIAN) or _pair(header, _COMPASS)
+    if purpose is Purpose.KNOWN_POINTS:
+        located |= _pair(header, _PIXELS)
+    else:
+        located = located or _pair(header, _PIXELS) or _pair(header, _PLACES)
+    return with_other_columns(header, located, purpose) if located else None
+
+
+def with_other_columns(header: Sequence[Heading], located: Columns, purpose: Purpose) -> Columns:
+    """Adds the label's and, for markers, those of their look."""
+    # A heading with a unit is no label, though POINT_M looks like "Point, in meters"; nor is it a size in pixels.
     texts = [replace(heading, name="") if heading.unit else heading for heading in header]
-    return _matching(texts, _LABELS) | places | pixels
+    looks = _looks(texts) if purpose is Purpose.MARKERS else {}
+    texts = [replace(heading, name="") if index in looks.values() else heading for index, heading in enumerate(texts)]
+    return _matching(texts, _PLACE_LABELS if Role.LATITUDE in located else _LABELS) | located | looks
+
+
+def column_named(header: Sequence[Heading], name: str) -> int | None:
+    """In any letter case, and with or without its unit."""
+    spellings = [(_letters(heading.text), heading.name) for heading in header]
+    return next((index for index, spelled in enumerate(spellings) if _letters(name) in filter(None, spelled)), None)
+
+
+def _looks(header: Sequence[Heading]) -> Columns:
+    """A table can do without them, so of two alike the first counts."""
+    columns = {role: found[0] for role, patterns in _LOOKS.items() if (found := _best(header, patterns))}
+    if Role.COLOR in columns:
+        columns.pop(Role.CATEGORY, None)
+    return columns
 
 
 def _pair(header: Sequence[Heading], spellings: _Spellings) -> Columns:

@@ -6,8 +6,10 @@ from pathlib import Path
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice
 from ..core.numerics.arrays import Pixel, Point
-from .headings import Role
+from .files import read_text
+from .headings import Purpose, Role
 from .number_table import NumberTable
+from .table_layout import find_layout
 from .tables import Line
 
 
@@ -26,7 +28,7 @@ class PointTable:
 
 
 def read_known_points(path: Path, meters_per_unit: float) -> PointTable:
-    table = NumberTable(path, meters_per_unit, pixels_too=True)
+    table = NumberTable(path.name, *find_layout(read_text(path), path.name, Purpose.KNOWN_POINTS), meters_per_unit)
     if not table.has(Role.X):
         raise SightlineError(f'"{path.name}" has pixels but no places: add the columns x, y and z')
     has_heights = any(table.is_given(row, Role.Z) for row in table.rows)

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from ..core.jobs import limits
 from ..core.jobs.errors import SightlineError
+from .angles import is_angle
 from .decimals import is_number
-from .headings import LONGEST_HEADING, Columns, Heading, Role, find_columns
+from .headings import LOCATING_ROLES, LONGEST_HEADING, Columns, Heading, Purpose, Role, find_columns
 from .tables import Line, split_at_spaces, split_lines
 from .units import Unit
 
@@ -24,28 +26,37 @@ _LONG_HEADING = re.compile(r"(?i)(point|pt) (id|name|no\.?|number|#)|(pixel|imag
 _SUMMARY = re.compile(r"(?i)\W*((grand |sub-?)?totals?|sum(me)?|gesamt|average|mean|count)\W*(\d+ \w+\W*)?")
 
 
+class RowLimit(NamedTuple):
+    rows: int = limits.TABLE_ROWS
+    mend: str = "split it"
+
+
 @dataclass(frozen=True)
 class Layout:
     separator: str
     header: list[Heading]
     columns: Columns
+    is_geojson: bool = False  # whose lines are all points
 
     @cached_property
     def number_columns(self) -> list[int]:
-        return [index for role, index in self.columns.items() if role is not Role.LABEL]
+        return [index for role, index in self.columns.items() if role in LOCATING_ROLES]
+
+    def is_number(self, cell: str) -> bool:
+        return is_number(cell) or (Role.LATITUDE in self.columns and is_angle(cell))
 
 
-def find_layout(text: str, name: str, *, pixels_too: bool) -> tuple[Layout, Iterator[Line]]:
-    """The first header with coordinates or pixels, with any of the separators, and the lines under it."""
+def find_layout(text: str, name: str, purpose: Purpose) -> tuple[Layout, Iterator[Line]]:
+    """The first header that serves the purpose, with any of the separators, and the lines under it."""
     seen: list[list[str]] = []
     for separator in _SEPARATORS:
         lines = split_at_spaces(text) if separator == _SPACES else split_lines(text, separator)
         for cells in _first_rows(lines):
             header = _header(cells, separator)
-            if columns := find_columns(header, pixels_too=pixels_too):
+            if columns := find_columns(header, purpose):
                 return _with_row_of_units(Layout(separator, header, columns), lines)
             seen.append(cells)
-    raise SightlineError(f'"{name}" {_why_no_header(seen, text)}')
+    raise SightlineError(f'"{name}" {_why_no_header(seen, text, purpose)}')
 
 
 def _first_rows(lines: Iterator[Line]) -> Iterator[list[str]]:
@@ -78,8 +89,8 @@ def _with_row_of_units(layout: Layout, lines: Iterator[Line]) -> tuple[Layout, I
     return replace(layout, header=header), lines
 
 
-def _why_no_header(rows: list[list[str]], text: str) -> str:
-    for cells in rows:
+def _why_no_header(rows: list[list[str]], text: str, purpose: Purpose) -> str:
+    for cells in rows if purpose is Purpose.KNOWN_POINTS else ():
         angles = [heading.text for heading in map(Heading.of, cells) if heading.is_geographic]
         if len(angles) > 1:
             return (
@@ -92,26 +103,29 @@ def _why_no_header(rows: list[list[str]], text: str) -> str:
             "has no header row that names its columns, and programs write them in either order (PNEZD or PENZD): "
             f"start it with a row such as Point,Northing,Easting,Elevation or label,x,y,z. {start}"
         )
-    return f"has no header row with the columns x and y, easting and northing, or pixel_x and pixel_y. {start}"
+    places = " latitude and longitude," if purpose is Purpose.MARKERS else ""
+    return f"has no header row with the columns x and y, easting and northing,{places} or pixel_x and pixel_y. {start}"
 
 
-def sort_rows(lines: Iterable[Line], layout: Layout) -> tuple[list[Line], list[Line]]:
+def sort_rows(lines: Iterable[Line], layout: Layout, limit: RowLimit) -> tuple[list[Line], list[Line]]:
     """The rows of points, each with a cell for every column, and the rows that hold something else."""
     points: list[Line] = []
     skipped: list[Line] = []
     closing: list[Line] = []  # notes and totals if the table ends with them, and otherwise points
     for line in lines:
-        if _RULE.fullmatch("".join(line.cells)) or _repeats_header(line, layout):
+        if layout.is_geojson:
+            points.append(line)
+        elif _RULE.fullmatch("".join(line.cells)) or _repeats_header(line, layout):
             continue
-        if _is_note(line, layout):
+        elif _is_note(line, layout):
             skipped.append(line)
         elif points and _could_close(line, layout):
             closing.append(line)
         else:
             points += [_fitted(row, layout) for row in (*closing, line)]
             closing.clear()
-        if len(points) > limits.TABLE_ROWS:
-            raise SightlineError(f"The table is past the limit of {limits.TABLE_ROWS:,} rows: split it")
+        if len(points) > limit.rows:
+            raise SightlineError(f"The table is past the limit of {limit.rows:,} rows: {limit.mend}")
     return points, sorted(skipped + closing)
 
 
@@ -120,7 +134,7 @@ def _number_cells(line: Line, layout: Layout) -> list[str]:
 
 
 def _has_number(line: Line, layout: Layout) -> bool:
-    return any(map(is_number, _number_cells(line, layout)))
+    return any(map(layout.is_number, _number_cells(line, layout)))
 
 
 def _repeats_header(line: Line, layout: Layout) -> bool:
@@ -182,6 +196,6 @@ def _spaced_cells(line: Line, layout: Layout) -> list[str]:
             # A number beside the number columns could as well be one of theirs.
             edge = words[0] if start > max(layout.number_columns) else words[-1]
             joined = [*cells[:start], " ".join(words), *cells[start + spare + 1 :]]
-            if not is_number(edge) and all(is_number(joined[index]) for index in layout.number_columns):
+            if not is_number(edge) and all(layout.is_number(joined[index]) for index in layout.number_columns):
                 return joined
     return cells

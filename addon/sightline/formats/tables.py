@@ -23,14 +23,14 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[objec
         # Text is always quoted, so that a spreadsheet that splits at semicolons finds no formula inside it.
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         for row in rows:
-            writer.writerow([_guarded(cell) if isinstance(cell, str) else cell for cell in row])
+            writer.writerow([guarded(cell) if isinstance(cell, str) else cell for cell in row])
 
 
 def _needs_guard(text: str) -> bool:
     return text.startswith(_GUARDED_STARTS) or text != text.strip()
 
 
-def _guarded(text: str) -> str:
+def guarded(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
     return "'" + text if _needs_guard(text) else text
 

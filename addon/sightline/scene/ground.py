@@ -23,7 +23,6 @@ from .photos.editing import bring_up_to_date
 from .photos.match import Match, is_skewed
 
 _SAME_PLANE = 1e-4  # above the rounding of float32 matrices, in scenes of ordinary size
-_WORLD_FLOOR = Plane.level()
 
 
 class Ground(NamedTuple):
@@ -34,6 +33,9 @@ class Ground(NamedTuple):
     @property
     def warnings(self) -> tuple[Notice, ...]:
         return () if self.match is None else self.match.ground_warnings
+
+
+WORLD_FLOOR = Ground(Plane.level(), None)
 
 
 def read_ground(value: Any = None, *, camera: Object | None = None) -> Ground:
@@ -50,7 +52,7 @@ def read_ground(value: Any = None, *, camera: Object | None = None) -> Ground:
         return read_ground(stored.object)
     if match := _ground_match(camera):
         return Ground(Plane.of_matrix(match.ground_frame(), match.object.name), None, match)
-    return Ground(_WORLD_FLOOR, None)
+    return WORLD_FLOOR
 
 
 def set_ground(plane: Plane) -> Object:

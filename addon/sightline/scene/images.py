@@ -10,6 +10,7 @@ from bpy.types import Image
 
 from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Array
+from ..core.numerics.srgb import to_displayed, to_linear
 from ..formats.files import check_writable, replacing
 
 FORMATS: dict[str, Literal["PNG", "JPEG", "TIFF"]] = {
@@ -39,15 +40,14 @@ def read_pixels(image: Image) -> Array:
 def as_displayed(pixels: Array, image: Image) -> Array:
     """Through the sRGB transfer function, as an 8-bit file is already. May overwrite `pixels`."""
     if image.is_float:
-        colors = np.clip(pixels[..., :3], 0, None)
-        pixels[..., :3] = np.where(colors < 0.0031308, 12.92 * colors, 1.055 * colors ** (1 / 2.4) - 0.055)
+        pixels[..., :3] = to_displayed(pixels[..., :3])
     return pixels
 
 
 def as_linear(pixels: Array, image: Image) -> Array:
     """Red, green and blue. An 8-bit file is taken to be sRGB."""
     colors = np.clip(np.nan_to_num(pixels[..., :3]), 0, None)
-    return colors if image.is_float else np.where(colors < 0.04045, colors / 12.92, ((colors + 0.055) / 1.055) ** 2.4)
+    return colors if image.is_float else to_linear(colors)
 
 
 def new_image(name: str, pixels: Array, like: Image | None = None) -> Image:

@@ -87,12 +87,17 @@ def shader_of(material: Material) -> Node:
 
 def color_material(color: Sequence[float], glow: float) -> Material:
     """One shared material for each linear color. `glow` is the share of it that is emitted: 1 ignores the light."""
+    name = color_material_name(color, glow)
+    existing = bpy.data.materials.get((name, None))  # None leaves out libraries
+    return existing or new_color_material(name, color, glow)
+
+
+def color_material_name(color: Sequence[float], glow: float) -> str:
+    return _COLOR_PREFIX + _hex_code(color[:3]) + (" Flat" if glow == 1 else "")
+
+
+def new_color_material(name: str, color: Sequence[float], glow: float) -> Material:
     rgb = tuple(color[:3])
-    name = _COLOR_PREFIX + _hex_code(rgb)
-    if glow == 1:
-        name += " Flat"
-    if existing := bpy.data.materials.get((name, None)):  # None leaves out libraries
-        return existing
     material = new_material(name)
     material.diffuse_color = (*rgb, 1)
     material.specular_intensity = 0

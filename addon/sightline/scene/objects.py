@@ -157,6 +157,11 @@ def check_evaluated(obj: Object) -> None:
         )
 
 
+def is_animated_or_constrained(obj: Object) -> bool:
+    """Whether it, or what it hangs on, may move from frame to frame."""
+    return _is_driven(obj) or (obj.parent is not None and is_animated_or_constrained(obj.parent))
+
+
 def _is_driven(obj: Object) -> bool:
     """Whether its place may depend on more than its own transform and its parent's."""
     animation = obj.animation_data

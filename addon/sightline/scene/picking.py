@@ -27,6 +27,8 @@ class Hit:
     object: Object | None
     instancer: Object | None = None
     warnings: tuple[Notice, ...] = ()
+    latitude: float | None = None  # on a map
+    longitude: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,7 @@ else:
     from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 # What an export's name may end in, and a change of format replaces.
-_ENDING = re.compile(r"(\.html|\.svg|\.png)?(\.csv)?(\.coco)?(\.json)?$", re.IGNORECASE)
+_ENDING = re.compile(r"(\.html|\.svg|\.png|\.geojson)?(\.csv)?(\.coco)?(\.json)?$", re.IGNORECASE)
 
 
 class OnFile(ImportHelper, Operation):

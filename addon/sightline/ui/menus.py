@@ -123,6 +123,13 @@ class SIGHTLINE_MT_ground(_Menu):
         SEPARATOR,
         "import_markers",
         "export_markers",
+        SEPARATOR,
+        "georeference",
+        "drop_markers",
+        "gather_markers",
+        "take_out_markers",
+        "declutter_labels",
+        "clear_fades",
     )
 
 
@@ -170,7 +177,7 @@ def _in_view_menu(menu: Menu, _context: Context) -> None:
 
 def _in_import_menu(menu: Menu, _context: Context) -> None:
     layout_of(menu).operator("sightline.import_fspy", text="fSpy (.fspy, .json)")
-    layout_of(menu).operator("sightline.import_markers", text="Sightline Markers (.csv)")
+    layout_of(menu).operator("sightline.import_markers", text="Sightline Markers (.csv, .geojson)")
 
 
 def register() -> None:

@@ -58,9 +58,16 @@ class Code(StrEnum):
     # Markers, and placing objects
     SIZE_NOT_KEPT = auto()
     NOT_PLACED = auto()
+    NO_SURFACE = auto()
+    LABEL_MISDRAWN = auto()
+    NOT_DECLUTTERED = auto()
+    # Maps
+    ASPECT_ASSUMED = auto()
+    OFF_THE_MAP = auto()
     # Other tools' files
     UNUSED_COLUMNS = auto()
     SKIPPED_ROWS = auto()
+    UNREAD_CELLS = auto()
     UNIT_ASSUMED = auto()
     SENSOR_ASSUMED = auto()
     LENS_ASSUMED = auto()

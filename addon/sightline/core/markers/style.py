@@ -27,7 +27,15 @@ class Orientation(StrEnum):
 
 # Saved files leave out what was never changed, so these stay as they are.
 DEFAULT_SIZE = 32.0  # pixels
+DEFAULT_LABEL_SIZE = 16.0  # pixels
 DEFAULT_SIZING = Sizing.SCREEN
 DEFAULT_SHAPE = Shape.PIN
 DEFAULT_ORIENTATION = Orientation.AUTO
 DEFAULT_COLOR = (0.9, 0.08, 0.04)
+AUTO_ORIENTATION = {
+    Shape.PIN: Orientation.CAMERA,
+    Shape.FLAG: Orientation.CAMERA,
+    Shape.OVERLAY: Orientation.CAMERA,
+    Shape.DISC: Orientation.FLAT,
+    Shape.MODEL: Orientation.UPRIGHT,
+}

@@ -82,10 +82,13 @@ class Plane:
         return np.asarray(origins + directions * self.distance_along(origins, directions)[..., None])
 
     def height_at(self, x: float, y: float) -> float:
-        """The world z of the plane above or below a place on the map."""
+        return float(self.heights_at(np.array([x, y])))
+
+    def heights_at(self, points: Array) -> Array:
+        """The world z of the plane above or below each (x, y)."""
         if abs(self.normal[2]) < _PARALLEL:
             raise SightlineError("The ground is vertical, so x and y do not fix a point on it: give z too")
-        return float((self.origin - (x, y, 0)) @ self.normal / self.normal[2])
+        return np.asarray((self.origin @ self.normal - points @ self.normal[:2]) / self.normal[2])
 
     def snapped(self, point: Array, spacing: float) -> Array:
         """The nearest crossing of the plane's own grid, at the point's height above the plane."""

@@ -1,14 +1,17 @@
-"""Says when a marker cannot keep its size."""
+"""Says when a marker cannot keep its size, or its label comes out wrong."""
 
 import math
 from collections.abc import Sequence
 
-from bpy.types import Camera, Object
+from bpy.types import Camera, Object, VectorFont
 from mathutils import Matrix
 
-from ...core.jobs.notices import Code, Notice
+from ...core.jobs.notices import Code, Notice, some_of
+from ...core.markers.scripts import as_lettered, unshaped_script
 from .. import settings
+from ..lettering import glyphs_of
 from ..objects import current_scene, is_editable
+from ..settings.roles import MARKER_ROLES
 from .ground_rig import location_space, serves
 from .models import is_edited
 from .sizing import driven_scale, is_hidden, is_mirrored
@@ -25,6 +28,28 @@ def camera_warnings(markers: Sequence[Object]) -> tuple[Notice, ...]:
     names = [marker.name for marker in markers if settings.marker(marker).sizing != "WORLD"]
     text = f'Markers cannot keep a size in pixels under the panoramic camera "{camera.name}": use World sizing'
     return (Notice(text, Code.SIZE_NOT_KEPT, names),) if names else ()
+
+
+def label_warnings(labels: Sequence[str], font: VectorFont | None) -> tuple[Notice, ...]:
+    """One for each cause, which names the labels."""
+    texts = list(dict.fromkeys(as_lettered(label) for label in labels if not label.isascii()))
+    causes: dict[str, set[str]] = {}  # and their characters
+    for character, glyph in glyphs_of("".join(texts), font).items():
+        if glyph.is_missing:
+            cause = "No font here has some characters of these labels, which show as boxes (choose a font that has)"
+        elif script := unshaped_script(character):
+            cause = f"Blender sets letters one by one from the left, so {script} comes out wrong (spell it in Latin)"
+        else:
+            continue
+        causes.setdefault(cause, set()).add(character)
+    named = {cause: [text for text in texts if characters & set(text)] for cause, characters in causes.items()}
+    return tuple(Notice(f"{cause}: {some_of(found)}", Code.LABEL_MISDRAWN, found) for cause, found in named.items())
+
+
+def new_marker_warnings(objects: Sequence[Object], labels: Sequence[str]) -> tuple[Notice, ...]:
+    """Of single markers that were added together, or of a set."""
+    stored = settings.marker(objects[0])
+    return (*camera_warnings(objects), *(label_warnings(labels, stored.font) if stored.render_label else ()))
 
 
 def size_warning(marker: Object) -> str | None:
@@ -56,7 +81,7 @@ def instancer_warning(obj: Object) -> str | None:
         return None
     if obj.matrix_world == Matrix.Translation(collection.instance_offset):
         return None
-    if not any(settings.role(member) == "MARKER" for member in collection.all_objects):
+    if not any(settings.role(member) in MARKER_ROLES for member in collection.all_objects):
         return None
     return f'The markers in "{obj.name}" are sized for where their originals stand: make the instances real'
 

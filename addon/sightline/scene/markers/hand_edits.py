@@ -7,15 +7,22 @@ then gets the rig for that space. Its own location, rotation and keyframes are n
 import itertools
 
 import bpy
-from bpy.types import Depsgraph, Object, Scene
+from bpy.types import Depsgraph, Mesh, Object, Scene
 
+from ...core.jobs.errors import SightlineError
 from .. import settings
 from ..handlers import Handlers
 from ..objects import current_scene, if_in_scene, is_editable
 from ..settings.changes import silently
-from .adding import marker_objects
+from ..settings.roles import MARKER_ROLES
 from .ground_rig import serves
+from .listing import is_set, marker_objects
 from .rigs import view_rig
+from .sets.letters import needs_spelling, spell_labels
+from .sets.nodes import modifier_of
+from .sets.points import LABEL, mesh_of, read_column
+from .sets.styling import rig_set
+from .sets.texts import adopt_texts
 from .sizing import is_mirrored
 from .styling import rig_marker
 from .view_rig import is_current
@@ -28,9 +35,13 @@ def _follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode == "RENDER" or scene != bpy.context.scene:
         return
     most = None if depsgraph.id_type_updated("SCENE") else _UPDATES_SAMPLED
-    updated = (update.id for update in itertools.islice(depsgraph.updates, most))
+    updated = [update.id for update in itertools.islice(depsgraph.updates, most)]
     objects = (data.original for data in updated if isinstance(data, Object))
-    markers = (obj for obj in objects if isinstance(obj, Object) and settings.role(obj) == "MARKER")
+    markers = [obj for obj in objects if isinstance(obj, Object) and settings.role(obj) in MARKER_ROLES]
+    meshes = {data.original for data in updated if isinstance(data, Mesh)}
+    for marker in markers:
+        if marker.data in meshes and is_set(marker):
+            _catch_up_labels(marker)
     if any(_is_behind(marker) and if_in_scene(marker) for marker in markers):
         catch_up_markers()
 
@@ -41,11 +52,33 @@ def catch_up_markers() -> None:
         view_rig()  # which tells the sidebar and the overlay that the scene has markers, if only linked ones
         if not is_editable(marker):
             continue
-        if is_mirrored(marker):
+        if _is_upside_down(marker):
             marker.delta_scale.x *= -1
         if not _has_right_rig(marker):
             settings.marker(marker).ground = marker.parent
-            rig_marker(marker, may_delete=False)
+            if not is_set(marker):
+                rig_marker(marker, may_delete=False)
+            elif modifier := modifier_of(marker):
+                rig_set(marker, modifier, may_delete=False)
+
+
+def _catch_up_labels(obj: Object) -> None:
+    """After its points were joined with another set's, or duplicated."""
+    mesh = mesh_of(obj)
+    modifier = modifier_of(obj)
+    if modifier is None or mesh.is_editmode or not is_editable(obj) or not is_editable(mesh):
+        return
+    adopt_texts(mesh, read_column(mesh, LABEL))
+    if needs_spelling(obj, modifier):
+        try:
+            spell_labels(obj, modifier, may_delete=False)
+        except SightlineError as error:
+            settings.marker(obj).problem = str(error)
+
+
+def _is_upside_down(marker: Object) -> bool:
+    """A set's nodes turn its models in the world, whatever its own axes are."""
+    return not is_set(marker) and is_mirrored(marker)
 
 
 def _is_behind(marker: Object) -> bool:
@@ -54,7 +87,7 @@ def _is_behind(marker: Object) -> bool:
     view = settings.scene().view_rig
     if view is None or not is_current(view):
         return True
-    return is_editable(marker) and (is_mirrored(marker) or not _has_right_rig(marker))
+    return is_editable(marker) and (_is_upside_down(marker) or not _has_right_rig(marker))
 
 
 def _has_right_rig(marker: Object) -> bool:
@@ -67,6 +100,8 @@ def _catch_up_all_scenes(*_: object) -> None:
     for scene in bpy.data.scenes:
         with bpy.context.temp_override(scene=scene):
             catch_up_markers()
+            for obj in filter(is_set, marker_objects()):
+                _catch_up_labels(obj)
 
 
 HANDLERS = Handlers(depsgraph_update_post=_follow_edits, save_pre=_catch_up_all_scenes)

@@ -9,19 +9,20 @@ import hashlib
 import bmesh
 import bpy
 import numpy as np
-from bpy.types import ID, Mesh, Object
+from bpy.types import ID, Mesh, Object, VectorFont
 
 from ...core.jobs.errors import SightlineError
+from ...core.markers.scripts import as_lettered
 from ...core.markers.style import Shape
 from ...core.numerics.arrays import length
-from ..lettering import lettering
+from ..lettering import font_key, lettering, lettering_in
 from ..meshes import color_material, read_triangles, read_vertices
 from ..objects import depsgraph
+from .materials import GLOW, shadowless_material
 from .shapes import add_grid, build_shape
 
-GLOW = 0.5  # more keeps a marker's color in the dark, and less shows its form
-_WHITE = (1.0, 1.0, 1.0)
-_DARK = (0.015, 0.015, 0.02)
+WHITE = (1.0, 1.0, 1.0)
+DARK = (0.015, 0.015, 0.02)
 _BUILT = "sightline_built"  # a mesh's custom property: its outer vertices as they were built
 _MADE_FROM = "sightline_label"  # and another: a digest of its model and its label
 
@@ -38,15 +39,15 @@ def model_mesh(shape: Shape, model: Object | None) -> Mesh:
     return _built_in(shape) if model is None else _copy_of(model)
 
 
-def with_label(base: Mesh, label: str, current: ID | None = None) -> Mesh:
+def with_label(base: Mesh, label: str, font: VectorFont | None, current: ID | None = None) -> Mesh:
     """`current` is the marker's mesh, which is kept if it is the one asked for."""
     label = label.strip()
     if not label:
         return base
-    made_from = _digest(base.name.encode(), label.encode())
+    made_from = _digest(base.name.encode(), label.encode(), *([font_key(font).encode()] if font else []))
     if isinstance(current, Mesh) and current.get(_MADE_FROM) == made_from and not is_edited(current):
         return current
-    mesh = _labeled(base, label)
+    mesh = _labeled(base, label, font)
     mesh[_MADE_FROM] = made_from
     return _sealed(mesh)
 
@@ -96,7 +97,7 @@ def _built_in(shape: Shape) -> Mesh:
     built.to_mesh(mesh)
     built.free()
     mesh.materials.append(None)
-    mesh.materials.append(color_material(_WHITE, glow=GLOW))
+    mesh.materials.append(color_material(WHITE, glow=GLOW))
     return _sealed(mesh)
 
 
@@ -130,12 +131,13 @@ def _is_plain(model: Object) -> bool:
     return isinstance(mesh, Mesh) and not (model.modifiers or mesh.shape_keys or mesh.is_editmode)
 
 
-def _labeled(base: Mesh, label: str) -> Mesh:
+def _labeled(base: Mesh, label: str, font: VectorFont | None) -> Mesh:
     """The label on a dark plate above the model."""
     vertices = read_vertices(base)
     front = vertices[:, 1].min()
     baseline = vertices[:, 2].max() + _BASELINE_ABOVE_MODEL * _EM
-    letters = lettering(label) * (_EM, -_EM)
+    text = as_lettered(label)
+    letters = (lettering(text) if font is None else lettering_in(text, font)) * (_EM, -_EM)
     half_width = letters[..., 0].max(initial=0) / 2
     letter_slot = len(base.materials)
     plate_slot = letter_slot + 1
@@ -158,11 +160,11 @@ def _labeled(base: Mesh, label: str) -> Mesh:
 
 def _label_pattern(base: Mesh) -> Mesh:
     """The model with a label's materials, to be copied: adding a material scans every object in the file."""
-    name = f"Marker With Label {_digest(base.name.encode())}"  # after the models, so that those are found first
+    name = f"Marker With Plate {_digest(base.name.encode())}"  # after the models, so that those are found first
     if existing := _local_mesh(name):
         return existing
     mesh = base.copy()
     mesh.name = name
-    mesh.materials.append(color_material(_WHITE, glow=1))
-    mesh.materials.append(color_material(_DARK, glow=1))
+    mesh.materials.append(shadowless_material(WHITE))
+    mesh.materials.append(shadowless_material(DARK))
     return mesh

@@ -47,7 +47,7 @@ def stands_at_its_location(marker: Object) -> bool:
 
 def marker_location(marker: Object) -> Array:
     """In the world. It is worked out in float64, unless only Blender knows it."""
-    if _is_animated(marker) or not stands_at_its_location(marker):
+    if is_animated(marker) or not stands_at_its_location(marker):
         check_evaluated(marker)
         return world_matrix(marker)[:3, 3]
     if marker.parent is not None:
@@ -55,7 +55,7 @@ def marker_location(marker: Object) -> Array:
     return transform(parent_matrix(marker), settings.marker(marker).exact_location + as_array(marker.delta_location))
 
 
-def _is_animated(marker: Object) -> bool:
+def is_animated(marker: Object) -> bool:
     animation = marker.animation_data
     if animation is None:
         return False

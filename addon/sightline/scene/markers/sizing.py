@@ -28,6 +28,7 @@ from .drivers import custom, drive, vector
 
 SIZE = "size"  # the marker's custom property
 _HIDDEN_POWER = -20  # a scale too small to see, whose matrix can still be inverted
+HIDDEN_SCALE = math.exp(_HIDDEN_POWER)
 _SIZE_CONSTRAINT = "Sightline Size"
 _TURN_CONSTRAINT = "Sightline Turn"
 _FACE_CONSTRAINT = "Sightline Face Camera"
@@ -145,7 +146,7 @@ def has_other_constraints(obj: Object) -> bool:
 
 
 def is_hidden(scale: float) -> bool:
-    return scale < 2 * math.exp(_HIDDEN_POWER)
+    return scale < 2 * HIDDEN_SCALE
 
 
 def add_patterns(view: Object) -> None:

@@ -1,6 +1,8 @@
 """The look of new markers, checked."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bpy.types import Object
@@ -8,8 +10,10 @@ from bpy.types import Object
 from ...core.jobs import inputs
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.requests import Checked, flag, one_of, optional
+from ...core.markers.points import MarkerPoints
 from ...core.markers.style import (
     DEFAULT_COLOR,
+    DEFAULT_LABEL_SIZE,
     DEFAULT_ORIENTATION,
     DEFAULT_SHAPE,
     DEFAULT_SIZE,
@@ -18,6 +22,8 @@ from ...core.markers.style import (
     Shape,
     Sizing,
 )
+from ...core.numerics.arrays import Array
+from ..lettering import checked_font, glyphs_of, loaded_font
 from ..objects import checked_object
 from ..settings.marker import MODEL_TYPES
 
@@ -40,8 +46,21 @@ class MarkerStyle:
     )
     color: Checked[tuple[float, float, float]] = Checked(inputs.color, "The color", default=DEFAULT_COLOR)
     render_label: Checked[bool] = flag()
+    font: Checked[Any] = optional(checked_font, "The font")  # a path stands for one until `with_font` loads it
+    label_size: Checked[float] = Checked(inputs.positive, "The label size", default=DEFAULT_LABEL_SIZE)  # in a set
     margin: Checked[float | None] = optional(inputs.not_negative, "The margin")  # None for the scene's
 
     def __post_init__(self) -> None:
         if self.shape is Shape.MODEL and self.model is None:
             raise SightlineError("The marker has no model: choose an object to copy, or a built-in shape")
+
+    def points_at(self, locations: Array) -> MarkerPoints:
+        shape = self.shape if self.model is None else Shape.MODEL
+        return MarkerPoints.alike(locations, size=self.size, color=self.color, shape=shape)
+
+    @contextmanager
+    def with_font(self) -> Iterator["MarkerStyle"]:
+        """Loaded, for as long as the job does not fail."""
+        with loaded_font(self.font) as font:
+            glyphs_of("H" if font else "", font)  # which refuses a damaged one
+            yield replace(self, font=font) if font else self

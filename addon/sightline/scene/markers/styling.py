@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.jobs.errors import SightlineError
-from ...core.markers.style import DEFAULT_SHAPE, DEFAULT_SIZE, Orientation, Shape, Sizing
+from ...core.markers.style import AUTO_ORIENTATION, DEFAULT_SHAPE, DEFAULT_SIZE, Orientation, Shape, Sizing
 from ...core.numerics.arrays import transform
 from .. import settings
 from ..keyframes import is_keyframed
@@ -16,18 +16,14 @@ from ..meshes import color_material, is_color_material, replace_mesh
 from ..objects import as_array, as_matrix, parent_matrix
 from ..settings.changes import Topic, reacts_to
 from ..settings.marker import MarkerSettings
-from .models import GLOW, bounding_radius, model_mesh, with_label
+from ..settings.roles import MARKER_ROLES
+from .listing import is_set
+from .materials import GLOW
+from .models import bounding_radius, model_mesh, with_label
 from .places import on_ground
 from .rigs import rig_for
+from .sets.styling import convert_sizes, move_to_ground, style_set
 from .sizing import SIZE, copy_sizing, size_marker, turn_marker
-
-_AUTO_ORIENTATION = {
-    Shape.PIN: Orientation.CAMERA,
-    Shape.FLAG: Orientation.CAMERA,
-    Shape.OVERLAY: Orientation.CAMERA,
-    Shape.DISC: Orientation.FLAT,
-    Shape.MODEL: Orientation.UPRIGHT,
-}
 
 
 def style_marker(obj: Object) -> None:
@@ -37,7 +33,7 @@ def style_marker(obj: Object) -> None:
     if shape is Shape.MODEL and model is None:
         shape = DEFAULT_SHAPE  # until a model is chosen
     label = stored.label if stored.render_label else ""
-    replace_mesh(obj, with_label(model_mesh(shape, model), label, current=obj.data))
+    replace_mesh(obj, with_label(model_mesh(shape, model), label, stored.font, current=obj.data))
     dress_marker(obj)
 
 
@@ -60,7 +56,7 @@ def _orientation(stored: MarkerSettings) -> Orientation:
     if stored.orientation != "AUTO":
         return Orientation[stored.orientation]
     lacks_model = stored.shape == "MODEL" and stored.model is None
-    return _AUTO_ORIENTATION[DEFAULT_SHAPE if lacks_model else Shape[stored.shape]]
+    return AUTO_ORIENTATION[DEFAULT_SHAPE if lacks_model else Shape[stored.shape]]
 
 
 def _mesh_of(obj: Object) -> Mesh:
@@ -84,12 +80,14 @@ def _set_color(obj: Object, mesh: Mesh, color: Sequence[float]) -> None:
 
 def style_like(obj: Object, template: Object) -> None:
     """Far quicker than `dress_marker`. Copying the object would be too, but each renaming scans the whole file."""
+    color = settings.marker(obj).color[:]
     template_slot = template.material_slots[0]
     if template_slot.link == "OBJECT":
         slot = obj.material_slots[0]
         slot.link = "OBJECT"
-        slot.material = template_slot.material
-    obj.color = template.color
+        is_alike = color == settings.marker(template).color[:]
+        slot.material = template_slot.material if is_alike else color_material(color, glow=GLOW)
+    obj.color = (*color, 1)
     settings.marker(obj).rig = settings.marker(template).rig
     copy_sizing(obj, template)
 
@@ -111,10 +109,13 @@ def _size_field(obj: Object) -> Any:
 
 @reacts_to(Topic.MARKER_LOOK)
 def _restyle(obj: Object) -> None:
-    if settings.role(obj) != "MARKER":
+    if settings.role(obj) not in MARKER_ROLES:
         return
     try:
-        style_marker(obj)
+        if is_set(obj):
+            style_set(obj)
+        else:
+            style_marker(obj)
         settings.marker(obj).problem = ""
     except SightlineError as error:
         settings.marker(obj).problem = str(error)
@@ -123,11 +124,12 @@ def _restyle(obj: Object) -> None:
 @reacts_to(Topic.MARKER_SIZING)
 def _change_sizing(obj: Object) -> None:
     """32 pixels must not turn into 32 meters."""
-    if settings.role(obj) != "MARKER" or obj.get(SIZE) is None:
-        return
-    was_length = _size_field(obj).as_dict()["subtype"] == "DISTANCE"
     is_length = settings.marker(obj).sizing == "WORLD"
-    if is_length != was_length:
+    if is_set(obj):
+        convert_sizes(obj, to_lengths=is_length)
+    elif settings.role(obj) != "MARKER" or obj.get(SIZE) is None:
+        return
+    elif is_length != (_size_field(obj).as_dict()["subtype"] == "DISTANCE"):
         set_size(obj, 1.0 if is_length else DEFAULT_SIZE)
     _restyle(obj)
 
@@ -135,7 +137,7 @@ def _change_sizing(obj: Object) -> None:
 @reacts_to(Topic.MARKER_GROUND)
 def _change_ground(obj: Object) -> None:
     """The marker stays where it is, and so does the path of one that is keyframed."""
-    if settings.role(obj) != "MARKER":
+    if settings.role(obj) not in MARKER_ROLES:
         return
     stored = settings.marker(obj)
     old_space = parent_matrix(obj)
@@ -143,6 +145,10 @@ def _change_ground(obj: Object) -> None:
     try:
         if stored.ground in obj.children_recursive:
             raise SightlineError(f'That ground is a child of "{obj.name}": clear its parent first')
+        if is_set(obj):
+            move_to_ground(obj, stored.ground)
+            _restyle(obj)
+            return
         location = on_ground(stored.ground, transform(old_space, stored.exact_location + delta))
         is_keyed = is_keyframed(obj, "location")
         if is_keyed and stored.ground is None and not np.allclose(old_space, np.eye(4)):

@@ -1,48 +1,111 @@
-"""Where the rows of a marker table lie in the scene, and where the scene's markers lie in a picture."""
+"""Where the rows of a marker table lie in the scene, and how they look."""
 
-from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Object
 
 from ...core.camera.model import Camera
 from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Code, Notice
+from ...core.maps.frame import MapFrame
+from ...core.markers.points import SHAPES, Given, MarkerPoints, as_labels
 from ...core.numerics.arrays import Array
 from ...core.rays.plane import Plane
-from ...formats.marker_table import MarkerRow
-from .. import site
+from ...formats.headings import Role
+from ...formats.marker_table import Located, MarkerTable
+from .style import MarkerStyle
+
+_GIVEN = {Role.COLOR: Given.COLOR, Role.SIZE: Given.SIZE, Role.SHAPE: Given.SHAPE, Role.PRIORITY: Given.PRIORITY}
 
 
-def given_coordinates(rows: Sequence[MarkerRow]) -> Array:
-    """In site coordinates, with NaN where a row has no z."""
-    return np.array([(row.x, row.y, row.z) for row in rows], dtype=np.float64)
+class Placed(NamedTuple):
+    locations: Array  # in the world
+    warnings: tuple[Notice, ...]
 
 
-def locate_coordinates(site_points: Array, ground: Plane) -> Array:
-    """In the world. A point without z lands on the ground."""
-    points = site.to_world(site_points)
-    for point in points:
-        if np.isnan(point[2]):
-            point[2] = ground.height_at(point[0], point[1])
-    return points
+def table_points(table: MarkerTable, locations: Array, style: MarkerStyle) -> MarkerPoints:
+    """A row has the common style where it gives nothing."""
+    points = style.points_at(locations)
+    columns = {Role.COLOR: points.colors, Role.SIZE: points.sizes, Role.SHAPE: points.shapes}
+    columns[Role.PRIORITY] = points.priorities
+    for role, values in table.looks.columns.items():
+        rows = [index for index, value in enumerate(values) if value is not None]
+        columns[role][rows] = [SHAPES.index(values[row]) if role is Role.SHAPE else values[row] for row in rows]
+    labels = as_labels([row.label for row in table.rows])
+    return replace(points, labels=labels, keeps_height=np.array([row.z is not None for row in table.rows]))
 
 
-def locate_pixels(rows: Sequence[MarkerRow], ground: Plane, camera: Camera) -> Array:
-    origins, directions = camera.rays(np.array([(row.x, row.y) for row in rows]))
-    locations = ground.meet(origins, directions)
+def given_in(table: MarkerTable) -> Given:
+    looks = Given(sum(_GIVEN[role] for role in table.looks.columns))
+    return looks | Given.PLACE if table.located is Located.PLACES else looks
+
+
+def on_plane(points: Array, ground: Plane) -> Array:
+    """A point without z lands on the ground."""
+    lacks_height = np.isnan(points[:, 2])
+    landed = points.copy()
+    if lacks_height.any():
+        landed[lacks_height, 2] = ground.heights_at(points[lacks_height, :2])
+    return landed
+
+
+def locate_pixels(table: MarkerTable, ground: Plane, camera: Camera, on_surfaces: Array | None) -> Array:
+    """`on_surfaces` has where each pixel shows a surface, and NaN where it shows none."""
+    locations = ground.meet(*camera.rays(table.numbers()[:, :2]))
+    if on_surfaces is not None:
+        locations = np.where(np.isnan(on_surfaces), locations, on_surfaces)
     misses = np.isnan(locations[:, 0])
     if misses.any():
-        row = rows[int(misses.argmax())]
+        row = table.rows[int(misses.argmax())]
         raise SightlineError(
             f"Row {row.number}: the pixel ({row.x:g}, {row.y:g}) is above the horizon. Nothing was added"
         )
     return locations
 
 
-def marker_pixels(markers: Sequence[Object], locations: Array, camera: Camera) -> Array:
-    pixels = camera.project(locations)
-    is_behind = np.isnan(pixels[:, 0])
-    if is_behind.any():
-        name = markers[int(is_behind.argmax())].name
-        raise SightlineError(f'The marker "{name}" is behind the camera, and has no pixel: export coordinates')
-    return pixels
+def locate_places(table: MarkerTable, frame: MapFrame) -> Placed:
+    """A row without an elevation lies on the map's plane."""
+    numbers = table.numbers()
+    places = numbers[:, 1::-1]
+    warnings = list(frame.warnings)
+    if _are_swapped(places, frame):
+        places = places[:, ::-1]
+        text = "The table's latitudes and longitudes fit the map only when swapped, and were read so: check its header"
+        warnings.append(Notice(text, Code.SWAPPED_AXES))
+    _refuse_rows(table, (np.abs(places) > (90, 360)).any(axis=1), "no place on Earth: check latitude and longitude")
+    locations = frame.points(places, numbers[:, 2])
+    _refuse_rows(table, np.isnan(locations[:, 0]), f"where {frame.projection.name} does not reach: leave that out")
+
+    is_off = ~frame.shows(places)
+    if is_off.any():
+        rows, labels = table.listing(is_off)
+        could_be_swapped = frame.shows(places[is_off, ::-1]).any()
+        mend = "check for a latitude and longitude that are swapped" if could_be_swapped else "check their signs"
+        warnings.append(Notice(f"Off the map, and placed beside it: {rows}; {mend}", Code.OFF_THE_MAP, labels))
+    return Placed(locations, tuple(warnings))
+
+
+def _are_swapped(places: Array, frame: MapFrame) -> bool:
+    """Only where no doubt is left. A table of the world may have a few rows that a small map shows either way."""
+    as_given = frame.shows(places)
+    swapped = frame.shows(places[:, ::-1])
+    has_no_latitudes = (np.abs(places[:, 0]) > 90).mean() > 0.1
+    return bool(swapped.all() and has_no_latitudes) or bool(not as_given.any() and swapped.mean() > 0.5)
+
+
+def _refuse_rows(table: MarkerTable, which: Array, cause: str) -> None:
+    if which.any():
+        raise SightlineError(f"{table.listing(which)[0]}: {cause}. Nothing was added")
+
+
+def degrees_warnings(table: MarkerTable, frame: MapFrame | None) -> tuple[Notice, ...]:
+    """GIS programs head longitude and latitude X and Y too."""
+    if frame is None or frame.outline is None:
+        return ()
+    numbers = table.numbers()
+    is_like_places = (np.abs(numbers[:, :2]) <= (180, 90)).all() and frame.shows(numbers[:, 1::-1]).all()
+    if not is_like_places or frame.shows(-numbers[:, 1::-1]).any():  # a map of the world shows any small numbers
+        return ()
+    text = "The table's x and y were read as lengths, but look like degrees: if so, head them longitude and latitude"
+    return (Notice(text, Code.UNIT_ASSUMED),)

@@ -44,10 +44,6 @@ def share_between(value: Array, low: Array, high: Array) -> Any:
     return (value - low) / (high - low)
 
 
-def srgb_to_linear(value: Array) -> Any:
-    return np.where(value < 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
-
-
 def ramp(value: Array, *table: Array) -> Any:
     return np.interp(value, np.linspace(0, 1, len(table)), np.array(table))
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from mathutils import Euler
 
+from ...core.numerics.srgb import to_linear
 from ...core.rays.opacity import Attribute, Extension, Formula, Lookup, apply
 from . import node_math
 from .node_paths import Socket, UnreadableError
@@ -175,7 +176,7 @@ def _image(output: Socket) -> Values:
     # Cycles multiplies colors by their alpha, unless the shader uses that too.
     colors = [channel(index, multiplies_by_alpha(image) and not node.outputs["Alpha"].is_linked) for index in range(3)]
     is_encoded = image.colorspace_settings.name == "sRGB"
-    return [apply(node_math.srgb_to_linear, color) for color in colors] if is_encoded else colors
+    return [apply(to_linear, color) for color in colors] if is_encoded else colors
 
 
 def _is_unmoved(output: Socket) -> bool:

@@ -1,4 +1,4 @@
-"""What Sightline stores in a .blend: `photo`, `marker`, `observer`, `opacity`, `zones` and `per_scene`.
+"""What Sightline stores in a .blend: `photo`, `marker`, `marker_set`, `observer`, `opacity`, `zones` and `per_scene`.
 
 A photo's record holds `photo_marks`, `together` and `footage`, and a scene's holds `coverage`, `guards` and `dataset`.
 
@@ -23,6 +23,7 @@ from .dataset import DatasetClass, DatasetSettings
 from .footage import Correction, FootageSettings, TrackedFrame
 from .guards import GuardSettings
 from .marker import MarkerSettings
+from .marker_set import MarkerSetSettings
 from .observer import ObserverSettings
 from .opacity import OPACITIES, OPACITY, tell_depsgraph
 from .per_scene import GroundSettings, MarkerRig, SceneSettings
@@ -33,6 +34,7 @@ from .site import SiteSettings
 from .together import GroupSettings, PhotoTie
 from .versions import FIRST_VERSION, VERSION_PROPERTY
 
+MAP = "sightline_map"  # the georeference of an object, or of a scene's world floor, as `scene.maps` writes it
 _CLASSES = (
     PhotoMark,
     PhotoMeasurement,
@@ -43,6 +45,7 @@ _CLASSES = (
     FootageSettings,
     PhotoSettings,
     MarkerSettings,
+    MarkerSetSettings,
     ObserverSettings,
     GroundSettings,
     SiteSettings,
@@ -53,13 +56,16 @@ _CLASSES = (
     MarkerRig,
     SceneSettings,
 )
-__all__ = ["Role", "has_settings", "marker", "observer", "photo", "role", "scene", "set_role"]
+__all__ = ["Role", "has_settings", "marker", "marker_set", "observer", "photo", "role", "scene", "set_role"]
 
 
 _PROPERTIES: list[tuple[type, str, object]] = [
     (Object, ROLE, props.Enum(name="Role", items=ROLES, options={"HIDDEN"})),
     (Object, "sightline_photo", props.Pointer(type=PhotoSettings)),
     (Object, "sightline_marker", props.Pointer(type=MarkerSettings)),
+    (Object, "sightline_marker_set", props.Pointer(type=MarkerSetSettings)),
+    (Object, MAP, props.String(options={"HIDDEN"})),
+    (Scene, MAP, props.String(options={"HIDDEN"})),
     (Object, "sightline_observer", props.Pointer(type=ObserverSettings)),
     (Object, VERSION_PROPERTY, props.Int(default=FIRST_VERSION, options={"HIDDEN"})),
     (Object, OPACITY, props.Enum(name="Opacity", items=OPACITIES, update=tell_depsgraph, options=set())),
@@ -99,6 +105,10 @@ def has_settings(data: Object | Scene) -> bool:
 
 def marker(obj: Object) -> MarkerSettings:
     return cast(MarkerSettings, getattr(obj, "sightline_marker"))
+
+
+def marker_set(obj: Object) -> MarkerSetSettings:
+    return cast(MarkerSetSettings, getattr(obj, "sightline_marker_set"))
 
 
 def observer(obj: Object) -> ObserverSettings:

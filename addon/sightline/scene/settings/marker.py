@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
-from bpy.types import Object, PropertyGroup, bpy_struct
+from bpy.types import Object, PropertyGroup, VectorFont, bpy_struct
 from mathutils import Matrix
 
 from ...core.markers.style import DEFAULT_COLOR
@@ -13,7 +13,7 @@ from . import properties as props
 from .changes import Topic, announce
 from .coordinates import coordinate_field
 from .exact import Exact, KeepsDigits
-from .roles import role
+from .roles import MARKER_ROLES, role
 
 # The names of the members of the enums in `core.markers.style`.
 StoredSizing: TypeAlias = Literal["SCREEN", "PERSPECTIVE", "WORLD"]
@@ -45,11 +45,11 @@ _restyle = announce(Topic.MARKER_LOOK)
 
 
 def _can_be_model(_group: bpy_struct, obj: Object) -> bool:
-    return obj.type in MODEL_TYPES and role(obj) != "MARKER"
+    return obj.type in MODEL_TYPES and role(obj) not in MARKER_ROLES
 
 
 def _can_be_ground(_group: bpy_struct, obj: Object) -> bool:
-    return role(obj) != "MARKER"
+    return role(obj) not in MARKER_ROLES
 
 
 def _ground_z_scale(marker: Object) -> float:
@@ -104,6 +104,9 @@ class MarkerSettings(KeepsDigits, PropertyGroup):
         update=_restyle,
         options=set(),
     )
+    font: VectorFont | None = props.Pointer(
+        name="Font", description="The font of rendered labels, or none for Blender's", type=VectorFont, update=_restyle
+    )
     sizing: StoredSizing = props.Enum(name="Sizing", items=SIZINGS, update=announce(Topic.MARKER_SIZING), options=set())
     shape: StoredShape = props.Enum(name="Shape", items=SHAPES, update=_restyle, options=set())
     model: Object | None = props.Pointer(
@@ -150,6 +153,9 @@ class MarkerSettings(KeepsDigits, PropertyGroup):
         update=_restyle,
         options=set(),
     )
+    priority: float = props.Float()  # of its label, once it is in a set
+    keeps_height: bool = props.Bool()  # its row had one, so it is not dropped onto surfaces
+    given: int = props.Int()  # as `core.markers.points.Given` counts it
     rig: Object | None = props.Pointer(type=Object)
     problem: str = props.String()  # why the last change could not be made
     exact_location = Exact("location")  # on its ground

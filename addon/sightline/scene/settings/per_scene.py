@@ -103,5 +103,6 @@ class SceneSettings(props.Declares, PropertyGroup):
         name="Labels", description="Draw markers' labels in the viewport", default=True, options=set()
     )
     marker_collection: Collection | None = props.Pointer(type=Collection)
+    latest_map: Object | None = props.Pointer(type=Object)  # the one that was last georeferenced
     view_rig: Object | None = props.Pointer(type=Object)
     ground_rigs: props.Items[MarkerRig] = props.Collection(type=MarkerRig)

@@ -48,6 +48,8 @@ class Families:
         chosen = source or placer
         if chosen is None:
             return None
+        if instance.point_name:
+            return Head(instance.object, instancer, instance.name, chosen.kind)
         path = [level for level in reversed(instance.persistent_id) if level != UNUSED_LEVEL]
         if instance.object.type != "MESH":  # the last level is the mesh that a curve or a text instances
             path = path[:-1]

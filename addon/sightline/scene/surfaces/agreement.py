@@ -9,7 +9,9 @@ from bpy.types import ID, Collection, Curve, Depsgraph, FCurve, LayerCollection,
 
 from .. import settings
 from ..keyframes import curves_of
+from ..markers.sets.nodes import draws_markers
 from ..objects import current_scene, view_layer
+from ..settings.roles import MARKER_ROLES
 from .render_graph import rendered_layer
 from .snapshot import SURFACE_TYPES
 
@@ -63,7 +65,8 @@ def _is_alike(obj: Object, has_instancers: bool) -> bool:
 
 
 def _is_plain(modifier: Modifier) -> bool:
-    return modifier.type in _PLAIN_MODIFIERS and modifier.show_viewport == modifier.show_render
+    is_known = modifier.type in _PLAIN_MODIFIERS or draws_markers(modifier)
+    return is_known and modifier.show_viewport == modifier.show_render
 
 
 def _has_render_resolution(curve: Curve) -> bool:
@@ -82,7 +85,7 @@ def _is_as_animated(data: ID | None) -> bool:
 
 
 def _is_driven_by_sightline(data: ID) -> bool:
-    return isinstance(data, Object) and settings.role(data) == "MARKER"
+    return isinstance(data, Object) and settings.role(data) in MARKER_ROLES
 
 
 def _has_keyed_value(data: ID, curve: FCurve, frame: float) -> bool:

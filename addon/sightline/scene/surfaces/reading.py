@@ -6,10 +6,13 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, DepsgraphObjectInstance, Mesh, Object
 
+from ...core.markers.points import point_name
 from ...core.numerics.arrays import Array, length
 from ...core.rays.geometry import Geometry, Shape
 from .. import settings
+from ..markers.sets.points import labels_in
 from ..objects import as_array, current_scene, view_layer
+from ..settings.roles import MARKER_ROLES
 from .caster import Caster
 from .caveats import METABALL_LEFT_OUT, Caveats
 from .finishes import Finish, FinishReader
@@ -78,6 +81,7 @@ class _Reader:
         # Thousands of copies share these, so each is worked out once.
         self._shape_by_mesh: dict[int, Shape | None] = {}
         self._flags_by_source: dict[tuple[Object, Object | None, bool], _Flags] = {}
+        self._labels: dict[Object, Array | None] = {}
         # For each instance.
         self._instances: list[Instance] = []
         self._shapes: list[Shape] = []
@@ -108,6 +112,8 @@ class _Reader:
             self._add(Instance(obj), shape, evaluated, self._listed_matrices[index], listed.show_self)
         else:
             instance = _copy_or_own_surface(obj, instancer, tuple(self._listed_ids[index].tolist()))
+            if obj == instancer and (labels := self._labels_of(obj)) is not None:
+                instance = _as_point(instance, labels)
             self._add(instance, self._mesh_shape(evaluated), evaluated, self._listed_matrices[index], listed.show_self)
 
     def read_hidden(self) -> None:
@@ -139,6 +145,15 @@ class _Reader:
             finishes={number: finish for number, index in enumerate(kept) if (finish := self._finishes[index])},
             places=self._places,
         )
+
+    def _labels_of(self, obj: Object) -> Array | None:
+        """None unless it is a marker set."""
+        if obj not in self._labels:
+            self._labels[obj] = None
+            if settings.role(obj) == "MARKER_SET":
+                evaluated = obj.evaluated_get(self._depsgraph)
+                self._labels[obj] = labels_in(cast(Mesh, evaluated.data), obj)
+        return self._labels[obj]
 
     def _original(self, evaluated: Object | None) -> Object:
         assert evaluated is not None
@@ -192,7 +207,10 @@ class _Reader:
         if meets_camera_rays:
             self._caveats.check(instance.object, evaluated)
         blocks = meets_camera_rays and is_shown
-        return _Flags(blocks, shows=blocks and not is_holdout, is_marker=role == "MARKER", is_result=role == "RESULT")
+        is_label = settings.role(instance.object) == "LABEL"  # which covers what is behind it, but is no target
+        shows = blocks and not is_holdout and not is_label
+        is_marker = role in MARKER_ROLES or is_label or settings.role(instance.object) == "MARKER_SET"
+        return _Flags(blocks, shows=shows, is_marker=is_marker, is_result=role == "RESULT")
 
     def _may_hold_out(self, placer: Object) -> bool:
         return _BACKDROP_HOLDS_OUT or placer in self._layer.switched_on or placer not in self._backdrop
@@ -234,6 +252,13 @@ def _copy_or_own_surface(obj: Object, instancer: Object, persistent_id: tuple[in
     if instancer == obj and obj.type != "MESH" and not is_nested:
         return Instance(obj)
     return Instance(obj, instancer, persistent_id)
+
+
+def _as_point(instance: Instance, labels: Array) -> Instance:
+    """A set's nodes give each instance its point's index for an id."""
+    index = instance.persistent_id[1]
+    label = labels[index] if 0 <= index < len(labels) else ""
+    return instance._replace(point_name=point_name(instance.object.name_full, label, index))
 
 
 def _geometry(shapes: list[Shape], world_matrices: Array) -> Geometry:

@@ -25,6 +25,7 @@ class Instance(NamedTuple):
     object: Object
     instancer: Object | None = None
     persistent_id: tuple[int, ...] = ()  # Blender's, from the innermost level out
+    point_name: str = ""  # if it is a marker of a set
 
     @property
     def placer(self) -> Object:
@@ -35,6 +36,8 @@ class Instance(NamedTuple):
     def name(self) -> str:
         if self.instancer is None:
             return self.object.name_full
+        if self.point_name:
+            return self.point_name
         number = ".".join(str(level) for level in reversed(self.persistent_id) if level != UNUSED_LEVEL)
         return f"{self.instancer.name_full} / {self.object.name_full} #{number}"
 

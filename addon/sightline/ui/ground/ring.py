@@ -8,8 +8,10 @@ from bpy.types import Context, Object
 
 from ...core.numerics.arrays import Array, as_point
 from ...core.rays.plane import Plane
+from ...formats.angles import angles_text
 from ...scene import settings, site
 from ...scene.ground import Ground, read_ground
+from ...scene.maps import find_map, place_at
 from ...scene.picking import Hit, Surfaces, pick
 from ...scene.surfaces.cache import snapshot
 from .. import drawing
@@ -54,6 +56,7 @@ class Ring:
     region_address: int | None = None  # of the region that the mouse is in
     pixel: Array | None = None
     plane: Plane | None = None  # through the hit
+    place: tuple[float, float] | None = None  # its latitude and longitude, on a map
 
     def aim(
         self, pointer: Pointer | None, snap: bool, use_surfaces: bool | None = None, ignoring: Sequence[Object] = ()
@@ -76,6 +79,8 @@ class Ring:
         self.region_address = pointer.region.as_pointer()
         self.pixel = pointer.pixel
         self.plane = None if hit is None else Plane.through(np.array(hit.location), np.array(hit.normal))
+        if hit is not None:
+            self.place = place_at(find_map(hit.instancer or hit.object), np.array(hit.location))
 
     def hide(self) -> None:
         self.region_address = None
@@ -83,7 +88,10 @@ class Ring:
 
     @property
     def text(self) -> str:
-        return NO_GROUND if self.plane is None else place_text(site.to_site(self.plane.origin))
+        if self.plane is None:
+            return NO_GROUND
+        point = place_text(site.to_site(self.plane.origin))
+        return point if self.place is None else f"{point}   {angles_text(*self.place)}"
 
     def draw(self, context: Context) -> None:
         """Projected here in float64, as the graphics card would make it jitter far from the origin."""

@@ -1,13 +1,16 @@
 """Operators that add, import and export markers."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import bpy
 from bpy.types import Context, Event, UILayout
 
 from ...api.markers import (
+    MOST_AS_SINGLES,
     AddMarkerRequest,
     ExportMarkersRequest,
+    ImportAs,
     ImportMarkersRequest,
     run_add_marker,
     run_export_markers,
@@ -15,8 +18,11 @@ from ...api.markers import (
 )
 from ...core.jobs.work import Work
 from ...core.markers.style import Orientation, Shape, Sizing
+from ...formats.marker_table import is_geojson
 from ...scene import settings
 from ...scene.cameras import scene_camera
+from ...scene.maps import has_map
+from ...scene.markers.sets.making import MarkerSet
 from ...scene.markers.style import MarkerStyle
 from ...scene.objects import select_only
 from ...scene.settings import properties as props
@@ -26,8 +32,16 @@ from ..files import DropInViewport, Export, OnFile, SavesCsv, only
 from ..ground.at_location import AtLocation
 from ..ground.interactions import Clicking
 from ..interaction import Interaction, Lengthy
-from ..operating import Operation, needs_object_mode, object_named
+from ..operating import Operation, Outcome, needs_object_mode, object_named
 from ..sidebar import split_properties
+from .sets import needs_markers, selected_markers
+
+_IMPORT_AS = (
+    ("SINGLES", "Single Markers", "An object for each row"),
+    ("SET", "Marker Set", "One object with a point for each row"),
+    ("AUTO", "Automatic", f"A set for more than {MOST_AS_SINGLES} rows, or for labels that render"),
+)
+_FORMATS = (("CSV", "CSV", "A table"), ("GEOJSON", "GeoJSON", "Points with latitude and longitude"))
 
 
 class _Styled(Operation):
@@ -102,49 +116,105 @@ class SIGHTLINE_OT_add_marker(_Styled, AtLocation):
 
 
 class SIGHTLINE_OT_import_markers(_Styled, OnFile, Lengthy):
-    """Add a marker for each row of a table with the columns label, x, y, z, or label, pixel_x, pixel_y"""
+    """Add a marker for each row of a table of coordinates, places or pixels, or for each GeoJSON point"""
 
     bl_idname = "sightline.import_markers"
     bl_label = "Import Markers"
 
-    filter_glob: str = only("*.csv", "*.tsv", "*.txt")
+    filter_glob: str = only("*.csv", "*.tsv", "*.txt", "*.geojson", "*.json")
+    import_as: Literal["SINGLES", "SET", "AUTO"] = props.Enum(name="Import As", items=_IMPORT_AS)
+    surfaces: bool = props.Bool(name="Surfaces", description="Land rows without a height on the highest surface")
+    color_by: str = props.String(
+        name="Color By",
+        description="The heading of a column of categories, which each get a color",
+        options={"SKIP_SAVE"},
+    )
+    priority_by: str = props.String(
+        name="Priority By",
+        description="The heading of a column of numbers. Of two labels that overlap, the higher stays",
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        """Scripts get single markers on the ground's plane unless they ask, and people what suits the scene."""
+        if not self.given("import_as"):
+            self.import_as = "AUTO"
+        if not self.given("surfaces"):
+            self.surfaces = settings.scene().ground.use_surfaces or has_map()
+        return super().invoke(context, event)
 
     def work(self, context: Context) -> Work[None]:
-        markers = yield from run_import_markers(ImportMarkersRequest(path=self.path, style=self.style()))
-        self.report({"INFO"}, f"Added {len(markers):,} marker(s)")
-        self.warn(markers.warnings)
+        request = ImportMarkersRequest(
+            path=self.path,
+            import_as=ImportAs[self.import_as],
+            surfaces=self.surfaces,
+            color_by=self.color_by,
+            priority_by=self.priority_by,
+            style=self.style(),
+        )
+        added = yield from run_import_markers(request)
+        if isinstance(added, MarkerSet):
+            select_only([added.object])
+        self.report({"INFO"}, f"Added {len(added):,} marker(s){' as a set' if isinstance(added, MarkerSet) else ''}")
+        self.warn(added.warnings)
 
     def draw(self, context: Context) -> None:
-        self.draw_style(split_properties(layout_of(self)))
+        layout = split_properties(layout_of(self))
+        for name in ("import_as", "surfaces"):
+            layout.prop(self, name)
+        self.draw_style(layout)
+        layout.prop(self, "color_by", placeholder="category")
+        layout.prop(self, "priority_by", placeholder="priority")
 
 
 class SIGHTLINE_OT_export_markers(SavesCsv, Export):
-    """Save the scene's markers as a CSV table"""
+    """Save the scene's markers as a CSV table or as GeoJSON"""
 
     bl_idname = "sightline.export_markers"
     bl_label = "Export Markers"
     stem = "markers"
 
-    filter_glob: str = only("*.csv")
+    filter_glob: str = only("*.csv", "*.geojson")
+    file_format: Literal["CSV", "GEOJSON"] = props.Enum(name="Format", items=_FORMATS)
     as_pixels: bool = props.Bool(
         name="As Pixels", description="Write pixels of the scene camera's picture, not coordinates"
     )
+    as_places: bool = props.Bool(
+        name="As Latitude and Longitude", description="Write places on the map, also for markers that came in otherwise"
+    )
+    looks: bool = props.Bool(name="Looks", description="Write each marker's color, size and shape")
+    only_selected: bool = props.Bool(name="Selected Only")
 
     @classmethod
     def unmet(cls, context: Context) -> str | None:
-        # The first marker brings the rig. Looking for markers themselves would be too slow for every redraw.
-        return None if settings.scene().view_rig else "Add a marker first"
+        return needs_markers()
+
+    def suffix(self) -> str:
+        return f".{self.file_format.lower()}"
 
     def run(self, context: Context) -> None:
-        camera = scene_camera() if self.as_pixels else None
-        count = run_export_markers(ExportMarkersRequest(path=self.path, camera=camera, bom=self.bom))
-        self.report({"INFO"}, f"Saved {count:,} marker(s) to {self.path.name}")
+        is_csv = not is_geojson(self.path)
+        request = ExportMarkersRequest(
+            path=self.path,
+            markers=selected_markers(context) if self.only_selected else None,
+            camera=scene_camera() if self.as_pixels and is_csv else None,
+            places=self.as_places or None,
+            looks=self.looks,
+            bom=self.bom,
+        )
+        self.report({"INFO"}, f"Saved {run_export_markers(request):,} marker(s) to {self.path.name}")
+
+    def draw(self, context: Context) -> None:
+        layout = split_properties(layout_of(self))
+        of_csv = ("as_pixels", "as_places", "bom") if self.file_format == "CSV" else ()
+        for name in ("file_format", "only_selected", "looks", *of_csv):
+            layout.prop(self, name)
 
 
 class SIGHTLINE_FH_markers(DropInViewport):
     bl_label = "Sightline Markers"
     bl_import_operator = SIGHTLINE_OT_import_markers.bl_idname
-    bl_file_extensions = ".csv;.tsv"
+    bl_file_extensions = ".csv;.tsv;.geojson"
 
 
 CLASSES = (SIGHTLINE_OT_add_marker, SIGHTLINE_OT_import_markers, SIGHTLINE_OT_export_markers, SIGHTLINE_FH_markers)

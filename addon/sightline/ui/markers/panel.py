@@ -3,11 +3,14 @@
 from bpy.types import Context, Object, UILayout
 
 from ...scene import settings, site
-from ...scene.markers.caveats import instancer_warning, size_warning
+from ...scene.markers.caveats import instancer_warning, label_warnings, size_warning
+from ...scene.markers.listing import is_set
 from ...scene.markers.places import stands_at_its_location
 from ...scene.markers.sizing import SIZE
 from ...scene.objects import current_scene
 from ..sidebar import SidebarPanel, big_button, figures, note
+from .set_panel import draw_font, draw_set, draw_set_warnings
+from .sets import active_set
 
 
 def _active_marker(context: Context) -> Object | None:
@@ -21,7 +24,16 @@ class SIGHTLINE_PT_markers(SidebarPanel):
     bl_label = "Markers"
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        big_button(layout, "sightline.add_marker", "PINNED")
+        big_button(layout, "sightline.add_marker", "PINNED").operator(
+            "sightline.import_markers", text="", icon="IMPORT"
+        )
+        if marker_set := active_set(context):
+            draw_set(layout, context, marker_set)
+        else:
+            self._fill_for_single(layout, context)
+        draw_set_warnings(layout, context)
+
+    def _fill_for_single(self, layout: UILayout, context: Context) -> None:
         obj = _active_marker(context)
         if obj is None:
             if context.active_object and (problem := instancer_warning(context.active_object)):
@@ -40,6 +52,8 @@ class SIGHTLINE_PT_markers(SidebarPanel):
         column.prop(obj, f'["{SIZE}"]', text="Size")
         if problem := stored.problem or size_warning(obj):
             note(layout, context, problem, "ERROR", alert=True)
+        for warning in label_warnings([stored.label] if stored.render_label else [], stored.font):
+            note(layout, context, warning, "ERROR", alert=True)
         if current_scene().camera is None and stored.sizing != "WORLD":
             note(layout, context, "Add a camera: sizes count in the pixels of its picture")
 
@@ -54,20 +68,29 @@ def _draw_place(layout: UILayout, marker: Object) -> None:
         column.prop(settings.marker(marker), axis)
 
 
+def _draw_options(layout: UILayout, obj: Object) -> None:
+    stored = settings.marker(obj)
+    names = ("ground", "orientation") if is_set(obj) else ("ground", "altitude", "orientation", "render_label")
+    if not is_set(obj):
+        _draw_place(layout, obj)
+    column = layout.column()
+    for name in names:
+        column.prop(stored, name)
+    if stored.render_label and not is_set(obj):
+        draw_font(column, obj)
+    column.prop(stored, "use_margin")
+    if stored.use_margin:
+        column.prop(stored, "margin")
+
+
 class SIGHTLINE_PT_marker_options(SidebarPanel):
     bl_label = "Options"
     bl_parent_id = "SIGHTLINE_PT_markers"
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        if obj := _active_marker(context):
-            stored = settings.marker(obj)
-            _draw_place(layout, obj)
-            column = layout.column()
-            for name in ("ground", "altitude", "orientation", "render_label", "use_margin"):
-                column.prop(stored, name)
-            if stored.use_margin:
-                column.prop(stored, "margin")
+        if obj := _active_marker(context) or active_set(context):
+            _draw_options(layout, obj)
             layout.separator()
         column = layout.column()
         column.prop(settings.scene(), "marker_margin", text="Scene Margin")
@@ -75,6 +98,7 @@ class SIGHTLINE_PT_marker_options(SidebarPanel):
         row = layout.row(align=True)
         row.operator("sightline.import_markers", text="Import", icon="IMPORT")
         row.operator("sightline.export_markers", text="Export", icon="EXPORT")
+        layout.operator("sightline.gather_markers", icon="OUTLINER_OB_POINTCLOUD")
 
 
 CLASSES = (SIGHTLINE_PT_markers, SIGHTLINE_PT_marker_options)

@@ -1,0 +1,114 @@
+"""Chooses the frames on which each label shows, so that none overlaps another and none flickers.
+
+Labels are placed one by one in order of priority, as MapLibre does on each frame. The whole flight is known here, so
+a label fades out before it meets a higher one, and does not come back for a glimpse.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..jobs.work import Work
+from ..numerics.arrays import Array
+
+FADE_SECONDS = 0.3  # MapLibre's
+# Shorter ones show more labels, and make them blink.
+_LEAST_SHOWN_SECONDS = 1.0
+_LEAST_GONE_SECONDS = 0.5
+_LONGEST_GLIMPSE_SECONDS = 0.5  # a marker that is behind something for less keeps its label
+_GAP_PIXELS = 2
+_LABELS_PER_STEP = 20
+_NEVER = 1e6  # frames away, for a fade that does not happen
+
+
+class Span(NamedTuple):
+    """A label's opacity is the least of 1, (t - rises) / fade and (falls - t) / fade, from `first` to `last`."""
+
+    label: int
+    first: int
+    last: int
+    rises: float
+    falls: float
+
+
+@dataclass(frozen=True, eq=False)
+class Flight:
+    """Frames count from zero. The functions take a label's number."""
+
+    shots: list[range]  # the frames between cuts
+    fps: float
+    boxes: Callable[[int], Array]  # (left, top, right, bottom) on each frame; NaN where it is far out of the picture
+    is_hidden: Callable[[int, Array], Array]  # on each of those frames, whether a surface hides its marker
+
+
+class _Taken:
+    """The boxes that are in use on each frame."""
+
+    def __init__(self, frame_count: int) -> None:
+        self._boxes = np.full((4, frame_count, 8), np.nan, dtype=np.float32)
+        self._counts = np.zeros(frame_count, dtype=int)
+
+    def overlap(self, frames: Array, boxes: Array) -> Array:
+        left, top, right, bottom = self._boxes[:, frames, : self._counts[frames].max(initial=0)]
+        low = (boxes[:, :2] - _GAP_PIXELS).T[..., None].astype(np.float32)
+        high = (boxes[:, 2:] + _GAP_PIXELS).T[..., None].astype(np.float32)
+        return np.asarray(((low[0] < right) & (high[0] > left) & (low[1] < bottom) & (high[1] > top)).any(axis=1))
+
+    def add(self, frames: Array, boxes: Array) -> None:
+        if self._counts[frames].max() == self._boxes.shape[2]:
+            self._boxes = np.concatenate([self._boxes, np.full_like(self._boxes, np.nan)], axis=2)
+        self._boxes[:, frames, self._counts[frames]] = boxes.T
+        self._counts[frames] += 1
+
+
+def declutter(priorities: Array, flight: Flight) -> Work[list[Span]]:
+    """Of two labels with the same priority, the earlier stays."""
+    taken = _Taken(flight.shots[-1].stop)
+    spans: list[Span] = []
+    for done, label in enumerate(np.argsort(-priorities, kind="stable").tolist()):
+        boxes = flight.boxes(label)
+        is_free = np.isfinite(boxes).all(axis=1)
+        frames = np.flatnonzero(is_free)
+        is_free[frames] = ~taken.overlap(frames, boxes[frames])
+        if is_free.any():
+            is_free &= ~_is_hidden_for_long(label, is_free, flight)
+        for span in _spans(label, is_free, flight):
+            frames = np.arange(span.first, span.last + 1)
+            taken.add(frames, boxes[frames])
+            spans.append(span)
+        if done % _LABELS_PER_STEP == 0:
+            yield done / len(priorities)
+    return spans
+
+
+def _is_hidden_for_long(label: int, is_free: Array, flight: Flight) -> Array:
+    is_hidden = np.zeros_like(is_free)
+    is_hidden[is_free] = flight.is_hidden(label, np.flatnonzero(is_free))
+    for shot in flight.shots:
+        for start, stop in _runs(is_hidden, shot):
+            is_between_sightings = shot.start < start and stop < shot.stop and is_free[start - 1] and is_free[stop]
+            if is_between_sightings and stop - start < _LONGEST_GLIMPSE_SECONDS * flight.fps:
+                is_hidden[start:stop] = False
+    return is_hidden
+
+
+def _spans(label: int, is_free: Array, flight: Flight) -> Iterator[Span]:
+    """At a cut, and at the ends of the flight, a label is there or not with no fade."""
+    for shot in flight.shots:
+        earliest = shot.start
+        for free_from, stop in _runs(is_free, shot):
+            start = max(free_from, earliest)
+            if stop - start >= min(_LEAST_SHOWN_SECONDS * flight.fps, len(shot)):
+                rises = -_NEVER if start == shot.start else start - 0.5
+                falls = _NEVER if stop == shot.stop else stop - 0.5
+                yield Span(label, start, stop - 1, rises, falls)
+                earliest = stop + round(_LEAST_GONE_SECONDS * flight.fps)
+
+
+def _runs(mask: Array, within: range) -> list[list[int]]:
+    """The start and the stop of each run of true frames."""
+    edges = np.flatnonzero(np.diff(mask[within.start : within.stop], prepend=False, append=False))
+    runs: list[list[int]] = (edges + within.start).reshape(-1, 2).tolist()
+    return runs

@@ -1,0 +1,170 @@
+"""Tells whether the fades of labels are still those that a bake would give.
+
+A digest covers the labels, the picture, the keyframes and the surfaces. What else can move a camera, such as a driver,
+shows when the current frame's view is not the one that was baked.
+"""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+from bpy.types import ID, Curve, Depsgraph, Mesh, Object
+
+from ....core.jobs.notices import Code, Notice
+from ....core.numerics.arrays import length
+from ... import settings
+from ...keyframes import curves_of
+from ...lettering import font_key
+from ...meshes import read_vertices
+from ...node_building import read_input
+from ...objects import as_array, current_scene, is_animated_or_constrained
+from ..listing import is_set, marker_objects
+from .label_nodes import LabelInput
+from .nodes import modifier_of
+from .points import LABEL, LABEL_NUMBER, PRIORITY, SHAPE, SIZE, mesh_of, read_column
+from .views import SetView, read_view
+
+# The custom properties of a set's fades.
+_FRAMES = "sightline_frames"
+_DIGEST = "sightline_digest"
+_ROWS = "sightline_rows"
+_BEHIND_SURFACES = "sightline_behind_surfaces"
+_SAME_ROW = 1e-4  # as a share of its length
+_POSE = ("location", "rotation_euler", "rotation_quaternion", "scale")
+_LENS = ("type", "lens", "shift_x", "shift_y", "ortho_scale", "sensor_width", "sensor_height", "sensor_fit")
+
+
+def labeled_sets() -> list[Object]:
+    return [
+        obj for obj in marker_objects() if is_set(obj) and settings.marker(obj).render_label and not obj.hide_render
+    ]
+
+
+def record_bake(sets: Sequence[Object], frames: range, views: Sequence[SetView], *, behind_surfaces: bool) -> None:
+    digest = _scene_digest(behind_surfaces)
+    for obj, view in zip(sets, views):
+        fades = fades_of(obj)
+        assert fades is not None
+        fades[_FRAMES] = (frames.start, frames.stop)
+        fades[_DIGEST] = digest
+        fades[_ROWS] = view.rows.ravel().tolist()
+        fades[_BEHIND_SURFACES] = behind_surfaces
+
+
+def fades_of(obj: Object) -> Object | None:
+    modifier = modifier_of(obj)
+    return None if modifier is None else read_input(modifier, LabelInput.FADES)
+
+
+def baked_frames(obj: Object) -> range | None:
+    fades = fades_of(obj)
+    return None if fades is None else range(*fades[_FRAMES])
+
+
+def bake_warnings(obj: Object, graph: Depsgraph) -> tuple[Notice, ...]:
+    """Nothing in Edit Mode, which tells of the points only when it is left."""
+    fades = fades_of(obj)
+    frames = baked_frames(obj)
+    if fades is None or frames is None or not settings.marker(obj).render_label:
+        return ()
+    if any(mesh_of(each).is_editmode for each in labeled_sets()):
+        return ()
+    scene = current_scene()
+    if fades[_DIGEST] != _scene_digest(fades[_BEHIND_SURFACES]) or _view_differs(obj, fades, frames, graph):
+        cause = "are out of date, as the labels, the camera or the surfaces have changed"
+    elif scene.frame_start not in frames or scene.frame_end not in frames:
+        cause = f"cover only frames {frames[0]} to {frames[-1]} of the scene's"
+    else:
+        return ()
+    return (Notice(f'The fades of "{obj.name}" {cause}: run Declutter Labels', Code.OUT_OF_DATE, [obj.name]),)
+
+
+def _view_differs(obj: Object, fades: Object, frames: range, graph: Depsgraph) -> bool:
+    scene = current_scene()
+    view = read_view(obj, graph)
+    if view is None or scene.frame_current not in frames or scene.frame_subframe:
+        return False
+    rows = view.rows
+    first = frames.index(scene.frame_current) * rows.size
+    baked = np.reshape(fades[_ROWS][first : first + rows.size], rows.shape)
+    farthest = np.abs(read_vertices(mesh_of(obj))).max(initial=1)
+    weights = np.array([farthest, farthest, farthest, 1])
+    return bool((length((rows - baked) * weights) > _SAME_ROW * length(baked * weights)).any())
+
+
+def _scene_digest(behind_surfaces: bool) -> str:
+    """It holds no object's name, so renaming changes nothing."""
+    scene = current_scene()
+    render = scene.render
+    sets = labeled_sets()
+    cuts = sorted((marker.frame, _motion_digest(marker.camera)) for marker in scene.timeline_markers if marker.camera)
+    return _digest(
+        sorted(_labels_digest(obj) + _motion_digest(obj) for obj in sets),
+        cuts or _motion_digest(scene.camera),
+        (render.resolution_x, render.resolution_y, render.resolution_percentage),
+        (render.pixel_aspect_x, render.pixel_aspect_y, render.fps, render.fps_base),
+        (render.frame_map_old, render.frame_map_new),
+        sorted(_surface_digests(scene.objects)) if behind_surfaces else (),
+    )
+
+
+def _labels_digest(obj: Object) -> str:
+    mesh = mesh_of(obj)
+    stored = settings.marker(obj)
+    has_label = read_column(mesh, LABEL) != 0
+    columns = (read_column(mesh, column) for column in (LABEL, LABEL_NUMBER, SIZE, SHAPE, PRIORITY))
+    look = (stored.sizing, stored.model is None, font_key(stored.font), settings.marker_set(obj).label_size)
+    return _digest(look, *(values[has_label] for values in (read_vertices(mesh), *columns)))
+
+
+def _surface_digests(objects: Iterable[Object]) -> Iterator[str]:
+    of_meshes: dict[Mesh, str] = {}
+    for obj in objects:
+        mesh = obj.data
+        is_solid = settings.role(obj) == "NONE" and not obj.hide_render
+        if isinstance(mesh, Mesh) and is_solid and not mesh.is_editmode and not is_animated_or_constrained(obj):
+            if mesh not in of_meshes:
+                of_meshes[mesh] = _digest(read_vertices(mesh))
+            yield _digest(of_meshes[mesh], as_array(obj.matrix_basis).round(3) + 0.0)
+
+
+def _motion_digest(start: Object | None) -> str:
+    """Of the object, and of all that it hangs on or looks at."""
+    objects = [] if start is None else [start]
+    for obj in objects:  # which grows meanwhile
+        targets = (obj.parent, *(getattr(constraint, "target", None) for constraint in obj.constraints))
+        objects += [each for each in dict.fromkeys(targets) if each is not None and each not in objects]
+    parts: list[object] = []
+    for obj in objects:
+        parts += _keys_and_values(obj, _POSE)
+        if obj.data is not None and not isinstance(obj.data, Mesh):
+            parts += _keys_and_values(obj.data, _LENS if obj.type == "CAMERA" else ())
+        if isinstance(obj.data, Curve):
+            parts += [point.co[:] for spline in obj.data.splines for point in (*spline.points, *spline.bezier_points)]
+    return _digest(*parts)
+
+
+def _keys_and_values(data: ID, names: Iterable[str]) -> Iterator[object]:
+    """The keyframes, and those of the named properties that are the same on every frame."""
+    animation = getattr(data, "animation_data", None)
+    curves = [] if animation is None else list(curves_of(animation))
+    for curve in sorted(curves, key=lambda curve: (curve.data_path, curve.array_index)):
+        yield curve.data_path, curve.array_index, curve.mute, len(curve.modifiers)
+        for field in ("co", "handle_left", "handle_right"):
+            keys = np.empty(2 * len(curve.keyframe_points), dtype=np.float32)
+            curve.keyframe_points.foreach_get(field, keys)
+            yield keys.round(3) + 0.0
+    if animation is not None and animation.nla_tracks:
+        return
+    changing = {curve.data_path for curve in (*curves, *(animation.drivers if animation else ()))}
+    for name in names:
+        if name not in changing:
+            value = getattr(data, name)
+            yield value if isinstance(value, str) else as_array(value)
+
+
+def _digest(*parts: object) -> str:
+    content = hashlib.blake2b(digest_size=8)
+    for part in parts:
+        content.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
+    return content.hexdigest()

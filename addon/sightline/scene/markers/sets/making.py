@@ -1,0 +1,72 @@
+"""Adds a set to the scene."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import bpy
+from bpy.types import Object
+
+from ....core.jobs import limits
+from ....core.jobs.notices import Notice
+from ....core.markers.points import Given, MarkerPoints
+from ....core.markers.style import Sizing
+from ....core.numerics.arrays import Array
+from ... import settings
+from ...ground import Ground, as_parent
+from ...objects import check_editable, current_scene
+from ...settings.changes import silently
+from ..adding import marker_collection, store_style
+from ..models import model_mesh
+from ..places import on_ground
+from ..style import MarkerStyle
+from .letters import check_label_count
+from .points import write_points
+from .styling import style_set
+
+
+@dataclass(frozen=True, eq=False)
+class MarkerSet:
+    """Its labels and locations are as they were when it was given, in the order of the object's vertices."""
+
+    object: Object
+    labels: list[str]
+    locations: Array  # (count, 3), in site coordinates
+    warnings: tuple[Notice, ...] = ()
+    categories: dict[str, str] = field(default_factory=dict)  # the hex code that each one of a table got
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+def add_set(name: str, points: MarkerPoints, style: MarkerStyle, ground: Ground, given: Given) -> Object:
+    # The steps that can refuse come before the first that adds anything.
+    check_editable(current_scene())
+    limits.check(len(points), limits.SET_MARKERS, "markers in one set", "split them")
+    if style.render_label:
+        check_label_count(points.labels)
+    on_ground(ground.object, points.locations)
+    model_mesh(style.shape, style.model)
+
+    parent = as_parent(ground)
+    with _new_object(name) as obj, silently():
+        obj.parent = parent
+        settings.set_role(obj, "MARKER_SET")
+        store_style(obj, style, given)
+        settings.marker_set(obj).has_world_sizes = style.sizing is Sizing.WORLD
+        settings.marker_set(obj).label_size = style.label_size
+        write_points(obj, points, on_ground(parent, points.locations))
+        style_set(obj)
+    marker_collection().objects.link(obj)
+    return obj
+
+
+@contextlib.contextmanager
+def _new_object(name: str) -> Iterator[Object]:
+    mesh = bpy.data.meshes.new(name)
+    obj = bpy.data.objects.new(name, mesh)
+    try:
+        yield obj
+    except BaseException:
+        bpy.data.batch_remove([obj, mesh])
+        raise

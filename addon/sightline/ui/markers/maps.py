@@ -1,0 +1,112 @@
+"""Georeferencing a map, and the Map part of the sidebar."""
+
+from typing import Literal
+
+from bpy.types import Context, Event, Object, UILayout
+
+from ...api.maps import GeoreferenceRequest, corner_places, run_georeference
+from ...core.jobs.errors import SightlineError
+from ...core.maps.projections import ProjectionKind
+from ...scene import settings, site
+from ...scene.maps import find_map
+from ...scene.markers.listing import points_of
+from ...scene.settings import properties as props
+from ...scene.settings.roles import MARKER_ROLES
+from ..context import layout_of, window_manager
+from ..operating import Operation, Outcome, needs_object_mode
+from ..sidebar import SidebarPanel, figures, note, split_properties
+from ..units import length_text
+from .sets import selected_markers
+
+_SOURCES = (
+    ("CORNERS", "Corners", "The places at two corners of the active object, whose north is along its Y"),
+    ("MARKERS", "Markers", "The selected markers, each labeled with its latitude and longitude"),
+)
+_PROJECTIONS = (
+    ("MERCATOR", "Mercator", "That of web maps"),
+    (
+        "EQUIRECTANGULAR",
+        "Equirectangular",
+        "An even grid of degrees, as in most elevation models and maps of the world",
+    ),
+    ("UTM", "UTM", "That of surveys and topographic maps"),
+)
+_AS_TYPED = "Latitude and longitude, such as 36.45, -84.41 or 36°27'N 84°25'W"
+
+
+def _active_map(context: Context) -> Object | None:
+    obj = context.active_object
+    return obj if obj is not None and obj.type != "CAMERA" and settings.role(obj) not in MARKER_ROLES else None
+
+
+class SIGHTLINE_OT_georeference(Operation):
+    """Tell Sightline which places the active object shows, so that tables of latitude and longitude land on it"""
+
+    bl_idname = "sightline.georeference"
+    bl_label = "Georeference"
+
+    source: Literal["CORNERS", "MARKERS"] = props.Enum(name="Known Places", items=_SOURCES)
+    south_west: str = props.String(name="South-West", description=_AS_TYPED)
+    north_east: str = props.String(name="North-East", description=_AS_TYPED)
+    projection: Literal["MERCATOR", "EQUIRECTANGULAR", "UTM"] = props.Enum(name="Projection", items=_PROJECTIONS)
+
+    @classmethod
+    def unmet(cls, context: Context) -> str | None:
+        return needs_object_mode(context) or (None if _active_map(context) else "Make the map the active object")
+
+    def invoke(self, context: Context, event: Event) -> Outcome:
+        self.source = "MARKERS" if selected_markers(context) else "CORNERS"
+        return window_manager().invoke_props_dialog(self, width=360, confirm_text="Georeference")
+
+    def run(self, context: Context) -> None:
+        ground = _active_map(context)
+        assert ground is not None
+        places: list[tuple[object, object]] = []
+        if self.source == "CORNERS":
+            places += corner_places(ground, self.south_west, self.north_east)
+        else:
+            for points in map(points_of, selected_markers(context)):
+                places += zip(points.labels, site.to_site(points.locations))
+        tied = run_georeference(
+            GeoreferenceRequest(ground=ground, places=places, projection=ProjectionKind[self.projection])
+        )
+        error = "" if tied.error is None else f", with an error of {length_text(tied.error, 2)}"
+        self.report({"INFO"}, f'Georeferenced "{ground.name}"{error}')
+        self.warn(tied.warnings)
+
+    def draw(self, context: Context) -> None:
+        layout = split_properties(layout_of(self))
+        layout.prop(self, "source", expand=True)
+        if self.source == "CORNERS":
+            for name in ("south_west", "north_east"):
+                layout.prop(self, name, placeholder="Latitude, longitude")
+        else:
+            layout.label(text="Label each selected marker as 36.45, -84.41", icon="INFO")
+        layout.prop(self, "projection")
+
+
+class SIGHTLINE_PT_map(SidebarPanel):
+    bl_label = "Map"
+    bl_parent_id = "SIGHTLINE_PT_markers"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        column = layout.column(align=True)
+        column.operator("sightline.georeference", icon="WORLD")
+        column.operator("sightline.drop_markers", icon="SNAP_FACE")
+        try:
+            found = find_map(context.active_object)
+        except SightlineError as error:
+            note(layout, context, str(error), "ERROR", alert=True)
+            return
+        if found is not None:
+            figures(
+                layout,
+                ("Map", found.object.name if found.object else "Scene"),
+                ("Projection", found.frame.projection.name),
+            )
+            for warning in found.frame.warnings:
+                note(layout, context, warning, "ERROR", alert=True)
+
+
+CLASSES = (SIGHTLINE_OT_georeference, SIGHTLINE_PT_map)

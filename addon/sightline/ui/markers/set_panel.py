@@ -1,0 +1,98 @@
+"""The sidebar's controls for a marker set and its labels."""
+
+from functools import lru_cache
+
+import bpy
+from bpy.types import Context, Object, UILayout
+
+from ...core.jobs.notices import Code, Notice
+from ...scene import settings
+from ...scene.markers.sets.caveats import set_warnings
+from ...scene.markers.sets.freshness import bake_warnings, baked_frames, labeled_sets
+from ...scene.markers.sets.nodes import has_sets
+from ...scene.markers.sets.points import mesh_of
+from ...scene.objects import current_scene
+from ...scene.surfaces.cache import heard_revision
+from ..context import layout_of
+from ..sidebar import SidebarPanel, figures, note
+from .sets import active_set
+
+
+def draw_set(layout: UILayout, context: Context, obj: Object) -> None:
+    mesh = mesh_of(obj)
+    stored = settings.marker(obj)
+    chosen = settings.marker_set(obj)
+    if mesh.is_editmode:
+        figures(layout, ("Selected", f"{mesh.total_vert_sel:,}"))
+    else:
+        figures(layout, ("Markers", f"{len(mesh.vertices):,}"))
+    column = layout.column()
+    column.enabled = not mesh.is_editmode or mesh.total_vert_sel > 0
+    if mesh.is_editmode:
+        column.prop(chosen, "label")
+    column.prop(chosen, "shape")
+    if chosen.shape == "MODEL":
+        column.prop(stored, "model")
+    column.prop(chosen, "color")
+    if not mesh.is_editmode:
+        column.prop(stored, "sizing")
+    column.prop(chosen, "size")
+    if mesh.is_editmode:
+        column.prop(chosen, "priority")
+        layout.operator("sightline.take_out_markers", icon="UNPINNED")
+    if stored.problem:
+        note(layout, context, stored.problem, "ERROR", alert=True)
+
+
+def draw_set_warnings(layout: UILayout, context: Context) -> None:
+    """All of the active set's, and any set's fades that are out of date, which spoil a render whatever is active."""
+    if not has_sets():
+        return
+    obj = active_set(context)
+    for warning in _warnings(obj and obj.name_full, current_scene().session_uid, heard_revision()):
+        note(layout, context, warning, "ERROR", alert=True)
+        if warning.code is Code.OUT_OF_DATE:
+            layout.operator("sightline.declutter_labels", icon="FILE_REFRESH")
+
+
+@lru_cache(maxsize=1)
+def _warnings(*_what_they_depend_on: object) -> tuple[Notice, ...]:
+    graph = bpy.context.evaluated_depsgraph_get()
+    if obj := active_set(bpy.context):
+        return set_warnings(obj, graph)
+    return next(filter(None, (bake_warnings(each, graph) for each in labeled_sets())), ())
+
+
+class SIGHTLINE_PT_set_labels(SidebarPanel):
+    bl_label = "Render Labels"
+    bl_parent_id = "SIGHTLINE_PT_markers"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return active_set(context) is not None
+
+    def draw_header(self, context: Context) -> None:
+        if obj := active_set(context):
+            layout_of(self).prop(settings.marker(obj), "render_label", text="")
+
+    def fill(self, layout: UILayout, context: Context) -> None:
+        obj = active_set(context)
+        assert obj is not None
+        layout.active = settings.marker(obj).render_label
+        draw_font(layout, obj)
+        column = layout.column()
+        for name in ("label_size", "label_color", "plate_color", "labels_in_front"):
+            column.prop(settings.marker_set(obj), name)
+        row = layout.row(align=True)
+        row.operator("sightline.declutter_labels", icon="SORTSIZE")
+        if frames := baked_frames(obj):
+            row.operator("sightline.clear_fades", text="", icon="X")
+            figures(layout, ("Baked Frames", f"{frames[0]} to {frames[-1]}"))
+
+
+def draw_font(layout: UILayout, marker: Object) -> None:
+    layout.template_ID(settings.marker(marker), "font", open="font.open", text="Font")
+
+
+CLASSES = (SIGHTLINE_PT_set_labels,)
