@@ -4,6 +4,7 @@ import re
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from sightline.core.jobs.errors import SightlineError
 from sightline.core.jobs.work import finish
 from sightline.formats.files import replacing
-from sightline.formats.marker_table import Reading, read_markers, write_markers
+from sightline.formats.marker_table import Located, Reading, read_markers, write_markers
 
 CLEAN = [("Café", 1.5, -2.25, None), ("Gate", 1234.5, 0.125, 3)]
 
@@ -98,7 +99,8 @@ labels = st.text(st.one_of(st.sampled_from("=+-@'\", \t\r\n;"), st.characters(co
 def test_what_is_written_stays_text_and_comes_back_unchanged(markers):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "points.csv"
-        write_markers(path, markers, as_pixels=False)
+        labels, numbers = zip(*markers)
+        write_markers(path, labels, np.array(numbers), Located.COORDINATES, looks={})
         assert read(path.read_bytes()) == [(label, *place) for label, place in markers]
         with path.open(encoding="utf-8", newline="") as file:
             assert not any(row[0].lstrip().startswith(tuple("=+-@")) for row in csv.reader(file))
@@ -106,7 +108,7 @@ def test_what_is_written_stays_text_and_comes_back_unchanged(markers):
 
 @pytest.mark.parametrize("start", "=+-@")
 def test_a_label_that_a_spreadsheet_would_run_gets_an_apostrophe(tmp_path, start):
-    write_markers(tmp_path / "points.csv", [(f"{start}A1", (1, 2))], as_pixels=True)
+    write_markers(tmp_path / "points.csv", [f"{start}A1"], np.array([(1, 2)]), Located.PIXELS, looks={})
     assert (tmp_path / "points.csv").read_text().splitlines()[1] == f'"\'{start}A1",1,2'
 
 

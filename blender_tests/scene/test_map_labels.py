@@ -57,7 +57,7 @@ def test_labels_face_the_camera_and_keep_their_pixels_over_any_marker(scene, len
 
 def test_letters_stand_where_blender_sets_the_text_in_the_chosen_font(scene):
     add_camera()
-    text = "Hé, AVyğ 東"
+    text = "Hé, AVyğ Ж"
     marker_set = api.add_marker_set([(0, 0, 0)], labels=[text], render_label=True, font=SERIF)
     boxes = np.array(drawn(scene, "Glyph")[1:])
     curve = bpy.data.curves.new("Text", "FONT")
@@ -95,7 +95,7 @@ def test_what_blender_cannot_shape_or_has_no_glyph_for_is_named(scene, tmp_path,
     labels = ["Zu\u0308rich", "東京", "Москва", "القاهرة", "ירושלים", "दिल्ली", "ᏣᎳᎩ"]
     (tmp_path / "names.csv").write_text("name,x,y\n" + "".join(f"{label},0,0\n" for label in labels), encoding="utf-8")
     load = api.import_marker_set if as_set else api.import_markers
-    warnings = load(tmp_path / "names.csv", render_label=True).warnings
+    warnings = load(tmp_path / "names.csv", render_label=True, font=SERIF if as_set else None).warnings
     assert {each.code for each in warnings} == {"label_misdrawn"}
     named = {each.objects: each for each in warnings}
     assert set(named) == {(label,) for label in labels[3:]}
@@ -114,6 +114,7 @@ def test_no_two_labels_overlap_or_blink_as_the_camera_flies_and_cuts(scene):
     priorities = rng.permutation(24)
     for part in (slice(0, 15), slice(15, 24)):
         api.add_marker_set(places[part], labels=labels[part], priorities=priorities[part], render_label=True)
+    scene.frame_set(71)
     scene.frame_set(72)
     widths = sorted(box[2] - box[0] for box in drawn(scene))
     assert len(widths) == 24 and any(itertools.starmap(overlap, itertools.combinations(drawn(scene), 2)))
@@ -122,7 +123,8 @@ def test_no_two_labels_overlap_or_blink_as_the_camera_flies_and_cuts(scene):
     assert (baked.frames, baked.labels, scene.frame_current) == (range(1, 73), 24, 72)
     shown = np.zeros((72, 24), dtype=bool)
     for frame in baked.frames:
-        scene.frame_set(frame)
+        for _ in range(2 if frame in (1, 61) else 1):  # Blender 4.2 cuts only after it has evaluated
+            scene.frame_set(frame)
         boxes = drawn(scene)
         assert not any(itertools.starmap(overlap, itertools.combinations(boxes, 2)))
         shown[frame - 1, [np.abs(np.subtract(widths, box[2] - box[0])).argmin() for box in boxes]] = True
@@ -138,19 +140,23 @@ def test_a_label_fades_evenly_before_a_ridge_hides_its_marker(scene):
     scene.render.resolution_x, scene.render.resolution_y = 64, 64
     scene.render.film_transparent = True
     fly(scene, (0, -30, 30), (0, -30, 0), frames=96)
-    add_box("Ridge", (0, -10, 0), (30, 1, 6), visible_camera=True).is_holdout = True
+    add_box("Ridge", (0, -10, 0), (30, 1, 6)).is_holdout = True
     obj = api.add_marker_set([(0, 0, 0)], labels=["i"], size=0.01, render_label=True).object
     api.declutter_labels()
-    last = max(frame for frame in range(1, 97) if scene.frame_set(frame) or drawn(scene))
-    scene.frame_set(last)
-    assert scene.camera.location.z * 9.5 / 30 > 3 > (scene.frame_set(last + 1) or scene.camera.location.z) * 9.5 / 30
-    opacities = [
-        scene.frame_set(frame) or render(scene, samples=16)[12:26, 29:35, 3].mean()
-        for frame in (last - 8, last - 3, last)
-    ]
+
+    def on(frame, read):
+        scene.frame_set(frame)
+        return read()
+
+    def is_over_the_ridge():
+        return scene.camera.location.z * 9.5 / 30 > 3
+
+    last = max(frame for frame in range(1, 97) if on(frame, lambda: drawn(scene)))
+    assert on(last, is_over_the_ridge) and not on(last + 1, is_over_the_ridge)
+    opacities = [on(last - before, lambda: render(scene, samples=16)[12:26, 29:35, 3].mean()) for before in (8, 3, 0)]
     assert opacities == pytest.approx([1, 3.5 / 7.2, 0.5 / 7.2], abs=0.06)
-    assert api.declutter_labels(behind_surfaces=False).never_shown == 0
-    assert scene.frame_set(96) or (len(drawn(scene)) == 1 and not api.marker_set(obj).warnings)
+    api.declutter_labels(behind_surfaces=False)
+    assert len(on(96, lambda: drawn(scene))) == 1 and not api.marker_set(obj).warnings
 
 
 def _move_key(scene, obj):

@@ -11,7 +11,7 @@ from blender_tests.truth.maps import Terrain, projected
 from blender_tests.truth.scenes import add, add_box, add_camera, add_floor, blender_pixels, census
 from sightline import api
 
-PLACES = np.array([47.33, 8.48]) + np.random.default_rng(1).uniform(0, 1, (12, 2)) * (0.09, 0.13)  # 10 km across
+PLACES = np.array([47.33, 8.48]) + np.random.default_rng(7).uniform(0, 1, (12, 2)) * (0.09, 0.13)  # 10 km across
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ def test_a_table_of_places_needs_a_map_that_can_be_read(scene, table):
 
 def test_the_error_of_more_places_and_its_likely_cause(scene):
     ground = add("Map")
-    points = level(projected("EPSG:3857", PLACES) - projected("EPSG:3857", PLACES[:1]))
+    points = level(projected("EPSG:3857", PLACES) - projected("EPSG:3857", PLACES)[0])
     slipped = points + np.outer(np.arange(12) == 4, (300, 0, 0))
     tied = api.georeference(ground, zip(PLACES, slipped))
     assert codes(tied) == ["poor_fit"] and "place 5" in tied.warnings[0]

@@ -303,7 +303,7 @@ def test_each_imported_marker_has_the_color_and_a_size_for_its_own_place(scene, 
 def test_an_import_that_is_dropped_halfway_leaves_no_marker(scene, tmp_path):
     (tmp_path / "map.csv").write_text("x,y\n" + "1,2\n" * 200)
     work = run_import_markers(ImportMarkersRequest(path=tmp_path / "map.csv", style=MarkerStyle()))
-    assert next(work) == 0.5
+    assert next(work) == 0.75
     work.close()
     assert [obj for obj in bpy.data.objects if obj.sightline_role == "MARKER"] == []
 

@@ -1,6 +1,6 @@
-"""Text as triangles, set by Blender. Where a font lacks a character, Blender takes it from one of its own."""
+"""Text as triangles, set by Blender. A character that the chosen font lacks is taken from Blender's own."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from bpy.types import TextCurve, VectorFont
 
 from ..core.jobs import limits
 from ..core.jobs.errors import SightlineError
+from ..core.markers.scripts import as_lettered
 from ..core.numerics.arrays import Array
 from ..formats.files import check_readable
 from .meshes import read_triangles
@@ -52,7 +53,17 @@ def glyphs_of(text: Iterable[str], font: VectorFont | None) -> dict[str, Glyph]:
                 advance = float(set_text(f"H{character}H")[..., 0].max() - two_capitals)
                 is_missing = len(triangles) > 0 and np.allclose(_bounds(triangles), box, atol=1e-5)
                 _glyphs[key, character] = Glyph(triangles * scale, advance * scale, is_missing)
-    return {character: _glyphs[key, character] for character in characters}
+    glyphs = {character: _glyphs[key, character] for character in characters}
+    return glyphs if font is None else glyphs | glyphs_of(_missing_in(glyphs), None)
+
+
+def missing_characters(labels: Iterable[str], font: VectorFont | None) -> str:
+    """Those that come out as boxes."""
+    return _missing_in(glyphs_of("".join(as_lettered(label) for label in labels if not label.isascii()), font))
+
+
+def _missing_in(glyphs: Mapping[str, Glyph]) -> str:
+    return "".join(character for character, glyph in glyphs.items() if glyph.is_missing)
 
 
 def lettering_in(text: str, font: VectorFont) -> Array:

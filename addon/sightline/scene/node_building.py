@@ -157,7 +157,10 @@ def set_input(modifier: Any, name: str, value: object) -> None:
     if hasattr(modifier, "properties"):  # from Blender 5.2 on
         getattr(modifier.properties.inputs, identifier).value = value
     else:
+        links_other_data = read_input(modifier, name) != value and not isinstance(value, int | float | tuple)
         modifier[identifier] = value
+        if links_other_data:
+            modifier.node_group = modifier.node_group  # or the depsgraph would not learn of it
 
 
 def _identifier(modifier: Any, name: str) -> str:

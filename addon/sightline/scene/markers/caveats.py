@@ -3,17 +3,17 @@
 import math
 from collections.abc import Sequence
 
-from bpy.types import Camera, Object, VectorFont
+from bpy.types import Camera, Object
 from mathutils import Matrix
 
 from ...core.jobs.notices import Code, Notice, some_of
 from ...core.markers.scripts import as_lettered, unshaped_script
 from .. import settings
-from ..lettering import glyphs_of
+from ..lettering import missing_characters
 from ..objects import current_scene, is_editable
 from ..settings.roles import MARKER_ROLES
 from .ground_rig import location_space, serves
-from .models import is_edited
+from .models import is_edited, missing_in_label
 from .sizing import driven_scale, is_hidden, is_mirrored
 
 # As shares, both above the rounding of float32 matrices.
@@ -30,12 +30,12 @@ def camera_warnings(markers: Sequence[Object]) -> tuple[Notice, ...]:
     return (Notice(text, Code.SIZE_NOT_KEPT, names),) if names else ()
 
 
-def label_warnings(labels: Sequence[str], font: VectorFont | None) -> tuple[Notice, ...]:
-    """One for each cause, which names the labels."""
+def label_warnings(labels: Sequence[str], missing: str) -> tuple[Notice, ...]:
+    """One for each cause, which names the labels. `missing` has the characters that no font has."""
     texts = list(dict.fromkeys(as_lettered(label) for label in labels if not label.isascii()))
     causes: dict[str, set[str]] = {}  # and their characters
-    for character, glyph in glyphs_of("".join(texts), font).items():
-        if glyph.is_missing:
+    for character in sorted(set("".join(texts))):
+        if character in missing:
             cause = "No font here has some characters of these labels, which show as boxes (choose a font that has)"
         elif script := unshaped_script(character):
             cause = f"Blender sets letters one by one from the left, so {script} comes out wrong (spell it in Latin)"
@@ -49,7 +49,15 @@ def label_warnings(labels: Sequence[str], font: VectorFont | None) -> tuple[Noti
 def new_marker_warnings(objects: Sequence[Object], labels: Sequence[str]) -> tuple[Notice, ...]:
     """Of single markers that were added together, or of a set."""
     stored = settings.marker(objects[0])
-    return (*camera_warnings(objects), *(label_warnings(labels, stored.font) if stored.render_label else ()))
+    if not stored.render_label:
+        return camera_warnings(objects)
+    return (*camera_warnings(objects), *label_warnings(labels, missing_characters(labels, stored.font)))
+
+
+def single_label_warnings(marker: Object) -> tuple[Notice, ...]:
+    """As it was lettered. A panel may not set text while it draws."""
+    stored = settings.marker(marker)
+    return label_warnings([stored.label], missing_in_label(marker.data)) if stored.render_label else ()
 
 
 def size_warning(marker: Object) -> str | None:

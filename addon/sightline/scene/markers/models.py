@@ -15,7 +15,7 @@ from ...core.jobs.errors import SightlineError
 from ...core.markers.scripts import as_lettered
 from ...core.markers.style import Shape
 from ...core.numerics.arrays import length
-from ..lettering import font_key, lettering, lettering_in
+from ..lettering import font_key, lettering, lettering_in, missing_characters
 from ..meshes import color_material, read_triangles, read_vertices
 from ..objects import depsgraph
 from .materials import GLOW, shadowless_material
@@ -25,6 +25,7 @@ WHITE = (1.0, 1.0, 1.0)
 DARK = (0.015, 0.015, 0.02)
 _BUILT = "sightline_built"  # a mesh's custom property: its outer vertices as they were built
 _MADE_FROM = "sightline_label"  # and another: a digest of its model and its label
+_MISSING = "sightline_missing"  # and the characters of its label that no font had
 
 _EM = 0.5  # the font size of a label, in units of the model
 # A label's layout, in ems.
@@ -49,7 +50,13 @@ def with_label(base: Mesh, label: str, font: VectorFont | None, current: ID | No
         return current
     mesh = _labeled(base, label, font)
     mesh[_MADE_FROM] = made_from
+    if missing := missing_characters([label], font):
+        mesh[_MISSING] = missing
     return _sealed(mesh)
+
+
+def missing_in_label(mesh: ID | None) -> str:
+    return "" if mesh is None else str(mesh.get(_MISSING, ""))
 
 
 def is_edited(mesh: ID | None) -> bool:

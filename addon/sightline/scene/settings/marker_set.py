@@ -9,12 +9,13 @@ from ...core.markers.style import DEFAULT_LABEL_SIZE
 from . import properties as props
 from .changes import Topic, announce
 from .marker import SHAPES, StoredShape
+from .roles import role
 
 _restyle = announce(Topic.MARKER_LOOK)
 _WHOSE = "of the selected points in Edit Mode, and otherwise of all"
 
 
-def _view_of(column: str) -> dict[str, Any]:
+def _view_of(column: str, otherwise: object) -> dict[str, Any]:
     """The keywords of a property that shows the active point's value, and sets that of the chosen points."""
 
     def access() -> Any:
@@ -24,27 +25,33 @@ def _view_of(column: str) -> dict[str, Any]:
         return chosen_points
 
     def get(group: PropertyGroup) -> Any:
-        return access().shown_value(cast(Object, group.id_data), column)
+        # Blender reads this of every library override as it saves, and crashes if it raises.
+        obj = cast(Object, group.id_data)
+        return access().shown_value(obj, column) if role(obj) == "MARKER_SET" else otherwise
 
     def set_(group: PropertyGroup, value: Any) -> None:
-        access().set_chosen(cast(Object, group.id_data), column, value)
+        obj = cast(Object, group.id_data)
+        if role(obj) == "MARKER_SET":
+            access().set_chosen(obj, column, value)
 
     callbacks: dict[str, Callable[..., Any]] = {"get": get, "set": set_, "update": _restyle}
     return {**callbacks, "options": set()}
 
 
 class MarkerSetSettings(props.Declares, PropertyGroup):
-    label: str = props.String(name="Label", description=f"The label {_WHOSE}", **_view_of("label"))
-    shape: StoredShape = props.Enum(name="Shape", description=f"The shape {_WHOSE}", items=SHAPES, **_view_of("shape"))
-    color: Sequence[float] = props.FloatVector(
-        name="Color", description=f"The color {_WHOSE}", subtype="COLOR", min=0, max=1, **_view_of("color")
+    label: str = props.String(name="Label", description=f"The label {_WHOSE}", **_view_of("label", ""))
+    shape: StoredShape = props.Enum(
+        name="Shape", description=f"The shape {_WHOSE}", items=SHAPES, **_view_of("shape", 0)
     )
-    size: float = props.Float(name="Size", description=f"The size {_WHOSE}", min=0, step=100, **_view_of("size"))
+    color: Sequence[float] = props.FloatVector(
+        name="Color", description=f"The color {_WHOSE}", subtype="COLOR", min=0, max=1, **_view_of("color", (0, 0, 0))
+    )
+    size: float = props.Float(name="Size", description=f"The size {_WHOSE}", min=0, step=100, **_view_of("size", 0))
     priority: float = props.Float(
         name="Priority",
         description="Of two labels that overlap, the one with the higher priority stays",
         step=100,
-        **_view_of("priority"),
+        **_view_of("priority", 0),
     )
 
     label_size: float = props.Float(

@@ -51,7 +51,10 @@ def on_each_frame(frames: Sequence[int], job: Callable[[], Work[object]]) -> Wor
     with _frame_restored(scene):
         for index, frame in enumerate(frames):
             check_not_rendering(_ACTION)  # one may have started during a pause
+            camera = scene.camera
             scene.frame_set(frame)
+            if scene.camera != camera:
+                scene.frame_set(frame)  # Blender 4.2 cuts after it has evaluated, which leaves markers sized as before
             yield from step(job(), index, len(frames))
             yield (index + 1) / len(frames)
 

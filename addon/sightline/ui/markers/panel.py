@@ -3,7 +3,7 @@
 from bpy.types import Context, Object, UILayout
 
 from ...scene import settings, site
-from ...scene.markers.caveats import instancer_warning, label_warnings, size_warning
+from ...scene.markers.caveats import instancer_warning, single_label_warnings, size_warning
 from ...scene.markers.listing import is_set
 from ...scene.markers.places import stands_at_its_location
 from ...scene.markers.sizing import SIZE
@@ -52,7 +52,7 @@ class SIGHTLINE_PT_markers(SidebarPanel):
         column.prop(obj, f'["{SIZE}"]', text="Size")
         if problem := stored.problem or size_warning(obj):
             note(layout, context, problem, "ERROR", alert=True)
-        for warning in label_warnings([stored.label] if stored.render_label else [], stored.font):
+        for warning in single_label_warnings(obj):
             note(layout, context, warning, "ERROR", alert=True)
         if current_scene().camera is None and stored.sizing != "WORLD":
             note(layout, context, "Add a camera: sizes count in the pixels of its picture")

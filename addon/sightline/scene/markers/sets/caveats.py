@@ -4,11 +4,10 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ....core.jobs.notices import Code, Notice
-from ... import settings
 from ...objects import drawn_matrix
 from ..caveats import camera_warnings, label_warnings
 from .freshness import bake_warnings
-from .letters import spelled_texts
+from .letters import spelled_in
 from .nodes import modifier_of
 from .points import LABEL, mesh_of, read_column
 from .styling import is_rigged
@@ -33,6 +32,6 @@ def set_warnings(obj: Object, graph: Depsgraph) -> tuple[Notice, ...]:
     if not mesh.is_editmode and (lost := count_lost(mesh, read_column(mesh, LABEL))):
         text = f'{lost:,} label(s) of "{name}" were lost in a Join without Sightline: import those markers again'
         warnings.append(Notice(text, Code.LABEL_MISDRAWN, [name]))
-    if settings.marker(obj).render_label:
-        warnings += label_warnings(spelled_texts(modifier), settings.marker(obj).font)
+    if spelled := spelled_in(modifier):
+        warnings += label_warnings(spelled.texts, spelled.missing)
     return (*warnings, *bake_warnings(obj, graph))

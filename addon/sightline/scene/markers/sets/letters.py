@@ -15,7 +15,7 @@ from ....core.jobs import limits
 from ....core.markers.scripts import as_lettered
 from ....core.numerics.arrays import Array
 from ... import settings
-from ...lettering import Glyph, font_key, glyphs_of
+from ...lettering import Glyph, font_key, glyphs_of, missing_characters
 from ...meshes import new_mesh, read_vertices
 from ...node_building import read_input, set_input
 from ..materials import instance_material
@@ -23,14 +23,15 @@ from ..models import DARK, WHITE
 from .label_nodes import TINT, LabelInput
 from .points import LABEL_NUMBER, labels_in, mesh_of, read_column, stored_mesh, write_column
 
-_SPELLED = "sightline_spelled"  # the letters' custom property: the font, and the text of each number, as JSON
+_SPELLED = "sightline_spelled"  # the letters' custom property: `Spelled`, as JSON
 _PLATE = np.array([[(0, 0), (1, 0), (1, 1)], [(0, 0), (1, 1), (0, 1)]], dtype=float)
 _OTHER_RAYS = ("visible_shadow", "visible_diffuse", "visible_glossy", "visible_transmission", "visible_volume_scatter")
 
 
-class _Spelled(NamedTuple):
+class Spelled(NamedTuple):
     font: str
     texts: list[str]  # by number; the first is empty
+    missing: str  # the characters that no font had
 
 
 def check_label_count(labels: Array) -> None:
@@ -68,11 +69,10 @@ def remove_if_unused(hidden: Object) -> None:
 
 
 def needs_spelling(obj: Object, modifier: NodesModifier) -> bool:
-    letters = read_input(modifier, LabelInput.LETTERS)
+    spelled = spelled_in(modifier)
     stored = settings.marker(obj)
-    if letters is None or not stored.render_label:
-        return stored.render_label != (letters is not None)
-    spelled = _Spelled(*json.loads(letters[_SPELLED]))
+    if spelled is None or not stored.render_label:
+        return stored.render_label != (spelled is not None)
     texts, numbers = _texts_and_numbers(obj)
     if spelled.font != font_key(stored.font) or not np.array_equal(numbers, _renumbered(numbers, texts != "")):
         return True
@@ -80,9 +80,9 @@ def needs_spelling(obj: Object, modifier: NodesModifier) -> bool:
     return list(texts) != list(map(by_number.get, numbers.tolist()))
 
 
-def spelled_texts(modifier: NodesModifier) -> list[str]:
+def spelled_in(modifier: NodesModifier) -> Spelled | None:
     letters = read_input(modifier, LabelInput.LETTERS)
-    return [] if letters is None else _Spelled(*json.loads(letters[_SPELLED])).texts
+    return None if letters is None else Spelled(*json.loads(letters[_SPELLED]))
 
 
 def label_widths(modifier: NodesModifier) -> Array:
@@ -126,7 +126,7 @@ def _spell(texts: list[str], font: VectorFont | None) -> tuple[Collection, Objec
     mesh = bpy.data.meshes.new(".Sightline Letters")
     mesh.from_pydata([*labels, *placed], [], [])
     letters = bpy.data.objects.new(mesh.name, mesh)
-    letters[_SPELLED] = json.dumps(_Spelled(font_key(font), texts))
+    letters[_SPELLED] = json.dumps(Spelled(font_key(font), texts, missing_characters(texts, font)))
     return _glyph_collection(list(inked.values())), letters
 
 
