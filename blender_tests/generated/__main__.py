@@ -44,7 +44,7 @@ def run_apart(generator, seeds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("generator", choices=["scenes", "labels", "edits", "invariance", "several", "plans"])
+    parser.add_argument("generator", choices=["scenes", "labels", "edits", "invariance", "several", "plans", "maps"])
     parser.add_argument("count", type=int)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--here", action="store_true", help="in this process, with Blender's output")

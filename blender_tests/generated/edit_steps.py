@@ -64,7 +64,7 @@ def _grounds():
 
 def _anything(rng, *, with_boards=False):
     """Each kind is as likely as another."""
-    kinds = [with_role("PHOTO"), with_role("MARKER"), _grounds()]
+    kinds = [with_role("PHOTO"), with_role("MARKER"), with_role("MARKER_SET"), _grounds()]
     if with_boards:
         kinds.append([obj for camera in with_role("PHOTO") for obj in own_objects(camera)])
     return _one_of(rng, _one_of(rng, [kind for kind in kinds if kind]))
@@ -479,7 +479,8 @@ def bring_in_a_copy(session, rng):
     if way == "link and make local":
         bpy.context.view_layer.update()
         bpy.ops.object.make_local(type="ALL")
-    choose_a_camera(session, rng)
+    if with_role("PHOTO"):
+        choose_a_camera(session, rng)
 
 
 EDITS = [

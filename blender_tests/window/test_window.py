@@ -19,6 +19,7 @@ from blender_tests.truth.data import DATA
         "together",
         "ground",
         "markers",
+        "maps",
         "sight",
         "sight:coverage",
         "planning",

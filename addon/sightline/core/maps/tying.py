@@ -73,7 +73,7 @@ def _warnings(tie: Tie, places: Array, points: Array) -> tuple[Notice, ...]:
         return (Notice(tie.assumption, Code.ASPECT_ASSUMED),) if tie.assumption else ()
 
     others = {"latitude and longitude swapped": swapped}
-    others |= {f'projection="{other}"': _best_tie(places, points, other) for other in ProjectionKind}
+    others |= {f"the {other} projection": _best_tie(places, points, other) for other in ProjectionKind}
     better = [mend for mend, other in others.items() if other and other.rms_error <= allowed]
     mend = f"they fit with {better[0]}" if better else f"check place {tie.errors.argmax() + 1}, which is off the most"
     text = f"The known places miss their points on the map by {tie.rms_error:.3g} units: {mend}"

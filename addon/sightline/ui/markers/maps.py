@@ -75,11 +75,13 @@ class SIGHTLINE_OT_georeference(Operation):
         self.warn(tied.warnings)
 
     def draw(self, context: Context) -> None:
-        layout = split_properties(layout_of(self))
-        layout.prop(self, "source", expand=True)
+        layout = layout_of(self)  # a split one would not pass `activate_init` on
+        layout.row().prop(self, "source", expand=True)
         if self.source == "CORNERS":
             for name in ("south_west", "north_east"):
-                layout.prop(self, name, placeholder="Latitude, longitude")
+                row = layout.row()
+                row.activate_init = name == "south_west" and not self.south_west
+                row.prop(self, name, placeholder="Latitude, longitude")
         else:
             layout.label(text="Label each selected marker as 36.45, -84.41", icon="INFO")
         layout.prop(self, "projection")
