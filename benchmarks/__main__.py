@@ -22,6 +22,7 @@ NAMES = (
     "labels",
     "scaling",
     "markers",
+    "marker_sets",
     "coverage",
     "proposals",
 )

@@ -22,7 +22,7 @@ def places(count):
     return np.random.default_rng(0).uniform(-30, 30, (count, 2))
 
 
-def follow(camera, resize=None):
+def follow(camera, resize=None, repeats=None):
     steps = itertools.cycle((0.5, -0.5))
 
     def move():
@@ -32,7 +32,7 @@ def follow(camera, resize=None):
         bpy.context.view_layer.update()
 
     move()
-    return seconds(move, 200_000 // len(bpy.data.objects))  # a few seconds, at either count
+    return seconds(move, repeats or 200_000 // len(bpy.data.objects))  # a few seconds, at either count
 
 
 def by_hand(count):

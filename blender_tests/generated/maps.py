@@ -120,7 +120,8 @@ def move_the_camera(session, rng):
 
 def declutter(session, rng):
     session.say("declutter_labels()")
-    unless_refused(session, lambda: api.declutter_labels(behind_surfaces=bool(rng.integers(2))))
+    if unless_refused(session, lambda: api.declutter_labels(behind_surfaces=bool(rng.integers(2)))):
+        assert not any(api.marker_set(obj).warnings for obj in sets()), "A new bake says that it is old"
 
 
 def tie_a_map(session, rng):
@@ -177,7 +178,9 @@ def check(session, rng):
         in_picture = 0
         for matrix, label, location in zip(models, said.labels, said.locations):
             foot = matrix.translation
-            assert math.dist(foot, location - api.site_origin()) < 1e-3, f"A point of {obj.name_full} is drawn elsewhere"
+            assert math.dist(foot, location - api.site_origin()) < 1e-3, (
+                f"A point of {obj.name_full} is drawn elsewhere"
+            )
             across, up, depth = world_to_camera_view(scene(), camera, foot)
             if 0 < across < 1 and 0 < up < 1 and depth > 0.05:
                 in_picture += 1
@@ -192,7 +195,9 @@ def check(session, rng):
             boxes += [blender_pixels(camera, corners) for corners in plates]
     for first, second in itertools.combinations(boxes, 2):
         overlaps = (first.min(axis=0) < second.max(axis=0)).all() and (second.min(axis=0) < first.max(axis=0)).all()
-        assert not overlaps or scene().frame_current > 12, "Two labels overlap, and the bake does not say that it is old"
+        assert not overlaps or scene().frame_current > 12, (
+            "Two labels overlap, and the bake does not say that it is old"
+        )
     return [*warnings, *check_maps(session)]
 
 
@@ -216,7 +221,9 @@ def check_maps(session):
             warnings += added.warnings
             continue
         expected = ground.evaluated_get(bpy.context.evaluated_depsgraph_get()).matrix_world @ Vector((0.6, -0.9, 0))
-        assert math.dist(added.locations[0] - api.site_origin(), expected) < 1e-3, f"{ground.name_full} shows another place"
+        assert math.dist(added.locations[0] - api.site_origin(), expected) < 1e-3, (
+            f"{ground.name_full} shows another place"
+        )
     return warnings
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from blender_tests.generated import edits, invariance, labels, plans, scenes, several
+from blender_tests.generated import edits, invariance, labels, maps, plans, scenes, several
 
 FAULTY_EDITS = [38, 60, 67, 158, 605, 56496, 428223, 693031, 693373]
 
@@ -41,6 +41,11 @@ def test_edits_leave_tied_photos_and_tracked_footage_right_or_warned_of(tmp_path
 @pytest.mark.parametrize("seed", range(6))
 def test_proposals_in_messy_files_cover_what_they_say(tmp_path, seed):
     assert plans.trial(seed, tmp_path) == "right"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_edits_leave_marker_sets_and_maps_as_they_say(tmp_path, seed):
+    maps.trial(seed, tmp_path)  # which asserts after each step
 
 
 def test_instances_whose_materials_cycles_mixes_up_are_named(tmp_path):

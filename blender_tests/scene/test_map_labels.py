@@ -159,6 +159,18 @@ def test_a_label_fades_evenly_before_a_ridge_hides_its_marker(scene):
     assert len(on(96, lambda: drawn(scene))) == 1 and not api.marker_set(obj).warnings
 
 
+def test_letters_keep_their_ids_for_motion_blur_as_other_labels_leave(scene):
+    def ids():
+        listing = bpy.context.evaluated_depsgraph_get().object_instances
+        return {(each.object.name, each.persistent_id[:]) for each in listing if "Glyph" in each.object.name}
+
+    camera = add_camera()
+    api.add_marker_set([(-3, 0), (3, 0)], labels=["ab", "cd"], render_label=True)
+    both = ids()
+    camera.location.x = 4
+    assert len(ids()) == 3 and ids() < both
+
+
 def _move_key(scene, obj):
     scene.camera.location.x += 3
     scene.camera.keyframe_insert("location", frame=40)

@@ -3,8 +3,8 @@ import json
 import subprocess
 import sys
 
+import bpy  # isort: skip (the wheel has bmesh only after this)
 import bmesh
-import bpy
 import numpy as np
 import pytest
 
@@ -17,7 +17,8 @@ from sightline.scene.markers.style import MarkerStyle
 
 RENDER_ALONE = """
 import json, os, sys
-import bpy
+import bpy  # isort: skip (the wheel has bmesh only after this)
+import bmesh
 from blender_tests.truth.render import render
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
 scene = bpy.context.scene

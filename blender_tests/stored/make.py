@@ -1,11 +1,12 @@
 """Saves a .blend, and records what this release reads from it. Run it on the oldest Blender:
 
-    python -m blender_tests.stored.make NAME [full | edited | surveyed | finished | several | watched | planned]
+    python -m blender_tests.stored.make NAME [full|edited|surveyed|finished|several|watched|planned|mapped]
 
 The full file uses the settings of every job, the edited one holds matches as a user leaves them, the surveyed one
 a match on a map, the finished one an automatic match with its light, the next photos that are tied together,
-beside tracked footage, the watched one guards, glass and a dataset, and the planned one two storeys with a zone. A file
-that exists is kept, and so is a record: every later release must open the one and agree with the other.
+beside tracked footage, the watched one guards, glass and a dataset, the planned one two storeys with a zone, and the
+mapped one marker sets on a map. A file that exists is kept, and so is a record: every later release must open the one
+and agree with the other.
 """
 
 import json
@@ -231,6 +232,24 @@ def planned(folder):
     assign(stored, storey=1, live=True)
 
 
+def mapped(folder):
+    Image.new("RGB", VIEW.size, "teal").save(folder / "Table.png")
+    api.solve_camera(folder / "Table.png", VIEW.corners, VIEW.board)
+    bpy.ops.sightline.measure(a=VIEW.corners[0], b=VIEW.corners[2])
+    bpy.context.scene.frame_end = 30
+    known = [((47, 8), (0, 0, 0)), ((47.1, 8.2), (2.5, 1.5, 0))]
+    api.georeference(None, known, projection="utm")
+    api.georeference(add_floor(6, name="Map", location=(0, 0, 0.1)), known)
+    rows = "name,lat,lon,alt,color,size,shape,priority\nInn,47.02,8.05,,teal,9,flag,2\nMühle,47.02,8.06,900,red,7,pin,1"
+    (folder / "places.csv").write_text(rows, encoding="utf-8")
+    font = bpy.data.fonts.load("<builtin>")
+    api.import_markers(folder / "places.csv", surfaces=True, render_label=True, font=font)
+    pins = api.import_marker_set(folder / "places.csv", surfaces=True, render_label=True, font=font, label_size=8)
+    assign(pins.object.sightline_marker_set, label_color=(1, 1, 0), plate_color=(0, 0, 0.2), labels_in_front=False)
+    api.add_marker_set([(2, 1), (2.5, 1)], size=0.2, sizing="world", name="Posts")
+    api.declutter_labels()
+
+
 def save(path, build):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -257,7 +276,7 @@ def main(name, kind="full"):
     sightline.register()
     path = Path(__file__).with_name(f"{name}.blend")
     if not path.exists():
-        builds = (full, edited, surveyed, finished, several, watched, planned)
+        builds = (full, edited, surveyed, finished, several, watched, planned, mapped)
         save(path, {build.__name__: build for build in builds}[kind])
     if not path.with_suffix(".json").exists():
         record(path.with_suffix(".json"))

@@ -43,4 +43,11 @@ def results():
     if getattr(scene.sightline, "guards", None) and (guards := scene.sightline.guards).collection:
         watch = api.check_guards(guards.collection, targets=guards.targets, floor=guards.floor, height=guards.height)
         found["guards"] = [watch.seen_by, watch.unwatched.area]
+    for obj in (obj for obj in scene.objects if obj.sightline_role == "MARKER_SET"):
+        found[obj.name] = [warning.code for warning in api.marker_set(obj).warnings]
+        listing = bpy.context.evaluated_depsgraph_get().object_instances
+        found[obj.name] += [
+            each.matrix_world.to_scale().z for each in listing if each.parent and each.parent.original == obj
+        ]
+        found["on the map"] = exported(lambda filepath: api.export_markers(filepath, places=True), "places.csv")
     return json.loads(json.dumps(found))

@@ -119,6 +119,7 @@ def test_a_changed_default_is_noticed(redeclare):
 def test_no_stored_setting_is_missing_from_the_files(extension):
     derived = {"object.sightline_marker.altitude", "object.sightline_photo.marks.name"}
     derived.add("object.sightline_observer.step_height")
+    derived |= {f"object.sightline_marker_set.{name}" for name in ("label", "shape", "color", "size", "priority")}
     derived |= {f"object.sightline_photo.measurements.{name}" for name in ("value", "sigma")}
     saved = set()
     for name in NAMES:

@@ -82,6 +82,12 @@ def main(folder):
         stored.show_masks = painter.paint is sight.overlay.draw_masks
         bpy.ops.sightline.check_visibility(observer=camera.name if stored.show_masks else guard.name)
         assert drawn(buffer, context, painter.paint, painter.is_on_top) > 20, painter.paint.__name__
+    bpy.data.batch_remove(bpy.data.collections["Markers"].objects[:])
+    for look, least in (({}, 10), ({"shape": "overlay"}, 200), ({"labels": ["Mill"]}, 50)):
+        obj = api.add_marker_set([(1, 1, 0)], **look).object
+        bpy.context.view_layer.update()
+        assert drawn(buffer, context, markers.overlay.draw_markers, False) > least, look
+        bpy.data.objects.remove(obj)
     corners = np.array([(0, 0), (10, 10), (0, 0), (1, 1)])
     assert (
         drawn(

@@ -79,6 +79,7 @@ CHANGES = {
     ),
     "add_marker": ({"location": (1, 2, 3), "label": "New"}, lambda: bpy.context.active_object.location[:], (1, 2, 3)),
     "import_markers": ({"filepath": "points.csv"}, lambda: len(bpy.data.collections["Markers"].objects), 3),
+    "georeference": ({"south_west": "47 8", "north_east": "48 9"}, lambda: bool(named("Box").sightline_map), True),
     "add_camera": ({"location": (1, 2, 3), "focal_mm": 4}, lambda: bpy.context.active_object.location[:], (1, 2, 3)),
     "add_zone": ({"opposite": (1, 1, 0), "density": 80}, lambda: bpy.context.active_object.sightline_zone_density, 80),
     "set_observer": ({}, lambda: bpy.context.scene.sightline.observer == named("Box"), True),
@@ -117,6 +118,8 @@ TESTED_ELSEWHERE |= {"track_board", "track_again", "remove_correction", "next_fl
 TESTED_ELSEWHERE |= {"check_guards", "remove_class", "move_class", "export_dataset"}
 # In `test_proposals`.
 TESTED_ELSEWHERE |= {"suggest_cameras"}
+# In `test_set_operators`.
+TESTED_ELSEWHERE |= {"drop_markers", "gather_markers", "take_out_markers", "declutter_labels", "clear_fades"}
 MOUSE_ONLY = {"hover_ground", "drag_cone", "delete_handle"}
 
 FINISHES = None
@@ -143,6 +146,12 @@ OUTCOMES = {
     "check_frames": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
     "check_visibility": (NO_OBSERVER, FINISHES, NO_OBSERVER, FINISHES),
     "clear_visibility": (FINISHES, FINISHES, FINISHES, FINISHES),
+    "clear_fades": ("Choose a marker set",) * 4,
+    "declutter_labels": ("Add a marker first", WRONG_MODE, "Add a marker first", "No marker set"),
+    "drop_markers": ("Add a marker first", WRONG_MODE, "Add a marker first", FINISHES),
+    "gather_markers": ("Select the markers", WRONG_MODE, "Select the markers", "Select the markers"),
+    "georeference": ("Make the map", WRONG_MODE, "Make the map", FINISHES),
+    "take_out_markers": ("Select points",) * 4,
     "click_point": (NO_PHOTO, NO_POINT, NO_PHOTO, NO_POINT),
     "coverage": ("Choose the floor", WRONG_MODE, "Choose the floor", FINISHES),
     "drag_mark": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),

@@ -97,6 +97,8 @@ def main():
     from blender_tests import chromium
     from blender_tests.program import BLENDER, MISSING, Program
 
+    from . import fly_over
+
     if not BLENDER:
         sys.exit(MISSING)
     with tempfile.TemporaryDirectory() as folder:
@@ -109,6 +111,9 @@ def main():
         Image.open(shots / "report.png").convert("RGB").save(pictures / "report.jpg", quality=85, subsampling=0)
         program.run("-c", "sightline", "demo", "--out", shots / "demo")
         Image.open(shots / "demo" / "demo.png").save(pictures / "composite.jpg", quality=85)
+        # The factory settings leave Sightline out.
+        program.run("-b", "--factory-startup", fly_over.build(shots), "-o", shots / "flight###", "-f", 90)
+        Image.open(shots / "flight090.png").convert("RGB").save(pictures / "map.jpg", quality=85, subsampling=0)
         names = ("photo", "dragging", "ground", "markers", "visibility", "coverage", "plan", "together")
         for name in (*names, "labels-masks", "guards"):
             picture = Image.open(shots / f"{name}.png").convert("RGB")

@@ -71,7 +71,7 @@ class Reading:
 
 
 def read_markers(path: Path, meters_per_unit: float, reading: Reading) -> Work[MarkerTable]:
-    if path.suffix.lower() in geojson.SUFFIXES and read_text(path).lstrip().startswith(("{", "[")):
+    if path.suffix.lower() in geojson.SUFFIXES:
         layout, lines, of_file = geojson.read_features(path)
     else:
         layout, lines = find_layout(read_text(path), path.name, Purpose.MARKERS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
@@ -41,6 +42,8 @@ def glyphs_of(text: Iterable[str], font: VectorFont | None) -> dict[str, Glyph]:
     key = font_key(font)
     characters = sorted(set(text))
     if new := [character for character in characters if (key, character) not in _glyphs]:
+        if font is not None and font.packed_file is None and font.filepath != "<builtin>":
+            check_readable(Path(bpy.path.abspath(font.filepath, library=font.library)))  # or Blender would use its own
         with _typesetter(font) as set_text:
             capital = set_text("H")
             if not len(capital):

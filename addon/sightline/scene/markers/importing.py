@@ -49,7 +49,8 @@ def land_table(table: MarkerTable, landing: Landing) -> Work[Landed]:
     if landing.ground is None and found.object is not None:
         ground = read_ground(found.object)
     locations, warnings = locate_places(table, found.frame)
-    landed = Landed(locations, ground, (*warnings, *site.precision_warnings(site.to_site(locations))))
+    middle = site.to_site(locations.mean(axis=0))  # a map that is merely wide gains nothing by another origin
+    landed = Landed(locations, ground, (*warnings, *site.precision_warnings(middle)))
     if not landing.surfaces:
         return landed
     return (yield from _dropped(landed, np.isnan(table.numbers()[:, 2]), found.frame.up, table.listing))

@@ -14,7 +14,7 @@ from ...scene.settings import properties as props
 from ...scene.settings.roles import MARKER_ROLES
 from ..context import layout_of, window_manager
 from ..operating import Operation, Outcome, needs_object_mode
-from ..sidebar import SidebarPanel, figures, note, split_properties
+from ..sidebar import SidebarPanel, figures, note
 from ..units import length_text
 from .sets import selected_markers
 

@@ -6,7 +6,6 @@ from functools import cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-import bpy
 import gpu
 import numpy as np
 from bpy.types import Context, Object, SpaceView3D
@@ -23,7 +22,7 @@ from ...scene.handlers import Handlers
 from ...scene.markers.listing import is_set, marker_objects
 from ...scene.markers.sets.nodes import has_sets
 from ...scene.markers.sizing import SIZE, is_hidden
-from ...scene.objects import as_array, current_scene
+from ...scene.objects import as_array, current_scene, view_layer
 from .. import drawing
 from ..context import region_of, space_of
 from ..viewport import view_camera
@@ -133,9 +132,9 @@ def _plane_of(ground: Object | None) -> Plane | None:
 
 @cache
 def _set_looks(_scene_uid: int) -> list[SetLook]:
-    if not has_sets():
+    graph = view_layer().depsgraph
+    if graph is None or not has_sets():
         return []
-    graph = bpy.context.evaluated_depsgraph_get()
     return [look for obj in marker_objects() if is_set(obj) and (look := look_of_set(obj, graph))]
 
 

@@ -11,7 +11,7 @@ from ...scene.markers.sets.caveats import set_warnings
 from ...scene.markers.sets.freshness import bake_warnings, baked_frames, labeled_sets
 from ...scene.markers.sets.nodes import has_sets
 from ...scene.markers.sets.points import mesh_of
-from ...scene.objects import current_scene
+from ...scene.objects import current_scene, view_layer
 from ...scene.surfaces.cache import heard_revision
 from ..context import layout_of
 from ..sidebar import SidebarPanel, figures, note
@@ -57,7 +57,8 @@ def draw_set_warnings(layout: UILayout, context: Context) -> None:
 
 @lru_cache(maxsize=1)
 def _warnings(*_what_they_depend_on: object) -> tuple[Notice, ...]:
-    graph = bpy.context.evaluated_depsgraph_get()
+    graph = view_layer().depsgraph
+    assert graph is not None
     if obj := active_set(bpy.context):
         return set_warnings(obj, graph)
     return next(filter(None, (bake_warnings(each, graph) for each in labeled_sets())), ())

@@ -32,6 +32,7 @@ from .views import SetView, model_tops, read_view
 
 # Labels this far outside the picture, as a share of its half, take part, so that they have faded in when they enter.
 _AROUND_PICTURE = 0.2
+_HEAD = 0.7  # of a marker's height, as on a pin
 _FOR_GOOD = 1e6  # frames, for which the first and the last baked one hold
 
 
@@ -77,8 +78,8 @@ def bake_labels(frames: range, *, behind_surfaces: bool) -> Work[Decluttered]:
         if surfaces is None:
             return np.zeros(len(on_frames), dtype=bool)
         number, index = owners[label]
-        eyes, tops = _sight_lines(sets[number], index, SetView(*(field[on_frames] for field in views[number])))
-        return np.asarray(surfaces.caster.blockers(eyes, tops, blockers) >= 0)
+        eyes, heads = _sight_lines(sets[number], index, SetView(*(field[on_frames] for field in views[number])))
+        return np.asarray(surfaces.caster.blockers(eyes, heads, blockers) >= 0)
 
     priorities = np.concatenate([labels.priorities for labels in sets])
     spans = yield from between(0.3, 1, declutter(priorities, Flight(shots, fps, boxes, is_hidden)))
@@ -173,10 +174,10 @@ def _boxes(labels: _Labels, index: int, view: SetView) -> Array:
 
 
 def _sight_lines(labels: _Labels, index: int, view: SetView) -> tuple[Array, Array]:
-    """To the marker's top, which shows over a ridge that hides its foot."""
+    """To the marker's head, which shows over a ridge that hides its foot."""
     _, depth, height = _projected(labels, index, view)
-    tops = view.to_world @ labels.anchors[index] + view.up * (height * view.pixel_length(depth))[:, None]
-    return np.where(view.perspective[:, None], view.eye, tops + view.back * depth[:, None]), tops
+    heads = view.to_world @ labels.anchors[index] + view.up * (_HEAD * height * view.pixel_length(depth))[:, None]
+    return np.where(view.perspective[:, None], view.eye, heads + view.back * depth[:, None]), heads
 
 
 def _store_fades(labels: _Labels, spans: Sequence[Span], frames: range, fps: float) -> None:

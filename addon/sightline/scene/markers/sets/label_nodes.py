@@ -50,6 +50,7 @@ class _Layer(NamedTuple):
     """The plates, or the letters."""
 
     points: Value
+    entry: Value  # in the letters: its id, so that motion blur follows it as other labels come and go
     glyph: Value
     color: Value
     share: Value  # of the marker's depth
@@ -72,13 +73,15 @@ def label_nodes(graph: Graph, view: ViewNodes, points: Value, marker_height: Val
     kept = graph.node("GeometryNodeStoreNamedAttribute", kept, Name=_OPACITY, Value=fade)
     shown = graph.node("GeometryNodeSeparateGeometry", kept, graph.attribute(_OPACITY) > 0)
     spelled = graph.node("GeometryNodeDuplicateElements", shown, Amount=letter_count)
-    letter_x, glyph, _ = _position_at(graph, letters, first_letter + spelled["Duplicate Index"]).parts()
+    letter = first_letter + spelled["Duplicate Index"]
+    letter_x, glyph, _ = _position_at(graph, letters, letter).parts()
 
     nearest = view.inputs[ViewInput.NEAR] * _CLEAR_OF_CLIP_START / view.depth
     is_in_front = inputs[LabelInput.IN_FRONT] * view.inputs[ViewInput.HAS_CAMERA]
     share = graph.switch(is_in_front, nearest.max(_IN_FRONT).min(1), 1)
     plates = _Layer(
         points=shown,
+        entry=number,
         glyph=graph.constant(0),
         color=inputs[LabelInput.PLATE_COLOR],
         share=share,
@@ -87,6 +90,7 @@ def label_nodes(graph: Graph, view: ViewNodes, points: Value, marker_height: Val
     )
     lettering = _Layer(
         points=spelled,
+        entry=letter,
         glyph=glyph,
         color=inputs[LabelInput.COLOR],
         share=share * _LETTERS_BEFORE_PLATE,
@@ -124,6 +128,7 @@ def _set_out(
     instances = graph.node(
         "GeometryNodeInstanceOnPoints", layer.points, Instance=glyphs, Pick_Instance=True, Instance_Index=layer.glyph
     )
+    instances = graph.node("GeometryNodeSetID", instances, ID=layer.entry)
     red = graph.node("FunctionNodeSeparateColor", layer.color)
     faded = graph.node("FunctionNodeCombineColor", red, red["Green"], red["Blue"], graph.attribute(_OPACITY))
     instances = graph.node(

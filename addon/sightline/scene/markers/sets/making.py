@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import bpy
 from bpy.types import Object
@@ -33,7 +33,7 @@ class MarkerSet:
     labels: list[str]
     locations: Array  # (count, 3), in site coordinates
     warnings: tuple[Notice, ...] = ()
-    categories: dict[str, str] = field(default_factory=dict)  # the hex code that each one of a table got
+    categories: dict[str, str] | None = None  # of a table that was just imported: the hex code that each got
 
     def __len__(self) -> int:
         return len(self.labels)
