@@ -32,7 +32,7 @@ def feature(kind, coordinates, **properties):
 @pytest.mark.parametrize(
     "text",
     [
-        *("-33.8625", "−33,8625", "33.8625 S", "S33.8625", "33.8625° south", "-33.8625°", "33.8625s"),
+        *("-33.8625", "−33,8625", "33.8625 S", "S33.8625", "33.8625° south", "-33.8625°", "33.8625s", "-3.38625E+01"),
         *("33°51'45\"S", "33° 51′ 45″ S", "33º51'45''S", "S 33 51 45", "-33:51:45", "33d51m45s S", "33-51-45S"),
         *("33°51.75'S", "-33 51,75", "33 deg 51' 45.00\" S", "33 51 45 s", "-33d51m45s", "33 51 45s", "-33.8625 S"),
     ],
@@ -136,7 +136,7 @@ def test_geojson_points_and_what_else_it_holds(read):
     assert table.looks.columns == {Role.COLOR: [(0, 0, 1), None, None], Role.SIZE: [24, None, None]}
     assert [each.code for each in table.warnings] == ["skipped_rows", "unused_columns"]
     assert table.warnings[0].endswith("2, 4")
-    assert places(read({"type": "Point", "coordinates": [1, 2]})) == [("", 2, 1, None)]
+    assert places(read({"type": "Point", "coordinates": ["1", "-2"]})) == [("", -2, 1, None)]
 
 
 @pytest.mark.parametrize(

@@ -92,13 +92,13 @@ def test_labels_are_unlit_and_cast_no_shadow(scene, as_set):
 
 @pytest.mark.parametrize("as_set", [True, False])
 def test_what_blender_cannot_shape_or_has_no_glyph_for_is_named(scene, tmp_path, as_set):
-    labels = ["Zu\u0308rich", "東京", "Москва", "القاهرة", "ירושלים", "दिल्ली", "ᏣᎳᎩ"]
+    labels = ["Zu\u0308rich", "東京", "Москва", "القاهرة", "ירושלים", "दिल्ली", "ᏣᎳᎩ", "\x01"]
     (tmp_path / "names.csv").write_text("name,x,y\n" + "".join(f"{label},0,0\n" for label in labels), encoding="utf-8")
     load = api.import_marker_set if as_set else api.import_markers
     warnings = load(tmp_path / "names.csv", render_label=True, font=SERIF if as_set else None).warnings
     assert {each.code for each in warnings} == {"label_misdrawn"}
     named = {each.objects: each for each in warnings}
-    assert set(named) == {(label,) for label in labels[3:]}
+    assert set(named) == {(label,) for label in labels[3:7]}
     assert "Arabic" in named[(labels[3],)] and "boxes" in named[(labels[6],)]
 
 

@@ -204,6 +204,9 @@ def test_each_point_is_a_marker_in_visibility(scene, group):
         ("Pins / Far #3", "out_of_view", None),
     ]
     assert not report.warnings
+    edit(obj)
+    assert api.visible(camera, targets=[obj], exact=True, group=group).sightings == report.sightings
+    bpy.ops.object.mode_set(mode="OBJECT")
     scene.render.film_transparent, scene.cycles.filter_width = True, 0.01
     assert report.sightings[2].pixels == pytest.approx(render(scene)[:, 400:, 3].sum(), abs=2)
     assert api.pick(camera, blender_pixels(camera, (2, 0, 0.3))[0], surfaces=True) is None  # as picks pass markers by
@@ -247,9 +250,10 @@ def test_a_large_table_is_a_set_for_people_and_a_cancelled_import_leaves_nothing
 
 def test_a_set_that_is_flattened_or_has_lost_its_nodes_says_so(scene):
     ground = add("Map")
-    obj = api.add_marker_set(ROW, ground=ground).object
     ground.scale.z = 0
-    assert "scale of zero" in api.marker_set(obj).warnings[0]
+    added = api.add_marker_set(ROW, ground=ground)
+    obj = added.object
+    assert "scale of zero" in added.warnings[0]
     ground.scale.z = 1
     obj.modifiers.clear()
     assert "choose its sizing again" in api.marker_set(obj).warnings[0]

@@ -19,15 +19,13 @@ from ..core.numerics.arrays import Array, as_point
 from ..formats.files import FilePath
 from ..scene import lifetime, site
 from ..scene.markers.adding import Marker
-from ..scene.markers.caveats import new_marker_warnings
 from ..scene.markers.importing import Landing, land_coordinates
 from ..scene.markers.listing import checked_markers, checked_set, points_of
 from ..scene.markers.sets import regrouping
 from ..scene.markers.sets.baking import Decluttered, bake_labels
-from ..scene.markers.sets.caveats import set_warnings
-from ..scene.markers.sets.making import MarkerSet, add_set
+from ..scene.markers.sets.making import MarkerSet, add_set, described
 from ..scene.markers.style import MarkerStyle
-from ..scene.objects import Objects, checked_object, current_scene, depsgraph
+from ..scene.objects import Objects, checked_object, current_scene
 from .markers import ImportAs, ImportMarkersRequest, run_import_markers
 
 _NAME = "Marker Set"
@@ -98,9 +96,7 @@ def run_add_set(request: AddSetRequest) -> Work[MarkerSet]:
             style.points_at(landed.locations), keeps_height=~np.isnan(request.locations[:, 2]), **request.given_columns
         )
         obj = add_set(request.name or _NAME, points, style, landed.ground, points.differences)
-    labels = points.labels.tolist()
-    warnings = (*landed.warnings, *new_marker_warnings([obj], labels))
-    return MarkerSet(obj, labels, site.to_site(points.locations), warnings)
+    return described(obj, points, landed.warnings)
 
 
 def run_take_out(request: TakeOutRequest) -> Work[list[Marker]]:
@@ -112,7 +108,8 @@ def run_take_out(request: TakeOutRequest) -> Work[list[Marker]]:
 
 
 def run_gather(request: GatherRequest) -> MarkerSet:
-    return _as_it_stands(regrouping.gather(request.markers, request.name or _NAME))
+    obj = regrouping.gather(request.markers, request.name or _NAME)
+    return described(obj, points_of(obj))
 
 
 def run_declutter(request: DeclutterRequest) -> Work[Decluttered]:
@@ -120,12 +117,6 @@ def run_declutter(request: DeclutterRequest) -> Work[Decluttered]:
     frames = request.frames or range(scene.frame_start, scene.frame_end + 1)
     limits.check(frames.stop - frames.start, limits.DECLUTTERED_FRAMES, "frames", "declutter one shot at a time")
     return bake_labels(frames, behind_surfaces=request.behind_surfaces)
-
-
-def _as_it_stands(obj: Object) -> MarkerSet:
-    graph = depsgraph()
-    points = points_of(obj)
-    return MarkerSet(obj, points.labels.tolist(), site.to_site(points.locations), set_warnings(obj, graph))
 
 
 @lifetime.registered
@@ -233,7 +224,8 @@ def import_marker_set(
 @lifetime.registered
 def marker_set(obj: Object | MarkerSet) -> MarkerSet:
     """A set as it stands now. Its warnings tell of labels that are misdrawn, and of fades that are out of date."""
-    return _as_it_stands(checked_set(obj, "The set"))
+    checked = checked_set(obj, "The set")
+    return described(checked, points_of(checked))
 
 
 @lifetime.registered

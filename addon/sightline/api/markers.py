@@ -28,7 +28,7 @@ from ..scene.markers.adding import Marker, Markers, add_markers
 from ..scene.markers.caveats import new_marker_warnings
 from ..scene.markers.importing import Landing, land_table
 from ..scene.markers.listing import checked_markers, marker_objects
-from ..scene.markers.sets.making import MarkerSet, add_set
+from ..scene.markers.sets.making import MarkerSet, add_set, described
 from ..scene.markers.style import MarkerStyle
 from ..scene.markers.table import given_in, table_points
 from ..scene.markers.terrain import Dropped
@@ -109,16 +109,14 @@ def run_import_markers(request: ImportMarkersRequest) -> Work[Markers | MarkerSe
         landing = Landing(request.ground, request.camera, request.surfaces, undo)
         landed = yield from between(0.3, 0.5, land_table(table, landing))
         points = table_points(table, landed.locations, style)
-        if is_set := _makes_set(request, table):
-            objects = [add_set(request.name or request.path.stem, points, style, landed.ground, given_in(table))]
-        else:
-            objects = yield from between(0.5, 1, add_markers(points, style, landed.ground, given_in(table)))
+        warnings = (*table.warnings, *landed.warnings)
+        if _makes_set(request, table):
+            obj = add_set(request.name or request.path.stem, points, style, landed.ground, given_in(table))
+            return replace(described(obj, points, warnings), categories=categories)
+        objects = yield from between(0.5, 1, add_markers(points, style, landed.ground, given_in(table)))
     labels = points.labels.tolist()
-    locations = site.to_site(points.locations)
-    warnings = (*table.warnings, *landed.warnings, *new_marker_warnings(objects, labels))
-    if is_set:
-        return MarkerSet(objects[0], labels, locations, warnings, categories)
-    return Markers(map(Marker, labels, map(as_point, locations), objects), warnings, categories)
+    markers = map(Marker, labels, map(as_point, site.to_site(points.locations)), objects)
+    return Markers(markers, (*warnings, *new_marker_warnings(objects, labels)), categories)
 
 
 def _reading(request: ImportMarkersRequest) -> Reading:

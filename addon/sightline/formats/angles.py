@@ -6,12 +6,12 @@ from typing import NamedTuple
 from ..core.jobs.errors import SightlineError
 
 _LONGEST = 60  # letters; more is prose, on which the pattern would be slow
-_PLAIN = re.compile(r"[-+]?\d+(?:\.\d+)?")
+_PLAIN = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]\d\d?)?")
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _SIDE = r"north|south|east|west|[nsewo]"
 _ANGLE = re.compile(
     rf"""(?P<before>{_SIDE})?\s*(?P<sign>[-+−–])?\s*
-    (?P<degrees>{_NUMBER}(?:e-\d+)?|[.,]\d+)
+    (?P<degrees>{_NUMBER}|[.,]\d+)
     (?:
         (?:\s*(?:[°º˚:d]|deg)\s*|[\s-]+)(?P<minutes>{_NUMBER})
         (?:
@@ -36,7 +36,7 @@ def read_angle(cell: str) -> Angle:
     """Raises a ValueError that says what is wrong with the cell."""
     text = cell.strip()
     if len(text) <= _LONGEST and _PLAIN.fullmatch(text):
-        return Angle(float(text), None)
+        return Angle(float(text.replace(",", ".")), None)
     found = _ANGLE.fullmatch(text) if len(text) <= _LONGEST else None
     if found is None or (found["before"] and found["after"]):
         raise ValueError("is no angle such as 47.3769 or 47°22'37\"N" if text else "is empty")

@@ -96,12 +96,14 @@ def _layout(keys: list[str]) -> Layout:
 
 def _line(point: _Point, keys: list[str]) -> Line:
     position = [*point.position, None][: len(_COORDINATES)]
-    return Line(point.number, [_cell(value) for value in (*position, *map(point.properties.get, keys))])
+    properties = [point.properties.get(key) for key in keys]
+    texts = [guarded(value) if isinstance(value, str) else value for value in properties]  # as a table's are
+    return Line(point.number, list(map(_cell, (*position, *texts))))
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, str):
-        return guarded(value.encode(errors="replace").decode())  # JSON can hold half of a character
+        return value.encode(errors="replace").decode()  # JSON can hold half of a character
     if isinstance(value, float):
         return f"{value:.10f}".rstrip("0").rstrip(".")
     return "" if value is None else str(value)

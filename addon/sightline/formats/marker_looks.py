@@ -5,6 +5,7 @@ keeps the common look, and is named.
 """
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -82,7 +83,7 @@ def _color_categories(table: NumberTable, looks: Looks) -> None:
     colors: dict[str, Point] = {}
     values = []
     for row in table.rows:
-        name = " ".join(cell_text(table.cell(row, Role.CATEGORY)).split())
+        name = unicodedata.normalize("NFKC", " ".join(cell_text(table.cell(row, Role.CATEGORY)).split()))
         if name and name.casefold() not in colors:
             looks.categories[name] = colors[name.casefold()] = category_color(len(colors))
         values.append(colors.get(name.casefold()))

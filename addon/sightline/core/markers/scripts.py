@@ -1,5 +1,6 @@
 """Which text Blender draws wrongly. It sets one glyph for each character, from left to right."""
 
+import re
 import unicodedata
 from functools import cache
 
@@ -8,12 +9,13 @@ _SHAPED_SCRIPTS = frozenset(
     "BALINESE BENGALI DEVANAGARI GUJARATI GURMUKHI JAVANESE KANNADA KHMER MALAYALAM MONGOLIAN MYANMAR ORIYA "  # noqa: SIM905
     "SINHALA TAMIL TELUGU TIBETAN".split()
 )
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _JOINERS = "\u200d"  # which makes one emoji of several
 
 
 def as_lettered(label: str) -> str:
     """On one line, with each accent in its letter where Unicode has such a letter."""
-    return unicodedata.normalize("NFC", " ".join(label.split()))
+    return unicodedata.normalize("NFC", " ".join(_CONTROLS.sub(" ", label).split()))
 
 
 @cache

@@ -47,7 +47,7 @@ def label_warnings(labels: Sequence[str], missing: str) -> tuple[Notice, ...]:
 
 
 def new_marker_warnings(objects: Sequence[Object], labels: Sequence[str]) -> tuple[Notice, ...]:
-    """Of single markers that were added together, or of a set."""
+    """Of single markers that were added together."""
     stored = settings.marker(objects[0])
     if not stored.render_label:
         return camera_warnings(objects)

@@ -43,7 +43,7 @@ def model_mesh(shape: Shape, model: Object | None) -> Mesh:
 def with_label(base: Mesh, label: str, font: VectorFont | None, current: ID | None = None) -> Mesh:
     """`current` is the marker's mesh, which is kept if it is the one asked for."""
     label = label.strip()
-    if not label:
+    if not as_lettered(label):
         return base
     made_from = _digest(base.name.encode(), label.encode(), *([font_key(font).encode()] if font else []))
     if isinstance(current, Mesh) and current.get(_MADE_FROM) == made_from and not is_edited(current):

@@ -10,7 +10,7 @@ from ...core.markers.points import point_name
 from ...core.numerics.arrays import Array, length
 from ...core.rays.geometry import Geometry, Shape
 from .. import settings
-from ..markers.sets.points import labels_in
+from ..markers.sets.points import drawn_labels
 from ..objects import as_array, current_scene, view_layer
 from ..settings.roles import MARKER_ROLES
 from .caster import Caster
@@ -149,10 +149,8 @@ class _Reader:
     def _labels_of(self, obj: Object) -> Array | None:
         """None unless it is a marker set."""
         if obj not in self._labels:
-            self._labels[obj] = None
-            if settings.role(obj) == "MARKER_SET":
-                evaluated = obj.evaluated_get(self._depsgraph)
-                self._labels[obj] = labels_in(cast(Mesh, evaluated.data), obj)
+            is_set = settings.role(obj) == "MARKER_SET"
+            self._labels[obj] = drawn_labels(obj, self._depsgraph) if is_set else None
         return self._labels[obj]
 
     def _original(self, evaluated: Object | None) -> Object:

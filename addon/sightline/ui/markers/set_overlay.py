@@ -41,16 +41,12 @@ def look_of_set(obj: Object, graph: Depsgraph) -> SetLook | None:
     view = read_view(obj, graph)
     if modifier is None or view is None or not modifier.show_viewport:
         return None
-    evaluated = obj.evaluated_get(graph)
-    mesh = evaluated.to_mesh()
-    try:
-        if mesh is None or not mesh.vertices:
+    with points.drawn_mesh(obj, graph) as mesh:
+        if not mesh.vertices:
             return None
         local = homogeneous(read_vertices(mesh).astype(float))
         columns = (points.SIZE, points.SHAPE, points.COLOR, points.PRIORITY, points.LABEL)
         sizes, shapes, colors, priorities, keys = (points.read_column(mesh, column) for column in columns)
-    finally:
-        evaluated.to_mesh_clear()
 
     stored = settings.marker(obj)
     sizing = Sizing[stored.sizing]

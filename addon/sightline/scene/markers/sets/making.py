@@ -12,14 +12,15 @@ from ....core.jobs.notices import Notice
 from ....core.markers.points import Given, MarkerPoints
 from ....core.markers.style import Sizing
 from ....core.numerics.arrays import Array
-from ... import settings
+from ... import settings, site
 from ...ground import Ground, as_parent
-from ...objects import check_editable, current_scene
+from ...objects import check_editable, current_scene, depsgraph
 from ...settings.changes import silently
 from ..adding import marker_collection, store_style
 from ..models import model_mesh
 from ..places import on_ground
 from ..style import MarkerStyle
+from .caveats import set_warnings
 from .letters import check_label_count
 from .points import write_points
 from .styling import style_set
@@ -59,6 +60,12 @@ def add_set(name: str, points: MarkerPoints, style: MarkerStyle, ground: Ground,
         style_set(obj)
     marker_collection().objects.link(obj)
     return obj
+
+
+def described(obj: Object, points: MarkerPoints, warnings: tuple[Notice, ...] = ()) -> MarkerSet:
+    """With the set's own warnings after those."""
+    locations = site.to_site(points.locations)
+    return MarkerSet(obj, points.labels.tolist(), locations, (*warnings, *set_warnings(obj, depsgraph())))
 
 
 @contextlib.contextmanager

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bmesh
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Depsgraph, Mesh, Object
 
 from ....core.jobs.errors import SightlineError
 from ....core.markers.points import SHAPES, Given, MarkerPoints
@@ -74,14 +74,21 @@ def stored_mesh(obj: Object) -> Iterator[Mesh]:
 
 @contextmanager
 def current_mesh(obj: Object) -> Iterator[Mesh]:
-    """To read, as it is drawn. The nodes pass the points through."""
+    """To read, with what the user's modifiers do to it."""
     if not is_deformed(obj):
         with stored_mesh(obj) as mesh:
             yield mesh
         return
-    evaluated = obj.evaluated_get(depsgraph())
-    if not evaluated.is_evaluated:
+    if not obj.evaluated_get(depsgraph()).is_evaluated:
         raise SightlineError(f'"{obj.name}" has modifiers or shape keys, but is disabled in viewports: enable it')
+    with drawn_mesh(obj, depsgraph()) as mesh:
+        yield mesh
+
+
+@contextmanager
+def drawn_mesh(obj: Object, graph: Depsgraph) -> Iterator[Mesh]:
+    """To read, as last evaluated. The nodes pass the points through."""
+    evaluated = obj.evaluated_get(graph)
     try:
         yield evaluated.to_mesh()
     finally:
@@ -131,13 +138,12 @@ def _write_in_edit_mode(mesh: Mesh, column: Column, values: Array, indices: Arra
 def read_points(obj: Object) -> MarkerPoints:
     check_evaluated(obj)
     with current_mesh(obj) as mesh:
-        return points_in(mesh, obj, world_matrix(obj))
+        return _points_in(mesh, obj)
 
 
-def points_in(mesh: Mesh, obj: Object, to_world: Array) -> MarkerPoints:
-    """`mesh` is the set's, as it is stored or drawn."""
+def _points_in(mesh: Mesh, obj: Object) -> MarkerPoints:
     return MarkerPoints(
-        locations=transform(to_world, read_vertices(mesh).astype(float) + read_column(mesh, REMAINDER)),
+        locations=transform(world_matrix(obj), read_vertices(mesh).astype(float) + read_column(mesh, REMAINDER)),
         labels=labels_in(mesh, obj),
         sizes=read_column(mesh, SIZE).astype(float),
         colors=read_column(mesh, COLOR)[:, :3].astype(float),
@@ -149,6 +155,11 @@ def points_in(mesh: Mesh, obj: Object, to_world: Array) -> MarkerPoints:
 
 def labels_in(mesh: Mesh, obj: Object) -> Array:
     return read_texts(mesh_of(obj), read_column(mesh, LABEL))
+
+
+def drawn_labels(obj: Object, graph: Depsgraph) -> Array:
+    with drawn_mesh(obj, graph) as mesh:
+        return labels_in(mesh, obj)
 
 
 def write_points(obj: Object, points: MarkerPoints, local_locations: Array) -> None:
