@@ -83,8 +83,8 @@ def main(folder):
         bpy.ops.sightline.check_visibility(observer=camera.name if stored.show_masks else guard.name)
         assert drawn(buffer, context, painter.paint, painter.is_on_top) > 20, painter.paint.__name__
     bpy.data.batch_remove(bpy.data.collections["Markers"].objects[:])
-    for look, least in (({}, 10), ({"shape": "overlay"}, 200), ({"labels": ["Mill"]}, 50)):
-        obj = api.add_marker_set([(1, 1, 0)], **look).object
+    for look, least in (({"color": np.eye(3)[:2]}, 50), ({"shape": "overlay"}, 200), ({"labels": ["Mill", ""]}, 50)):
+        obj = api.add_marker_set([(1, 1, 0), (2, 1, 0)], **look).object
         bpy.context.view_layer.update()
         assert drawn(buffer, context, markers.overlay.draw_markers, False) > least, look
         bpy.data.objects.remove(obj)

@@ -98,6 +98,8 @@ def declutter(hands, towns):
     yield from hands.until(lambda: ".Sightline Fades" in bpy.data.objects)
     assert not api.marker_set(towns).warnings
     yield from hands.shot("map-labels")
+    listing = bpy.context.evaluated_depsgraph_get().object_instances
+    assert 10 < sum("Glyph 00000" in each.object.name for each in listing) < 30
     bpy.context.scene.camera.data.lens = 40
     yield from hands.shot("map-labels-old")
     assert [each.code for each in api.marker_set(towns).warnings] == ["out_of_date"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias, cast
 
 import bpy
-from bpy.types import NodesModifier, NodeTree
+from bpy.types import ID, NodesModifier, NodeTree
 
 Input: TypeAlias = "Value | float | str | Sequence[float]"
 _NODE_SPACING = (220, -240)
@@ -154,13 +154,13 @@ def read_input(modifier: NodesModifier, name: str) -> Any:
 
 def set_input(modifier: Any, name: str, value: object) -> None:
     identifier = _identifier(modifier, name)
+    links_other_data = isinstance(value, ID) and read_input(modifier, name) != value
     if hasattr(modifier, "properties"):  # from Blender 5.2 on
         getattr(modifier.properties.inputs, identifier).value = value
     else:
-        links_other_data = read_input(modifier, name) != value and not isinstance(value, int | float | tuple)
         modifier[identifier] = value
-        if links_other_data:
-            modifier.node_group = modifier.node_group  # or the depsgraph would not learn of it
+    if links_other_data:
+        modifier.node_group = modifier.node_group  # or the depsgraph would not learn of it
 
 
 def _identifier(modifier: Any, name: str) -> str:

@@ -32,6 +32,7 @@ DEFAULT_SIZING = Sizing.SCREEN
 DEFAULT_SHAPE = Shape.PIN
 DEFAULT_ORIENTATION = Orientation.AUTO
 DEFAULT_COLOR = (0.9, 0.08, 0.04)
+HEAD_HEIGHT = 0.68  # of the built-in pin and flag, which are 1 tall
 AUTO_ORIENTATION = {
     Shape.PIN: Orientation.CAMERA,
     Shape.FLAG: Orientation.CAMERA,

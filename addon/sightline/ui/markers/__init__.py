@@ -1,6 +1,6 @@
 """Adding, editing and showing markers.
 
-`operators` fill in the jobs of `api.markers`, `panel` edits the active marker, and `overlay` draws dots and labels.
+`operators` fill in the jobs of `api.markers`, `panel` edits the active marker, and `overlay` draws its `sprites`.
 `sets`, `set_panel` and `set_overlay` do the same for marker sets, and `maps` georeferences.
 """
 

@@ -95,7 +95,7 @@ class SIGHTLINE_PT_map(SidebarPanel):
     def fill(self, layout: UILayout, context: Context) -> None:
         column = layout.column(align=True)
         column.operator("sightline.georeference", icon="WORLD")
-        column.operator("sightline.drop_markers", icon="SNAP_FACE")
+        column.operator("sightline.drop_markers", icon="TRIA_DOWN_BAR")
         try:
             found = find_map(context.active_object)
         except SightlineError as error:

@@ -12,7 +12,7 @@ from ....core.jobs.errors import SightlineError
 from ....core.jobs.notices import Code, Notice, some_of
 from ....core.jobs.work import Work, between
 from ....core.markers.decluttering import FADE_SECONDS, Flight, Span, declutter
-from ....core.markers.style import Sizing
+from ....core.markers.style import HEAD_HEIGHT, Sizing
 from ....core.numerics.arrays import Array, homogeneous
 from ... import settings
 from ...meshes import read_vertices
@@ -32,7 +32,6 @@ from .views import SetView, model_tops, read_view
 
 # Labels this far outside the picture, as a share of its half, take part, so that they have faded in when they enter.
 _AROUND_PICTURE = 0.2
-_HEAD = 0.7  # of a marker's height, as on a pin
 _FOR_GOOD = 1e6  # frames, for which the first and the last baked one hold
 
 
@@ -176,7 +175,7 @@ def _boxes(labels: _Labels, index: int, view: SetView) -> Array:
 def _sight_lines(labels: _Labels, index: int, view: SetView) -> tuple[Array, Array]:
     """To the marker's head, which shows over a ridge that hides its foot."""
     _, depth, height = _projected(labels, index, view)
-    heads = view.to_world @ labels.anchors[index] + view.up * (_HEAD * height * view.pixel_length(depth))[:, None]
+    heads = view.to_world @ labels.anchors[index] + view.up * (HEAD_HEIGHT * height * view.pixel_length(depth))[:, None]
     return np.where(view.perspective[:, None], view.eye, heads + view.back * depth[:, None]), heads
 
 
