@@ -481,6 +481,8 @@ def bring_in_a_copy(session, rng):
         bpy.ops.object.make_local(type="ALL")
     if with_role("PHOTO"):
         choose_a_camera(session, rng)
+    else:
+        session.say("keep the camera")
 
 
 EDITS = [

@@ -43,7 +43,7 @@ def test_proposals_in_messy_files_cover_what_they_say(tmp_path, seed):
     assert plans.trial(seed, tmp_path) == "right"
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [*range(6), 1169])
 def test_edits_leave_marker_sets_and_maps_as_they_say(tmp_path, seed):
     maps.trial(seed, tmp_path)  # which asserts after each step
 

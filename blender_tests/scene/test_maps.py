@@ -175,6 +175,10 @@ def test_swapped_columns_are_mended_where_sure_and_else_named(scene, table):
     assert one.warnings[0].code == "off_the_map" and one.warnings[0].objects == ("P3",) and "swapped" in one.warnings[0]
     assert codes(api.import_marker_set(table(PLACES[:, ::-1], "name,X,Y"))) == ["unit_assumed"]
 
+    tile = add_floor(2)
+    api.georeference(tile, zip(PLACES, points))
+    assert not api.import_marker_set(table(PLACES)).warnings  # as its own known places lie beside it
+
     world = world_map()
     tokyo, _ = api.import_markers(table([(139.7, 35.7), (8.5, 47.4)]), ground=world)
     assert tokyo.location == pytest.approx((13.97, 3.57, 0))

@@ -140,7 +140,7 @@ def test_sets_are_joined_duplicated_parented_linked_and_reopened(scene, tmp_path
     second = api.add_marker_set(ROW[2:], labels=["C"], color=(0, 1, 0)).object
     select(first, second)
     bpy.ops.object.join()
-    bpy.ops.object.duplicate()
+    bpy.ops.object.duplicate(linked=True)
     copy = bpy.context.active_object
     copy.parent = add("Tray", location=(0, 5, 1), scale=(2, 1, 1))
     copy.sightline_marker.sizing = "WORLD"

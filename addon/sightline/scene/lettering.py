@@ -11,7 +11,7 @@ from bpy.types import TextCurve, VectorFont
 
 from ..core.jobs import limits
 from ..core.jobs.errors import SightlineError
-from ..core.markers.scripts import as_lettered
+from ..core.markers.scripts import as_lettered, has_ink
 from ..core.numerics.arrays import Array
 from ..formats.files import check_readable
 from .meshes import read_triangles
@@ -25,7 +25,7 @@ _IN_NO_FONT = "\U0010fffd"
 class Glyph(NamedTuple):
     triangles: Array  # (count, 3, 2), in ems from the left end of its baseline, with y up
     advance: float
-    is_missing: bool  # and drawn as a box
+    is_missing: bool  # and drawn as a box, if at all
 
 
 _glyphs: dict[tuple[str, str], Glyph] = {}  # by font and character
@@ -54,14 +54,15 @@ def glyphs_of(text: Iterable[str], font: VectorFont | None) -> dict[str, Glyph]:
             for character in new:
                 triangles = set_text(character)
                 advance = float(set_text(f"H{character}H")[..., 0].max() - two_capitals)
-                is_missing = len(triangles) > 0 and np.allclose(_bounds(triangles), box, atol=1e-5)
+                # For what no font has, Blender 4 draws a box in some runs and nothing in others.
+                is_missing = np.allclose(_bounds(triangles), box, atol=1e-5) if len(triangles) else has_ink(character)
                 _glyphs[key, character] = Glyph(triangles * scale, advance * scale, is_missing)
     glyphs = {character: _glyphs[key, character] for character in characters}
     return glyphs if font is None else glyphs | glyphs_of(_missing_in(glyphs), None)
 
 
 def missing_characters(labels: Iterable[str], font: VectorFont | None) -> str:
-    """Those that come out as boxes."""
+    """Those that no font has."""
     return _missing_in(glyphs_of("".join(as_lettered(label) for label in labels if not label.isascii()), font))
 
 

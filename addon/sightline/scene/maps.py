@@ -16,7 +16,7 @@ from ..core.jobs.notices import Code, Notice
 from ..core.maps.frame import MapFrame
 from ..core.maps.projections import Projection, ProjectionKind
 from ..core.maps.tying import tie_map
-from ..core.numerics.arrays import Array, homogeneous, length
+from ..core.numerics.arrays import Array, length
 from ..core.rays.plane import Plane
 from . import settings, site
 from .objects import as_array, check_editable, current_scene, if_in_scene, meters_per_unit, world_matrix
@@ -30,6 +30,7 @@ _UTM_CODES = {
 _UTM_STRING = re.compile(r"(?=.*\+proj=utm\b)(?=.*(?:WGS84|GRS80|NAD83))(?!.*\+units=(?!m\b)).*\+zone=(\d+)")
 _BLENDER_GIS_REACH = 2_000_000  # meters from its origin; it does not say how large its map is
 _SAME_VERTEX = 1e-4  # as a share of the map's size
+_PAST_EDGE = 0.05  # likewise, for a known place at its edge
 _UPRIGHT = 0.1  # the z of a plane's normal, below which it stands up
 
 
@@ -55,6 +56,7 @@ class _Stored(NamedTuple):
     zone: int
     affine: list[list[float]]  # from (east, north, 1) to the ground's own x and y
     middle: list[float]  # of the known places
+    is_whole: bool  # whether they lie on its surface, which is otherwise only a part of the map
     vertices: list[list[float]]  # the index, x and y of two of its mesh's, which tell when that is transformed
 
 
@@ -79,6 +81,7 @@ def tie_ground(ground: Object | None, places: Array, points: Array, kind: Projec
         zone=tie.projection.zone,
         affine=(to_local @ tie.affine).tolist(),
         middle=tie.places.mean(axis=0).tolist(),
+        is_whole=_covers(local_bounds(ground), on_plane[:, :2] @ to_local.T),
         vertices=_telling_vertices(ground),
     )
     setattr(ground or scene, settings.MAP, json.dumps(stored._asdict()))
@@ -152,6 +155,12 @@ def local_bounds(ground: Object | None) -> Array | None:
     return bounds if (bounds[1] > bounds[0]).all() else None
 
 
+def _covers(bounds: Array | None, points: Array) -> bool:
+    if bounds is None:
+        return False
+    return bool((np.abs(points - bounds.mean(axis=0)) <= np.ptp(bounds, axis=0) * (0.5 + _PAST_EDGE)).all())
+
+
 def _tied_frame(ground: Object | None) -> MapFrame:
     stored = _Stored(**json.loads(getattr(ground or current_scene(), settings.MAP)))
     matrix = np.eye(4) if ground is None else world_matrix(ground)
@@ -164,18 +173,15 @@ def _tied_frame(ground: Object | None) -> MapFrame:
     if ground is not None and _has_been_transformed(ground, stored.vertices):
         text = f'The mesh of "{ground.name}" was changed, as by Apply or Set Origin: georeference it again'
         frame = replace(frame, warnings=(Notice(text, Code.OUT_OF_DATE, [ground.name]),))
-    bounds = local_bounds(ground)
-    return frame if bounds is None else _with_outline(frame, to_local, bounds, np.array(stored.middle))
+    bounds = local_bounds(ground) if stored.is_whole else None
+    return frame if bounds is None else _with_outline(frame, to_local, bounds)
 
 
-def _with_outline(frame: MapFrame, to_local: Array, bounds: Array, known: Array) -> MapFrame:
-    """Unless the known places lie outside it: the object is then only a part of the map."""
+def _with_outline(frame: MapFrame, to_local: Array, bounds: Array) -> MapFrame:
     center = bounds.mean(axis=0)
     outline = (to_local - np.outer(center, (0, 0, 1))) / (np.ptp(bounds, axis=0) / 2)[:, None]
-    if np.abs(homogeneous(frame.projection.forward(known[None])) @ outline.T).max() > 1:
-        return frame
     [middle] = frame.projection.inverse(np.linalg.solve(to_local[:, :2], center - to_local[:, 2])[None])
-    return replace(frame, outline=outline, middle=middle if np.isfinite(middle).all() else known)
+    return replace(frame, outline=outline, middle=middle if np.isfinite(middle).all() else frame.middle)
 
 
 def _frame(projection: Projection, affine: Array, middle: Array) -> MapFrame:

@@ -18,6 +18,12 @@ def as_lettered(label: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_CONTROLS.sub(" ", label).split()))
 
 
+def has_ink(character: str) -> bool:
+    """Spaces, joiners and variation selectors have none."""
+    category = unicodedata.category(character)
+    return not (category[0] == "Z" or category == "Cf" or unicodedata.name(character, "").startswith("VARIATION"))
+
+
 @cache
 def unshaped_script(character: str) -> str | None:
     """The name of its script, if a text with this character comes out wrong."""

@@ -36,7 +36,7 @@ def label_warnings(labels: Sequence[str], missing: str) -> tuple[Notice, ...]:
     causes: dict[str, set[str]] = {}  # and their characters
     for character in sorted(set("".join(texts))):
         if character in missing:
-            cause = "No font here has some characters of these labels, which show as boxes (choose a font that has)"
+            cause = "No font here has some characters of these labels, which are gaps or boxes (choose a font that has)"
         elif script := unshaped_script(character):
             cause = f"Blender sets letters one by one from the left, so {script} comes out wrong (spell it in Latin)"
         else:

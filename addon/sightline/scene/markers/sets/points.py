@@ -55,6 +55,13 @@ def mesh_of(obj: Object) -> Mesh:
     return obj.data
 
 
+def own_mesh(obj: Object) -> Mesh:
+    """For a change that is right only for this set, and not for its linked duplicates."""
+    if mesh_of(obj).users > 1 and not mesh_of(obj).is_editmode:
+        obj.data = mesh_of(obj).copy()
+    return mesh_of(obj)
+
+
 def is_deformed(obj: Object) -> bool:
     """Whether modifiers or shape keys of the user's may move its points."""
     return len(obj.modifiers) > 1 or mesh_of(obj).shape_keys is not None
@@ -177,7 +184,7 @@ def write_points(obj: Object, points: MarkerPoints, local_locations: Array) -> N
 
 
 def move_points(obj: Object, local_locations: Array) -> None:
-    mesh = mesh_of(obj)
+    mesh = own_mesh(obj)
     rounded = local_locations.astype(np.float32, order="C")
     mesh.vertices.foreach_set("co", rounded.ravel())
     # A degree is so long on a small map that any rounding shows in an exported place.
@@ -189,7 +196,7 @@ def move_points(obj: Object, local_locations: Array) -> None:
 
 def remove_points(obj: Object, indices: Array) -> None:
     edited = bmesh.new()
-    edited.from_mesh(mesh_of(obj))
+    edited.from_mesh(own_mesh(obj))
     edited.verts.ensure_lookup_table()
     bmesh.ops.delete(edited, geom=[edited.verts[index] for index in indices.tolist()], context="VERTS")
     edited.to_mesh(mesh_of(obj))

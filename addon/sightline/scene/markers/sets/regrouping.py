@@ -65,6 +65,8 @@ def _check_nothing_is_lost(obj: Object) -> None:
     has_keyframes = obj.animation_data is not None and obj.animation_data.action is not None
     if has_keyframes or is_animated(obj) or not stands_at_its_location(obj):
         raise SightlineError(f'"{obj.name}" is animated or constrained, which a point cannot be: leave it out')
+    if obj.hide_render:
+        raise SightlineError(f'"{obj.name}" is disabled in renders, which a point cannot be: leave it out')
     if len(obj.users_scene) > 1:
         raise SightlineError(f'"{obj.name}" is in another scene too, which would lose it: leave it out')
 

@@ -24,8 +24,8 @@ from .points import (
     COLOR,
     SIZE,
     check_points_can_change,
-    mesh_of,
     move_points,
+    own_mesh,
     read_column,
     read_points,
     stored_mesh,
@@ -49,7 +49,7 @@ _FROM_VIEW_RIG = {
 }
 
 
-def style_set(obj: Object, *, may_delete: bool = True) -> None:
+def style_set(obj: Object) -> None:
     stored = settings.marker(obj)
     custom_mesh = None if stored.model is None else model_mesh(Shape.MODEL, stored.model)
     modifier = modifier_of(obj) or add_modifier(obj)
@@ -59,15 +59,15 @@ def style_set(obj: Object, *, may_delete: bool = True) -> None:
     set_input(modifier, Shape.MODEL.title(), _holder_of(custom_mesh or model_mesh(DEFAULT_SHAPE, None)))
     set_input(modifier, ModelInput.SIZING, SIZINGS.index(Sizing[stored.sizing]))
     set_input(modifier, ModelInput.ORIENTATION, ORIENTATIONS.index(Orientation[stored.orientation]))
-    _set_material(obj, modifier, may_delete=may_delete)
+    _set_material(obj, modifier)
 
     labels = settings.marker_set(obj)
     set_input(modifier, LabelInput.SIZE, labels.label_size)
     set_input(modifier, LabelInput.COLOR, (*labels.label_color, 1.0))
     set_input(modifier, LabelInput.PLATE_COLOR, (*labels.plate_color, 1.0))
     set_input(modifier, LabelInput.IN_FRONT, float(labels.labels_in_front))
-    rig_set(obj, modifier, may_delete=may_delete)
-    spell_labels(obj, modifier, may_delete=may_delete)
+    rig_set(obj, modifier, may_delete=True)
+    spell_labels(obj, modifier, may_delete=True)
     obj.update_tag()
 
 
@@ -93,7 +93,7 @@ def convert_sizes(obj: Object, *, to_lengths: bool) -> None:
     if to_lengths != stored.has_world_sizes:
         with stored_mesh(obj) as mesh:
             sizes = read_column(mesh, SIZE)
-        write_column(mesh_of(obj), SIZE, sizes / DEFAULT_SIZE if to_lengths else sizes * DEFAULT_SIZE)
+        write_column(own_mesh(obj), SIZE, sizes / DEFAULT_SIZE if to_lengths else sizes * DEFAULT_SIZE)
         stored.has_world_sizes = to_lengths
 
 
@@ -102,10 +102,14 @@ def move_to_ground(obj: Object, ground: Object | None) -> None:
     check_points_can_change(obj)
     if obj.animation_data is not None and obj.animation_data.action is not None:
         raise SightlineError(f'The keyframes of "{obj.name}" count from its ground: clear them first')
+    if obj.constraints:
+        raise SightlineError(f'Constraints place "{obj.name}", and would move it from a new ground: remove them first')
     local_locations = on_ground(ground, read_points(obj).locations)
     obj.parent = ground
     obj.parent_type = "OBJECT"
     obj.matrix_parent_inverse.identity()
+    obj.delta_location = obj.delta_rotation_euler = (0, 0, 0)
+    obj.delta_scale = (1, 1, 1)
     obj.matrix_basis = Matrix()
     move_points(obj, local_locations)
 
@@ -136,12 +140,12 @@ def _holder_of(mesh: Mesh) -> Object:
     return holder if holder is not None and holder.data == mesh else bpy.data.objects.new(name, mesh)
 
 
-def _set_material(obj: Object, modifier: NodesModifier, *, may_delete: bool) -> None:
+def _set_material(obj: Object, modifier: NodesModifier) -> None:
     with stored_mesh(obj) as mesh:
         colors = read_column(mesh, COLOR)
     is_common = len(colors) and (colors == colors[0]).all()
     previous = read_input(modifier, ModelInput.MATERIAL)
     solid_color = as_point(colors[0]) if is_common else _MIXED_COLOR
     set_input(modifier, ModelInput.MATERIAL, instance_material(solid_color, COLOR.name, GLOW))
-    if may_delete and previous is not None and not previous.users:
+    if previous is not None and not previous.users:
         bpy.data.materials.remove(previous)
