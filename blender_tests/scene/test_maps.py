@@ -89,6 +89,24 @@ def test_blender_gis_georeference_is_used(scene, table, system, shift, scale):
     assert (hit.latitude, hit.longitude) == pytest.approx(places[0], abs=2e-8 * scale)
 
 
+def test_a_utm_map_is_tied_by_two_corners_far_from_its_meridian(extension, table):
+    corners = np.array([(47.3, 11.6), (47.45, 11.8)])
+    low, high = projected("EPSG:32632", corners)
+    bpy.context.view_layer.objects.active = add_floor(*(high - low))
+    bpy.ops.sightline.georeference(south_west="47.3, 11.6", north_east="47.45, 11.8", projection="UTM")
+    places = PLACES + np.array([0, 3.15])
+    expected = level(projected("EPSG:32632", places) - (low + high) / 2)
+    assert api.import_marker_set(table(places)).locations == pytest.approx(expected, abs=2e-3)
+
+
+def test_places_whose_map_is_gone_are_exported_as_coordinates(scene, table, tmp_path):
+    ground = world_map()
+    api.import_marker_set(table([(10, 20)]))
+    bpy.data.objects.remove(ground)
+    api.export_markers(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().split() == ["label,x,y,z", '"P0",2.0,1.0,0.0']
+
+
 def test_a_table_of_places_needs_a_map_that_can_be_read(scene, table):
     with pytest.raises(api.SightlineError, match="georeference one first"):
         api.import_markers(table(PLACES))

@@ -80,7 +80,7 @@ class DatasetRequest:
     folder: Checked[Path] = Checked(file_path, "The folder")
     classes: Checked[dict[str, Objects]] = Checked(_checked_classes, "The classes")
     format: Checked[DatasetFormat] = Checked(_checked_format, "The format", default=DatasetFormat.COCO)
-    see_through: Checked[bool] = Checked(lambda value, _label: bool(value), "", default=True)
+    see_through: Checked[bool] = flag(default=True)
     min_pixels: Checked[int] = Checked(_checked_pixels, "min_pixels", default=DEFAULT_MIN_PIXELS)
     ignore: Checked[Objects | None] = optional(_kept_objects, "The ignored objects")
     render: Checked[bool] = flag()

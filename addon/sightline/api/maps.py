@@ -34,13 +34,15 @@ def _known_places(value: Any, label: str) -> list[KnownPlace]:
 
 def _known_place(value: Any, label: str) -> KnownPlace:
     place, point = inputs.pair(value, label, "((latitude, longitude), point)")
-    angles = read_place(place, label) if isinstance(place, str) else place
-    checked = inputs.numbers(angles, (2,), label, "(latitude, longitude)")
-    if (np.abs(checked) > (90, 360)).any():
-        raise SightlineError(
-            f"{label}, {tuple(checked.tolist())}, is not on Earth: give the latitude first, within ±90°"
-        )
-    return KnownPlace(checked, inputs.point(point, f"{label}'s point"))
+    return KnownPlace(_place(place, label), inputs.point(point, f"{label}'s point"))
+
+
+def _place(value: Any, label: str) -> Array:
+    angles = read_place(value, label) if isinstance(value, str) else value
+    place = inputs.numbers(angles, (2,), label, "(latitude, longitude)")
+    if (np.abs(place) > (90, 360)).any():
+        raise SightlineError(f"{label}, {tuple(place.tolist())}, is not on Earth: give the latitude first, within ±90°")
+    return place
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,26 +60,24 @@ def run_georeference(request: GeoreferenceRequest) -> Georeference:
     return tie_ground(ground.object, places, site.to_world(points), request.projection)
 
 
-def corner_places(ground: Object, south_west: Any, north_east: Any) -> list[KnownPlace]:
+def corner_places(ground: Object, south_west: Any, north_east: Any, projection: str) -> list[KnownPlace]:
     """Those of a map whose north is along its Y. One that ends west of where it starts goes over the date line."""
     bounds = local_bounds(ground)
     if bounds is None:
         raise SightlineError(f'"{ground.name}" has no surface with corners: choose a map or a terrain')
-    corners = site.to_site(transform(world_matrix(ground), np.pad(bounds, ((0, 0), (0, 1)))))
-    first = _known_place((south_west, corners[0]), "The south-west corner")
-    last = _known_place((north_east, corners[1]), "The north-east corner")
-    if first.place[0] >= last.place[0]:
+    south, west = _place(south_west, "The south-west corner")
+    north, east = _place(north_east, "The north-east corner")
+    if south >= north:
         raise SightlineError("The south-west corner is not south of the north-east one: give the latitudes first")
-    if last.place[1] <= first.place[1]:
-        last.place[1] += 360
-    if last.place[1] > 360:
-        first.place[1] -= 360
-        last.place[1] -= 360
-    # With all four, the map's aspect need not be assumed, and a projection that does not suit it shows.
-    (south, west), (north, east) = first.place, last.place
+    if east <= west:
+        west, east = (west, east + 360) if east <= 0 else (west - 360, east)
     (left, bottom), (right, top) = bounds
-    others = site.to_site(transform(world_matrix(ground), np.array([(left, top, 0), (right, bottom, 0)])))
-    return [first, last, *map(KnownPlace, np.array([(north, west), (south, east)]), others)]
+    corners = [((south, west), (left, bottom, 0)), ((north, east), (right, top, 0))]
+    # The other two show the map's aspect, and a projection that does not suit it. A UTM map's edges are no meridians.
+    if projection != ProjectionKind.UTM:
+        corners += [((north, west), (left, top, 0)), ((south, east), (right, bottom, 0))]
+    places, points = map(np.array, zip(*corners))
+    return list(map(KnownPlace, places, site.to_site(transform(world_matrix(ground), points))))
 
 
 @lifetime.registered

@@ -79,7 +79,7 @@ def _frame_range(value: Any, label: str) -> range:
 @dataclass(frozen=True, kw_only=True)
 class DeclutterRequest:
     frames: Checked[range | None] = optional(_frame_range, "The frames")  # None for the scene's
-    behind_surfaces: Checked[bool] = Checked(lambda value, _label: bool(value), "", default=True)
+    behind_surfaces: Checked[bool] = flag(default=True)
 
 
 def run_add_set(request: AddSetRequest) -> Work[MarkerSet]:

@@ -79,7 +79,7 @@ def georeference(options: Namespace) -> None:
     if options.corners:
         if ground is None:
             raise SightlineError("--corners are those of a map: name it with --ground")
-        places += corner_places(ground, *options.corners)
+        places += corner_places(ground, options.corners[0], options.corners[1], options.projection)
     tied = run_georeference(GeoreferenceRequest(ground=ground, places=places, projection=options.projection))
     save_blend(options.save)
     table([("Error", None if tied.error is None else f"{tied.error:.4f}"), ("North", f"{tied.north_deg:z.2f} deg")])

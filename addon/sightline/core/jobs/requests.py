@@ -55,9 +55,9 @@ def optional(check: Check[Value], label: str) -> Checked[Value | None]:
     return Checked(check_unless_none, label, default=None)
 
 
-def flag() -> Checked[bool]:
-    """A field that is off unless it is given."""
-    return Checked(lambda value, _label: bool(value), "", default=False)
+def flag(*, default: bool = False) -> Checked[bool]:
+    """A field that is on or off."""
+    return Checked(lambda value, _label: bool(value), "", default=default)
 
 
 def one_of(choices: type[Member]) -> Check[Member]:

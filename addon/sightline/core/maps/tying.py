@@ -74,8 +74,12 @@ def _warnings(tie: Tie, places: Array, points: Array) -> tuple[Notice, ...]:
 
     others = {"latitude and longitude swapped": swapped}
     others |= {f"the {other} projection": _best_tie(places, points, other) for other in ProjectionKind}
-    better = [mend for mend, other in others.items() if other and other.rms_error <= allowed]
-    mend = f"they fit with {better[0]}" if better else f"check place {tie.errors.argmax() + 1}, which is off the most"
+    mend = f"check place {tie.errors.argmax() + 1}, which is off the most"
+    for name, other in others.items():
+        if other and other.rms_error <= allowed:
+            may_be_stretch = other.projection.kind is ProjectionKind.EQUIRECTANGULAR and other is not swapped
+            mend = f"they fit with {name}" + (", unless the map is only stretched" if may_be_stretch else "")
+            break
     text = f"The known places miss their points on the map by {tie.rms_error:.3g} units: {mend}"
     return (Notice(text, Code.POOR_FIT),)
 

@@ -12,7 +12,7 @@ from ...core.numerics.arrays import Array
 from ...formats.marker_table import Located, is_geojson, look_columns, write_markers
 from .. import settings, site
 from ..cameras import read_camera
-from ..maps import required_map
+from ..maps import find_map, required_map
 from .listing import given_of, points_of
 
 
@@ -24,7 +24,8 @@ def export_markers(
     points = MarkerPoints.joined(parts)
     if places is None:
         came_as_places = all(Given.PLACE in Given(settings.marker(obj).given) for obj in objects)
-        places = is_geojson(path) or (came_as_places and camera is None)
+        has_maps = came_as_places and all(map(find_map, {obj.parent for obj in objects}))
+        places = is_geojson(path) or (has_maps and camera is None)
     if places:
         located = Located.PLACES
         numbers = np.concatenate(_places(objects, parts))
@@ -37,10 +38,9 @@ def export_markers(
         located = Located.COORDINATES
         numbers = site.to_site(points.locations)
         cause = "has NaN in its location: move it"
-    if not np.isfinite(numbers).all():
-        raise SightlineError(
-            f'The marker "{_name(objects, parts, int(np.isfinite(numbers).all(axis=1).argmin()))}" {cause}'
-        )
+    is_written = np.isfinite(numbers).all(axis=1)
+    if not is_written.all():
+        raise SightlineError(f'The marker "{_name(objects, parts, int(is_written.argmin()))}" {cause}')
 
     given = given_of(objects)
     if looks:

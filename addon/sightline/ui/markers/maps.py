@@ -61,15 +61,14 @@ class SIGHTLINE_OT_georeference(Operation):
     def run(self, context: Context) -> None:
         ground = _active_map(context)
         assert ground is not None
+        projection = ProjectionKind[self.projection]
         places: list[tuple[object, object]] = []
         if self.source == "CORNERS":
-            places += corner_places(ground, self.south_west, self.north_east)
+            places += corner_places(ground, self.south_west, self.north_east, projection)
         else:
             for points in map(points_of, selected_markers(context)):
                 places += zip(points.labels, site.to_site(points.locations))
-        tied = run_georeference(
-            GeoreferenceRequest(ground=ground, places=places, projection=ProjectionKind[self.projection])
-        )
+        tied = run_georeference(GeoreferenceRequest(ground=ground, places=places, projection=projection))
         error = "" if tied.error is None else f", with an error of {length_text(tied.error, 2)}"
         self.report({"INFO"}, f'Georeferenced "{ground.name}"{error}')
         self.warn(tied.warnings)
