@@ -21,7 +21,7 @@ from .tables import cell_text
 
 _LARGEST_SIZE = 2_000
 _LARGEST_PRIORITY = 1e30  # which float32 holds
-_PIXELS = re.compile(r"(?i)\s*(px|pixels?)$")
+_PIXELS = re.compile(r"(?i)(px|pixels?)$")
 _SIZE_WORDS = {"small": 24.0, "medium": 32.0, "large": 44.0}  # those of GeoJSON's simplestyle
 _PRIORITY_WORDS = {"low": 1.0, "medium": 2.0, "high": 3.0}
 _SHAPE_WORDS = {"disk": Shape.DISC, "circle": Shape.DISC, "dot": Shape.DISC, "object": Shape.MODEL}
@@ -92,7 +92,7 @@ def _color_categories(table: NumberTable, looks: Looks) -> None:
 
 
 def _size(cell: str, decimals: Decimals) -> float:
-    size = _SIZE_WORDS.get(cell.casefold()) or decimals.value(_PIXELS.sub("", cell[:_LARGEST_SIZE]))
+    size = _SIZE_WORDS.get(cell.casefold()) or decimals.value(_PIXELS.sub("", cell))
     if not 0 < size <= _LARGEST_SIZE:
         raise ValueError(f"is not above 0 and at most {_LARGEST_SIZE:,}")
     return size

@@ -38,10 +38,10 @@ def _follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
     updated = [update.id for update in itertools.islice(depsgraph.updates, most)]
     objects = (data.original for data in updated if isinstance(data, Object))
     markers = [obj for obj in objects if isinstance(obj, Object) and settings.role(obj) in MARKER_ROLES]
-    meshes = {data.original for data in updated if isinstance(data, Mesh)}
-    for marker in markers:
-        if marker.data in meshes and is_set(marker):
-            _catch_up_labels(marker)
+    if meshes := {data.original for data in updated if isinstance(data, Mesh)}:
+        for obj in filter(is_set, markers):
+            if obj.data in meshes:
+                _catch_up_labels(obj)
     if any(_is_behind(marker) and if_in_scene(marker) for marker in markers):
         catch_up_markers()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from bpy.types import Object
@@ -20,6 +20,8 @@ from ..maps import find_map, required_map
 from ..surfaces.for_picking import snapshot_for_picking
 from .table import degrees_warnings, locate_pixels, locate_places, on_plane
 from .terrain import first_hits, on_surfaces
+
+Listing: TypeAlias = Callable[[Array], tuple[str, list[str]]]  # words the points in a mask, and gives their labels
 
 
 class Landed(NamedTuple):
@@ -56,10 +58,8 @@ def land_table(table: MarkerTable, landing: Landing) -> Work[Landed]:
     return (yield from _dropped(landed, np.isnan(table.numbers()[:, 2]), found.frame.up, table.listing))
 
 
-def land_coordinates(
-    site_points: Array, listing: Callable[[Array], tuple[str, list[str]]], landing: Landing
-) -> Work[Landed]:
-    """A z of NaN is not given. `listing` words the points in a mask, and gives their labels."""
+def land_coordinates(site_points: Array, listing: Listing, landing: Landing) -> Work[Landed]:
+    """A z of NaN is not given."""
     ground = read_ground(landing.ground, camera=landing.camera)
     warnings = landing.undo.enter_context(site.room_for(site_points))
     lacks_height = np.isnan(site_points[:, 2])
@@ -68,9 +68,7 @@ def land_coordinates(
     return (yield from _dropped(landed, lacks_height, UP, listing)) if landing.surfaces else landed
 
 
-def _dropped(
-    landed: Landed, which: Array, up: Array, listing: Callable[[Array], tuple[str, list[str]]]
-) -> Work[Landed]:
+def _dropped(landed: Landed, which: Array, up: Array, listing: Listing) -> Work[Landed]:
     if not which.any():
         return landed
     surfaces = snapshot_for_picking()
@@ -80,7 +78,7 @@ def _dropped(
     return Landed(np.where(np.isnan(hits), landed.locations, hits), landed.ground, warnings)
 
 
-def _missed(which: Array, listing: Callable[[Array], tuple[str, list[str]]]) -> tuple[Notice, ...]:
+def _missed(which: Array, listing: Listing) -> tuple[Notice, ...]:
     if not which.any():
         return ()
     rows, labels = listing(which)

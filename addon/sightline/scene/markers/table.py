@@ -27,8 +27,12 @@ class Placed(NamedTuple):
 def table_points(table: MarkerTable, locations: Array, style: MarkerStyle) -> MarkerPoints:
     """A row has the common style where it gives nothing."""
     points = style.points_at(locations)
-    columns = {Role.COLOR: points.colors, Role.SIZE: points.sizes, Role.SHAPE: points.shapes}
-    columns[Role.PRIORITY] = points.priorities
+    columns = {
+        Role.COLOR: points.colors,
+        Role.SIZE: points.sizes,
+        Role.SHAPE: points.shapes,
+        Role.PRIORITY: points.priorities,
+    }
     for role, values in table.looks.columns.items():
         rows = [index for index, value in enumerate(values) if value is not None]
         columns[role][rows] = [SHAPES.index(values[row]) if role is Role.SHAPE else values[row] for row in rows]

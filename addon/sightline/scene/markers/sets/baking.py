@@ -1,6 +1,6 @@
 """Follows the camera through the frames, and stores on which of them each label of the scene's sets shows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from ....core.jobs.work import Work, between
 from ....core.markers.decluttering import FADE_SECONDS, Flight, Span, declutter
 from ....core.markers.style import HEAD_HEIGHT, Sizing
 from ....core.numerics.arrays import Array, homogeneous
+from ....core.rays.casting import NO_INSTANCE
 from ... import settings
 from ...meshes import read_vertices
 from ...node_building import read_input, set_input
@@ -64,21 +65,18 @@ def bake_labels(frames: range, *, behind_surfaces: bool) -> Work[Decluttered]:
     views, shots = yield from between(0, 0.3, _follow_camera(sets, frames))
     scene = current_scene()
     fps = scene.render.fps / scene.render.fps_base
-    surfaces = seen_through(snapshot_for_picking()).surfaces if behind_surfaces else None
-    if surfaces is not None:
-        moving = filter(is_animated_or_constrained, scene.objects)
-        blockers = surfaces.is_solid & ~surfaces.placed_by(moving)
+    is_blocked = _still_surfaces() if behind_surfaces else None
 
     def boxes(label: int) -> Array:
         number, index = owners[label]
         return _boxes(sets[number], index, views[number])
 
     def is_hidden(label: int, on_frames: Array) -> Array:
-        if surfaces is None:
+        if is_blocked is None:
             return np.zeros(len(on_frames), dtype=bool)
         number, index = owners[label]
-        eyes, heads = _sight_lines(sets[number], index, SetView(*(field[on_frames] for field in views[number])))
-        return np.asarray(surfaces.caster.blockers(eyes, heads, blockers) >= 0)
+        view = SetView(*(field[on_frames] for field in views[number]))
+        return is_blocked(*_sight_lines(sets[number], index, view))
 
     priorities = np.concatenate([labels.priorities for labels in sets])
     spans = yield from between(0.3, 1, declutter(priorities, Flight(shots, fps, boxes, is_hidden)))
@@ -95,6 +93,14 @@ def clear_bake(obj: Object) -> None:
     modifier = modifier_of(obj)
     if modifier is not None:
         _replace_fades(obj, modifier, None, fade_frames=0)
+
+
+def _still_surfaces() -> Callable[[Array, Array], Array]:
+    """Tells which lines they block. Those that move are left out, as the scene is read on one frame only."""
+    surfaces = seen_through(snapshot_for_picking()).surfaces
+    moving = filter(is_animated_or_constrained, current_scene().objects)
+    still = surfaces.is_solid & ~surfaces.placed_by(moving)
+    return lambda starts, ends: np.asarray(surfaces.caster.blockers(starts, ends, still) != NO_INSTANCE)
 
 
 def _checked_sets() -> list[Object]:
