@@ -53,8 +53,11 @@ class Bundle:
         return [self._view(part, points) for part, points in zip(self.parts, self.points)]
 
     def problem(self, prior_weight: float = 1.0) -> Problem:
-        one_for_each_lens = {part.view.lens: part for part in reversed(self.parts)}.values()
-        priors: list[Prior] = [prior for part in one_for_each_lens for prior in part.lens_priors()]
+        first_of_each_lens = {part.view.lens: part for part in reversed(self.parts)}
+        with_wrong_exif = {part.view.lens for part in self.parts if part.member.contradicts_exif}
+        priors: list[Prior] = []
+        for lens, part in first_of_each_lens.items():
+            priors += part.lens_priors(trusts_exif=lens not in with_wrong_exif)
         priors += [prior for part in self.parts for prior in part.scale_priors()]
         weighed = (replace(prior, sigma=prior.sigma / prior_weight) for prior in priors)
         return Problem.of(*self.views).with_priors(*weighed)

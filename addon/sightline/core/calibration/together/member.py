@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ...camera.model import Camera
+from ...jobs.notices import Code
 from ...numerics.arrays import Array, length, unit
 from ...rays.plane import Plane
 from .. import priors
@@ -26,6 +27,7 @@ _BY_CHANCE = 0.005
 # Of the logarithm of a photo's scale, where the others may give it: for a camera's height, and for nothing at all.
 _HEIGHT_SIGMA = 0.1
 _ARBITRARY_SIGMA = 1.0
+_ORIGIN = np.zeros(3)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,6 +43,10 @@ class Member:
     @property
     def has_scale(self) -> bool:
         return self.alone.marks.marks_give_scale
+
+    @property
+    def contradicts_exif(self) -> bool:
+        return any(warning.code is Code.EXIF_CONTRADICTED for warning in self.alone.warnings)
 
     @property
     def ground(self) -> Plane:
@@ -150,15 +156,23 @@ class Part:
         assert board is not None
         return replace(self, view=replace(self.view, board=board), state=self.state | {board: other.state[board]})
 
-    def scaled(self, factor: float) -> "Part":
-        """For marks that give no scale, and so have their pivot at the origin."""
+    def scaled(self, factor: float, about: Array = _ORIGIN) -> "Part":
+        """For marks that give no scale. They grow about their pivot, and the shared coordinates about `about`."""
+        view = self.view
         state = dict(self.state)
-        for block in filter(None, (self.view.pose, self.view.registration)):
-            state[block] = state[block] * (1, 1, 1, factor)
-        if self.view.board is not None:
-            state[self.view.board] = state[self.view.board] + math.log(factor)
+        state[view.pose] = state[view.pose] * (1, 1, 1, factor)
+        if view.board is not None:
+            state[view.board] = state[view.board] + math.log(factor)
+
         offset = self.offset.copy()
-        offset[:3, 3] *= factor
+        offset[:3, 3] = factor * offset[:3, 3] + (1 - factor) * view.pose.pivot
+        shared_shift = (1 - factor) * about
+        if view.registration is None:
+            offset[:3, 3] -= offset[:3, :3] @ shared_shift
+        else:
+            registration = state[view.registration] * (1, 1, 1, factor)
+            registration[..., 3] -= registration[..., :3] @ shared_shift
+            state[view.registration] = registration
         return replace(self, state=state, offset=offset)
 
     def with_free_scale(self) -> "Part":
@@ -182,8 +196,10 @@ class Part:
         values = (self.state[block] for block in self.view.camera_parameters)
         return replace(self, view=view, state=dict(zip(view.camera_parameters, values)))
 
-    def lens_priors(self) -> list[Prior]:
+    def lens_priors(self, *, trusts_exif: bool) -> list[Prior]:
         photo = self.photo
+        if not trusts_exif:
+            photo = replace(photo, options=replace(photo.options, exif_focal_px=None))
         return [
             *priors.lens_priors(photo),
             *priors.focal_priors(photo, priors.focal_sigma(photo.options)),

@@ -101,11 +101,16 @@ class _Frame:
     def _has_scale(self) -> bool:
         return any(member.has_scale for member in self._placed)
 
+    @property
+    def _anchor(self) -> Array:
+        """What stays in place as the scale changes: the first photo's one known point, or else its origin."""
+        return next(iter(self._placed.values())).view.pose.pivot
+
     def _rescale(self, factor: float) -> None:
         """The first photo with a true scale gives it to those before it."""
         boards = {}
         for member, part in self._placed.items():
-            free = part.with_free_scale().scaled(factor)
+            free = part.with_free_scale().scaled(factor, about=self._anchor)
             if part.view.board is not None and not part.has_free_scale:
                 boards[part.view.board] = free
             self._placed[member] = free.with_board_of(boards[part.view.board]) if part.view.board in boards else free
@@ -207,7 +212,7 @@ class _Frame:
             part = part.with_free_scale().scaled(scale)
         elif not self._has_scale:
             self._rescale(1 / scale)
-            eye = eye / scale
+            eye = self._anchor + (eye - self._anchor) / scale
             neighbor = self._placed[neighbor.member]
 
         to_own = part.to_own.copy()

@@ -33,7 +33,15 @@ _EXACT_PX = 0.01  # with fewer, only a fit this close is no chance
 _LEAST_PRIOR_WEIGHT = 1e-4
 _POOR_FIT_PX = 2.0  # for a photo 2,000 px across or less
 # Of a photo's own warnings, those that other photos do not put right.
-_LASTING = (Code.OUTLIER, Code.NO_EDGE, Code.SWAPPED_SIDES, Code.SWAPPED_AXES, Code.WALL_TURNED, Code.LENGTH_UPRIGHT)
+_LASTING = (
+    Code.OUTLIER,
+    Code.NO_EDGE,
+    Code.SWAPPED_SIDES,
+    Code.SWAPPED_AXES,
+    Code.WALL_TURNED,
+    Code.LENGTH_UPRIGHT,
+    Code.EXIF_CONTRADICTED,
+)
 _LASTING_UNTIED = (Code.NO_SCALE, Code.LEVEL_ASSUMED, Code.AMBIGUOUS_POSE)
 
 
