@@ -16,6 +16,7 @@ from sightline.core.calibration.lens_options import LensModel, LensOptions
 from sightline.core.calibration.measure import measure
 from sightline.core.calibration.snap import calibrate_to_edges, trace_sides
 from sightline.core.calibration.solve import calibrate, follow
+from sightline.core.camera.lenses import Perspective
 from sightline.core.jobs.errors import SightlineError
 from sightline.core.rays.plane import Plane
 
@@ -119,6 +120,13 @@ def test_swapped_sides_are_named():
     for view in views:
         assert codes(solve(view, rough(view.corners, 1, rng), view.board[::-1]))[0] == "swapped_sides"
         assert codes(solve(view, rough(view.corners, 1, rng), view.board)) == []
+
+
+def test_a_known_lens_that_does_not_fit_is_blamed_and_no_option_that_it_overrides_is_offered():
+    view = table_view()
+    known = Perspective((view.focal * 0.7, view.focal * 0.7), tuple(np.divide(view.size, 2)))
+    (warning,) = solve(view, points=zip(view.project(FEET), FEET), options={"known": known}).warnings
+    assert warning.endswith("the lens that was given may not be this photo's")
 
 
 def test_a_corner_may_lie_outside_the_photo():

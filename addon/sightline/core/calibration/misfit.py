@@ -70,11 +70,11 @@ def _poor_fit(found: Search) -> Notice | None:
         causes.append("the board's size may be wrong")
     if options.held_focal is not None:
         causes.append("the lens that was given may not be this photo's")
-    if options.model == LensModel.CENTERED:
+    if options.model == LensModel.CENTERED and options.known is None:
         causes.append("the photo may be cropped (add vertical lines and use the free lens)")
     elif options.model == LensModel.LEVEL:
         causes.append("the camera may not be level (use the centered lens)")
-    if not options.solve_distortion:
+    if options.known is None and not options.solve_distortion:
         causes.append("the lens may distort (turn on Distortion)")
     return Notice(f"The marks do not fit one camera, so do not trust it: {', or '.join(causes)}", Code.POOR_FIT)
 
