@@ -86,28 +86,27 @@ def test_a_shared_board_gives_its_unknown_side_and_each_photo_its_own_lens():
     assert [camera_of(fit, view).lens.focal[0] for view in views] == pytest.approx([true.focal for true in truths])
 
 
-def tied_problem(rng, truths, points, *, held_views, held_points=0, noise=0.0):
+def tied_problem(rng, truths, points, *, held_views):
     state = {}
     lens = lens_block(state)
-    free = FreePoints(free=(0, 1, 2), is_free=np.arange(len(points)) >= held_points)
-    state[free] = (points + rng.normal(0, 0.05, points.shape) * free.is_free[:, None])[None]
+    free = FreePoints(count=len(points))
+    state[free] = (points + rng.normal(0, 0.05, points.shape))[None]
     views = []
     for index, true in enumerate(truths):
         shown = rng.permutation(len(points))
-        ties = TieBlock(true.project(points[shown]) + rng.normal(0, noise, (len(points), 2)), shown)
+        ties = TieBlock(true.project(points[shown]), shown)
         pose = pose_block(state, true, lens, None if index < held_views else rng)
         views.append(View(pose=pose, points=free, blocks=(ties,)))
     return Problem.of(*views), state, free
 
 
-@pytest.mark.parametrize("held", [{"held_views": 2}, {"held_views": 0, "held_points": 3}, {"held_views": 4}], ids=str)
-def test_ties_place_the_free_cameras_and_points_and_move_nothing_that_is_held(held):
+@pytest.mark.parametrize("held_views", [2, 4])
+def test_ties_place_the_free_cameras_and_points_and_move_nothing_that_is_held(held_views):
     rng = np.random.default_rng(2)
     truths, points = true_views(rng, 4), rng.uniform(0, (2.74, 1.5, 1), (25, 3))
-    problem, state, free = tied_problem(rng, truths, points, **held)
+    problem, state, free = tied_problem(rng, truths, points, held_views=held_views)
     fit = refine(problem, state)
     assert fit.state[free][0] == pytest.approx(points, abs=1e-6)
-    assert (fit.state[free][0] == points)[~free.is_free].all()
     for view, true in zip(problem.views, truths):
         assert camera_of(fit, view).eye == pytest.approx(true.eye, abs=1e-6)
         assert view.pose.free or (fit.state[view.pose] == state[view.pose]).all()
@@ -144,14 +143,3 @@ def test_a_prior_on_a_shared_lens_counts_once_and_by_its_weight():
     fit = refine(alone.problem.with_priors(Prior.on(lens, LensCoordinate.FOCAL, value + sigma, sigma)), alone.state)
     assert (fit.state[lens][0, 0] - value) / sigma == pytest.approx(0.5, abs=0.01)
     assert fit.sigma(lens, LensCoordinate.FOCAL) == pytest.approx(sigma / 2**0.5, rel=0.01)
-
-
-def test_a_prior_on_a_points_height_places_it_from_one_photo():
-    rng = np.random.default_rng(5)
-    points = np.array([(1, 1, 0.3), (2, 0.5, 0.7)])
-    problem, state, free = tied_problem(rng, true_views(rng, 1), points, held_views=1)
-    priors = [
-        Prior(blocks=(free,), quantity=lambda state, at=at: state[free][:, at, 2], mean=z, sigma=0.01, point=at)
-        for at, z in enumerate(points[:, 2])
-    ]
-    assert refine(problem.with_priors(*priors), state).state[free][0] == pytest.approx(points, abs=1e-6)

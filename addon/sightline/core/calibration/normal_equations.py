@@ -40,8 +40,7 @@ class NormalEquations:
     ) -> None:
         """`weights_of` gives W from the residuals, for a robust loss. `parts` may have `further` unknowns."""
         count = problem.unknowns.count + further
-        points = problem.unknowns.points
-        point_count = 0 if points is None else len(points.is_free)
+        point_count = problem.unknowns.point_count
         self._cameras = np.zeros((count, count))  # U
         self._gradient = np.zeros(count)  # g
         self._couplings: list[_Coupling] = []  # C

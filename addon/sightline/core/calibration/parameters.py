@@ -216,23 +216,22 @@ class FreePoints(ParameterBlock):
     """Points that several photos show. They are one block, so that all of them are stepped and eliminated together."""
 
     coordinates: ClassVar[int] = 3
-    is_free: Array  # for each point
+    count: int
     extent: float = 1.0  # of the scene, which is the unit of a step
 
     def stepped(self, before: State, after: State, steps: Array) -> Array:
         """`steps` has one row for each point, or one for them all."""
-        return np.asarray(before[self] + steps * self.extent * self.is_free[:, None])
+        return np.asarray(before[self] + steps * self.extent)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prior:
-    """A Gaussian belief about some quantity of some blocks, which one view must all use."""
+    """A Gaussian belief about some quantity of one view's camera parameters."""
 
     blocks: tuple[ParameterBlock, ...]
     quantity: Callable[[State], Array]
     mean: float
     sigma: float
-    point: int = -1  # the free point that it bears on, if any
 
     @classmethod
     def on(cls, block: Intrinsics | BoardSize, coordinate: int, mean: float, sigma: float) -> "Prior":

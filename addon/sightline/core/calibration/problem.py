@@ -107,6 +107,7 @@ class Unknowns:
         shared_points = {view.points for view in views} - {None}
         assert len(shared_points) <= 1, "all views take their free points from one block"
         self.points = next(iter(shared_points), None)
+        self.point_count = 0 if self.points is None else self.points.count
 
         self.numbers: dict[ParameterBlock, list[int]] = {}
         self.count = 0
@@ -202,12 +203,8 @@ class Problem:
 
     @cached_property
     def points_of_rows(self) -> list[Array]:
-        """For each view, the free point that each of its rows depends on, or -1."""
-        found = []
-        for view in self.views:
-            of_priors = np.array([prior.point for prior in self._priors_by_view[view]], dtype=int)
-            found.append(np.concatenate([*(block.free_points for block in view.blocks), of_priors]))
-        return found
+        """For each view, the free point that each row of its marks depends on, or -1."""
+        return [np.concatenate([block.free_points for block in view.blocks]) for view in self.views]
 
     def _residuals_of(self, view: View, state: State) -> Array:
         of_priors = [prior.residuals(state) for prior in self._priors_by_view[view]]
@@ -217,7 +214,7 @@ class Problem:
     def _priors_by_view(self) -> dict[View, list[Prior]]:
         """A prior on a shared block counts once, with the first view that uses it."""
         by_view: dict[View, list[Prior]] = {view: [] for view in self.views}
-        used = {view: {*view.camera_parameters, view.points} for view in self.views}
+        used = {view: set(view.camera_parameters) for view in self.views}
         for prior in self.priors:
             by_view[next(view for view, blocks in used.items() if blocks.issuperset(prior.blocks))].append(prior)
         return by_view

@@ -51,8 +51,7 @@ class Fit:
         """The degrees of freedom of `chi_square`."""
         unknowns = self.problem.unknowns
         rows = sum(np.count_nonzero(view.weights) for view in self.problem.views)
-        free_points = 0 if unknowns.points is None else np.count_nonzero(unknowns.points.is_free)
-        return int(rows - unknowns.count - 3 * free_points)
+        return int(rows - unknowns.count - 3 * unknowns.point_count)
 
     @cached_property
     def covariance(self) -> Array:

@@ -111,8 +111,8 @@ class Bundle:
     def _free_points(self) -> FreePoints | None:
         if not any(self.points):
             return None
-        is_free = np.ones(len(self._places), dtype=bool)
-        return FreePoints(is_free=is_free, extent=float(np.median([part.distance for part in self.parts])))
+        extent = float(np.median([part.distance for part in self.parts]))
+        return FreePoints(count=len(self._places), extent=extent)
 
     def _view(self, part: Part, points: dict[int, int]) -> View:
         if not points:
