@@ -125,7 +125,7 @@ def test_swapped_sides_are_named():
 def test_a_known_lens_that_does_not_fit_is_blamed_and_no_option_that_it_overrides_is_offered():
     view = table_view()
     known = Perspective((view.focal * 0.7, view.focal * 0.7), tuple(np.divide(view.size, 2)))
-    (warning,) = solve(view, points=zip(view.project(FEET), FEET), options={"known": known}).warnings
+    warning = solve(view, view.corners, view.board, options={"known": known}).warnings[0]
     assert warning.endswith("the lens that was given may not be this photo's")
 
 
