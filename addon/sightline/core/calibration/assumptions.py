@@ -91,9 +91,8 @@ class Departures:
         return self._probes.derivatives(self.photo.view.pose.cameras(self._probes.state).changes())
 
     def sigmas(self, grade: float) -> Array:
-        sigmas = departure_sigmas(
-            self.photo.options, self._lens, grade, has_found_lines=self.photo.marks.has_found_lines
-        )
+        photo = self.photo
+        sigmas = _departure_sigmas(photo.options, self._lens, grade, has_found_lines=photo.marks.has_found_lines)
         sigmas[LensCoordinate.FOCAL] = self.beliefs.focal_sigma or 0
         if not sigmas[CENTER].any():
             sigmas[CENTER] = self.beliefs.center_sigma or 0
@@ -164,7 +163,12 @@ class Probes:
         return np.asarray((probed_values[:_COUNT] - probed_values[_COUNT:]).T / (2 * _PROBE))
 
 
-def departure_sigmas(options: LensOptions, lens: Array, grade: float, *, has_found_lines: bool) -> Array:
+def expected_sigmas(options: LensOptions, lens: Array, *, has_found_lines: bool) -> Array:
+    """Of each departure, for a lens that is as good as its picture's size suggests."""
+    return _departure_sigmas(options, lens, expected_grade(options.half_diagonal), has_found_lines=has_found_lines)
+
+
+def _departure_sigmas(options: LensOptions, lens: Array, grade: float, *, has_found_lines: bool) -> Array:
     """Of each departure, for a lens's values. It is zero for what was given, and for what the marks alone decide."""
     sigmas = np.zeros(_COUNT)
     if options.held_center is None and options.model == LensModel.CENTERED:

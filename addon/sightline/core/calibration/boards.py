@@ -11,7 +11,7 @@ import numpy as np
 from ..camera.model import Camera
 from ..images.quads import Quads, find_quads
 from ..images.sampling import sample
-from ..numerics.arrays import Array, Pixel, as_pixel, cross_2d, homogeneous, length, unit
+from ..numerics.arrays import Array, Pixel, as_pixel, cross_2d, homogeneous, length, polygon_sides, unit
 from .photo_marks import BoardPlane
 
 _MOST_COLORED = 600  # of the outlines whose shapes score best; colors are dear to read
@@ -61,7 +61,7 @@ class Board:
 
     def holds(self, pixel: Array) -> bool:
         corners = np.array(self.corners)
-        return bool((cross_2d(np.roll(corners, -1, axis=0) - corners, pixel - corners) <= 0).all())
+        return bool((cross_2d(polygon_sides(corners), pixel - corners) <= 0).all())
 
 
 def likely_boards(picture: Array, focal_px: float | None) -> list[Board]:
@@ -96,7 +96,7 @@ def likely_boards(picture: Array, focal_px: float | None) -> list[Board]:
 
 def _are_rims(picture: Array, corners: Array, inner: Array) -> Array:
     """Which outlines lie around `inner` with a thin band of one color between, as a court's or a table's lines do."""
-    outward = unit(np.roll(inner, -1, axis=0) - inner)[:, ::-1] * (-1, 1)
+    outward = unit(polygon_sides(inner))[:, ::-1] * (-1, 1)
     following = np.roll(corners, -1, axis=1)
     widths = np.stack([((ends - inner) * outward).sum(axis=-1) for ends in (corners, following)])
     thinnest, widest = _RIM_PX
@@ -112,7 +112,7 @@ def _are_rims(picture: Array, corners: Array, inner: Array) -> Array:
 
 
 def _along_sides(corners: Array) -> Array:
-    sides = np.roll(corners, -1, axis=1) - corners
+    sides = polygon_sides(corners)
     return np.asarray(corners[:, :, None] + sides[:, :, None] * np.linspace(0.05, 0.95, _COLOR_SAMPLES)[:, None])
 
 
@@ -157,7 +157,7 @@ def _squareness(corners: Array, size: Array, focal_px: float | None) -> Array:
 
 def _color_scores(picture: Array, corners: Array) -> Array:
     """A board's color is the median of what lines its sides, which passes over what lies across them."""
-    inward = (unit(np.roll(corners, -1, axis=1) - corners)[..., ::-1] * (1, -1))[:, :, None]
+    inward = (unit(polygon_sides(corners))[..., ::-1] * (1, -1))[:, :, None]
     along = _along_sides(corners)
     lining, outside, around = (
         sample(picture, along + inward * inset)[..., :3] for inset in (_BESIDE_PX, -_BESIDE_PX, -_AROUND_PX)
@@ -181,7 +181,7 @@ def _color_scores(picture: Array, corners: Array) -> Array:
 def _from_lower_side(corners: Array) -> Array:
     """Each outline counterclockwise, from the side that runs most to the right."""
     corners = np.where(_signed_areas(corners)[:, None, None] > 0, corners[:, ::-1], corners)  # y runs down
-    rightward = unit(np.roll(corners, -1, axis=1) - corners)[..., 0]
+    rightward = unit(polygon_sides(corners))[..., 0]
     first = (rightward - np.roll(rightward, 2, axis=1)).argmax(axis=1)
     return np.take_along_axis(corners, ((first[:, None] + np.arange(4)) % 4)[..., None], axis=1)
 
@@ -193,5 +193,5 @@ def as_seen_by(camera: Camera, corners: Array) -> tuple[BoardPlane, Array]:
     if abs(unit(np.cross(along_ab, along_bc))[2]) < 0.5:
         return BoardPlane.WALL, corners
     on_ground = directions / np.abs(directions[:, 2:])
-    eastward = unit(np.roll(on_ground, -1, axis=0) - on_ground)[:, 0]
+    eastward = unit(polygon_sides(on_ground))[:, 0]
     return BoardPlane.FLOOR, np.roll(corners, -eastward.argmax(), axis=0)

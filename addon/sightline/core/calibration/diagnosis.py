@@ -11,7 +11,7 @@ from . import priors
 from .lens_options import FILM_DIAGONAL_MM, LensModel
 from .marks.corners import CORNER_LETTERS
 from .marks.lengths import LENGTH
-from .marks.lines import AXES, line_residuals
+from .marks.lines import Z_AXIS, line_residuals
 from .misfit import misfit_warning
 from .parameters import LensCoordinate, PoseCoordinate
 from .search import LOOSE_FOCAL, Search
@@ -80,7 +80,7 @@ def _misread_references(found: Search) -> Iterator[Notice]:
         yield _WALL_TURNED
     for mark in photo.marks.marks:
         if mark.kind is LENGTH and mark.along is None:
-            (off_upright,) = line_residuals(cameras, mark.pixels[None], np.array([AXES.index("z")]))[0]
+            (off_upright,) = line_residuals(cameras, mark.pixels[None], np.array([Z_AXIS]))[0]
             if abs(off_upright) * math.sqrt(2) < _UPRIGHT * math.dist(*mark.pixels):
                 yield _LENGTH_UPRIGHT
 

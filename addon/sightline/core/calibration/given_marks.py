@@ -13,7 +13,7 @@ from .marks.corners import CORNER
 from .marks.heights import HEIGHT
 from .marks.kind import Mark
 from .marks.lengths import LENGTH
-from .marks.lines import AXES, LINES
+from .marks.lines import AXES, LINES, Z_AXIS
 from .marks.origin import ORIGIN
 from .marks.points import POINT
 from .photo_marks import BoardPlane, PhotoMarks, Sides, check_count, mark_name
@@ -110,7 +110,7 @@ def _given_length(value: Any) -> dict[str, Any]:
     along = None
     if len(parts) == 4:
         along = AXES.index(inputs.choice(str(parts[3]).lower(), AXES, "The axis of the known length"))
-    if along == AXES.index("z"):
+    if along == Z_AXIS:
         return _given_height(parts[:3])
     pixels = inputs.numbers(parts[:2], (2, 2), "The ends of the known length", "two pixels (x, y)")
     return {"kind": LENGTH, "pixels": pixels, "length": inputs.positive(parts[2], "The known length"), "along": along}

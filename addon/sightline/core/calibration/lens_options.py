@@ -41,3 +41,11 @@ class LensOptions:
     @property
     def held_center(self) -> Pixel | None:
         return self.principal_point if self.known is None else self.known.center
+
+    @property
+    def half_diagonal(self) -> float:
+        return math.hypot(*self.size) / 2
+
+    def times_larger_than(self, long_side_px: float) -> float:
+        """What a tolerance in pixels grows by, if it is meant for pictures up to that size."""
+        return max(max(self.size) / long_side_px, 1)

@@ -118,7 +118,7 @@ def _check_origin(photo: SinglePhoto, guesses: list[Guess]) -> None:
     if not len(states[board.view.pose]):
         return
     best = select(states, [int(robust_cost(board.problem.residuals(states)).argmin())])
-    camera = board.view.pose.cameras(best).first(photo.options.size)
+    camera = board.view.pose.camera(best)
     plane = Plane.of_points(corners.unit_board[:3])
     assert photo.marks.origin is not None
     if np.isnan(plane.meet(*camera.rays(photo.marks.origin))).any():

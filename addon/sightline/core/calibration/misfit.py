@@ -44,7 +44,7 @@ def misfit_warning(found: Search) -> Notice | None:
 def _click_chi_square(found: Search) -> tuple[float, int]:
     """χ² for the error of a click, and its degrees of freedom. A traced side counts as two clicks, as a line does."""
     view = found.photo.view
-    click_sigma = max(max(found.photo.options.size) / _SHARP_CLICK_PX, 1)
+    click_sigma = found.photo.options.times_larger_than(_SHARP_CLICK_PX)
     scales = np.full(len(view.weights), 1 / click_sigma)
     redundancy = found.fit.redundancy
     for block, rows in view.rows():
@@ -138,7 +138,7 @@ def _swapped_axes(found: Search, *, fits_poorly: bool) -> Notice | None:
 def _is_underground(found: Search) -> bool:
     """Whether the camera is below its points, and not just looking up at a ceiling: a mirrored one is upside down."""
     photo = found.photo
-    camera = photo.view.pose.cameras(found.fit.state).first(photo.options.size)
+    camera = photo.view.pose.camera(found.fit.state)
     points = photo.inliers.evidence.points
     if not len(points):
         return False

@@ -15,6 +15,7 @@ import numpy as np
 
 from ..camera.batch import CameraBatch
 from ..camera.lenses import Perspective
+from ..camera.model import Camera
 from ..numerics import rotations
 from ..numerics.arrays import Array, homogeneous
 
@@ -104,6 +105,9 @@ class PoseCoordinate(IntEnum):
     ZOOM = 6  # log(focal length / the pivot's depth)
 
 
+_IN_PICTURE = slice(PoseCoordinate.X, PoseCoordinate.ZOOM)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Pose(ParameterBlock):
     """Its value is [R | p]: the rotation from the world to view space, and where that puts the pivot.
@@ -156,8 +160,9 @@ class Pose(ParameterBlock):
             known=self.lens.known,
         )
 
-
-_IN_PICTURE = slice(PoseCoordinate.X, PoseCoordinate.ZOOM)
+    def camera(self, state: State) -> Camera:
+        """Of a single state."""
+        return self.cameras(state).first(self.lens.size)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -19,7 +19,7 @@ from .ground import MarkedGround, ground_of
 from .marks.corners import CORNER, unit_board
 from .marks.heights import CameraHeightBlock
 from .marks.kind import Evidence, Mark, MarkKind, ResidualBlock
-from .marks.lines import AXES
+from .marks.lines import Z_AXIS
 from .marks.origin import ORIGIN, OriginBlock
 from .marks.points import POINT
 
@@ -113,11 +113,16 @@ class PhotoMarks:
         return any(mark.is_found for mark in self.marks)
 
     @property
+    def has_detected_edges(self) -> bool:
+        """Whether the picture itself gave some of the marks: found lines, or a board's snapped sides."""
+        return self.has_found_lines or bool(self.edges)
+
+    @property
     def has_own_heading(self) -> bool:
         """Found lines run along the room's walls, and a board or a model may stand at any angle to those."""
         places = self.evidence.points[:, :2]
         has_axes = self.corners is not None or bool((places != places[:1]).any())
-        return has_axes and self.has_found_lines and bool((self.evidence.axes != AXES.index("z")).any())
+        return has_axes and self.has_found_lines and bool((self.evidence.axes != Z_AXIS).any())
 
     @property
     def edges(self) -> list[Edge]:

@@ -5,7 +5,7 @@ import numpy as np
 from ..camera.batch import CameraBatch
 from ..numerics.arrays import Array, homogeneous, unit
 from .marks.corners import scaled_board
-from .marks.lines import AXES
+from .marks.lines import Z_AXIS
 from .parameters import CENTER, BoardSide, LensCoordinate, Pose, State, select
 from .single_photo import SinglePhoto
 from .sketch import Guess, Sketch
@@ -74,7 +74,7 @@ def _scale_by_height(photo: SinglePhoto, rotation: Array, position: Array) -> Ar
 def _heading(photo: SinglePhoto, cameras: CameraBatch) -> Array:
     """For each camera, the turn about Z that its X and Y lines vote for. A line near the horizon counts for little."""
     evidence = photo.inliers.evidence
-    is_level = evidence.axes != AXES.index("z")
+    is_level = evidence.axes != Z_AXIS
     first, second = (cameras.directions(ends) for ends in evidence.segments[is_level].transpose(1, 0, 2))
     normals = np.cross(first, second)
     # A line runs square to its plane's normal. Doubling the angle makes a half turn count for nothing.

@@ -28,7 +28,7 @@ def expected_focal(options: LensOptions) -> float:
     exif = options.exif_focal_px
     if exif is None:
         return math.log(2 * ASSUMED_MM / FILM_DIAGONAL_MM)
-    return math.log(2 * exif / math.hypot(*options.size))
+    return math.log(exif / options.half_diagonal)
 
 
 def focal_sigma(options: LensOptions) -> float:

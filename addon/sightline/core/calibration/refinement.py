@@ -32,6 +32,11 @@ class Fit:
     state: State
     parts: list[Linearization]  # one for each view
 
+    @classmethod
+    def at(cls, problem: Problem, state: State) -> "Fit":
+        """The statistics at a state that need not be this problem's minimum."""
+        return cls(problem, state, problem.linearized(state))
+
     @cached_property
     def residuals(self) -> Array:
         return _joined(self.parts)

@@ -124,8 +124,7 @@ def _center_is_loose(found: Search, guided: State) -> bool:
     if photo.options.model == LensModel.LEVEL:
         return found.fit.sigma(photo.view.lens, *axes) > priors.SHIFTED_CENTER_SIGMA
     # Noise can lead a fit far along a flat valley, to where it looks steep. So it is judged where it started, too.
-    problem = found.fit.problem
-    at_start = replace(found, fit=Fit(problem, guided, problem.linearized(guided)))
+    at_start = replace(found, fit=Fit.at(found.fit.problem, guided))
     return max(found.uncertainty.center_sigma, at_start.uncertainty.center_sigma) > _LOOSE_CENTER
 
 
@@ -144,8 +143,7 @@ def _with_focal_prior(found: Search, minima: list[State]) -> Search:
     # The fit weighs the marks by their noise alone, so the prior gains the weight that they lose by the assumptions.
     beliefs = found.beliefs._replace(focal_sigma=sigma)
     first = _leaning(found, minima, priors.focal_priors(found.photo, sigma), beliefs)
-    problem = found.fit.problem
-    unaided = replace(found, fit=Fit(problem, first.fit.state, problem.linearized(first.fit.state)))
+    unaided = replace(found, fit=Fit.at(found.fit.problem, first.fit.state))
     share = unaided.fit.sigma(found.photo.view.lens, LensCoordinate.FOCAL) / unaided.uncertainty.focal_sigma
     leaning = _leaning(found, minima, priors.focal_priors(found.photo, sigma * share), beliefs)
     if not is_loose and leaning.uncertainty.cost - found.uncertainty.cost > _CONTRADICTED:
@@ -159,7 +157,8 @@ def _fits_exactly(found: Search) -> bool:
 
 
 def _is_rival(photo: SinglePhoto, other: Fit, best: Fit) -> bool:
-    (first,), (second,) = (rotation_of(photo, fit.state) for fit in (other, best))
+    first = rotation_of(photo, other.state)[0]
+    second = rotation_of(photo, best.state)[0]
     if photo.place_count < 3 and first[:, 2] @ second[:, 2] < 0:  # two points always fit upside down too
         return False
     return other.cost < best.cost + _RIVAL_COST and bool(rotations.angle_between(first, second) > _RIVAL_APART)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Array, homogeneous
-from .marks.lines import AXES
+from .marks.lines import Z_AXIS
 from .single_photo import SinglePhoto
 
 # Reversing two axes leaves every line as it was.
@@ -55,7 +55,7 @@ class Sketch:
         axes = evidence.axes
         if photo.marks.corners is not None:
             if photo.view.heading is not None:  # the lines' X and Y are not the board's
-                is_upright = axes == AXES.index("z")
+                is_upright = axes == Z_AXIS
                 segments = segments[is_upright]
                 axes = axes[is_upright]
             corners = in_picture(photo.marks.corners)

@@ -44,8 +44,7 @@ def with_traced_lines(picture: Array, marks: PhotoMarks, *, is_distorted: bool) 
 
 def _three_points(edge: Edge) -> Array:
     """Near its start, its middle and its end, on a curve that averages out the noise of its pixels."""
-    along = edge.pixels @ (edge.pixels[-1] - edge.pixels[0])
-    along = (along - along.mean()) / np.ptp(along)
+    along = edge.along
     curve = np.linalg.lstsq(np.vander(along, _CURVE_TERMS), edge.pixels, rcond=None)[0]
     return np.asarray(np.vander(np.quantile(along, (0.05, 0.5, 0.95)), _CURVE_TERMS) @ curve)
 

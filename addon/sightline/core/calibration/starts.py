@@ -8,7 +8,7 @@ import numpy as np
 
 from ..camera.pinhole import camera_matrix
 from ..numerics.arrays import Array, length, unit
-from ..numerics.rotations import from_vectors, nearest_rotation
+from ..numerics.rotations import from_vectors, nearest_rotation, tilted_other_way
 from . import minimal_solvers
 from .parameters import LEAST_FOCAL
 from .photo_marks import Sides
@@ -60,9 +60,8 @@ class _Plane(NamedTuple):
         A small or distant plane looks the same tilted toward the eye or away from it, so both poses are given.
         """
         x_axis, y_axis, sight = unit(self.homography.T / (focal, focal, 1))
-        rotation = nearest_rotation(np.column_stack([x_axis, y_axis, np.cross(x_axis, y_axis)]))
-        mirrored = (np.eye(3) - 2 * np.outer(sight, sight)) @ rotation * (1, 1, -1)
-        return [Guess(pose @ self.axes, focal, center) for pose in (rotation, mirrored)]
+        rotation = _rotation_near(x_axis, y_axis)
+        return [Guess(pose @ self.axes, focal, center) for pose in (rotation, tilted_other_way(rotation, sight))]
 
 
 def _plane(sketch: Sketch, board_size: Sides) -> _Plane | None:
@@ -123,6 +122,11 @@ def _from_projection_matrix(sketch: Sketch) -> list[Guess]:
     return [Guess(found.rotation[0], float(found.focal[0]), found.shift[0])]
 
 
+def _rotation_near(x_axis: Array, y_axis: Array) -> Array:
+    """From its first two columns, which noise has left not quite square."""
+    return nearest_rotation(np.column_stack([x_axis, y_axis, np.cross(x_axis, y_axis)]))
+
+
 def _level_camera(vanishing: Array, point_weights: Array | None) -> Guess | None:
     """The level camera that shows the ground's X and Y at two homogeneous vanishing points, given as columns.
 
@@ -134,5 +138,5 @@ def _level_camera(vanishing: Array, point_weights: Array | None) -> Guess | None
     image = circular[:2] / circular[2]
     focal = max(float(length(image.imag)), LEAST_FOCAL)
     x_axis, y_axis = unit(np.linalg.solve(camera_matrix(focal, image.real), vanishing).T)
-    rotation = nearest_rotation(np.column_stack([x_axis, y_axis, np.cross(x_axis, y_axis)]))
+    rotation = _rotation_near(x_axis, y_axis)
     return Guess(rotation, focal, image.real, point_weights)

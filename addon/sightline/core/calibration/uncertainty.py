@@ -46,7 +46,7 @@ class Uncertainty:
         """Of the camera's terms, for marks and a lens that are as good as the fit shows them to be."""
         grade, explanation = self._likeliest
         noise_variance = shown_variance(explanation.chi_square, explanation.redundancy)
-        if self.departures.photo.marks.edges or self.departures.photo.marks.has_found_lines:
+        if self.departures.photo.marks.has_detected_edges:
             # A close fit says nothing here: an edge's expected error is its own scatter, and lines are chosen to fit.
             noise_variance = max(noise_variance, 1.0)
         return self._covariance(noise_variance, grade)
@@ -120,8 +120,7 @@ class Uncertainty:
         kept = []
         for block, of_block in view.rows():
             if isinstance(block, EdgeBlock) and block.edge.is_traced:
-                along = block.edge.pixels @ (block.edge.pixels[-1] - block.edge.pixels[0])
-                shapes = np.linalg.qr(np.vander((along - along.mean()) / np.ptp(along), _EDGE_SHAPES))[0]
+                shapes = np.linalg.qr(np.vander(block.edge.along, _EDGE_SHAPES))[0]
                 kept.append(shapes.T @ rows[of_block])
             else:
                 kept.append(rows[of_block][view.weights[of_block] > 0])

@@ -61,10 +61,17 @@ class CameraBatch:
         return np.asarray(terms - terms[0])
 
     def first(self, size: tuple[int, int]) -> Camera:
-        pose = np.eye(4)
-        pose[:3, :3] = self.rotation[0].T
-        pose[:3, 3] = self.eyes[0, 0]
-        return Camera(pose, self.known or Perspective.of_terms(self._lens_terms()[0].tolist()), size)
+        lens = self.known or Perspective.of_terms(self._lens_terms()[0].tolist())
+        return Camera(self.poses[0], lens, size)
+
+    @property
+    def poses(self) -> Array:
+        """From view space to the world, as 4 × 4 matrices."""
+        poses = np.zeros((len(self.rotation), 4, 4))
+        poses[:, :3, :3] = self.rotation.transpose(0, 2, 1)
+        poses[:, :3, 3] = self.eyes[:, 0]
+        poses[:, 3, 3] = 1
+        return poses
 
     @property
     def eyes(self) -> Array:
@@ -74,9 +81,12 @@ class CameraBatch:
     def is_distorted(self) -> bool:
         return self.distortion is not None if self.known is None else self.known.is_distorted
 
+    def to_view(self, points: Array) -> Array:
+        return np.asarray((points - self.pivot) @ self.rotation.transpose(0, 2, 1) + self.pivot_in_view)
+
     def normalized(self, points: Array) -> Array:
         """(x/z, y/z) in view space."""
-        in_view = (points - self.pivot) @ self.rotation.transpose(0, 2, 1) + self.pivot_in_view
+        in_view = self.to_view(points)
         depth = np.maximum(in_view[..., 2:], _LEAST_DEPTH * self.pivot_in_view[..., 2:])
         return np.asarray(in_view[..., :2] / depth)
 
@@ -93,9 +103,9 @@ class CameraBatch:
     def project(self, points: Array) -> Array:
         return self.to_pixels(self.normalized(points))
 
-    def seen(self, points: Array) -> Array:
+    def project_in_front(self, points: Array) -> Array:
         """As `project`, for points that are known to be in front, whatever the pivot is."""
-        in_view = (points - self.pivot) @ self.rotation.transpose(0, 2, 1) + self.pivot_in_view
+        in_view = self.to_view(points)
         return self.to_pixels(in_view[..., :2] / in_view[..., 2:])
 
     def directions(self, pixels: Array) -> Array:

@@ -46,6 +46,12 @@ class Edge:
     is_traced: bool = True
 
     @property
+    def along(self) -> Array:
+        """Each pixel's place along the edge, from their mean, as a share of its length."""
+        along = self.pixels @ (self.pixels[-1] - self.pixels[0])
+        return np.asarray((along - along.mean()) / np.ptp(along))
+
+    @property
     def scatter(self) -> float:
         """Of one pixel by itself. `sigma` is more, since neighbors share their errors."""
         return self.sigma / math.sqrt(max(len(self.pixels) / _INDEPENDENT_STATIONS, 1))

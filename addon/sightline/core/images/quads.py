@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..numerics.arrays import Array, cross_2d, length, unit
+from ..numerics.arrays import Array, cross_2d, length, polygon_sides, unit
 from .edgels import find_edgels
 from .sampling import reduced, sample
 from .segments import Segments, find_segments
@@ -83,7 +83,7 @@ def find_quads(picture: Array) -> Quads:
     seen *= is_corner[..., None] & is_corner[:, None] & is_long & (seen >= _LEAST_SEEN)
     sides = _closed(seen)
     quads = Quads(lines, sides, *(crossings[sides, np.roll(sides, shift, axis=1)] for shift in (1, -1)))
-    steps = np.roll(quads.corners, -1, axis=1) - quads.corners
+    steps = polygon_sides(quads.corners)
     return quads[np.abs(np.sign(cross_2d(steps, np.roll(steps, -1, axis=1))).sum(axis=1)) == 4]
 
 

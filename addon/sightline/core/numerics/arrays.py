@@ -38,6 +38,11 @@ def cross_2d(first: Array, second: Array) -> Array:
     return np.asarray(first[..., 0] * second[..., 1] - first[..., 1] * second[..., 0])
 
 
+def polygon_sides(corners: Array) -> Array:
+    """The vector from each corner to the next, for (..., corners, coordinates)."""
+    return np.asarray(np.roll(corners, -1, axis=-2) - corners)
+
+
 def transform(matrix: Array, points: Array) -> Array:
     """By an affine 4 × 4 matrix."""
     return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
@@ -80,13 +85,14 @@ def runs(keys: Array) -> Iterator[slice]:
 
 
 def translation(offset: Array) -> Array:
-    matrix = np.eye(4)
-    matrix[:3, 3] = offset
+    """The homogeneous matrix, in the plane or in space."""
+    matrix = np.eye(len(offset) + 1)
+    matrix[:-1, -1] = offset
     return matrix
 
 
 def sums_by_key(keys: Array, amounts: Array) -> tuple[Array, Array]:
-    """The distinct keys, in no order, and the sum for each. Hashing takes a fifth of the time of `np.unique`."""
+    """The distinct keys, in no order, and their sums. None may be negative. It is five times as fast as `np.unique`."""
     found: list[tuple[Array, Array]] = [(keys[:0], np.empty(0))]
     while len(keys):
         bits = max(len(keys).bit_length() - 1, 1)

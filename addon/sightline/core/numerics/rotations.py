@@ -30,6 +30,12 @@ def from_two_directions(first: Array, second: Array) -> Array:
     return np.stack([x_axis, np.cross(z_axis, x_axis), z_axis], axis=-2)
 
 
+def tilted_other_way(rotations: Array, sight: Array) -> Array:
+    """The other pose in which the XY plane looks the same from afar: reflected along the unit line of sight."""
+    reflection = _IDENTITY - 2 * sight[..., :, None] * sight[..., None, :]
+    return np.asarray(reflection @ rotations * (1, 1, -1))
+
+
 def angle_between(first: Array, second: Array) -> Array:
     """From trace(AᵀB) = 1 + 2 cos θ."""
     trace = (first * second).sum(axis=(-2, -1))

@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..calibration.minimal_solvers import direct_linear_transform
 from ..camera.lenses import Perspective
-from ..numerics.arrays import Array, cross_2d, homogeneous, unit
+from ..numerics.arrays import Array, cross_2d, homogeneous, polygon_sides, unit
 from .pyramid import Pyramid
 
 SIDE = 8  # of a patch, in samples. Larger ones reach farther, and more of them straddle an occluder
@@ -112,7 +112,7 @@ def area(corners: Array) -> float:
 
 def depth_inside(corners: Array, pixels: Array) -> Array:
     """How far within a convex outline each pixel lies; negative outside."""
-    sides = unit(np.roll(corners, -1, axis=0) - corners)
+    sides = unit(polygon_sides(corners))
     turn = np.sign(cross_2d(sides[0], sides[1]))
     return np.asarray((turn * cross_2d(sides, pixels[..., None, :] - corners)).min(axis=-1))
 
@@ -159,7 +159,7 @@ def _patches(template: Template, level: int) -> Patches | None:
 
 def _along_sides(axes: Array, outline: Array, centers: Array, is_edge: Array) -> Array:
     """Edges on the outline take their side's own direction. The scatter of theirs would pass for a hold along it."""
-    sides = unit(np.roll(outline, -1, axis=0) - outline)
+    sides = unit(polygon_sides(outline))
     nearest = sides[np.abs(cross_2d(sides, centers[:, None] - outline)).argmin(axis=1)]
     is_side = is_edge & (np.abs((axes[..., 0] * nearest).sum(axis=1)) > _PARALLEL)
     return np.where(is_side[:, None, None], np.stack([nearest, nearest[:, ::-1] * (-1, 1)], axis=-1), axes)

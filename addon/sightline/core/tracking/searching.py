@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from ..numerics import rotations
-from ..numerics.arrays import Array, pixel_centers
+from ..numerics.arrays import Array, pixel_centers, translation
 from .alignment import Alignment, align, mapped
 from .patches import Template, area, depth_inside
 from .pyramid import Pyramid
@@ -71,7 +71,7 @@ class Searcher:
         moves = np.argwhere(is_alike)[:, ::-1] - (width - 1, height - 1)
         moves = sorted((move for move in moves.tolist() if math.hypot(*move) > 2), key=lambda move: math.hypot(*move))
         shifts = np.multiply(moves[:_MOST_REPEATS], 2 / _FLAT_SPAN)
-        return [self._on_board(_translation(shift)) for shift in shifts]
+        return [self._on_board(translation(shift)) for shift in shifts]
 
     def _drawn(self, key_pixels: Array, span: float) -> Array:
         """The key frame at a grid of its undistorted pixels, which has the board `span` across."""
@@ -98,14 +98,8 @@ class Searcher:
         for _ in range(_TRIED_PEAKS):
             row, column = np.unravel_index(scores.argmax(), scores.shape)
             scores[max(row - 2, 0) : row + 3, max(column - 2, 0) : column + 3] = 0
-            guesses.append(_translation(np.array([column - width + 1, row - height + 1]) * spacing - low) @ like)
+            guesses.append(translation(np.array([column - width + 1, row - height + 1]) * spacing - low) @ like)
         return guesses
-
-
-def _translation(shift: Array) -> Array:
-    matrix = np.eye(3)
-    matrix[:2, 2] = shift
-    return matrix
 
 
 def _directions(picture: Array) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...images.edges import Edge
 from ...jobs.errors import SightlineError
-from ...numerics.arrays import Array, cross_2d, unit
+from ...numerics.arrays import Array, cross_2d, polygon_sides, unit
 from .kind import Estimate, Mark, MarkKind, ResidualBlock, distances_to_lines
 
 CORNER_LETTERS = "ABCD"
@@ -57,8 +57,7 @@ class CornerBlock(ResidualBlock):
         return unit_board(self.pixels[:, 0], is_on_wall=self.marks[0].is_on_wall)
 
     def residuals(self, estimate: Estimate) -> Array:
-        drawn = estimate.cameras.project(placed_board(self.board, estimate))
-        return np.asarray((drawn - self.pixels[:, 0]).reshape(len(drawn), -1))
+        return self.reprojection_residuals(estimate.cameras, placed_board(self.board, estimate))
 
     def check(self, names: Sequence[str]) -> None:
         if len(self.marks) != len(CORNER_LETTERS):
@@ -67,7 +66,7 @@ class CornerBlock(ResidualBlock):
         for (first, one), (second, other) in itertools.combinations(zip(CORNER_LETTERS, corners.tolist()), 2):
             if math.dist(one, other) < _SAME_PIXEL:
                 raise SightlineError(f"Corner {second} repeats corner {first}: mark four different corners")
-        sides = unit(corners[[1, 2, 3, 0]] - corners)
+        sides = unit(polygon_sides(corners))
         turns = cross_2d(sides[[3, 0, 1, 2]], sides)
         if np.abs(turns).min() < _LEAST_TURN:
             middle = int(np.abs(turns).argmin())

@@ -1,23 +1,21 @@
 """Heights that give the scale: of something that stands on the ground, or of the camera."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ...jobs.errors import SightlineError
-from ...numerics.arrays import Array, length
+from ...numerics.arrays import Array
 from ...rays.plane import UP, Plane
 from ..measure import upright_tops
-from .kind import Estimate, MarkKind, ResidualBlock
+from .kind import SHORTEST_PX, Estimate, MarkKind, ResidualBlock
 
-_SHORTEST_PX = 1.0
 _EXACT = 1000  # a camera's height is given and not clicked, so it weighs as much as this many pixels would
 
 
 class HeightBlock(ResidualBlock):
-    """log(height over the foot / known height), times the height in pixels over √2 for the error of two clicks."""
+    """The top's height over the foot, against the known one."""
 
     has_pixel_error = False
     gives_scale = True
@@ -25,7 +23,7 @@ class HeightBlock(ResidualBlock):
     def residuals(self, estimate: Estimate) -> Array:
         # One that floats above the horizon costs nothing, or the solver would turn the scene over to stand it up.
         ratios = np.nan_to_num(np.abs(self._heights(estimate)) / [mark.length for mark in self.marks], nan=1)
-        return np.asarray(np.log(np.maximum(ratios, 1e-300)) * self._lengths_px / math.sqrt(2))
+        return self.scale_residuals(ratios)
 
     def _heights(self, estimate: Estimate) -> Array:
         cameras = estimate.cameras
@@ -37,12 +35,8 @@ class HeightBlock(ResidualBlock):
         origins = np.broadcast_to(cameras.eyes[:, None], directions.shape)
         return upright_tops(ground, UP, origins, directions)[1]
 
-    @property
-    def _lengths_px(self) -> Array:
-        return length(self.pixels[:, 1] - self.pixels[:, 0])
-
     def check(self, names: Sequence[str]) -> None:
-        if self._lengths_px.min() < _SHORTEST_PX:
+        if self.lengths_px.min() < SHORTEST_PX:
             raise SightlineError("The known height has its foot and its top in one place: pull them apart")
 
     def check_solved(self, estimate: Estimate) -> None:

@@ -1,5 +1,6 @@
 """What a kind of mark is made of: a `MarkKind` that describes it to users, and a `ResidualBlock` for the solver."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,6 +13,7 @@ from ...images.edges import Edge
 from ...numerics.arrays import Array, cross_2d, length, unit
 from ...rays.plane import Plane
 
+SHORTEST_PX = 1.0  # between two ends. Nearer ones are in one place
 _LEVEL_GROUND = Plane.level()
 _TANGENT_STEP = 1e-3  # in normalized coordinates: short beside a lens's bending, and far above rounding
 
@@ -100,6 +102,20 @@ class ResidualBlock:
         """
         raise NotImplementedError
 
+    def reprojection_residuals(self, cameras: CameraBatch, points: Array) -> Array:
+        """Those of a kind whose marks each show one point: x and y of where it is projected, less its pixel."""
+        projected = cameras.project(points)
+        return np.asarray((projected - self.pixels[:, 0]).reshape(len(projected), -1))
+
+    def scale_residuals(self, ratios: Array) -> Array:
+        """Those of a kind with a known length: log(measured / known), times its pixels over √2 for two clicks."""
+        return np.asarray(np.log(np.maximum(ratios, 1e-300)) * self.lengths_px / math.sqrt(2))
+
+    @property
+    def lengths_px(self) -> Array:
+        """Of marks with two ends."""
+        return length(self.pixels[:, 1] - self.pixels[:, 0])
+
     def evidence(self) -> Evidence:
         return Evidence()
 
@@ -137,7 +153,7 @@ def distances_to_lines(cameras: CameraBatch, pixels: Array, starts: Array, direc
     """
     along = ((cameras.to_normalized(pixels) - starts) * directions).sum(axis=-1, keepdims=True)
     feet = starts + along * directions
-    drawn = cameras.to_pixels(feet)
+    foot_pixels = cameras.to_pixels(feet)
     if cameras.is_distorted:
-        directions = unit(cameras.to_pixels(feet + _TANGENT_STEP * directions) - drawn)
-    return cross_2d(directions, pixels - drawn)
+        directions = unit(cameras.to_pixels(feet + _TANGENT_STEP * directions) - foot_pixels)
+    return cross_2d(directions, pixels - foot_pixels)

@@ -1,20 +1,18 @@
 """Two spots on the ground, and the length between them: straight, or along X or Y alone."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from ...jobs.errors import SightlineError
 from ...numerics.arrays import Array, length, unit
-from .kind import Estimate, MarkKind, ResidualBlock
+from .kind import SHORTEST_PX, Estimate, MarkKind, ResidualBlock
 
-_SHORTEST_PX = 1.0
 _LEAST_ALONG = 0.25  # the cosine between a length and its axis, below which the wrong axis was given
 
 
 class LengthBlock(ResidualBlock):
-    """log(length on the ground / known length), times the length in pixels over √2 for the error of two clicks."""
+    """The length between where the ends' rays meet the ground, against the known one."""
 
     has_pixel_error = False
     gives_scale = True
@@ -27,7 +25,7 @@ class LengthBlock(ResidualBlock):
         spans = (ends[:, 1::2] - ends[:, ::2]) @ self.marks[0].ground.frame[:3, :3].T
         counted = [np.ones(3) if mark.along is None else np.eye(3)[mark.along] for mark in self.marks]
         ratios = length(spans * counted) / [mark.length for mark in self.marks]
-        return np.asarray(np.log(np.maximum(ratios, 1e-300)) * self._lengths_px / math.sqrt(2))
+        return self.scale_residuals(ratios)
 
     def _over_ground(self, estimate: Estimate) -> tuple[Array, Array]:
         """The ends' rays in the ground's own axes, and the eyes' heights above it."""
@@ -35,12 +33,8 @@ class LengthBlock(ResidualBlock):
         directions = estimate.cameras.directions(self.pixels.reshape(-1, 2))
         return directions @ ground.frame[:3, :3], ground.local(estimate.cameras.eyes)[..., 2]
 
-    @property
-    def _lengths_px(self) -> Array:
-        return length(self.pixels[:, 1] - self.pixels[:, 0])
-
     def check(self, names: Sequence[str]) -> None:
-        if self._lengths_px.min() < _SHORTEST_PX:
+        if self.lengths_px.min() < SHORTEST_PX:
             raise SightlineError("The known length has both ends in one place: pull them apart")
 
     def check_solved(self, estimate: Estimate) -> None:

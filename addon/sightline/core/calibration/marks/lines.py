@@ -9,10 +9,10 @@ import numpy as np
 from ...camera.batch import CameraBatch
 from ...jobs.errors import SightlineError
 from ...numerics.arrays import Array, cross_2d, length, unit
-from .kind import Estimate, Evidence, Mark, MarkKind, ResidualBlock, distances_to_lines
+from .kind import SHORTEST_PX, Estimate, Evidence, Mark, MarkKind, ResidualBlock, distances_to_lines
 
 AXES = ("x", "y", "z")
-_SHORTEST_PX = 1.0
+Z_AXIS = AXES.index("z")
 _WORLD_AXES = np.eye(3)
 
 
@@ -56,7 +56,7 @@ class LineBlock(ResidualBlock):
 
     @property
     def shows_height(self) -> bool:
-        return bool((self._axes == AXES.index("z")).any())
+        return bool((self._axes == Z_AXIS).any())
 
     def errors_px(self, residuals: Array) -> Array:
         """How far each end lies from the line."""
@@ -67,7 +67,7 @@ class LineBlock(ResidualBlock):
         return f"{math.degrees(math.asin(min(error_px / half_length, 1))):.1f}°"
 
     def check(self, names: Sequence[str]) -> None:
-        too_short = np.flatnonzero(length(self.pixels[:, 1] - self.pixels[:, 0]) < _SHORTEST_PX)
+        too_short = np.flatnonzero(self.lengths_px < SHORTEST_PX)
         if len(too_short):
             raise SightlineError(f"{names[too_short[0]]} has both ends in one place: pull them apart")
 

@@ -21,8 +21,7 @@ class PointBlock(ResidualBlock):
         return np.array([mark.place for mark in self.marks])
 
     def residuals(self, estimate: Estimate) -> Array:
-        drawn = estimate.cameras.project(self._places)
-        return np.asarray((drawn - self.pixels[:, 0]).reshape(len(drawn), -1))
+        return self.reprojection_residuals(estimate.cameras, self._places)
 
     def evidence(self) -> Evidence:
         return Evidence(pixels=self.pixels[:, 0], points=self._places)

@@ -45,8 +45,7 @@ class TieBlock(_OnPoints):
         return np.ones(self.pixels.size)
 
     def residuals(self, estimate: Estimate) -> Array:
-        drawn = estimate.cameras.project(self.places(estimate))
-        return np.asarray((drawn - self.pixels[:, 0]).reshape(len(drawn), -1))
+        return self.reprojection_residuals(estimate.cameras, self.places(estimate))
 
 
 class OnPlaneBlock(_OnPoints):

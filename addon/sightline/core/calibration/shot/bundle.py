@@ -134,7 +134,7 @@ def solve_bundle(marks: Mapping[int, PhotoMarks], options: LensOptions, seen: Ma
     """`marks` are the corners on each key frame that has a template."""
     focals = [options.held_focal]
     if options.held_focal is None:
-        expected = math.exp(priors.expected_focal(options)) * math.hypot(*options.size) / 2
+        expected = math.exp(priors.expected_focal(options)) * options.half_diagonal
         focals = [expected * factor for factor in _OTHER_FOCALS]
     starts = [_start(marks, options, focal) for focal in focals]
     tracked = sorted(frame for frame, one in seen.items() if frame != one.key)
@@ -162,7 +162,7 @@ def _trusting_good_corners(fit: Fit) -> Fit:
             robust_scale=share * ROBUST_SCALE,
             tolerance=1e-4,
         )
-    return Fit(problem, fit.state, problem.linearized(fit.state)) if share < 1 else fit
+    return Fit.at(problem, fit.state) if share < 1 else fit
 
 
 def _corner_sigma_px(fit: Fit) -> float:

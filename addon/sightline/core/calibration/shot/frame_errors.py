@@ -22,18 +22,20 @@ def frame_covariance(key: Camera, covariance: Array, pose: Array, board: Array, 
     plane = Plane.through(board[0], np.cross(board[1] - board[0], board[3] - board[0]))
     # Points halfway in, since a corner that is off the picture may lie where the lens's model ends.
     points = (board + board.mean(axis=0)) / 2
-    pixels = CameraBatch.around(camera, np.zeros((1, LENS_TERMS.stop))).seen(points)
+    pixels = CameraBatch.around(camera, np.zeros((1, LENS_TERMS.stop))).project_in_front(points)
 
     causes = principal_axes(covariance) * _PROBE
     keys = CameraBatch.around(key, causes)
     moved = plane.meet(keys.eyes, keys.directions(key.project(points)))
     changes = causes.copy()
     changes[:, _POSE] = 0
-    misses = (CameraBatch.around(camera, changes).seen(moved) - pixels).reshape(len(causes), -1)
+    misses = (CameraBatch.around(camera, changes).project_in_front(moved) - pixels).reshape(len(causes), -1)
 
     steps = _PROBE * np.repeat([1, float(length(camera.eye - points[0]))], 3)
     probes = np.eye(EYE.stop, LENS_TERMS.stop) * steps[:, None]
-    rates = (CameraBatch.around(camera, probes).seen(points) - pixels).reshape(EYE.stop, -1) / steps[:, None]
+    rates = (CameraBatch.around(camera, probes).project_in_front(points) - pixels).reshape(EYE.stop, -1) / steps[
+        :, None
+    ]
     gain = np.linalg.pinv(np.nan_to_num(rates))
     changes[:, _POSE] = -misses @ gain
     errors = np.vstack([changes / _PROBE, np.pad(gain * error_px, ((0, 0), (0, LENS_TERMS.stop - EYE.stop)))])

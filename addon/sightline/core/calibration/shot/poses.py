@@ -90,9 +90,7 @@ def _starts(key: Pose, state: State, homographies: Array, sightings: Sightings, 
 
     halfway = rotations.from_two_directions(unit(first) + unit(second), unit(second) - unit(first))
     turned = halfway.transpose(0, 2, 1) @ rotations.from_vectors(np.array([0, 0, -np.pi / 4]))
-    sight = unit(in_view)
-    mirrored = (np.eye(3) - 2 * sight[:, :, None] * sight[:, None]) @ turned * (1, 1, -1)
-    both = np.array([turned, mirrored]) @ axes
+    both = np.array([turned, rotations.tilted_other_way(turned, unit(in_view))]) @ axes
     return Pose.values(both, in_view + (both @ (key.pivot - middles)[..., None])[..., 0])
 
 

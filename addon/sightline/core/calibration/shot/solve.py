@@ -12,7 +12,7 @@ from ...jobs.work import Work, step
 from ...numerics import rotations
 from ...numerics.arrays import Array
 from ...tracking.following import Footage, Key, Seen, follow
-from ..assumptions import departure_sigmas, expected_grade
+from ..assumptions import expected_sigmas
 from ..joint_errors import JointErrors
 from ..lens_options import LensOptions
 from ..parameters import LensCoordinate, Pose, State
@@ -26,8 +26,8 @@ from .poses import FREE_POSE, Sightings, damped_inverses, jacobians, stepped
 
 _FRAMES_AT_ONCE = 200
 _FOLLOWING_SHARE = 0.9  # of the time
+_USUAL_SIDE_PX = 1000  # the limits on errors grow with a picture that is larger
 # A frame is lost if no pose fits its patches this well, or if they leave the board's corners more unsure than this.
-# Both are for a picture 1,000 px across or less, and grow with it.
 _MOST_ERROR_PX = 1.5
 _MOST_CORNER_SIGMA_PX = 1.5
 _LEAST_PATCH_SIGMA_PX = 0.25
@@ -58,7 +58,7 @@ def solve_shot(footage: Footage, marks: PhotoMarks, options: LensOptions, keys: 
         used = {keys[0].frame, *(one.key for one in seen.values())}
         marks_by_key = {key.frame: marks.with_board(key.corners) for key in keys if key.frame in used}
         bundle, fit = solve_bundle(marks_by_key, options, seen)
-        lens = bundle.first.pose.cameras(fit.state).first(options.size).perspective
+        lens = bundle.first.pose.camera(fit.state).perspective
 
     key = _key_calibration(alone, bundle, fit)
     assert key.board is not None
@@ -82,8 +82,7 @@ def solve_shot(footage: Footage, marks: PhotoMarks, options: LensOptions, keys: 
 
 def _key_calibration(alone: Calibration, bundle: Bundle, fit: Fit) -> Calibration:
     view = bundle.first
-    grade = expected_grade(view.lens.half_diagonal)
-    sigmas = departure_sigmas(bundle.options, fit.state[view.lens][0], grade, has_found_lines=False)
+    sigmas = expected_sigmas(bundle.options, fit.state[view.lens][0], has_found_lines=False)
     noise_variance = max(shown_variance(fit.chi_square, fit.redundancy), 1)  # a close fit says nothing of the clicks
     errors = JointErrors(fit, dict.fromkeys(fit.problem.views, sigmas), noise_variance).of(view)
     photo = replace(alone.photo, view=view, options=bundle.options)
@@ -116,12 +115,9 @@ def _frame_poses(
 
     state = bundle.state | {pose: chosen}
     errors, corner_sigmas = _errors(pose, state, sightings, board)
-    allowed = _px_scale(bundle.options)
-    is_held = (errors < _MOST_ERROR_PX * allowed) & (corner_sigmas < _MOST_CORNER_SIGMA_PX * allowed)
-    cameras = pose.cameras(state)
-    matrices = np.tile(np.eye(4), (len(frames), 1, 1))
-    matrices[:, :3, :3] = cameras.rotation.transpose(0, 2, 1)
-    matrices[:, :3, 3] = cameras.eyes[:, 0]
+    scale = bundle.options.times_larger_than(_USUAL_SIDE_PX)
+    is_held = (errors < _MOST_ERROR_PX * scale) & (corner_sigmas < _MOST_CORNER_SIGMA_PX * scale)
+    matrices = pose.cameras(state).poses
     for index in np.flatnonzero(is_held).tolist():
         yield frames[index], matrices[index], float(errors[index])
 
@@ -147,10 +143,6 @@ def _unchecked_misfits(seen: Mapping[int, Seen], errors: Mapping[int, float]) ->
     return [frame for frame, error in errors.items() if error > allowed and seen[frame].sighting.is_outline]
 
 
-def _px_scale(options: LensOptions) -> float:
-    return max(max(options.size) / 1000, 1)
-
-
 def _warnings(alone: Calibration, key: Calibration, bundle: Bundle, fit: Fit) -> Iterator[Notice]:
     yield from (warning for warning in alone.warnings if warning.code in (Code.SWAPPED_SIDES, Code.WALL_TURNED))
     mend = "lock the focal length, or use a shot that sees the board from more than one side"
@@ -161,12 +153,12 @@ def _warnings(alone: Calibration, key: Calibration, bundle: Bundle, fit: Fit) ->
 
 
 def _fit_warnings(key: Calibration, errors: Mapping[int, float]) -> Iterator[Notice]:
-    allowed = _px_scale(key.photo.options)
-    if key.rms_px > _POOR_CORNERS_PX * allowed:
+    scale = key.photo.options.times_larger_than(_USUAL_SIDE_PX)
+    if key.rms_px > _POOR_CORNERS_PX * scale:
         text = f"The corners lie {key.rms_px:.1f} px from a rectangle's, as the shot sees it: check them, and its size"
         yield Notice(text, Code.POOR_FIT)
     error = float(np.percentile(list(errors.values()), 90))
-    if error > _POOR_FIT_PX * allowed:
+    if error > _POOR_FIT_PX * scale:
         text = (
             f"No one lens fits the shot better than {error:.1f} px: turn on Distortion. "
             "A zoom, or a board that bends, cannot be matched"

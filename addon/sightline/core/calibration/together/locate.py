@@ -103,7 +103,7 @@ def _pixel_errors(sights: Sequence[Sight], point: Array) -> dict[Hashable, Array
     for index, sight in enumerate(sights):
         if sight.errors is not None:
             probes = np.vstack([np.diag(_TERM_PROBES), np.zeros(len(_TERM_PROBES))])
-            *moved, drawn = CameraBatch.around(sight.camera, probes).seen(point[None])[:, 0]
+            *moved, drawn = CameraBatch.around(sight.camera, probes).project_in_front(point[None])[:, 0]
             of_solves[sight.solve].append((index, (np.array(moved) - drawn).T / _TERM_PROBES @ sight.errors))
     found: dict[Hashable, Array] = {object(): np.eye(rows) * CLICK_SIGMA_PX}
     for solve, of_sights in of_solves.items():

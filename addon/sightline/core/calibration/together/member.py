@@ -98,7 +98,7 @@ class Part:
 
     @cached_property
     def own_camera(self) -> Camera:
-        return self.view.pose.cameras(self.state).first(self.member.options.size)
+        return self.view.pose.camera(self.state)
 
     @cached_property
     def to_own(self) -> Array:

@@ -11,7 +11,7 @@ from ...camera.batch import CameraBatch
 from ...jobs.notices import Code, Notice, some_of
 from ...jobs.work import Work
 from ...numerics.arrays import Array
-from ..assumptions import departure_sigmas, expected_grade
+from ..assumptions import expected_sigmas
 from ..joint_errors import JointErrors
 from ..parameters import LensCoordinate, State
 from ..problem import View
@@ -31,7 +31,8 @@ _LOOSE_TIE_PX = 0.125
 _FEWEST_SPARE_ROWS = 6  # for the fit to show how exact the marks are
 _EXACT_PX = 0.01  # with fewer, only a fit this close is no chance
 _LEAST_PRIOR_WEIGHT = 1e-4
-_POOR_FIT_PX = 2.0  # for a photo 2,000 px across or less
+_POOR_FIT_PX = 2.0
+_USUAL_SIDE_PX = 2000  # that limit grows with a photo that is larger
 # Of a photo's own warnings, those that other photos do not put right.
 _LASTING = (
     Code.OUTLIER,
@@ -75,7 +76,7 @@ def solve_together(members: Sequence[Member]) -> Work[list[Joined]]:
 
     sigmas = {view: _departure_sigmas(part) for part, view in zip(bundle.parts, bundle.views)}
     noise_variance = shown_variance(fit.chi_square, fit.redundancy)
-    if any(member.alone.marks.edges or member.alone.marks.has_found_lines for member in members):
+    if any(member.alone.marks.has_detected_edges for member in members):
         noise_variance = max(noise_variance, 1)  # those are chosen to fit
     errors = JointErrors(fit, sigmas, noise_variance)
     return [_joined(part, view, bundle, fit, errors, layout, wrong) for part, view in zip(bundle.parts, bundle.views)]
@@ -107,7 +108,7 @@ def _final_fit(bundle: Bundle) -> Fit:
     elif fit.redundancy >= 2 and _shown_sigma_px(fit) < 0.5:
         unbent = refine(bundle.problem(_LEAST_PRIOR_WEIGHT), fit.state, tolerance=1e-6)
         fit = unbent if _shown_sigma_px(unbent) < _EXACT_PX else fit
-    return Fit(problem, fit.state, problem.linearized(fit.state))
+    return Fit.at(problem, fit.state)
 
 
 def _shown_sigma_px(fit: Fit) -> float:
@@ -115,12 +116,9 @@ def _shown_sigma_px(fit: Fit) -> float:
 
 
 def _departure_sigmas(part: Part) -> Array:
-    lens = part.view.lens
     member = part.member
-    grade = expected_grade(lens.half_diagonal)
-    return departure_sigmas(
-        member.options, part.state[lens][0], grade, has_found_lines=member.alone.marks.has_found_lines
-    )
+    lens = part.state[part.view.lens][0]
+    return expected_sigmas(member.options, lens, has_found_lines=member.alone.marks.has_found_lines)
 
 
 def _in_shared_coordinates(part: Part) -> Callable[[State], CameraBatch]:
@@ -130,7 +128,7 @@ def _in_shared_coordinates(part: Part) -> Callable[[State], CameraBatch]:
         to_own = part.offset[:3, :3] @ registration
         eye = part.camera.eye
         eye_in_own = to_own @ np.append(eye, 1) + part.offset[:3, 3]
-        in_view = (eye_in_own - own.pivot)[:, None] @ own.rotation.transpose(0, 2, 1) + own.pivot_in_view
+        in_view = own.to_view(eye_in_own[:, None])
         return replace(own, rotation=own.rotation @ to_own[..., :3], pivot=eye, pivot_in_view=in_view)
 
     return cameras
@@ -211,7 +209,7 @@ def _doubts(part: Part, calibration: Calibration, fit: Fit, layout: Layout) -> I
             "their ground: tie a corner of each board, or turn On Ground on for a tie that is"
         )
         yield Notice(text, Code.BASELINE_ASSUMED)
-    if calibration.rms_px > _POOR_FIT_PX * max(max(member.options.size) / 2000, 1):
+    if calibration.rms_px > _POOR_FIT_PX * member.options.times_larger_than(_USUAL_SIDE_PX):
         mend = "check its ties and its board's size, or turn on Distortion"
         if member.shares_lens:
             mend = f"if it has another lens or zoom, turn off Same Lens; or else {mend}"
