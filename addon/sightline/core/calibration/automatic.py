@@ -11,7 +11,7 @@ from ..jobs.errors import SightlineError
 from ..jobs.notices import Code, Notice
 from ..numerics.arrays import Array, cross_2d, length, unit
 from . import priors
-from .directions import Bundle, FocalBelief, likely_frames, upright_frames
+from .directions import FocalBelief, VotingEdges, likely_frames, upright_frames
 from .lens_options import LensOptions
 from .marks import lines
 from .marks.kind import Mark, MarkKind
@@ -64,9 +64,9 @@ class FoundMarks(NamedTuple):
 
 
 class _Grouping(NamedTuple):
-    rotation: Array
-    focal: float
-    center: Array
+    """The edges that run along each axis of one camera, as a photo's marks."""
+
+    camera: Guess
     score: float
     photo: SinglePhoto
     fit: Fit
@@ -81,9 +81,10 @@ def found_marks(segments: Segments, options: LensOptions, pixel_size: float) -> 
     sigmas = np.hypot(_NOISE_PX * pixel_size, _TURN * segments.lengths)
     finder = _Finder(segments, sigmas, replace(options, solve_distortion=False), lens)
     grouping = finder.best_grouping()
-    doubts = finder.checked_doubts(grouping)
-    marks = tuple(replace(mark, sigma=mark.sigma * doubts[mark.kind]) for mark in _most_telling(grouping))
-    return FoundMarks(marks, (_FEW_AGREE,) if finder.unaligned_share(grouping) > _OFTEN_UNALIGNED else ())
+    sigma_factors = finder.checked_sigma_factors(grouping)
+    marks = tuple(replace(mark, sigma=mark.sigma * sigma_factors[mark.kind]) for mark in _most_telling(grouping))
+    few_agree = finder.unaligned_share(grouping) > _OFTEN_UNALIGNED
+    return FoundMarks(marks, (_FEW_AGREE,) if few_agree else ())
 
 
 class _Finder:
@@ -94,34 +95,39 @@ class _Finder:
         tolerances = _TOLERANCE * sigmas / math.sqrt(2)
         # An edge in a random direction runs along a given one this often, so its vote is the surprise that it does.
         self._chances = np.minimum(4 / math.pi * tolerances / segments.lengths, 1)
-        self._bundle = Bundle(lens.to_picture(segments.ends), tolerances / lens.half_diagonal, -np.log(self._chances))
+        self._edges = VotingEdges(
+            segments=lens.to_picture(segments.ends),
+            tolerances=tolerances / lens.half_diagonal,
+            votes=-np.log(self._chances),
+        )
         if options.held_focal is None:
             self._belief = FocalBelief(priors.expected_focal(options), priors.focal_sigma(options))
         else:
             self._belief = FocalBelief(math.log(options.held_focal / lens.half_diagonal), 0)
 
     def best_grouping(self) -> _Grouping:
-        rotation, focal = likely_frames(self._bundle, self._belief, _FRAMES_REFINED)
+        rotation, focal = likely_frames(self._edges, self._belief, _FRAMES_REFINED)
         if not len(rotation):
             raise NoLinesError(_ONE_DIRECTION)
         guesses = [Guess(*frame, center=np.zeros(2)) for frame in zip(rotation, focal)]
         best = max((self._refined(guess, slack=2) for guess in guesses), key=lambda grouping: grouping.score)
         for _ in range(2):
-            best = self._refined(Guess(upright_frames(best.rotation[None])[0], best.focal, best.center), slack=1)
+            upright = upright_frames(best.camera.rotation[None])[0]
+            best = self._refined(best.camera._replace(rotation=upright), slack=1)
         return best
 
-    def _misses(self, guess: Guess) -> Array:
-        bundle = self._bundle._replace(segments=self._bundle.segments - guess.center)
-        return np.asarray(bundle.misses(guess.rotation[None], np.array([guess.focal]))[0])
+    def _errors(self, guess: Guess) -> Array:
+        edges = self._edges._replace(segments=self._edges.segments - guess.center)
+        return np.asarray(edges.errors(guess.rotation[None], np.array([guess.focal]))[0])
 
     def _refined(self, guess: Guess, slack: float) -> _Grouping:
         """To the edges that run along one axis. One that lies on the horizon runs along two, and is left out."""
-        misses = self._misses(guess)
-        nearest, next_nearest, _ = np.sort(misses, axis=0)
+        errors = self._errors(guess)
+        nearest, next_nearest, _ = np.sort(errors, axis=0)
         used = np.flatnonzero((nearest < slack) & (next_nearest > 2 * slack))
         if not len(used):
             raise NoLinesError(_ONE_DIRECTION)
-        axes = misses.argmin(axis=0)
+        axes = errors.argmin(axis=0)
         marks = tuple(
             Mark(
                 kind=lines.KINDS[axes[edge]],
@@ -138,18 +144,18 @@ class _Finder:
         fit = refine(photo.problem.with_priors(*leaning_on), start, robust=True, tolerance=3e-3)
         log_focal, *center = fit.state[photo.view.lens][0, :3]
         refined = Guess(fit.state[photo.view.pose][0, :, :3], math.exp(log_focal), np.array(center))
-        votes = np.maximum(1 - self._misses(refined).min(axis=0) ** 2, 0) @ self._bundle.votes
+        votes = np.maximum(1 - self._errors(refined).min(axis=0) ** 2, 0) @ self._edges.votes
         score = float(votes - self._belief.surprise(np.array(refined.focal)))
-        return _Grouping(refined.rotation, refined.focal, refined.center, score, photo, fit)
+        return _Grouping(refined, score, photo, fit)
 
     def unaligned_share(self, grouping: _Grouping) -> float:
         support = self._segments.support
         return float(1 - support[[mark.id for mark in grouping.photo.marks.marks]].sum() / support.sum())
 
-    def checked_doubts(self, grouping: _Grouping) -> dict[MarkKind, float]:
+    def checked_sigma_factors(self, grouping: _Grouping) -> dict[MarkKind, float]:
         """How many times less to trust each axis's lines. Two axes must each hold more edges than chance gives."""
         along = {kind: [mark.id for mark in grouping.photo.marks.marks if mark.kind is kind] for kind in lines.KINDS}
-        kinds = sorted(along, key=lambda kind: -self._bundle.votes[along[kind]].sum())
+        kinds = sorted(along, key=lambda kind: -self._edges.votes[along[kind]].sum())
         left = np.arange(len(self._segments))
         surprises = []
         for kind in kinds:

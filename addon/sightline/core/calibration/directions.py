@@ -38,14 +38,14 @@ class FocalBelief(NamedTuple):
         return np.asarray(_BELIEF_VOTES * np.log1p(((np.log(focal) - self.mean) / max(self.sigma, 1e-6)) ** 2 / 4))
 
 
-class Bundle(NamedTuple):
+class VotingEdges(NamedTuple):
     """Edges, each with how far an end may lie from a direction that it runs along, and what its vote is worth."""
 
     segments: Array
     tolerances: Array
     votes: Array
 
-    def misses(self, rotation: Array, focal: Array) -> Array:
+    def errors(self, rotation: Array, focal: Array) -> Array:
         """(frames, axes, edges), in tolerances: how far an end is from the line through the middle and the axis."""
         scales = np.column_stack([focal, focal, np.ones_like(focal)])[..., None]
         vanishing = (rotation * scales).transpose(0, 2, 1).reshape(-1, 3).astype(np.float32)
@@ -54,22 +54,22 @@ class Bundle(NamedTuple):
         x, y = self.segments.mean(axis=1).T.astype(np.float32)
         across = vanishing[:, :1] - x * vanishing[:, 2:]
         down = vanishing[:, 1:2] - y * vanishing[:, 2:]
-        misses = np.abs(vanishing @ lines.T.astype(np.float32)) / np.sqrt(across * across + down * down + 1e-20)
-        return np.asarray(misses.reshape(len(rotation), 3, -1))
+        errors = np.abs(vanishing @ lines.T.astype(np.float32)) / np.sqrt(across * across + down * down + 1e-20)
+        return np.asarray(errors.reshape(len(rotation), 3, -1))
 
     def scores(self, rotation: Array, focal: Array) -> Array:
-        least = self.misses(rotation, focal).min(axis=1)
+        least = self.errors(rotation, focal).min(axis=1)
         return np.asarray(np.maximum(1 - least * least, 0) @ self.votes)
 
-    def first(self, count: int) -> "Bundle":
-        return Bundle(*(values[:count] for values in self))
+    def first(self, count: int) -> "VotingEdges":
+        return VotingEdges(*(values[:count] for values in self))
 
 
-def likely_frames(bundle: Bundle, belief: FocalBelief, most: int) -> tuple[Array, Array]:
+def likely_frames(edges: VotingEdges, belief: FocalBelief, most: int) -> tuple[Array, Array]:
     """Rotations from the world to view space, with their focal lengths: the best first, and all different."""
-    rotation, focal = _sampled_frames(bundle, belief)
-    for judges, kept in ((bundle.first(_FIRST_EDGES), _SECOND_ROUND), (bundle, _SECOND_ROUND)):
-        best = np.argsort(belief.surprise(focal) - judges.scores(rotation, focal))[:kept]
+    rotation, focal = _sampled_frames(edges, belief)
+    for judges in (edges.first(_FIRST_EDGES), edges):
+        best = np.argsort(belief.surprise(focal) - judges.scores(rotation, focal))[:_SECOND_ROUND]
         rotation = rotation[best]
         focal = focal[best]
     rotation = upright_frames(rotation)
@@ -77,11 +77,11 @@ def likely_frames(bundle: Bundle, belief: FocalBelief, most: int) -> tuple[Array
     return rotation[chosen], focal[chosen]
 
 
-def _sampled_frames(bundle: Bundle, belief: FocalBelief) -> tuple[Array, Array]:
+def _sampled_frames(edges: VotingEdges, belief: FocalBelief) -> tuple[Array, Array]:
     generator = np.random.default_rng(_SEED)
-    ends = homogeneous(bundle.segments)
+    ends = homogeneous(edges.segments)
     lines = np.cross(ends[:, 0], ends[:, 1])
-    chances = length(bundle.segments[:, 1] - bundle.segments[:, 0])
+    chances = length(edges.segments[:, 1] - edges.segments[:, 0])
     first, second, third, fourth = lines[generator.choice(len(lines), (4, _SAMPLES), p=chances / chances.sum())]
     vanishing = np.cross(first, second)
     focal = np.exp(generator.normal(belief.mean, belief.sigma, _SAMPLES))

@@ -20,7 +20,7 @@ from .single_photo import SinglePhoto
 
 # A click is taken to be 1 px off in a photo up to this large, and farther in proportion in a larger one.
 _SHARP_CLICK_PX = 2500
-# In χ². The sides are tried the other way round only if the fit is odd, and blamed only if that is far less so.
+# In χ². The sides are tried the other way around only if the fit is odd, and blamed only if that is far less so.
 _ODD = 6
 _LESS_ODD = 5
 # Of the logarithm of a focal length without EXIF. It is wider than the prior, since here it accuses the user.
@@ -80,7 +80,7 @@ def _poor_fit(found: Search) -> Notice | None:
 
 
 def _swapped_sides(found: Search) -> Notice | None:
-    """Seen from its end, a board fits either way round, and only the lens that it takes can tell."""
+    """Seen from its end, a board fits either way around, and only the lens that it takes can tell."""
     photo = found.photo
     width, height = photo.marks.board_size
     if width is None or height is None or math.isclose(width, height, rel_tol=0.02):

@@ -109,7 +109,7 @@ def _followed(following: Array) -> tuple[Array, Array, Array]:
     """By pointer jumping: where each chain ends, in how many steps, and the lowest edgel on the way."""
     lowest = np.arange(len(following))
     steps = (following != lowest).astype(int)
-    for _ in range(13):  # 8,192 steps, which is more than the way round a picture that is searched
+    for _ in range(13):  # 8,192 steps, which is more than the way around a picture that is searched
         steps = steps + steps[following]
         lowest = np.minimum(lowest, lowest[following])
         following = following[following]

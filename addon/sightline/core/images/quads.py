@@ -65,11 +65,7 @@ class Quads:
 
 def find_quads(picture: Array) -> Quads:
     size = np.array(picture.shape[1::-1])
-    scales = [(factor, find_edgels(reduced(picture, factor))) for factor in _REDUCTIONS]
-    ends = _distinct(_boldest(picture, [(factor, find_segments(edgels).scaled(factor)) for factor, edgels in scales]))
-    pixels = np.concatenate([edgels.pixels * factor for factor, edgels in scales[:_SEEING]])
-    facing = np.concatenate([edgels.normals for _, edgels in scales[:_SEEING]])
-    lines = _lines(pixels, facing, ends, reach=int(length(size)))
+    lines = _find_lines(picture)
     turns = cross_2d(lines.directions[:, None], lines.directions)
     is_corner = np.abs(turns) > _LEAST_TURN
     # How far along each line every other one crosses it.
@@ -82,9 +78,21 @@ def find_quads(picture: Array) -> Quads:
     is_long = np.abs(crossings[..., None] - crossings[:, None]) > _SHORTEST_SIDE * length(size)
     seen *= is_corner[..., None] & is_corner[:, None] & is_long & (seen >= _LEAST_SEEN)
     sides = _closed(seen)
-    quads = Quads(lines, sides, *(crossings[sides, np.roll(sides, shift, axis=1)] for shift in (1, -1)))
+    starts = crossings[sides, np.roll(sides, 1, axis=1)]
+    ends = crossings[sides, np.roll(sides, -1, axis=1)]
+    quads = Quads(lines, sides, starts, ends)
     steps = polygon_sides(quads.corners)
-    return quads[np.abs(np.sign(cross_2d(steps, np.roll(steps, -1, axis=1))).sum(axis=1)) == 4]
+    is_convex = np.abs(np.sign(cross_2d(steps, np.roll(steps, -1, axis=1))).sum(axis=1)) == 4
+    return quads[is_convex]
+
+
+def _find_lines(picture: Array) -> Lines:
+    scales = [(factor, find_edgels(reduced(picture, factor))) for factor in _REDUCTIONS]
+    segments = [(factor, find_segments(edgels).scaled(factor)) for factor, edgels in scales]
+    ends = _distinct(_boldest(picture, segments))
+    pixels = np.concatenate([edgels.pixels * factor for factor, edgels in scales[:_SEEING]])
+    facing = np.concatenate([edgels.normals for _, edgels in scales[:_SEEING]])
+    return _lines(pixels, facing, ends, reach=int(length(np.array(picture.shape[:2]))))
 
 
 def _boldest(picture: Array, found: list[tuple[int, Segments]]) -> Array:

@@ -1,4 +1,4 @@
-"""Pictures as arrays of (rows, columns, channels), with the top row first."""
+"""Turns, reduces, samples and warps pictures."""
 
 from collections.abc import Callable
 

@@ -1,5 +1,5 @@
 """Mathematics that knows nothing of cameras.
 
-`arrays` has the array types and index arithmetic, `rotations` the rotation matrices, `polynomials` their roots, and
-`runs` the unbroken stretches among frames.
+`arrays` has the array types and index arithmetic, `rotations` the rotation matrices, `polynomials` their roots,
+`runs` the unbroken stretches among frames, and `srgb` the transfer function of colors.
 """

@@ -49,9 +49,9 @@ class Sighting(NamedTuple):
         """Whether it has hardly more than straight edges."""
         return bool(np.count_nonzero(self.firmness[:, 0].any(axis=-1)) < _ENOUGH_CORNERS / 2)
 
-    def across(self, drawn: Array) -> Array:
-        """How far `drawn` lies from each patch, as far as the patch can tell."""
-        off = drawn - self.pixels
+    def across(self, projected: Array) -> Array:
+        """How far `projected` lies from each patch, as far as the patch can tell."""
+        off = projected - self.pixels
         return np.asarray(self.firmness[..., 0] * off[..., :1] + self.firmness[..., 1] * off[..., 1:])
 
 
@@ -136,7 +136,8 @@ def align(template: Template, frame: Pyramid, guess: Array, before: Alignment | 
             return found
     best = None
     for patches in reversed(scales):
-        found = _align_scale(template, patches, frame, guess if best is None else best.homography, _MOST_STEPS)
+        start = guess if best is None else best.homography
+        found = _align_scale(template, patches, frame, start, _MOST_STEPS)
         if found is not None and found.holds and (best is None or found.share > best.share / 2):
             best = found
     # The coarsest patches are few, and mostly outline. Alone, they fit many things.
@@ -218,8 +219,8 @@ def _vote(patches: Patches, shifts: Array, votes: Array) -> tuple[Array, Array, 
         terms = np.linalg.solve(information, weighted @ firm_shifts)
         moves = jacobian @ terms
         squares = (firm_shifts - moves) ** 2
-        misses = squares[::2] + squares[1::2]
+        squared_errors = squares[::2] + squares[1::2]
         if scale is not None:
-            weights = votes / (1 + misses / scale**2) ** 2
+            weights = votes / (1 + squared_errors / scale**2) ** 2
     step = math.sqrt(weights.repeat(2) @ moves**2 / weights.sum())
-    return terms, votes * (misses < _AGREES**2), step
+    return terms, votes * (squared_errors < _AGREES**2), step

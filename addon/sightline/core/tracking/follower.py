@@ -65,8 +65,8 @@ class Follower:
     def _anywhere(self, frame: Pyramid) -> Alignment | None:
         """As it last looked. While it stays lost, each frame tries other turns of it too, and of the key frame's."""
         likes = [self._last]
-        for number in range((self._lost_for - 1) * _TURNS_A_FRAME, self._lost_for * _TURNS_A_FRAME):
+        for number in range(max(self._lost_for - 1, 0) * _TURNS_A_FRAME, self._lost_for * _TURNS_A_FRAME):
             lap, index = divmod(number, len(_TURNS))
-            if number >= 0:
-                likes.append((np.eye(3) if lap % 2 else self._last_whole) @ self._searcher.turned(_TURNS[index]))
+            unturned = np.eye(3) if lap % 2 else self._last_whole
+            likes.append(unturned @ self._searcher.turned(_TURNS[index]))
         return next(filter(None, (self._searcher.search(frame, like) for like in likes)), None)

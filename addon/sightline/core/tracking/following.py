@@ -36,6 +36,11 @@ class Seen(NamedTuple):
     sighting: Sighting
 
 
+class _Start(NamedTuple):
+    template: Template
+    homography: Array
+
+
 @dataclass(frozen=True)
 class Footage:
     count: int
@@ -50,13 +55,15 @@ def follow(footage: Footage, keys: Sequence[Key], lens: Perspective, aspect: flo
     """
     first, *corrections = keys
     seen: dict[int, Seen] = {}
-    template = _checked(Template(first.frame, first.corners, Pyramid(footage.gray(first.frame)), lens, aspect))
+    picture = Pyramid(footage.gray(first.frame))
+    template = _checked(Template(frame=first.frame, corners=first.corners, picture=picture, lens=lens, aspect=aspect))
     templates: dict[int, Template] = {}
     done = 0
     for direction, end in ((1, footage.count + 1), (-1, 0)):
-        ahead = sorted((key for key in corrections if (key.frame - first.frame) * direction > 0), key=_frame_of)
-        ahead = ahead[::direction]
-        for key, stop in zip([first, *ahead], [*map(_frame_of, ahead), end]):
+        ahead = [key for key in corrections if (key.frame - first.frame) * direction > 0]
+        ahead = sorted(ahead, key=lambda key: key.frame)[::direction]
+        stops = [*(key.frame for key in ahead), end]
+        for key, stop in zip([first, *ahead], stops):
             start = _Start(template, np.eye(3)) if key is first else _corrected(template, key, footage)
             outward = range(key.frame, stop, direction)
             for _ in _run(footage, outward, start, seen):
@@ -69,7 +76,7 @@ def follow(footage: Footage, keys: Sequence[Key], lens: Perspective, aspect: flo
     return seen
 
 
-def _gaps(frames: range, seen: dict[int, Seen], templates: dict[int, Template]) -> list[tuple[range, "_Start"]]:
+def _gaps(frames: range, seen: dict[int, Seen], templates: dict[int, Template]) -> list[tuple[range, _Start]]:
     """Each run of lost frames, backward from where the board was found again, which is often later than it returned."""
     found = [frame for frame in frames if frame in seen]
     return [
@@ -77,15 +84,6 @@ def _gaps(frames: range, seen: dict[int, Seen], templates: dict[int, Template]) 
         for before, after in itertools.pairwise(found)
         if abs(after - before) > 1
     ]
-
-
-def _frame_of(key: Key) -> int:
-    return key.frame
-
-
-class _Start(NamedTuple):
-    template: Template
-    homography: Array
 
 
 def _checked(template: Template) -> Template:

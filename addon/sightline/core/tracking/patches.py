@@ -15,8 +15,8 @@ from ..camera.lenses import Perspective
 from ..numerics.arrays import Array, cross_2d, homogeneous, polygon_sides, unit
 from .pyramid import Pyramid
 
-SIDE = 8  # of a patch, in samples. Larger ones reach farther, and more of them straddle an occluder
-MOST_PATCHES = 96  # more average more noise away, and take longer
+_SIDE = 8  # of a patch, in samples. Larger ones reach farther, and more of them straddle an occluder
+_MOST_PATCHES = 96  # more average more noise away, and take longer
 FEWEST_PATCHES = 6
 # How many samples a board spans at most on its finest scale, and at least on its coarsest.
 _FINEST_SPAN = 420
@@ -31,7 +31,7 @@ _EDGE = 0.08  # below this ratio of its eigenvalues, a patch shows a straight ed
 # A patch on the board's outline also shows what lies behind, which moves otherwise. A plain board has no others.
 _OUTLINE_WEIGHT = 0.15
 _OUTLINE_EDGE = 0.25
-_WELL_WITHIN = 0.75 * SIDE
+_WELL_WITHIN = 0.75 * _SIDE
 _PARALLEL = math.cos(math.radians(15))
 _CENTERED = 0.7  # of a patch's mean detail, that its middle must have
 
@@ -121,27 +121,27 @@ def _patches(template: Template, level: int) -> Patches | None:
     spacing = 2**level
     picture = template.picture.level(level)
     outline = template.corners / spacing
-    left, top = np.maximum(outline.min(axis=0).astype(int) - SIDE, 0)
-    right, bottom = np.maximum(outline.max(axis=0).astype(int) + SIDE, 0)
+    left, top = np.maximum(outline.min(axis=0).astype(int) - _SIDE, 0)
+    right, bottom = np.maximum(outline.max(axis=0).astype(int) + _SIDE, 0)
     part = picture[top:bottom, left:right].astype(np.float64)
-    if min(part.shape) < SIDE + 2:
+    if min(part.shape) < _SIDE + 2:
         return None
     layers = (part[1:-1, 1:-1], (part[1:-1, 2:] - part[1:-1, :-2]) / 2, (part[2:, 1:-1] - part[:-2, 1:-1]) / 2)
-    windows = sliding_window_view(np.stack(layers), (1, SIDE, SIDE))[:, ::_STRIDE, ::_STRIDE, 0]
-    centers = np.indices(windows.shape[1:3])[::-1].transpose(1, 2, 0) * _STRIDE + (left + 1, top + 1) + SIDE / 2
+    windows = sliding_window_view(np.stack(layers), (1, _SIDE, _SIDE))[:, ::_STRIDE, ::_STRIDE, 0]
+    centers = np.indices(windows.shape[1:3])[::-1].transpose(1, 2, 0) * _STRIDE + (left + 1, top + 1) + _SIDE / 2
     depths = depth_inside(outline, centers)
     chosen = _chosen(windows[1:], depths, _noise(part))
     if len(chosen[0]) < FEWEST_PATCHES:
         return None
 
-    basis = _orthogonal(windows[:, *chosen].transpose(1, 0, 2, 3).reshape(-1, 3, SIDE**2))
+    basis = _orthogonal(windows[:, *chosen].transpose(1, 0, 2, 3).reshape(-1, 3, _SIDE**2))
     strengths, axes = np.linalg.eigh(basis[:, 2:] @ basis[:, 2:].transpose(0, 2, 1))
     strengths = np.maximum(strengths, 1e-12)
     shares = strengths / strengths[:, 1:]
     is_within = depths[chosen] > _WELL_WITHIN
     axes = _along_sides(axes, outline, centers[chosen], is_edge=~is_within & (shares[:, 0] <= _OUTLINE_EDGE))
     is_firm = shares > np.where(is_within, _EDGE, _OUTLINE_EDGE)[:, None]
-    offsets = np.indices((SIDE, SIDE))[::-1].reshape(2, -1).T - (SIDE - 1) / 2
+    offsets = np.indices((_SIDE, _SIDE))[::-1].reshape(2, -1).T - (_SIDE - 1) / 2
     places = template.lens.undistort((centers[chosen][:, None] + offsets).reshape(-1, 2) * spacing)
     to_unit = np.diag([2 / template.span, 2 / template.span, 1])
     to_unit[:2, 2] = -2 / template.span * template.straight_corners.mean(axis=0)
@@ -173,7 +173,7 @@ def _noise(picture: Array) -> float:
 
 def _chosen(gradients: Array, depths: Array, noise: float) -> tuple[Array, Array]:
     """The rows and columns of the boldest windows, spread over the board."""
-    hat = np.hanning(SIDE + 2)[1:-1] / np.hanning(SIDE + 2).sum()  # so that a patch is centered on its detail
+    hat = np.hanning(_SIDE + 2)[1:-1] / np.hanning(_SIDE + 2).sum()  # so that a patch is centered on its detail
     across, down = gradients
     xx, xy, yy = (product @ hat @ hat for product in (across * across, across * down, down * down))
     boldness = np.sqrt(xx + yy) * (depths > -1)
@@ -185,9 +185,9 @@ def _chosen(gradients: Array, depths: Array, noise: float) -> tuple[Array, Array
     # Each choice makes its surroundings less wanted, and rules out the nearest.
     rows, columns = np.nonzero(merit)
     wanted = np.sqrt(merit[rows, columns])
-    nearest = np.full(len(rows), np.sqrt(np.count_nonzero(depths > 0) / MOST_PATCHES) * 1.5 + _APART / _STRIDE)
+    nearest = np.full(len(rows), np.sqrt(np.count_nonzero(depths > 0) / _MOST_PATCHES) * 1.5 + _APART / _STRIDE)
     chosen: list[int] = []
-    while len(chosen) < MOST_PATCHES and (is_open := nearest >= _APART / _STRIDE).any():
+    while len(chosen) < _MOST_PATCHES and (is_open := nearest >= _APART / _STRIDE).any():
         chosen.append(int((wanted * nearest * is_open).argmax()))
         nearest = np.minimum(nearest, np.hypot(rows - rows[chosen[-1]], columns - columns[chosen[-1]]))
     return rows[chosen], columns[chosen]
@@ -199,4 +199,4 @@ def _orthogonal(layers: Array) -> Array:
     layers /= np.maximum(np.linalg.norm(layers[:, :1], axis=-1, keepdims=True), 1e-12)
     values = layers[:, :1]
     gradients = layers[:, 1:] - (layers[:, 1:] @ values.transpose(0, 2, 1)) * values
-    return np.concatenate([np.full_like(values, 1 / SIDE), values, gradients], axis=1)
+    return np.concatenate([np.full_like(values, 1 / _SIDE), values, gradients], axis=1)

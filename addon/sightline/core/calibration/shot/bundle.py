@@ -24,7 +24,7 @@ from ..photo_marks import PhotoMarks
 from ..problem import Problem, View
 from ..refinement import ROBUST_SCALE, Fit, refine, robust_cost
 from ..solve import calibrate
-from .poses import FREE_POSE, Sightings, fitted_poses
+from .poses import FREE_POSE, FittedPoses, Sightings, fitted_poses, stack_sightings
 
 # The frames that are solved together: to choose among the starts, and then for the answer. More take longer.
 _TRIAL_FRAMES = 4
@@ -83,15 +83,13 @@ class Bundle:
     def first(self) -> View:
         return next(iter(self.keys.values()))
 
-    def poses(self, seen: Sequence[Seen]) -> tuple[Array, Array, Sightings]:
-        """For frames that share a key frame: each one's `Pose` value, its cost, and what they were fitted to."""
+    def poses(self, seen: Sequence[Seen]) -> FittedPoses:
+        """For frames that share a key frame."""
         key = self.keys[seen[0].key].pose
-        cameras = key.cameras(self.state)
-        sightings = Sightings.of([one.sighting for one in seen])
-        places = on_board(cameras, sightings.key_pixels, is_on_wall=self.is_on_wall)
+        stacked = stack_sightings([one.sighting for one in seen])
+        places = on_board(key.cameras(self.state), stacked.key_pixels, is_on_wall=self.is_on_wall)
         homographies = np.array([one.homography for one in seen])
-        sightings = sightings.at(places)
-        return (*fitted_poses(key, self.state, homographies, sightings, is_on_wall=self.is_on_wall), sightings)
+        return fitted_poses(key, self.state, homographies, Sightings(stacked, places), is_on_wall=self.is_on_wall)
 
     def fit(self, seen: Mapping[int, Seen], sigmas_px: Mapping[int, float], tolerance: float) -> Fit:
         """To the frames that `sigmas_px` has, with what their patches are off by."""
@@ -100,8 +98,11 @@ class Bundle:
         state = dict(self.state)
         for frame, key in self.keys.items():
             assert isinstance(key.pose, KeyPose)
-            tracked = {other: seen[other] for other in sigmas_px if seen[other].key == frame}
-            for other, values in zip(tracked, self.poses([*tracked.values()])[0][:, 0] if tracked else ()):
+            tracked = [other for other in sigmas_px if seen[other].key == frame]
+            if not tracked:
+                continue
+            fitted = self.poses([seen[other] for other in tracked])
+            for other, values in zip(tracked, fitted.best):
                 pose = Pose(free=FREE_POSE, pivot=key.pose.pivot, lens=key.lens)
                 block = PatchBlock(seen[other].sighting, alike * sigmas_px[other], is_on_wall=self.is_on_wall)
                 views.append(View(pose=pose, key=key.pose, blocks=(block,)))
@@ -114,9 +115,9 @@ class Bundle:
         errors: dict[int, float] = {}
         for key, view in self.keys.items():
             if tracked := [frame for frame in frames if seen[frame].key == key]:
-                values, _, sightings = self.poses([seen[frame] for frame in tracked])
-                residuals = sightings.residuals(view.pose, self.state | {view.pose: values[:, 0]})
-                errors |= dict(zip(tracked, sightings.rms_px(residuals).tolist()))
+                fitted = self.poses([seen[frame] for frame in tracked])
+                residuals = fitted.sightings.residuals(view.pose, self.state | {view.pose: fitted.best})
+                errors |= dict(zip(tracked, fitted.sightings.rms_px(residuals).tolist()))
         allowed = _WORSE_THAN_MOST * max(statistics.median([*errors.values(), 0]), _LEAST_PATCH_SIGMA_PX)
         return {frame: error for frame, error in errors.items() if error <= allowed}
 
@@ -193,12 +194,12 @@ def _start(marks: Mapping[int, PhotoMarks], options: LensOptions, focal_px: floa
         alone = calibrate(of_key, replace(options, focal_px=focal_px, solve_distortion=False))
         view = alone.photo.view
         pose = KeyPose(free=FREE_POSE, pivot=view.pose.pivot, lens=lens)
+        if not keys:  # they all show one board through one lens, which start as the first has them
+            first_view = view
+            state = alone.fit.state | {lens: alone.fit.state[view.lens]}
         state[pose] = alone.fit.state[view.pose]
-        if not keys:
-            state = alone.fit.state | state | {lens: alone.fit.state[view.lens]}
-        # They all show one board.
-        keys[frame] = replace(next(iter(keys.values()), view), pose=pose, blocks=view.blocks)
-    return Bundle(keys, state, options, next(iter(marks.values())).is_on_wall)
+        keys[frame] = replace(first_view, pose=pose, blocks=view.blocks)
+    return Bundle(keys, state, options, is_on_wall=next(iter(marks.values())).is_on_wall)
 
 
 def _evenly(frames: Sequence[int], count: int) -> list[int]:

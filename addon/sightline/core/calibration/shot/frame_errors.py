@@ -29,7 +29,7 @@ def frame_covariance(key: Camera, covariance: Array, pose: Array, board: Array, 
     moved = plane.meet(keys.eyes, keys.directions(key.project(points)))
     changes = causes.copy()
     changes[:, _POSE] = 0
-    misses = (CameraBatch.around(camera, changes).project_in_front(moved) - pixels).reshape(len(causes), -1)
+    residuals = (CameraBatch.around(camera, changes).project_in_front(moved) - pixels).reshape(len(causes), -1)
 
     steps = _PROBE * np.repeat([1, float(length(camera.eye - points[0]))], 3)
     probes = np.eye(EYE.stop, LENS_TERMS.stop) * steps[:, None]
@@ -37,6 +37,6 @@ def frame_covariance(key: Camera, covariance: Array, pose: Array, board: Array, 
         :, None
     ]
     gain = np.linalg.pinv(np.nan_to_num(rates))
-    changes[:, _POSE] = -misses @ gain
+    changes[:, _POSE] = -residuals @ gain
     errors = np.vstack([changes / _PROBE, np.pad(gain * error_px, ((0, 0), (0, LENS_TERMS.stop - EYE.stop)))])
     return np.asarray(errors.T @ errors)

@@ -5,7 +5,8 @@ board looks nearly the same when tilted the other way, so that pose is fitted to
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,52 +28,56 @@ _PLAINLY_WORSE_PX = 4  # RMS, of a start that is not worth refining
 
 @dataclass(frozen=True, eq=False)
 class Sightings:
-    """Those of several frames, as one whose arrays have the frames' axis in front. Padding has no weight."""
+    """Those of several frames, as one whose arrays have the frames' axis in front."""
 
-    all: Sighting
+    stacked: Sighting
     places: Array  # of the patches, on the board
 
-    @classmethod
-    def of(cls, sightings: Sequence[Sighting]) -> "Sightings":
-        counts = np.array([len(one.pixels) for one in sightings])
-        columns = np.arange(counts.max())
-        index = (np.cumsum(counts) - counts)[:, None] + np.minimum(columns, counts[:, None] - 1)
-        padded = Sighting(*(np.concatenate(field)[index] for field in zip(*sightings)))
-        return cls(padded._replace(weights=padded.weights * (columns < counts[:, None])), np.empty(0))
-
-    @property
-    def key_pixels(self) -> Array:
-        return self.all.key_pixels
-
-    def at(self, places: Array) -> "Sightings":
-        return replace(self, places=places)
-
     def some(self, frames: Array) -> "Sightings":
-        return Sightings(Sighting(*(field[frames] for field in self.all)), self.places[frames])
+        return Sightings(Sighting(*(field[frames] for field in self.stacked)), self.places[frames])
 
     def residuals(self, pose: Pose, state: State) -> Array:
-        across = self.all.across(pose.cameras(state).project(self.places))
-        return np.asarray(across * np.sqrt(self.all.weights)[..., None]).reshape(len(across), -1)
+        across = self.stacked.across(pose.cameras(state).project(self.places))
+        return np.asarray(across * np.sqrt(self.stacked.weights)[..., None]).reshape(len(across), -1)
 
     def rms_px(self, residuals: Array) -> Array:
-        return np.asarray(length(residuals) / np.sqrt(self.all.weights.sum(axis=1)))
+        return np.asarray(length(residuals) / np.sqrt(self.stacked.weights.sum(axis=1)))
+
+
+class FittedPoses(NamedTuple):
+    """Two for each frame, the better first."""
+
+    values: Array  # (frames, 2, 3, 4), of a `Pose`
+    costs: Array  # (frames, 2)
+    sightings: Sightings  # that they were fitted to
+
+    @property
+    def best(self) -> Array:
+        return self.values[:, 0]
+
+
+def stack_sightings(sightings: Sequence[Sighting]) -> Sighting:
+    """Those with fewer patches are padded with some that have no weight."""
+    counts = np.array([len(one.pixels) for one in sightings])
+    columns = np.arange(counts.max())
+    index = (np.cumsum(counts) - counts)[:, None] + np.minimum(columns, counts[:, None] - 1)
+    padded = Sighting(*(np.concatenate(field)[index] for field in zip(*sightings)))
+    return padded._replace(weights=padded.weights * (columns < counts[:, None]))
 
 
 def fitted_poses(
     key: Pose, state: State, homographies: Array, sightings: Sightings, *, is_on_wall: bool
-) -> tuple[Array, Array]:
-    """For each frame, two `Pose` values and their costs. The better comes first."""
+) -> FittedPoses:
     starts = _starts(key, state, homographies, sightings, is_on_wall=is_on_wall)
     errors = np.array([sightings.rms_px(sightings.residuals(key, state | {key: start})) for start in starts])
     costs = np.full(errors.shape, np.inf)
-    for start, of_start, is_hopeful in zip(starts, costs, errors < errors.min(axis=0) + _PLAINLY_WORSE_PX):
+    for tilt, is_hopeful in enumerate(errors < errors.min(axis=0) + _PLAINLY_WORSE_PX):
         if is_hopeful.any():
-            start[is_hopeful], of_start[is_hopeful] = _refined(
-                key, state, start[is_hopeful], sightings.some(is_hopeful)
-            )
+            hopeful = (tilt, is_hopeful)
+            starts[hopeful], costs[hopeful] = _refined(key, state, starts[hopeful], sightings.some(is_hopeful))
     order = costs.argsort(axis=0)
     frames = np.arange(len(homographies))
-    return starts[order, frames].swapaxes(0, 1), costs[order, frames].T
+    return FittedPoses(starts[order, frames].swapaxes(0, 1), costs[order, frames].T, sightings)
 
 
 def _starts(key: Pose, state: State, homographies: Array, sightings: Sightings, *, is_on_wall: bool) -> Array:
@@ -81,7 +86,7 @@ def _starts(key: Pose, state: State, homographies: Array, sightings: Sightings, 
     along_plane = np.eye(3)[[0, 2 if is_on_wall else 1]]
     axes = np.vstack([along_plane, np.cross(*along_plane)])
     # About the middle of the patches in view, where the homography is surest.
-    weights = sightings.all.weights[..., None]
+    weights = sightings.stacked.weights[..., None]
     middles = (sightings.places * weights).sum(axis=1) / weights.sum(axis=1)
     to_frame = np.linalg.inv(lens) @ homographies @ lens
     first, second = (to_frame @ cameras.rotation[0] @ along_plane.T).transpose(2, 0, 1)

@@ -22,7 +22,7 @@ from ..search import LOOSE_FOCAL
 from ..solve import Calibration, calibrate, result_of
 from ..uncertainty import shown_variance
 from .bundle import Bundle, solve_bundle
-from .poses import FREE_POSE, Sightings, damped_inverses, jacobians, stepped
+from .poses import FREE_POSE, FittedPoses, Sightings, damped_inverses, jacobians, stepped
 
 _FRAMES_AT_ONCE = 200
 _FOLLOWING_SHARE = 0.9  # of the time
@@ -76,7 +76,7 @@ def solve_shot(footage: Footage, marks: PhotoMarks, options: LensOptions, keys: 
             f"On frame {keys[0].frame}, the board has too little detail to fix a camera: mark a larger one, "
             "with a pattern or four clear edges"
         )
-    warnings = (*_warnings(alone, key, bundle, fit), *_fit_warnings(key, errors))
+    warnings = (*_key_warnings(alone, key, bundle, fit), *_fit_warnings(key, errors))
     return Shot(key=replace(key, warnings=warnings), poses=dict(sorted(poses.items())), errors_px=errors)
 
 
@@ -102,24 +102,29 @@ def _frame_poses(
 ) -> Iterator[tuple[int, Array, float]]:
     key = seen[frames[0]].key
     pose = bundle.keys[key].pose
-    both, costs, sightings = bundle.poses([seen[frame] for frame in frames])
-    # Of two poses that fit alike, a frame takes the one that is nearer its neighbor's.
-    turns = {frame: matrix[:3, :3].T for frame, matrix in solved.items()} | {key: bundle.state[pose][0, :, :3]}
-    chosen = both[:, 0].copy()
-    for index, frame in enumerate(frames):
-        neighbor = turns.get(key if frame == key else frame - 1 if frame > key else frame + 1)
-        if neighbor is not None and costs[index, 1] < costs[index, 0] + _TURN_COST * np.pi:
-            apart = rotations.angle_between(both[index, :, :, :3], neighbor)
-            chosen[index] = both[index, (costs[index] + _TURN_COST * apart).argmin()]
-        turns[frame] = chosen[index, :, :3]
-
-    state = bundle.state | {pose: chosen}
-    errors, corner_sigmas = _errors(pose, state, sightings, board)
+    fitted = bundle.poses([seen[frame] for frame in frames])
+    known_rotations = {frame: matrix[:3, :3].T for frame, matrix in solved.items()}
+    known_rotations[key] = bundle.state[pose][0, :, :3]
+    state = bundle.state | {pose: _steadiest(fitted, frames, key, known_rotations)}
+    errors, corner_sigmas = _errors(pose, state, fitted.sightings, board)
     scale = bundle.options.times_larger_than(_USUAL_SIDE_PX)
     is_held = (errors < _MOST_ERROR_PX * scale) & (corner_sigmas < _MOST_CORNER_SIGMA_PX * scale)
     matrices = pose.cameras(state).poses
     for index in np.flatnonzero(is_held).tolist():
         yield frames[index], matrices[index], float(errors[index])
+
+
+def _steadiest(fitted: FittedPoses, frames: list[int], key: int, known_rotations: Mapping[int, Array]) -> Array:
+    """Of two poses that fit alike, a frame takes the one that is nearer its neighbor's, on the key frame's side."""
+    turns = dict(known_rotations)
+    chosen = fitted.best.copy()
+    for index, (frame, values, costs) in enumerate(zip(frames, fitted.values, fitted.costs)):
+        neighbor = turns.get(frame + int(np.sign(key - frame)))
+        if neighbor is not None and costs[1] < costs[0] + _TURN_COST * np.pi:
+            apart = rotations.angle_between(values[..., :3], neighbor)
+            chosen[index] = values[(costs + _TURN_COST * apart).argmin()]
+        turns[frame] = chosen[index, :, :3]
+    return chosen
 
 
 def _errors(pose: Pose, state: State, sightings: Sightings, board: Array) -> tuple[Array, Array]:
@@ -143,7 +148,7 @@ def _unchecked_misfits(seen: Mapping[int, Seen], errors: Mapping[int, float]) ->
     return [frame for frame, error in errors.items() if error > allowed and seen[frame].sighting.is_outline]
 
 
-def _warnings(alone: Calibration, key: Calibration, bundle: Bundle, fit: Fit) -> Iterator[Notice]:
+def _key_warnings(alone: Calibration, key: Calibration, bundle: Bundle, fit: Fit) -> Iterator[Notice]:
     yield from (warning for warning in alone.warnings if warning.code in (Code.SWAPPED_SIDES, Code.WALL_TURNED))
     mend = "lock the focal length, or use a shot that sees the board from more than one side"
     if fit.sigma(bundle.first.lens, LensCoordinate.FOCAL) > LOOSE_FOCAL:

@@ -35,7 +35,8 @@ class Bundle:
         """For each part, the free point of each tie that counts."""
         kept = [[tie for tie in part.member.ties if (part.member, tie) not in self.left_out] for part in self.parts]
         clicks = Counter((frame, tie) for frame, ties in zip(self.frames, kept) for tie in ties)
-        numbers = {key: number for number, key in enumerate(key for key, count in clicks.items() if count > 1)}
+        seen_twice = [key for key, count in clicks.items() if count > 1]
+        numbers = {key: number for number, key in enumerate(seen_twice)}
         return [
             {tie: numbers[frame, tie] for tie in ties if (frame, tie) in numbers}
             for frame, ties in zip(self.frames, kept)
@@ -81,8 +82,8 @@ class Bundle:
         errors: dict[Click, float] = {}
         for part, points in zip(self.parts, self.points):
             if points:
-                drawn = part.camera.project(self._places[list(points.values())])
-                distances = np.nan_to_num(length(drawn - _pixels(part, list(points))), nan=np.inf, posinf=np.inf)
+                projected = part.camera.project(self._places[list(points.values())])
+                distances = np.nan_to_num(length(projected - _pixels(part, list(points))), nan=np.inf, posinf=np.inf)
                 errors.update(zip((Click(part.member, tie) for tie in points), distances.tolist()))
         return errors
 
@@ -105,7 +106,9 @@ class Bundle:
             return self.places
         eyes = np.repeat([part.camera.eye for part in self.parts], [len(points) for points in self.points], axis=0)
         directions = np.concatenate([part.rays(list(points)) for part, points in zip(self.parts, self.points)])
-        return nearest_points(eyes, directions, np.array([one for points in self.points for one in points.values()]))[0]
+        points_of_rays = np.array([point for points in self.points for point in points.values()])
+        places, _ = nearest_points(eyes, directions, points_of_rays)
+        return places
 
     @cached_property
     def _free_points(self) -> FreePoints | None:

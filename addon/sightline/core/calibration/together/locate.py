@@ -19,7 +19,7 @@ from .triangulation import nearest_points, parallax
 _NEARLY_PARALLEL = math.radians(3)
 _STEPS = 6
 _PROBE = 1e-6
-_TERM_PROBES = np.array([1e-6] * 6 + [1e-3] * 3 + [1e-6] * 2)
+_TERM_PROBES = np.array([1e-6] * 6 + [1e-3] * 3 + [1e-6] * 2)  # the pose, the terms in pixels, and the distortion
 _MISSED = 4.0  # standard deviations
 
 
@@ -57,9 +57,8 @@ class LocatedPoint:
         causes = {*self._errors, *other._errors}
         apart = [self._errors.get(cause, 0) - other._errors.get(cause, 0) for cause in causes]
         variance = sum(float(((unit(offset) @ errors) ** 2).sum()) for errors in apart)
-        return Measurement(
-            float(length(offset)), math.sqrt(variance), tuple(dict.fromkeys(self.warnings + other.warnings))
-        )
+        warnings = tuple(dict.fromkeys(self.warnings + other.warnings))
+        return Measurement(float(length(offset)), math.sqrt(variance), warnings)
 
 
 def locate(sights: Sequence[Sight]) -> LocatedPoint:
@@ -77,22 +76,24 @@ def locate(sights: Sequence[Sight]) -> LocatedPoint:
     pixels = np.concatenate([sight.pixel for sight in sights])
     probes = np.eye(4, 3) * _PROBE * float(length(point - eyes).max())
     for _ in range(_STEPS):
-        *moved, drawn = np.concatenate([sight.camera.project(point + probes) for sight in sights], axis=1)
-        jacobian = (np.array(moved) - drawn).T / probes[0, 0]
+        *moved, projected = np.concatenate([sight.camera.project(point + probes) for sight in sights], axis=1)
+        jacobian = (np.array(moved) - projected).T / probes[0, 0]
         if not np.isfinite(jacobian).all():
             raise SightlineError(f"The rays from {names} pass far from each other: click the same spot in each")
         gain = np.linalg.pinv(jacobian)
-        point = point + gain @ (pixels - drawn)
+        point = point + gain @ (pixels - projected)
 
     in_pixels = _pixel_errors(sights, point)
-    misses = pixels - drawn
+    residuals = pixels - projected
     expected = np.column_stack(list(in_pixels.values()))
     expected -= jacobian @ (gain @ expected)
-    surprise = misses @ np.linalg.pinv(expected @ expected.T, 1e-9, hermitian=True) @ misses / (len(misses) - 3)
-    rms = float(length(misses)) / math.sqrt(len(sights))
+    information = np.linalg.pinv(expected @ expected.T, 1e-9, hermitian=True)
+    reduced_chi_square = residuals @ information @ residuals / (len(residuals) - 3)
+    rms = float(length(residuals)) / math.sqrt(len(sights))
     errors = {cause: gain @ of_cause for cause, of_cause in in_pixels.items()}
     sigma = math.sqrt(sum(float((of_cause**2).sum()) for of_cause in errors.values()))
-    warnings = _warnings([sight.name for sight in sights], angle, rms if surprise > _MISSED**2 else None)
+    missed_px = rms if reduced_chi_square > _MISSED**2 else None
+    warnings = _warnings([sight.name for sight in sights], angle, missed_px)
     return LocatedPoint(as_point(point), sigma, rms, tuple(warnings), errors)
 
 
@@ -103,8 +104,8 @@ def _pixel_errors(sights: Sequence[Sight], point: Array) -> dict[Hashable, Array
     for index, sight in enumerate(sights):
         if sight.errors is not None:
             probes = np.vstack([np.diag(_TERM_PROBES), np.zeros(len(_TERM_PROBES))])
-            *moved, drawn = CameraBatch.around(sight.camera, probes).project_in_front(point[None])[:, 0]
-            of_solves[sight.solve].append((index, (np.array(moved) - drawn).T / _TERM_PROBES @ sight.errors))
+            *moved, projected = CameraBatch.around(sight.camera, probes).project_in_front(point[None])[:, 0]
+            of_solves[sight.solve].append((index, (np.array(moved) - projected).T / _TERM_PROBES @ sight.errors))
     found: dict[Hashable, Array] = {object(): np.eye(rows) * CLICK_SIGMA_PX}
     for solve, of_sights in of_solves.items():
         found[solve] = np.zeros((rows, of_sights[0][1].shape[1]))

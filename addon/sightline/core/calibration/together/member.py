@@ -119,9 +119,8 @@ class Part:
 
     def rays(self, numbers: Sequence[int]) -> Array:
         """Their directions, in the shared coordinates."""
-        return np.asarray(
-            np.array([self.directions[number] for number in numbers]).reshape(-1, 3) @ self.to_own[:3, :3]
-        )
+        in_own = np.array([self.directions[number] for number in numbers]).reshape(-1, 3)
+        return np.asarray(in_own @ self.to_own[:3, :3])
 
     @property
     def distance(self) -> float:
@@ -227,8 +226,10 @@ class Part:
 def first_parts(members: Sequence[Member]) -> list[Part]:
     """Each as it was solved alone, but for a shared lens, which starts from the median of theirs."""
     sharing = [member for member in members if member.shares_lens]
-    shared = _lens_of(sharing) if sharing else None
-    return [_part(member, *(shared if shared and member.shares_lens else _lens_of([member]))) for member in members]
+    lenses = {member: _lens_of([member]) for member in members if not member.shares_lens}
+    if sharing:
+        lenses |= dict.fromkeys(sharing, _lens_of(sharing))
+    return [_part(member, *lenses[member]) for member in members]
 
 
 def _lens_of(members: Sequence[Member]) -> tuple[Intrinsics, Array]:

@@ -27,16 +27,22 @@ class RelativePose(NamedTuple):
     direction: Array  # of the second eye, from the first
 
 
+class _Scored(NamedTuple):
+    turns: Array
+    directions: Array
+    costs: Array
+
+
 def relative_poses(first: Array, second: Array) -> list[RelativePose]:
     """The likeliest first, from three or more pairs of rays. Most photos agree on up, which leaves one angle to try."""
     generator = np.random.default_rng(0)
     some = generator.permutation(len(first))[:_MOST_TIES]
     first = first[some]
     second = second[some]
-    turns, directions, costs = _scored(first, second, *_level(first, second, generator))
+    turns, directions, costs = _scored(first, second, *_level_hypotheses(first, second, generator))
     if len(first) >= 8 and costs.min() > len(first) / 8:
-        tilted = _scored(first, second, *_eight_point(first, second, generator))
-        if tilted[2].min() < costs.min() - _NEARLY_AS_GOOD:
+        tilted = _scored(first, second, *_eight_point_hypotheses(first, second, generator))
+        if tilted.costs.min() < costs.min() - _NEARLY_AS_GOOD:
             turns, directions, costs = tilted
     order = costs.argsort()
     order = order[costs[order] < costs.min() + _NEARLY_AS_GOOD]
@@ -55,7 +61,7 @@ def depths(first: Array, second: Array, baseline: Array) -> tuple[Array, Array]:
     return first_depths, second_depths
 
 
-def _level(first: Array, second: Array, generator: np.random.Generator) -> tuple[Array, Array]:
+def _level_hypotheses(first: Array, second: Array, generator: np.random.Generator) -> tuple[Array, Array]:
     """Each heading, with the baselines that pairs of ties give."""
     turns = rotations.from_vectors(np.linspace(0, math.tau, _HEADINGS, endpoint=False)[:, None] * (0, 0, 1))
     normals: Array = np.cross(first, second @ turns.transpose(0, 2, 1))
@@ -63,7 +69,7 @@ def _level(first: Array, second: Array, generator: np.random.Generator) -> tuple
     return turns, unit(np.cross(normals[:, one], normals[:, other]))
 
 
-def _eight_point(first: Array, second: Array, generator: np.random.Generator) -> tuple[Array, Array]:
+def _eight_point_hypotheses(first: Array, second: Array, generator: np.random.Generator) -> tuple[Array, Array]:
     """The essential matrices of samples, each as two rotations (Hartley and Zisserman, chapter 9)."""
     samples = generator.random((10 * _SAMPLES, len(first))).argsort(axis=1)[:, :8]
     products = (first[:, :, None] * second[:, None]).reshape(-1, 9)
@@ -72,13 +78,13 @@ def _eight_point(first: Array, second: Array, generator: np.random.Generator) ->
     return turns * np.linalg.det(turns)[:, None, None], np.tile(left[..., 2], (2, 1))[:, None]
 
 
-def _scored(first: Array, second: Array, turns: Array, directions: Array) -> tuple[Array, Array, Array]:
+def _scored(first: Array, second: Array, turns: Array, directions: Array) -> _Scored:
     """Each rotation with the best of its (rotations, tries, 3) baselines, and its cost."""
     turned = second @ turns.transpose(0, 2, 1)
     along_first = directions @ first.T
     along_second = directions @ turned.transpose(0, 2, 1)
-    misses = (directions @ np.cross(first, turned).transpose(0, 2, 1)) ** 2
-    costs = np.minimum(misses / np.maximum(2 - along_first**2 - along_second**2, 1e-9) / _TOLERANCE**2, 1)
+    squared_residuals = (directions @ np.cross(first, turned).transpose(0, 2, 1)) ** 2
+    costs = np.minimum(squared_residuals / np.maximum(2 - along_first**2 - along_second**2, 1e-9) / _TOLERANCE**2, 1)
     cosines = (first * turned).sum(axis=-1)[:, None]
     first_sign = np.sign(along_first - cosines * along_second)
     second_sign = np.sign(cosines * along_first - along_second)
@@ -87,4 +93,5 @@ def _scored(first: Array, second: Array, turns: Array, directions: Array) -> tup
     joined = np.concatenate(totals, axis=1) + np.tile(length(directions) < 0.5, 2) * len(first)
     best = joined.argmin(axis=1)
     index = np.arange(len(turns))
-    return turns, np.concatenate([directions, -directions], axis=1)[index, best], joined[index, best]
+    either_way = np.concatenate([directions, -directions], axis=1)
+    return _Scored(turns, either_way[index, best], joined[index, best])

@@ -23,14 +23,14 @@ def resected(
 ) -> Part | None:
     """None if no pose fits. `ties` are those that it shares with the first neighbor."""
     poses = relative_poses(neighbors[0].rays(ties), part.rays(ties))
-    fitted = [_fitted(part, neighbors, ties, pose, known, by_own_scale) for pose in poses]
+    fitted = [_fitted(part, neighbors, ties, pose, known=known, by_own_scale=by_own_scale) for pose in poses]
     placed, errors = min(fitted, key=lambda one: np.minimum(one[1], LOOSE_PX).mean())
     return placed if np.median(errors) <= MAY_FIT / 4 * part.own_camera.lens.focal[0] else None
 
 
 def known_places(neighbors: Sequence[Part], ties: Sequence[int]) -> dict[int, Array]:
     """Of the ties that the first neighbor shares with another."""
-    bundle = Bundle(tuple(neighbors), (0,) * len(neighbors))
+    bundle = Bundle(tuple(neighbors), frames=(0,) * len(neighbors))
     return {tie: bundle.place_of(0, tie) for tie in ties if tie in bundle.points[0]}
 
 
@@ -39,6 +39,7 @@ def _fitted(
     neighbors: Sequence[Part],
     ties: Sequence[int],
     pose: RelativePose,
+    *,
     known: dict[int, Array],
     by_own_scale: bool,
 ) -> tuple[Part, Array]:
@@ -53,6 +54,6 @@ def _fitted(
 
     held = [replace(one.registered(one.to_own, ()).held(), planes=one.member.planes) for one in neighbors]
     moving = replace(start.held(), planes=part.member.planes if by_own_scale else {})
-    bundle = Bundle((*held, moving), (0,) * (len(held) + 1)).robustly_refined(LOOSE_PX, 1e-2)
+    bundle = Bundle((*held, moving), frames=(0,) * (len(held) + 1)).robustly_refined(LOOSE_PX, tolerance=1e-2)
     errors = [error for click, error in bundle.errors_px.items() if click.member is part.member]
     return part.registered(bundle.parts[-1].to_own, ALL_STEPS), np.array(errors)

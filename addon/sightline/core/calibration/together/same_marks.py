@@ -35,11 +35,8 @@ def same_marks(part: Part, other: Part) -> Iterator[tuple[float, Array]]:
         return
     if part.member.has_scale and other.member.has_scale:
         yield 1.0, translation(other.member.home - part.member.home)
-        if (
-            alone.board is not None
-            and others.board is not None
-            and all(alone.marks.board_size + others.marks.board_size)
-        ):
+        know_all_sides = all(alone.marks.board_size + others.marks.board_size)
+        if know_all_sides and alone.board is not None and others.board is not None:
             yield from ((1.0, matrix) for matrix in _relettered(others.board, alone.board))
     elif part.view.board is not None and other.view.board is not None:
         ratios = other.state[other.view.board][0] - part.state[part.view.board][0]
@@ -64,9 +61,8 @@ def ties_agree(first: Part, second: Part) -> bool:
     # One tie may only happen to be clicked near a corner, and should not outvote the rest.
     is_lone = len(in_planes) == 1 and len(shared) > FEWEST_TIES
     is_lone &= in_planes.isdisjoint(first.member.ties_on_ground | second.member.ties_on_ground)
-    bundle = Bundle(
-        tuple(replace(part, planes={} if is_lone else part.member.planes) for part in (first, second)), (0, 0)
-    )
+    parts = tuple(replace(part, planes={} if is_lone else part.member.planes) for part in (first, second))
+    bundle = Bundle(parts, frames=(0, 0))
 
     def misfit(bundle: Bundle) -> float:
         """Of the better half, since some ties may be wrong."""
@@ -78,10 +74,10 @@ def ties_agree(first: Part, second: Part) -> bool:
         return True
     if as_placed > MAY_FIT * second.own_camera.lens.focal[0]:
         return False
-    refined = bundle.robustly_refined(LOOSE_PX, 1e-2).robustly_refined(_FITS_PX, 1e-2)
-    before, after = (sum(_own_cost(part) for part in one.parts) for one in (bundle, refined))
+    refined = bundle.robustly_refined(LOOSE_PX, tolerance=1e-2).robustly_refined(_FITS_PX, tolerance=1e-2)
+    strain = sum(map(_own_cost, refined.parts)) - sum(map(_own_cost, bundle.parts))
     noise = max(1, *(part.member.alone.rms_px for part in bundle.parts))
-    return misfit(refined) < _FITS_PX * noise and after - before < _MOST_STRAIN * noise**2
+    return misfit(refined) < _FITS_PX * noise and strain < _MOST_STRAIN * noise**2
 
 
 def _own_cost(part: Part) -> float:

@@ -57,6 +57,17 @@ class Joined:
     obstacle: Notice | None  # why some of its ties do not count
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _Adjusted:
+    """The outcome for all the photos, from which each one's is read."""
+
+    layout: Layout
+    bundle: Bundle
+    fit: Fit
+    errors: JointErrors
+    wrong: Mapping[Click, float]  # the clicks that were left out, and how far off each is
+
+
 def solve_together(members: Sequence[Member]) -> Work[list[Joined]]:
     layout = register(first_parts(members))
     yield 0.3
@@ -79,7 +90,8 @@ def solve_together(members: Sequence[Member]) -> Work[list[Joined]]:
     if any(member.alone.marks.has_detected_edges for member in members):
         noise_variance = max(noise_variance, 1)  # those are chosen to fit
     errors = JointErrors(fit, sigmas, noise_variance)
-    return [_joined(part, view, bundle, fit, errors, layout, wrong) for part, view in zip(bundle.parts, bundle.views)]
+    adjusted = _Adjusted(layout=layout, bundle=bundle, fit=fit, errors=errors, wrong=wrong)
+    return [_joined(part, view, adjusted) for part, view in zip(bundle.parts, bundle.views)]
 
 
 def _without_false_planes(bundle: Bundle) -> Bundle:
@@ -97,7 +109,7 @@ def _without_false_planes(bundle: Bundle) -> Bundle:
 
 
 def _final_fit(bundle: Bundle) -> Fit:
-    """Priors are weighed against clicks of 1 px. Marks that prove more exact than that are bent by them less."""
+    """Priors are weighed against clicks of 1 px. Marks that prove more exact than that are biased by them less."""
     problem = bundle.problem()
     fit = refine(problem, bundle.state, tolerance=1e-4)
     if fit.redundancy >= _FEWEST_SPARE_ROWS:
@@ -106,8 +118,8 @@ def _final_fit(bundle: Bundle) -> Fit:
             weight = shown
             fit = refine(bundle.problem(weight), fit.state, tolerance=1e-6)
     elif fit.redundancy >= 2 and _shown_sigma_px(fit) < 0.5:
-        unbent = refine(bundle.problem(_LEAST_PRIOR_WEIGHT), fit.state, tolerance=1e-6)
-        fit = unbent if _shown_sigma_px(unbent) < _EXACT_PX else fit
+        unbiased = refine(bundle.problem(_LEAST_PRIOR_WEIGHT), fit.state, tolerance=1e-6)
+        fit = unbiased if _shown_sigma_px(unbiased) < _EXACT_PX else fit
     return Fit.at(problem, fit.state)
 
 
@@ -134,51 +146,65 @@ def _in_shared_coordinates(part: Part) -> Callable[[State], CameraBatch]:
     return cameras
 
 
-def _joined(
-    part: Part, view: View, bundle: Bundle, fit: Fit, errors: JointErrors, layout: Layout, wrong: Mapping[Click, float]
-) -> Joined:
+def _joined(part: Part, view: View, adjusted: _Adjusted) -> Joined:
     member = part.member
-    own_errors = errors.of(view)
-    calibration = result_of(part.photo, fit, own_errors @ own_errors.T, member.alone.ground, ())
-    of_ties = {tie: bundle.errors_px[Click(member, tie)] for tie in member.ties if (member, tie) in bundle.errors_px}
-    count = max(len(calibration.errors_px) - len(calibration.outliers), 1)
-    squares = calibration.rms_px**2 * count + sum(error**2 for error in of_ties.values())
-    calibration = replace(calibration, rms_px=math.sqrt(squares / (count + len(of_ties))))
+    layout = adjusted.layout
+    inlier_ties = _of_member(adjusted.bundle.errors_px, member)
+    wrong_ties = _of_member(adjusted.wrong, member)
 
-    own_wrong = {click.tie: miss for click, miss in wrong.items() if click.member is member}
+    own_errors = adjusted.errors.of(view)
+    calibration = result_of(part.photo, adjusted.fit, own_errors @ own_errors.T, member.alone.ground, ())
+    calibration = replace(calibration, rms_px=_rms_with_ties(calibration, inlier_ties))
+
     obstacle = _obstacle(member, layout)
-    lasting = _LASTING if of_ties else _LASTING + _LASTING_UNTIED
-    first = layout.firsts[member]
-    is_scaled = any(one.alone.marks.has_scale for one in layout.parts if layout.firsts[one] is first)
     warnings = (
         *filter(None, [obstacle]),
-        *(one for one in member.alone.warnings if one.code in lasting or (one.code is Code.NO_SCALE and not is_scaled)),
-        *_wrong_tie_warnings(own_wrong),
-        *_doubts(part, calibration, fit, layout),
+        *_lasting_warnings(member, layout, is_tied=bool(inlier_ties)),
+        *_wrong_tie_warnings(wrong_ties),
+        *_fit_warnings(part, calibration, adjusted.fit, layout),
     )
     return Joined(
         calibration=replace(calibration, warnings=warnings),
-        first=first,
+        first=layout.firsts[member],
         to_first=np.linalg.inv(part.to_own),
-        errors=errors.of(view, _in_shared_coordinates(part)),
-        tie_errors_px=of_ties | own_wrong,
-        wrong_ties=frozenset(own_wrong),
+        errors=adjusted.errors.of(view, _in_shared_coordinates(part)),
+        tie_errors_px=inlier_ties | wrong_ties,
+        wrong_ties=frozenset(wrong_ties),
         obstacle=obstacle,
     )
+
+
+def _of_member(errors_px: Mapping[Click, float], member: Member) -> dict[int, float]:
+    """By the tie's number."""
+    return {click.tie: error for click, error in errors_px.items() if click.member is member}
+
+
+def _rms_with_ties(calibration: Calibration, tie_errors_px: Mapping[int, float]) -> float:
+    marks = max(len(calibration.errors_px) - len(calibration.outliers), 1)
+    squares = calibration.rms_px**2 * marks + sum(error**2 for error in tie_errors_px.values())
+    return math.sqrt(squares / (marks + len(tie_errors_px)))
+
+
+def _lasting_warnings(member: Member, layout: Layout, *, is_tied: bool) -> list[Notice]:
+    lasting = set(_LASTING if is_tied else _LASTING + _LASTING_UNTIED)
+    placed_with_it = [other for other in layout.parts if layout.firsts[other] is layout.firsts[member]]
+    if not any(other.alone.marks.has_scale for other in placed_with_it):
+        lasting.add(Code.NO_SCALE)
+    return [warning for warning in member.alone.warnings if warning.code in lasting]
 
 
 def tie_name(number: int) -> str:
     return f"Tie {number}"
 
 
-def _wrong_tie_warnings(misses: Mapping[int, float]) -> Iterator[Notice]:
-    if len(misses) == 1:
-        ((tie, miss),) = misses.items()
-        by = f" by {miss:.1f} px" if math.isfinite(miss) else ""
+def _wrong_tie_warnings(errors_px: Mapping[int, float]) -> Iterator[Notice]:
+    if len(errors_px) == 1:
+        ((tie, error),) = errors_px.items()
+        by = f" by {error:.1f} px" if math.isfinite(error) else ""
         text = f"{tie_name(tie)} disagrees with the other marks{by} and was left out: move it or delete it"
         yield Notice(text, Code.WRONG_TIE)
-    elif misses:
-        names = ", ".join(map(tie_name, sorted(misses)))
+    elif errors_px:
+        names = ", ".join(map(tie_name, sorted(errors_px)))
         yield Notice(f"These disagree with the other marks and were left out: {names}", Code.WRONG_TIE)
 
 
@@ -201,7 +227,7 @@ def _obstacle(member: Member, layout: Layout) -> Notice | None:
     return Notice(texts[layout.obstacles[member]], Code.NOT_JOINED, [member.name])
 
 
-def _doubts(part: Part, calibration: Calibration, fit: Fit, layout: Layout) -> Iterator[Notice]:
+def _fit_warnings(part: Part, calibration: Calibration, fit: Fit, layout: Layout) -> Iterator[Notice]:
     member = part.member
     if member in layout.assumed:
         text = (

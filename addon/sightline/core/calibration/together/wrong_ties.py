@@ -31,24 +31,24 @@ def wrong_clicks(bundle: Bundle) -> dict[Click, float]:
     for clicks in showing.values():
         if all(errors[Click(part.member, tie)] < allowed for part, tie in clicks):
             continue
-        misses = _misses_from_best_pair([part for part, _ in clicks], clicks[0][1], allowed)
-        is_wrong = misses >= allowed
+        parts = [part for part, _ in clicks]
+        _, tie = clicks[0]
+        distances = _errors_under_best_pair(parts, tie, allowed)
+        is_wrong = distances >= allowed
         if np.count_nonzero(~is_wrong) < 2 or len(clicks) == 2:
             is_wrong[:] = True
-            misses[:] = misses.sum()
-        wrong |= {
-            Click(part.member, tie): miss
-            for (part, tie), miss, is_off in zip(clicks, misses.tolist(), is_wrong)
-            if is_off
-        }
+            distances[:] = distances.sum()
+        for index in np.flatnonzero(is_wrong):
+            wrong[Click(parts[index].member, tie)] = float(distances[index])
     return wrong
 
 
-def _misses_from_best_pair(parts: list[Part], tie: int, allowed: float) -> Array:
+def _errors_under_best_pair(parts: list[Part], tie: int, allowed: float) -> Array:
+    """Each click's reprojection error, with the tie where the two rays meet that the others agree with most."""
     pairs = np.array(list(itertools.islice(itertools.combinations(range(len(parts)), 2), _MOST_PAIRS * len(parts))))
     eyes = np.array([part.camera.eye for part in parts])
     directions = np.concatenate([part.rays([tie]) for part in parts])
     places, _ = nearest_points(eyes[pairs.ravel()], directions[pairs.ravel()], np.arange(len(pairs)).repeat(2))
-    misses = np.array([length(part.camera.project(places) - part.member.ties[tie]) for part in parts]).T
-    misses = np.nan_to_num(misses, nan=np.inf, posinf=np.inf)
-    return np.array(misses[(np.minimum(misses, allowed) ** 2).sum(axis=1).argmin()])
+    errors = np.array([length(part.camera.project(places) - part.member.ties[tie]) for part in parts]).T
+    errors = np.nan_to_num(errors, nan=np.inf, posinf=np.inf)
+    return np.array(errors[(np.minimum(errors, allowed) ** 2).sum(axis=1).argmin()])
