@@ -379,3 +379,16 @@ def test_frames_follow_camera_markers_and_the_frame_is_restored(scene):
     assert timeline.seen == {"Runner": [1, 2], "Behind": [4, 5]} and timeline.never_seen == ("Never",)
     assert (scene.frame_current, scene.frame_subframe, scene.camera) == (2, 0.5, front)
     assert api.visible_frames(front, [4, 5]).seen == {}
+
+
+@pytest.mark.parametrize("cone", [None, api.Cone(60, 30)])
+def test_a_loose_vertex_outside_the_view_crops_nothing(scene, cone):
+    add_mesh("Sign", [(-1, 0, -1), (1, 0, -1), (0, 0, 1), (50, 0, 0)], [(0, 1, 2)])
+    [sign] = api.visible(add_camera(), cone=cone).sightings
+    assert sign.visible and not sign.cropped
+
+
+def test_a_loose_vertex_inside_a_cone_is_not_seen(scene):
+    add_mesh("Sign", [(0, 5, 0), (20, 5, 0), (21, 5, 0), (20, 5, 1), (-20, 5, 1)], [(1, 2, 3)])
+    [sign] = api.visible(add("Guard"), cone=api.Cone(30, 50)).sightings
+    assert sign.reason == "out_of_view"

@@ -44,6 +44,13 @@ class Shape:
         )
 
     @cached_property
+    def surface_vertices(self) -> Array:
+        """Without those that no triangle has, as of a loose edge or of a part that is seen through."""
+        is_used = np.zeros(len(self.vertices), dtype=bool)
+        is_used[self.triangles] = True
+        return self.vertices if is_used.all() else self.vertices[is_used]
+
+    @cached_property
     def outward_planes(self) -> Array | None:
         """None unless it is a convex solid, of a size that is quick to tell."""
         if self.cutout is not None or len(self.triangles) > _MOST_CONVEX_TRIANGLES:

@@ -51,7 +51,8 @@ def _probes(geometry: Geometry, instances: Array) -> Array:
 
 
 def _some_vertices(shape: Shape) -> Array:
-    return np.asarray(shape.vertices[np.linspace(0, len(shape.vertices) - 1, _PROBES).astype(int)])
+    vertices = shape.surface_vertices
+    return np.asarray(vertices[np.linspace(0, len(vertices) - 1, _PROBES).astype(int)])
 
 
 def _blockers_in_picture(traced: Traced | None, points: Array) -> tuple[Array, Array]:
