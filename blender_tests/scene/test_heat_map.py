@@ -5,9 +5,10 @@ import json
 import bpy
 import pytest
 
+from blender_tests.truth.plans import build_two_storeys
 from blender_tests.truth.scenes import add, add_box, add_camera, add_floor
 from sightline import api
-from sightline.scene.sight.heat_map import read_heat_map, read_legend
+from sightline.scene.sight.heat_map import looks_out_of_date, read_heat_map, read_legend
 
 SUMMARY = "sightline_coverage"
 VOLUMES = tuple(f"Cloud {number}" for number in range(7))
@@ -95,3 +96,19 @@ def test_an_earlier_map_in_the_floors_collection_is_no_floor(scene, found):
     api.add_heat_map(found).location.z += 5
     floors = [bpy.data.objects["Floor"], bpy.data.objects["Coverage"]]
     assert api.coverage([scene.camera], floors).area == found.area
+
+
+def test_another_unit_scale_puts_a_map_out_of_date(scene, found, tmp_path):
+    obj = api.add_heat_map(found)
+    assert not looks_out_of_date(obj)
+    scene.unit_settings.scale_length = 0.3048
+    assert looks_out_of_date(obj)
+    assert [warning.code for warning in api.export_coverage(found, tmp_path / "map.json")] == ["out_of_date"]
+
+
+def test_a_map_of_one_storey_shows_whichever_was_chosen_before(scene):
+    upper = api.coverage([add_camera((12, 0.2, 5.9), (8, 5, 3.2))], build_two_storeys(), cell=1).on_storey(2)
+    scene.sightline.coverage.storey = 1
+    obj = api.add_heat_map(upper)
+    assert not obj.modifiers
+    assert sum(band.area for band in read_legend(obj)) == upper.open_area

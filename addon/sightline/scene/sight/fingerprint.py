@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from ...core.numerics.arrays import Array
 from ...core.rays.geometry import Geometry
 from .. import site
 from ..cameras import at_full_size, read_camera, render_region
+from ..objects import meters_per_unit
 from ..surfaces.cache import snapshot
 from ..surfaces.rendered import as_rendered
 from ..surfaces.see_through import seen_through
@@ -61,12 +63,19 @@ def fingerprint(
 
 def is_out_of_date(coverage: Coverage) -> bool:
     """By the render. A map with no fingerprint is judged by where its cameras stood."""
+    if is_of_another_scale(coverage.metres_per_unit):
+        return True
     if not coverage.fingerprint:
         return _cameras_have_moved(coverage)
     stored = json.loads(coverage.fingerprint)
     cameras = _candidates(stored)
     surfaces, digests = as_rendered(lambda: camera_digests(cameras), posed=cameras)
     return _differs(stored, _Digests(*stored["render"]), surfaces, digests)
+
+
+def is_of_another_scale(mapped_meters_per_unit: float) -> bool:
+    """Densities and areas are in meters, so they change with the scene's unit scale though nothing moves."""
+    return not math.isclose(mapped_meters_per_unit, meters_per_unit(), rel_tol=1e-6)
 
 
 def sees_through(coverage: Coverage) -> bool:

@@ -130,7 +130,10 @@ def identity(obj: Object) -> tuple[object, ...]:
 
 def shown_storey(storeys: int) -> int | None:
     """Of a map with that many. None if all of it is shown."""
-    return min(settings.scene().coverage.storey, storeys) or None if storeys > 1 else None
+    chosen = settings.scene().coverage.storey
+    if not chosen or storeys == 1:
+        return None
+    return min(chosen, storeys)
 
 
 def shown_part(coverage: Coverage) -> Coverage:
@@ -141,7 +144,9 @@ def shown_part(coverage: Coverage) -> Coverage:
 def looks_out_of_date(obj: Object) -> bool:
     """Quickly, by the viewport."""
     stored = _mesh(obj).get(_FINGERPRINT)
-    return fingerprint.looks_out_of_date(stored) if stored else fingerprint.is_out_of_date(read_heat_map())
+    if not stored:
+        return fingerprint.is_out_of_date(read_heat_map())
+    return fingerprint.is_of_another_scale(read_summary(obj).metres_per_unit) or fingerprint.looks_out_of_date(stored)
 
 
 def stored_banding() -> Banding:
@@ -165,7 +170,7 @@ def recolor(_scene: Scene) -> None:
     classes = banding.classify(read_attribute(mesh, "count", np.int32), read_attribute(mesh, "density", np.float32))
     is_counted = np.ones(len(classes), dtype=bool)
     if planning := _read_planning(mesh):
-        number = shown_storey(int(planning.storey_of_cell.max()))
+        number = shown_storey(int(np.ptp(planning.storey_of_cell)) + 1)  # one storey's part keeps its number
         is_shown = planning.storey_of_cell == number if number else is_counted
         is_counted = is_shown & planning.is_open
         _show_only(obj, is_shown)
