@@ -13,6 +13,7 @@ from ..jobs.work import Work
 from ..numerics.arrays import Array, cross_2d, unit
 from ..rays.geometry import Geometry
 from ..rays.scanlines import Triangles, scan
+from ..rays.triangles import face_normals
 
 DEFAULT_CELL_SIZE = 0.25
 # Faces that tilt more than 75° are walls. A lower limit would leave holes in steep terrain.
@@ -79,18 +80,17 @@ def lay_cells(
 
     The instances that are `rooms` are seen from within, so their faces count as flipped.
     """
-    floor = np.arange(len(geometry))
-    grid = _grid_over(geometry, floor, size)
+    grid = _grid_over(geometry, size)
     found = []
     total = 0
-    for done, instance in enumerate(floor.tolist()):
+    for instance in range(len(geometry)):
         for start in range(0, geometry.triangle_counts[instance], _TRIANGLES_AT_ONCE):
             triangles = geometry.triangles(instance, slice(start, start + _TRIANGLES_AT_ONCE))
             for samples in _sample(triangles[:, ::-1] if instance in rooms else triangles, grid):
                 found.append(samples)
                 total += len(samples.places)
                 limits.check(total, _MOST_LAYERS * limits.CELLS, "cells on stacked surfaces", "use larger cells")
-            yield done / len(floor)
+            yield instance / len(geometry)
     if not total:
         raise SightlineError(
             f"The floor has no upward-facing surface under any cell of {size:g}: "
@@ -100,13 +100,12 @@ def lay_cells(
     return _uncovered(samples, grid, headroom, levels)
 
 
-def _grid_over(geometry: Geometry, floor: Array, size: float) -> _Grid:
+def _grid_over(geometry: Geometry, size: float) -> _Grid:
     """Centered on the floor's box."""
-    low = (geometry.middles - geometry.reaches)[floor, :2].min(axis=0)
-    high = (geometry.middles + geometry.reaches)[floor, :2].max(axis=0)
+    low, high = (corner[:2] for corner in geometry.bounds())
     counts = _cell_counts(high - low, size)
     if counts.prod() > limits.CELLS:  # a floor may fill little of its box, as a diagonal road does
-        area = _area_in_plan(geometry, floor)
+        area = _area_in_plan(geometry)
         mend = f"a cell size of {_size_that_fits(high - low, area, size):g} would fit"
         limits.check(_expected_cells(high - low, area, size), limits.CELLS, "cells", mend)
     columns, rows = counts.astype(int).tolist()
@@ -117,10 +116,10 @@ def _cell_counts(extent: Array, size: float) -> Array:
     return np.maximum(np.ceil(extent / size - _OVERSHOOT), 1)
 
 
-def _area_in_plan(geometry: Geometry, floor: Array) -> float:
+def _area_in_plan(geometry: Geometry) -> float:
     """Of the faces that look up, or of those that look down if that is more."""
     up = down = 0.0
-    for instance in floor.tolist():
+    for instance in range(len(geometry)):
         a, b, c = geometry.triangles(instance)[..., :2].transpose(1, 0, 2)
         areas = cross_2d(b - a, c - a) / 2
         up += areas[areas > 0].sum()
@@ -149,7 +148,7 @@ def _rounded_up(value: float) -> float:
 
 
 def _sample(triangles: Array, grid: _Grid) -> Iterator[_Samples]:
-    normals = unit(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]))
+    normals = unit(face_normals(triangles))
     faces_up = normals[:, 2] > _LEAST_NORMAL_Z
     triangles = triangles[faces_up]
     normals = normals[faces_up]

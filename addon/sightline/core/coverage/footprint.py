@@ -77,11 +77,13 @@ def _last_true(test: Callable[[Array], Array], tried: Array) -> Array:
     """For each column, by bisection from the last row that passes. NaN where none does."""
     passes = test(tried)
     last = len(tried) - 1 - passes[::-1].argmax(axis=0)
-    inside, outside = tried[last, 0], tried[np.minimum(last + 1, len(tried) - 1), 0]
+    inside = tried[last, 0]
+    outside = tried[np.minimum(last + 1, len(tried) - 1), 0]
     for _ in range(_HALVINGS):
         middle = (inside + outside) / 2
         is_inside = test(middle)
-        inside, outside = np.where(is_inside, middle, inside), np.where(is_inside, outside, middle)
+        inside = np.where(is_inside, middle, inside)
+        outside = np.where(is_inside, outside, middle)
     return np.where(passes.any(axis=0), inside, np.nan)
 
 

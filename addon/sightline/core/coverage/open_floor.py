@@ -101,14 +101,13 @@ def _overhead(cells: Cells, feet: Array, occluders: Occluders) -> Work[_Overhead
     found = [_Overhead(none, none, np.empty(0), none.astype(bool)), *(part for parts in drawn for part in parts)]
 
     geometry = occluders.caster.geometry
-    top = (geometry.middles + geometry.reaches)[:, 2].max(initial=0)
+    top = geometry.highs[:, 2].max(initial=0)
     for first in range(0, len(feet) if occluders.is_boxed.any() else 0, _RAYS_AT_ONCE):
         starts = feet[first : first + _RAYS_AT_ONCE]
         directions = np.broadcast_to(UP, starts.shape)
         cast = occluders.caster.crossings(starts, directions, top - starts[:, 2] + cells.size, occluders.is_boxed)
-        found.append(
-            _Overhead(first + cast.rays, cast.instances, cast.distances, is_from_behind(geometry, cast, directions))
-        )
+        faces_up = is_from_behind(geometry, cast, directions)
+        found.append(_Overhead(first + cast.rays, cast.instances, heights=cast.distances, faces_up=faces_up))
         yield 0.7 + 0.3 * first / len(feet)
     return _Overhead(*(np.concatenate(field) for field in zip(*found)))
 
@@ -154,7 +153,9 @@ def _inside(
     ups = np.bincount(pair, overhead.faces_up).astype(int)
     downs = np.bincount(pair).astype(int) - ups
     is_odd = ups != downs  # a slab overhead has a face of each kind
-    cells, instances = cells[is_odd], instances[is_odd]
+    cells = cells[is_odd]
+    instances = instances[is_odd]
+    # One number for an instance and its counts of faces, to sort by.
     kinds = (instances << 16) + (np.minimum(ups[is_odd], 255) << 8) + np.minimum(downs[is_odd], 255)
 
     order = np.argsort(kinds, kind="stable")

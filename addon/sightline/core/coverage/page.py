@@ -6,7 +6,7 @@ import numpy as np
 
 from ..numerics.arrays import Array, length
 from .result import Contribution, Coverage
-from .storeys import STOREY_METERS
+from .storeys import hangs_over
 
 SPOT_LETTERS = "ABCDE"
 _STEPS_PER_BADGE = 4  # of the places that are tried for one
@@ -40,9 +40,11 @@ def numbered_cameras(coverage: Coverage) -> dict[int, Contribution]:
     planning = coverage.planning
     if planning is None or (planning.levels is None and len(coverage.storeys) == planning.areas.shape[1]):
         return cameras
-    lowest, highest = coverage.storeys[0].levels[0], coverage.storeys[-1].levels[1]
-    top = highest + STOREY_METERS / coverage.metres_per_unit
-    return {number: each for number, each in cameras.items() if each.area or lowest <= each.location[2] <= top}
+    return {
+        number: each
+        for number, each in cameras.items()
+        if each.area or hangs_over(coverage.storeys, each.location[2], coverage.metres_per_unit)
+    }
 
 
 def place_badges(wishes: Array, radius: float, size: Array, keep_clear: Array) -> Array:

@@ -87,14 +87,14 @@ def height_above(floor: Geometry, eye: Array) -> float:
     """Beside the floor, as on an outer wall, it counts from the nearest edge, and from one that is lower if any is."""
     if not len(floor):
         return float(eye[2])
-    bottoms = (floor.middles - floor.reaches)[:, 2]
+    bottoms = floor.lows[:, 2]
     reach = (0, 0, max(eye[2] - bottoms.min(), 0))
     drops = [found.distances[0] for found in probe(floor, np.ones(len(floor), dtype=bool), eye, -UP[None], reach)]
     if min(drops, default=math.inf) < math.inf:
         return float(min(drops))
     nearest = np.lexsort((length(box_gaps(floor, eye)), bottoms > eye[2]))[:_NEAREST_PARTS]
-    points = np.array([_nearest_on_edges(soup, eye) for soup in soups_of(floor, nearest)]).reshape(-1, 3)
-    return float(eye[2] - points[_nearest_below(points, eye), 2]) if len(points) else float(eye[2])
+    points = np.array([_nearest_on_edges(soup, eye) for soup in soups_of(floor, nearest)])
+    return float(eye[2] - points[_nearest_below(points, eye), 2])
 
 
 def _nearest_on_edges(soup: Soup, eye: Array) -> Array:

@@ -42,9 +42,9 @@ def sight_points(cells: Cells, height: float) -> tuple[Array, Array]:
     return points, points + cells.normals * lifts
 
 
-def look_at(view: View, occluders: Occluders, *, points: Array, aims: Array, obstacles: Array) -> Work[Sight]:
+def look_at(view: View, occluders: Occluders, *, points: Array, ends: Array, obstacles: Array) -> Work[Sight]:
     is_seen = view.in_view(points) & view.in_range(points)
-    blockers = yield from occluders.blockers(view, aims[is_seen], obstacles)
+    blockers = yield from occluders.blockers(view, ends[is_seen], obstacles)
     is_seen[is_seen] = blockers == NO_INSTANCE
     return Sight(np.packbits(is_seen), np.flatnonzero(np.bincount(blockers[blockers != NO_INSTANCE])))
 
@@ -82,12 +82,24 @@ def sum_up(
         area=len(points) * cell_area,
         covered_area=int(np.count_nonzero(count)) * cell_area,
         cameras=tuple(
-            Contribution(name, as_point(camera.eye), as_point(camera.forward), seen * cell_area, alone * cell_area)
+            Contribution(
+                name,
+                location=as_point(camera.eye),
+                forward=as_point(camera.forward),
+                area=seen * cell_area,
+                alone_area=alone * cell_area,
+            )
             for (name, camera), (seen, alone) in zip(cameras.items(), cell_counts.sum(axis=1).tolist())
         ),
         blind_spots=largest_blind_spots(cells, count == 0),
         height=height,
         cells=cells,
         metres_per_unit=meters_per_unit,
-        planning=Planning(is_open, storey_of_cell, tuple(installations), cell_counts * cell_area, levels),
+        planning=Planning(
+            is_open=is_open,
+            storey_of_cell=storey_of_cell,
+            installations=tuple(installations),
+            areas=cell_counts * cell_area,
+            levels=levels,
+        ),
     )

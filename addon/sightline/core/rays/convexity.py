@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..numerics.arrays import Array, homogeneous, unit
+from .triangles import face_normals
 
 _FLAT = 1e-6  # as a share of the solid's size: a corner this far above its neighbor's plane is float32's noise
 
@@ -19,7 +20,7 @@ def outward_planes(vertices: Array, triangles: Array) -> Array | None:
         return None
 
     corners = vertices[triangles].astype(float)
-    normals = unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    normals = unit(face_normals(corners))
     planes = np.column_stack([normals, -np.einsum("ni,ni->n", normals, corners[:, 0])])
     across = homogeneous(vertices[np.roll(triangles, 1, axis=1).ravel()[twins]])
     heights = np.einsum("ni,ni->n", np.repeat(planes, 3, axis=0), across)

@@ -23,7 +23,7 @@ class Cutout:
     textures: Textures
 
     def is_opaque(self, triangles: Array, weights: Array) -> Array:
-        """At one point of each triangle, given by the weights of its corners as (count, 3)."""
+        """At one point of each triangle, given by barycentric weights as (count, 3)."""
         is_opaque = np.ones(len(triangles), dtype=bool)
         for formula, which in self._by_formula(triangles):
             known = self._attributes_at(formula, triangles[which], weights[which])
@@ -38,7 +38,7 @@ class Cutout:
         yield hits.where(self.formula_of[triangles] == SOLID)
         for formula, which in self._by_formula(triangles):
             corners = {term: self.attributes[term][triangles[which]].T for term in attributes_in(formula)}
-            mapped = Hits(*(field[which] for field in hits))
+            mapped = hits.take(which)
             lines = {
                 term: [(each[:, which] * values).sum(axis=0) for each in (weights, rates)]
                 for term, values in corners.items()
@@ -91,11 +91,3 @@ class Cutout:
 
 def _along(fragments: Fragments, steps: Array, firsts: Array, rates: Array) -> Array:
     return np.asarray(fragments.spread(firsts) + fragments.spread(rates) * steps)
-
-
-def weights_of_points(corners: Array, points: Array) -> Array:
-    """For one point in the plane of each triangle, which are (count, 3, 3)."""
-    offsets = corners - points[:, None]
-    areas = np.cross(np.roll(offsets, -1, axis=1), np.roll(offsets, -2, axis=1))
-    weights = np.einsum("nij,nj->ni", areas, areas.sum(axis=1))
-    return np.asarray(weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300))

@@ -99,6 +99,15 @@ class Geometry:
         """Half the size of each instance's box along the world's axes."""
         return np.asarray(np.einsum("nij,nj->ni", np.abs(self.matrices[:, :3, :3]), self.halves))
 
+    @property
+    def lows(self) -> Array:
+        """The lowest corner of each instance's box along the world's axes."""
+        return np.asarray(self.middles - self.reaches)
+
+    @property
+    def highs(self) -> Array:
+        return np.asarray(self.middles + self.reaches)
+
     @cached_property
     def inverses(self) -> Array:
         """Of the matrices' axes alone. Cross products are several times as fast as `np.linalg.inv`."""
@@ -106,6 +115,16 @@ class Geometry:
         rows = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1))
         determinants = np.einsum("ni,ni->n", rows[:, 0], axes[:, 0])
         return np.asarray(rows / determinants[:, None, None])
+
+    def bounds(self, which: Array | list[int] | slice = slice(None)) -> tuple[Array, Array]:
+        """The lowest and the highest corner of one box around those instances."""
+        middles = self.middles[which]
+        reaches = self.reaches[which]
+        return (middles - reaches).min(axis=0), (middles + reaches).max(axis=0)
+
+    def by_shape(self, instances: Array) -> Array:
+        """Sorted so that the copies of one shape stand together."""
+        return np.asarray(instances[np.argsort(self.shape_of[instances], kind="stable")])
 
     def box_corners(self, instances: Array) -> Array:
         """The eight corners of each instance's own box, in the world."""

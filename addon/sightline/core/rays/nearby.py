@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..numerics.arrays import Array, length, unit
 from .geometry import Geometry
+from .triangles import face_normals
 
 # Both ways along each axis, so that entries 0 to 2 are opposite to 3 to 5.
 AXIS_DIRECTIONS = np.concatenate([np.eye(3), -np.eye(3)])
@@ -51,7 +52,7 @@ def _triangles_in_box(geometry: Geometry, instance: int, middle: Array, half: Ar
 
 def _first_hits(instance: int, corners: Array, directions: Array) -> Probe:
     first, distances = first_crossings(corners, directions)
-    normals = unit(_normals(corners[first]))
+    normals = unit(face_normals(corners[first]))
     is_from_behind = np.isfinite(distances) & ((normals * directions).sum(axis=1) > 0)
     return Probe(instance, distances, normals, is_from_behind)
 
@@ -61,7 +62,7 @@ def first_crossings(corners: Array, directions: Array) -> tuple[Array, Array]:
 
     A ray meets a triangle if it passes each of its edges on the same side.
     """
-    normals = _normals(corners)
+    normals = face_normals(corners)
     facing = np.einsum("ni,ri->nr", normals, directions)
     sides = np.einsum("nci,ri->cnr", np.cross(corners, np.roll(corners, -1, axis=1)), directions)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -69,7 +70,3 @@ def first_crossings(corners: Array, directions: Array) -> tuple[Array, Array]:
         is_hit = (sides / facing >= -_EDGE_SLACK).all(axis=0) & (distances > 0)
     distances = np.where(is_hit, distances, np.inf)
     return distances.argmin(axis=0), distances.min(axis=0)
-
-
-def _normals(corners: Array) -> Array:
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])

@@ -127,16 +127,19 @@ class Hits(NamedTuple):
     def last_depths(self) -> Array:
         return self.depths if self.is_single else np.asarray(self.depths + self.slopes * (self.counts - 1))
 
+    def take(self, which: Array | slice) -> "Hits":
+        return Hits(*(field[which] for field in self))
+
     def where(self, mask: Array) -> "Hits":
         kept = np.flatnonzero(mask)
-        return self if len(kept) == len(mask) else Hits(*(field[kept] for field in self))
+        return self if len(kept) == len(mask) else self.take(kept)
 
     def fragments(self) -> Iterator[Fragments]:
         if self.is_single or not len(self.counts):
             yield Fragments(self, self.starts, self.depths)
             return
         for part in chunks(self.counts, _FRAGMENTS_AT_ONCE):
-            hits = Hits(*(field[part] for field in self))
+            hits = self.take(part)
             firsts = np.cumsum(hits.counts) - hits.counts
             places = np.repeat(hits.starts - firsts, hits.counts)
             steps, float_steps = _steps(max(len(places), _FRAGMENTS_AT_ONCE))

@@ -53,7 +53,7 @@ class Rasterizer:
         self._is_orthographic = isinstance(camera.lens, Orthographic)
 
         # Copies of one shape stand together, so that they are projected in one call.
-        instances = instances[np.argsort(geometry.shape_of[instances], kind="stable")]
+        instances = geometry.by_shape(instances)
         corners = homogeneous(geometry.box_corners(instances)) @ self._matrix.T
         nearest_z = np.asfortranarray(corners[..., 3]).min(axis=1)
         low, high = picture_boxes(corners, camera)
@@ -119,12 +119,13 @@ class Rasterizer:
         np.divide(points[:2], w, out=pixels[:2])
         np.divide(points[3], w, out=pixels[2])
         centers = np.ceil(pixels[:2])
-        low, high = self._low[copies], self._high[copies]
-        # The others' windows hold all their vertices.
+        low = self._low[copies]
+        high = self._high[copies]
+        # Only the picture's edge or the near clip cuts a window short. Any other holds all the vertices of its copy.
         cut = np.flatnonzero(((low == 0) | (high == self._camera.size)).any(axis=1) | self._crosses_near_clip[copies])
         centers[..., cut] = np.minimum(np.maximum(centers[..., cut], low[cut].T[:, None]), high[cut].T[:, None])
         columns, rows = centers.astype(np.int16 if max(self._camera.size) < 2**15 else np.int32)
-        return _Projected(points, pixels, columns, rows, is_behind)
+        return _Projected(homogeneous=points, pixels=pixels, columns=columns, rows=rows, is_behind=is_behind)
 
     def _candidates(self, copies: slice, projected: _Projected) -> Iterator[tuple[Array, Array]]:
         """Triangles and their copies, without those that fall between pixel centers, or are behind their own solid."""

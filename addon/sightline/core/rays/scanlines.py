@@ -79,9 +79,8 @@ def scan(triangles: Triangles, low: Array, high: Array) -> Iterator[Spans]:
     for part in chunks(heights, _ROWS_AT_ONCE):
         # From here there is one entry for each row of each triangle, which is inside where rate·x ≥ b·row + c.
         triangle = np.repeat(np.arange(part.start, part.stop), heights[part])
-        row = np.arange(len(triangle)) + (top[part] - np.cumsum(heights[part]) + heights[part]).take(
-            triangle - part.start
-        )
+        row_offsets = top[part] - np.cumsum(heights[part]) + heights[part]
+        row = np.arange(len(triangle)) + row_offsets.take(triangle - part.start)
         y = row.astype(float)
         start = lefts.take(triangle)
         stop = rights.take(triangle)
@@ -106,7 +105,7 @@ def scan(triangles: Triangles, low: Array, high: Array) -> Iterator[Spans]:
 
 
 def corner_weights(triangles: Triangles, spans: Spans) -> tuple[Array, Array]:
-    """At each span's first pixel, and their change from pixel to pixel, as (3, count). They need not sum to 1."""
+    """Barycentric, but not scaled to sum to 1: at each span's first pixel, and their change from pixel to pixel."""
     a, b, c = _edge_lines(Triangles(*(field.take(spans.triangle, axis=-1) for field in triangles)))
     return a * spans.start + b * spans.row + c, a
 

@@ -3,9 +3,11 @@
 import numpy as np
 
 from ..numerics.arrays import Array, chunks, length, runs
-from .cutouts import Cutout, weights_of_points
+from .cutouts import Cutout
 from .geometry import Geometry
+from .nearby import box_gaps
 from .pixel_runs import Hits, kept_hits
+from .triangles import barycentric_weights
 
 _TRIANGLES_AT_ONCE = 500_000  # more saves calls, and takes more memory
 # Along a cut through an alpha map. More steps place the edges of its holes more finely.
@@ -15,11 +17,10 @@ _MOST_STEPS = 100_000
 
 def section(geometry: Geometry, among: Array, center: Array, radius: float) -> Array:
     """Segments at the height of `center`, as (count, 2, 2) offsets from it, of the instances within reach."""
-    gaps = np.abs(geometry.middles - center) - geometry.reaches
-    spans_height = gaps[:, 2] <= 0
-    is_within_reach = length(np.maximum(gaps[:, :2], 0)) <= radius
-    instances = np.flatnonzero(among & spans_height & is_within_reach)
-    instances = instances[np.argsort(geometry.shape_of[instances], kind="stable")]
+    gaps = box_gaps(geometry, center)
+    spans_height = gaps[:, 2] == 0
+    is_within_reach = length(gaps[:, :2]) <= radius
+    instances = geometry.by_shape(np.flatnonzero(among & spans_height & is_within_reach))
 
     segments = [np.empty((0, 2, 2))]
     for run in runs(geometry.shape_of[instances]):
@@ -51,10 +52,11 @@ def _cut(triangles: Array) -> Array:
 
 def _opaque_parts(segments: Array, corners: Array, triangles: Array, cutout: Cutout) -> Array:
     """Each segment is tried in steps, and its opaque steps are joined again."""
-    ends = [weights_of_points(corners, np.pad(segments[:, end], ((0, 0), (0, 1)))) for end in (0, 1)]
+    ends = [barycentric_weights(corners, np.pad(segments[:, end], ((0, 0), (0, 1)))) for end in (0, 1)]
     steps = np.clip(np.ceil(_STEPS_PER_TEXEL * cutout.texels_between(triangles, *ends)), 1, _MOST_STEPS).astype(int)
     no_depths = np.zeros(len(steps))
-    rows = Hits(np.arange(len(steps)), np.zeros_like(steps), steps, no_depths, no_depths)  # a step is as a pixel
+    # Each segment is as a row, and each step as a pixel.
+    rows = Hits(np.arange(len(steps)), starts=np.zeros_like(steps), counts=steps, depths=no_depths, slopes=no_depths)
     parts = []
     for fragments in rows.fragments():
         segment = fragments.spread(fragments.hits.owners)

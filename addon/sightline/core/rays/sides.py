@@ -5,6 +5,7 @@ import numpy as np
 from ..numerics.arrays import Array, runs
 from .casting import Crossings
 from .geometry import Geometry
+from .triangles import face_normals
 
 
 def is_from_behind(geometry: Geometry, crossings: Crossings, directions: Array) -> Array:
@@ -15,6 +16,5 @@ def is_from_behind(geometry: Geometry, crossings: Crossings, directions: Array) 
     for run in runs(shapes[order]):
         shape = geometry.shapes[shapes[order[run.start]]]
         corners[order[run]] = shape.vertices[shape.triangles[crossings.triangles[order[run]]]]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     local_directions = np.einsum("nij,nj->ni", geometry.inverses[crossings.instances], directions[crossings.rays])
-    return np.asarray(np.einsum("ni,ni->n", normals, local_directions) > 0)
+    return np.asarray(np.einsum("ni,ni->n", face_normals(corners), local_directions) > 0)

@@ -38,7 +38,7 @@ class Soup(NamedTuple):
 
 
 def soups_of(geometry: Geometry, instances: Array) -> list[Soup]:
-    instances = instances[np.argsort(geometry.shape_of[instances], kind="stable")]
+    instances = geometry.by_shape(instances)
     soups = []
     for part in chunks(geometry.triangle_counts[instances], _TRIANGLES_PER_SOUP):
         pooled = instances[part]

@@ -38,7 +38,7 @@ class LabelImages:
         """The nearest target's place among the leaders, from 1. Clear instances are in neither this nor the depth."""
         numbers = np.zeros(len(is_clear) + 1, dtype=np.int32)  # the last is that of NO_INSTANCE
         parts = np.flatnonzero(self.targets.is_part)
-        numbers[parts] = np.searchsorted(self.targets.leaders, self.targets.leader_of[parts]) + 1
+        numbers[parts] = self.targets.numbers_of(parts) + 1
         nearest = [
             _with_targets(band, is_clear).instances() if band.hits_in_front else band.nearest for band in self.bands
         ]

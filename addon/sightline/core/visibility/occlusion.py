@@ -67,7 +67,7 @@ class _Drawing(NamedTuple):
         if hits.counts.sum() <= _LONG_HIT * len(hits.counts):
             return hits
         pieces, others = self.nearest_runs.cut(hits.runs._replace(owners=np.arange(len(hits.owners))))
-        whole = Hits(*(field[pieces.owners] for field in hits))
+        whole = hits.take(pieces.owners)
         first_depths = whole.depths + whole.slopes * (pieces.starts - whole.starts)
         parts = whole._replace(starts=pieces.starts, counts=pieces.counts, depths=first_depths)
         limits = self.farthest.take(self.nearest_runs.run_at.take(parts.starts))
@@ -121,9 +121,8 @@ class Occlusion:
         is_in_doubt &= self._targets.is_part
         passing: list[Hits] = []
         for index, batch_hits in enumerate(drawing.hits if is_in_doubt.any() else ()):
-            passing += drawing.passing(
-                Hits.joined([each.where(is_in_doubt.take(each.owners)) for each in batch_hits()])
-            )
+            in_doubt = Hits.joined([each.where(is_in_doubt.take(each.owners)) for each in batch_hits()])
+            passing += drawing.passing(in_doubt)
             yield _TRACING_SHARE + (1 - _TRACING_SHARE) * (index + 1) / len(drawing.hits)
         also_shown = self._also_shown(passing, shown, drawing.nearest_runs)
         if len(also_shown.owners):
@@ -133,7 +132,7 @@ class Occlusion:
         self._count(grid, silhouettes, shown)
         self._note_occluders(grid, hidden, occluders)
         hits_in_front = [hits.where(~self._is_obstacle.take(hits.owners)) for hits in passing]
-        return Traced(grid, drawing.buffer, drawing.nearest, shown, hits_in_front)
+        return Traced(grid, buffer=drawing.buffer, nearest=drawing.nearest, shown=shown, hits_in_front=hits_in_front)
 
     def _draw(self, grid: RayGrid) -> Work[_Drawing]:
         buffer = DepthBuffer(grid.shape, len(self.shown))
@@ -150,10 +149,15 @@ class Occlusion:
 
         drawn = yield from in_threads(draw, grid.batches)
         nearest = buffer.instances()
-        silhouettes = Runs.joined([outlines for outlines, _ in drawn])
         runs = IndexRuns(nearest)
-        farthest = np.maximum.reduceat(buffer.depths.reshape(-1), runs.starts)
-        return _Drawing(buffer, nearest, runs, farthest, silhouettes, [again for _, again in drawn])
+        return _Drawing(
+            buffer=buffer,
+            nearest=nearest,
+            nearest_runs=runs,
+            farthest=np.maximum.reduceat(buffer.depths.reshape(-1), runs.starts),
+            silhouettes=Runs.joined([outlines for outlines, _ in drawn]),
+            hits=[again for _, again in drawn],
+        )
 
     def _hits_of(self, grid: RayGrid, batch: Batch) -> list[Hits]:
         return self._in_range(grid, batch()).hits_of_instances()

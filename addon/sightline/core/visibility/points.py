@@ -41,7 +41,8 @@ def _blockers(caster: RayCaster, starts: Array, ends: Array, among: Array, owner
     geometry = caster.geometry
     blockers = caster.blockers(starts, ends, among, owners)
     lines = np.flatnonzero((blockers != NO_INSTANCE) & (owners.of_lines != NO_INSTANCE))
-    lines = lines[(np.abs(geometry.middles[blockers[lines]] - ends[lines]) <= geometry.reaches[blockers[lines]]).all(1)]
+    ends_in_box = np.abs(geometry.middles[blockers[lines]] - ends[lines]) <= geometry.reaches[blockers[lines]]
+    lines = lines[ends_in_box.all(axis=1)]
     with_owners = among | np.isin(owners.of_instances, owners.of_lines[lines])
     offsets = ends[lines] - starts[lines]
     found = caster.crossings(starts[lines], unit(offsets), length(offsets), with_owners)

@@ -51,10 +51,14 @@ def _shades(offsets: Array, instances: Array) -> Array:
         off_plane = np.abs((normals[here] * (offsets[beside] - offsets[here])).sum(axis=2))
         is_edge[here] |= off_plane > _STEP * length(offsets[here])
         is_edge[here] |= (normals[here] * normals[beside]).sum(axis=2) < _CREASE
-    lit = _AMBIENT + (1 - _AMBIENT) * ((normals * _LIGHT).sum(axis=2) + 1) / 2
-    return np.asarray(
-        np.where(is_edge, _OUTLINE_SHADE, 1) * lit / (_AMBIENT + (1 - _AMBIENT) * (_LIGHT[2] + 1) / 2)
-    ).clip(0, 1)
+    lit = _brightness((normals * _LIGHT).sum(axis=2))
+    lit_floor = _brightness(_LIGHT[2])
+    return np.asarray(np.where(is_edge, _OUTLINE_SHADE, 1) * lit / lit_floor).clip(0, 1)
+
+
+def _brightness(cosines: Array) -> Array:
+    """Half-Lambert shading, which keeps the faces that look away from the light apart too."""
+    return _AMBIENT + (1 - _AMBIENT) * (cosines + 1) / 2
 
 
 def _tangents(offsets: Array, axis: int) -> Array:

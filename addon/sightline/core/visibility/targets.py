@@ -27,6 +27,13 @@ class Targets:
     def has_groups(self) -> bool:
         return len(self.leaders) < np.count_nonzero(self.is_part)
 
+    def parts_of(self, leader: int) -> list[int]:
+        return list(np.flatnonzero(self.is_part & (self.leader_of == leader)).tolist())
+
+    def numbers_of(self, parts: Array) -> Array:
+        """The place among the leaders of each part's target."""
+        return np.searchsorted(self.leaders, self.leader_of[parts])
+
     def any(self, holds: Array) -> Array:
         """From a mask over the instances to one over the leaders among them: whether it holds for any part."""
         return np.bincount(self.leader_of[holds & self.is_part], minlength=len(holds)) > 0

@@ -29,7 +29,7 @@ def gathering_warnings(observation: Observation, labeled: Sequence[int]) -> tupl
     for index in labeled:
         head = chosen.heads[index]
         if head.instancer is None and head.object.type == "EMPTY" and head.object.instance_type == "NONE":
-            parts = np.flatnonzero(targets.is_part & (targets.leader_of == targets.leaders[index])).tolist()
+            parts = targets.parts_of(targets.leaders[index])
             if _stand_apart(observation.outlook.surfaces, parts, head.object):
                 names.append(head.object.name)
     return (_GATHERS.notice(names),) if names else ()
@@ -45,13 +45,14 @@ def _stand_apart(surfaces: Snapshot, parts: list[int], head: Object) -> bool:
         by_child[tuple(lineage[shared : shared + 1])].append(part)
     if () in by_child:  # the one that branches has a surface itself
         return False
-    middles, reaches = surfaces.geometry.middles, surfaces.geometry.reaches
-    low = np.array([(middles[each] - reaches[each]).min(axis=0) for each in by_child.values()])
-    high = np.array([(middles[each] + reaches[each]).max(axis=0) for each in by_child.values()])
+    low, high = np.swapaxes([surfaces.geometry.bounds(each) for each in by_child.values()], 0, 1)
     sizes = length(high - low)
     largest = sizes.argmax()
     gaps = np.maximum(low - high[largest], low[largest] - high).max(axis=1)
-    return bool((gaps <= _GAP * sizes.max()).sum() == 1 and (sizes >= _PEER * sizes.max()).sum() > 1)
+    # Both counts take in the largest itself.
+    touching = np.count_nonzero(gaps <= _GAP * sizes.max())
+    peers = np.count_nonzero(sizes >= _PEER * sizes.max())
+    return bool(touching == 1 and peers > 1)
 
 
 def _lineage(obj: Object, head: Object) -> list[Object]:

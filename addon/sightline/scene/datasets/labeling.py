@@ -45,7 +45,7 @@ def label(
     min_pixels: int,
 ) -> Work[Labeled]:
     """In the order of their classes, and then of their names."""
-    viewpoint = Viewpoint(camera, None, None, see_through=see_through, ignore=ignore, is_render=True)
+    viewpoint = Viewpoint(camera, see_through=see_through, ignore=ignore, is_render=True)
     to_world = translation(-site.origin())
     observation = yield from observe(
         viewpoint,
@@ -118,8 +118,7 @@ def _full_boxes(observation: Observation, camera: Camera, kept: list[int]) -> Ar
     boxes = observation.verdicts.silhouette_boxes[kept]
     for box, leader, is_cropped in zip(boxes, targets.leaders[kept].tolist(), observation.verdicts.cropped[kept]):
         if is_cropped:
-            parts = np.flatnonzero(targets.is_part & (targets.leader_of == leader)).tolist()
-            whole = np.array([uncropped_box(camera, geometry, part) for part in parts])
+            whole = np.array([uncropped_box(camera, geometry, part) for part in targets.parts_of(leader)])
             box[:2] = np.minimum(box[:2], whole[:, :2].min(axis=0))
             box[2:] = np.maximum(box[2:], whole[:, 2:].max(axis=0))
     return np.asarray(boxes + np.tile(observation.outlook.corner, 2))

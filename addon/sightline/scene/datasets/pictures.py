@@ -69,17 +69,16 @@ def check_can_render(camera: Object, name: str) -> None:
         raise SightlineError(
             f'The timeline\'s markers choose the camera, so "{camera.name}" cannot render: unbind them'
         )
-    strips: Any = scene.sequence_editor
-    if (
-        scene.render.use_sequencer
-        and strips
-        and any(each.type != "SOUND" and not each.mute for each in _strips(strips))
-    ):
+    if scene.render.use_sequencer and _has_picture_strips(scene):
         raise SightlineError("The render would show the Video Sequencer's strips: turn it off under Post Processing")
 
 
-def _strips(editor: Any) -> Any:
-    return editor.strips if hasattr(editor, "strips") else editor.sequences  # renamed in Blender 4.4
+def _has_picture_strips(scene: Scene) -> bool:
+    editor: Any = scene.sequence_editor
+    if editor is None:
+        return False
+    strips = editor.strips if hasattr(editor, "strips") else editor.sequences  # renamed in Blender 4.4
+    return any(strip.type != "SOUND" and not strip.mute for strip in strips)
 
 
 def render(camera: Object) -> Image:
@@ -96,7 +95,7 @@ def render(camera: Object) -> Image:
         scene.camera = earlier
         cache.forget_shapes()  # which has not heard of the frame being set again
     if "FINISHED" not in outcome:
-        raise SightlineError("The render was cancelled")
+        raise SightlineError("The render was canceled")
     return next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
 
 

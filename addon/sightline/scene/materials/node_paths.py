@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-# Links are followed again for each use of a node, so a tangle could take for ever. No alpha needs this many.
+# Links are followed again for each use of a node, so a tangle could take forever. No alpha needs this many.
 _MOST_STEPS = 400
 
 

@@ -21,7 +21,7 @@ CLEAR = 0.0
 class Opacity(NamedTuple):
     formula: Formula
     material: str = ""
-    obstacle_to_reading: str = ""  # where it is opaque only for that
+    why_unread: str = ""  # set where it is taken as opaque because it cannot be read
 
 
 def read_opacity(evaluated: Material) -> Opacity | None:

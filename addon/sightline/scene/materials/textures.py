@@ -39,9 +39,10 @@ def texture_of(source: ImageChannel) -> Texture:
             del _read[uid]
         _read[image.session_uid] = _Read(stamp, {})
     channels = _read[image.session_uid].channels
-    if source[1:] not in channels:
-        channels[source.channel, source.is_premultiplied] = _read_channel(source)
-    return channels[source.channel, source.is_premultiplied]
+    key = (source.channel, source.is_premultiplied)
+    if key not in channels:
+        channels[key] = _read_channel(source)
+    return channels[key]
 
 
 def multiplies_by_alpha(image: Image) -> bool:
@@ -80,11 +81,11 @@ def _read_channel(source: ImageChannel) -> Texture:
         raise UnreadableError(f'its image "{image.name}", which has over {limits.TEXTURE_PIXELS:,} pixels')
     pixels = read_pixels(image)[::-1]
     assert image.colorspace_settings is not None
-    if (
-        source.channel != ALPHA and image.is_float and multiplies_by_alpha(image)
-    ):  # Blender has done so, in linear light
+    is_color = source.channel != ALPHA
+    if is_color and image.is_float and multiplies_by_alpha(image):
+        # Blender has already multiplied these, in linear light.
         np.divide(pixels[..., :ALPHA], pixels[..., ALPHA:], out=pixels[..., :ALPHA], where=pixels[..., ALPHA:] > 0)
-    if source.channel != ALPHA and str(image.colorspace_settings.name) == "sRGB":
+    if is_color and str(image.colorspace_settings.name) == "sRGB":
         pixels = as_displayed(pixels, image)
     texels = pixels[..., source.channel]
     if source.is_premultiplied:

@@ -27,7 +27,7 @@ def area_seen(viewpoint: Viewpoint, surfaces: Snapshot | None) -> ViewArea:
     area = view_area(outlook.surfaces.geometry, outlook.obstacles, _sector(outlook.view, viewpoint.observer.name))
     warnings = (*outlook.surfaces.warnings, *outlook.warnings)
     if outlook.surfaces.finishes:
-        warnings += outlook.material_warnings(bounding_instances(area, outlook.surfaces.caster, outlook.obstacles))
+        warnings += outlook.scenery.warnings(bounding_instances(area, outlook.surfaces.caster, outlook.obstacles))
     return replace(area.shifted(site.origin()), warnings=warnings)
 
 

@@ -57,4 +57,4 @@ def choose(outlook: Outlook, observer: Object, kinds: Mapping[Object, Hashable] 
             points.pop(head.object, None)
     unrendered = [obj.name for obj in missing if obj not in points]
     warnings = (TARGET_NOT_RENDERED.notice(unrendered),) if unrendered else ()
-    return Chosen(targets, heads, origins, list(map(Instance, points)), warnings)
+    return Chosen(targets, heads=heads, origins=origins, points=list(map(Instance, points)), warnings=warnings)

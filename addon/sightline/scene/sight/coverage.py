@@ -10,7 +10,7 @@ from bpy.types import Object
 from ...core.camera.model import Camera
 from ...core.coverage.result import Coverage
 from ...core.coverage.schedule import installation_of
-from ...core.coverage.storeys import STOREY_METERS
+from ...core.coverage.storeys import hangs_over
 from ...core.coverage.survey import sum_up
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice, some_of
@@ -24,12 +24,12 @@ from ..objects import meters_per_unit
 from ..surfaces.cache import snapshot
 from ..surfaces.caveats import Cause
 from ..surfaces.rendered import as_rendered
-from ..surfaces.see_through import Passed, seen_through
+from ..surfaces.see_through import Scenery, scenery_of
 from ..surfaces.snapshot import Snapshot
 from .fingerprint import camera_digests, fingerprint
 from .floor_surveys import FloorGrid, FloorSurvey
 from .observers import Viewpoint
-from .outlook import outlook
+from .outlook import Outlook, outlook
 from .zones import with_zones, zone_box
 
 LAYING_SHARE = 0.1  # of the time, for the progress bar
@@ -53,6 +53,9 @@ class Ground:
     def blocking(self) -> list[Object] | None:
         return None if self.obstacles is None else [*self.obstacles, *self.floor]
 
+    def outlook(self, obj: Object, picture: Camera, scenery: Scenery) -> Outlook:
+        return outlook(Viewpoint(obj, obstacles=self.blocking, ignore=self.ignore), picture, scenery)
+
     def grid(self, surfaces: Snapshot) -> FloorGrid:
         base = float(site.origin()[2])
         return FloorGrid(
@@ -75,16 +78,13 @@ def cover(cameras: Sequence[Object], ground: Ground, zones: Sequence[Object] = (
         lambda: (list(map(read_camera, cameras)), camera_digests(cameras), list(map(zone_box, zones))),
         posed=[*cameras, *zones],
     )
-    scene = seen_through(surfaces) if ground.see_through else surfaces
-    outlooks = [
-        outlook(Viewpoint(obj, None, ground.blocking, ignore=ground.ignore), picture, scene)
-        for obj, picture in zip(cameras, pictures)
-    ]
-    views = {obj: each.view for obj, each in zip(cameras, outlooks) if isinstance(each.view, Camera)}
+    scenery = scenery_of(surfaces, see_through=ground.see_through)
+    outlooks = [ground.outlook(obj, picture, scenery) for obj, picture in zip(cameras, pictures)]
     warnings = [*surfaces.warnings, *(warning for each in outlooks for warning in each.warnings)]
-    if cropped := [obj.name_full for (obj, view), whole in zip(views.items(), pictures) if view.size != whole.size]:
+    cropped = [obj.name_full for obj, each, whole in zip(cameras, outlooks, pictures) if each.camera.size != whole.size]
+    if cropped:
         warnings.append(_IN_REGION.notice(cropped))
-    full_views = {obj.name_full: at_full_size(obj, view) for obj, view in views.items()}
+    full_views = {obj.name_full: at_full_size(obj, each.camera) for obj, each in zip(cameras, outlooks)}
     grid = ground.grid(surfaces)
     installations = [
         installation_of(at_full_size(obj, picture), grid.floor, stated_focal_mm(obj))
@@ -92,8 +92,8 @@ def cover(cameras: Sequence[Object], ground: Ground, zones: Sequence[Object] = (
     ]
     made_from = fingerprint(surfaces, digests, ground.floor, see_through=ground.see_through)
     origin = site.origin()
-    seen_surfaces = scene.surfaces if isinstance(scene, Passed) else scene
-    survey = FloorSurvey(grid, seen_surfaces.caster, ground.in_the_way(seen_surfaces), [view.eye for view in pictures])
+    eyes = [picture.eye for picture in pictures]
+    survey = FloorSurvey(grid, scenery.surfaces.caster, ground.in_the_way(scenery.surfaces), eyes)
 
     yield from between(0, LAYING_SHARE, survey.lay())
     open_floor = yield from between(LAYING_SHARE, 2 * LAYING_SHARE, survey.open_floor())
@@ -112,9 +112,10 @@ def cover(cameras: Sequence[Object], ground: Ground, zones: Sequence[Object] = (
         meters_per_unit=grid.meters,
     )
     if outlooks:
-        warnings += outlooks[0].material_warnings(np.unique(np.concatenate([sight.blockers for sight in sights])))
+        warnings += scenery.warnings(np.unique(np.concatenate([sight.blockers for sight in sights])))
     warnings += _blind_camera_warnings(coverage, grid.levels, warnings)
-    return with_zones(replace(coverage, warnings=tuple(warnings), fingerprint=made_from), boxes).shifted(origin)
+    coverage = replace(coverage, warnings=tuple(warnings), fingerprint=made_from)
+    return with_zones(coverage, boxes).shifted(origin)
 
 
 def _blind_camera_warnings(
@@ -123,9 +124,7 @@ def _blind_camera_warnings(
     named = {name for warning in warnings if warning.code is Code.OBSERVER_INSIDE for name in warning.objects}
     blind = [each for each in coverage.cameras if not each.area and each.camera not in named]
     if levels is not None and coverage.covered_area:
-        heights = coverage.cells.centres[:, 2]
-        highest = heights.max() + STOREY_METERS / coverage.metres_per_unit
-        blind = [each for each in blind if heights.min() <= each.location[2] <= highest]
+        blind = [each for each in blind if hangs_over(coverage.storeys, each.location[2], coverage.metres_per_unit)]
     return [_SEES_NO_FLOOR.notice([each.camera for each in blind])] if blind else []
 
 

@@ -11,7 +11,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.coverage.result import Coverage
+from ...core.camera.model import Camera
+from ...core.coverage.result import Contribution, Coverage
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice
 from ...core.numerics.arrays import Array
@@ -26,6 +27,7 @@ from ..surfaces.snapshot import Snapshot
 from .observers import chosen_cameras
 
 OUT_OF_DATE = Notice("The map is out of date, as cameras or surfaces have changed: run Map Coverage", Code.OUT_OF_DATE)
+_SAME_POSE = 1e-4  # in units, and along the view's axis in radians: more than float32 rounds off
 _SAMPLED_SHARES = np.array([(0.5, 0.5), (0.3, 0.4), (0.1, 0.1), (0.9, 0.8)])  # of the picture, to stand for the lens
 
 
@@ -78,7 +80,7 @@ def is_of_another_scale(mapped_meters_per_unit: float) -> bool:
     return not math.isclose(mapped_meters_per_unit, meters_per_unit(), rel_tol=1e-6)
 
 
-def sees_through(coverage: Coverage) -> bool:
+def was_seen_through(coverage: Coverage) -> bool:
     return bool(json.loads(coverage.fingerprint or "{}").get("see_through"))
 
 
@@ -111,15 +113,18 @@ def _is_there(hidden_floor: list[str]) -> bool:
 
 
 def _cameras_have_moved(coverage: Coverage) -> bool:
-    places = []
-    for obj in all_cameras():
+    return not all(cameras_as_mapped(coverage.cameras, all_cameras()))
+
+
+def cameras_as_mapped(mapped: Iterable[Contribution], candidates: Iterable[Object]) -> list[dict[Object, Camera]]:
+    """For each camera of a map, the candidates that hang and look as it did. Names may have changed since."""
+    read = []
+    for obj in candidates:
         with suppress(SightlineError):
-            camera = read_camera(obj)
-            places.append((*site.to_site(camera.eye), *camera.forward))
-    return not all(
-        any(np.allclose((*each.location, *each.forward), place, rtol=0, atol=1e-4) for place in places)
-        for each in coverage.cameras
-    )
+            read.append((obj, read_camera(obj)))
+    poses = np.reshape([(*site.to_site(camera.eye), *camera.forward) for _, camera in read], (-1, 6))
+    gaps = (np.abs(poses - (*each.location, *each.forward)).max(axis=1) for each in mapped)
+    return [dict(read[index] for index in np.flatnonzero(each < _SAME_POSE)) for each in gaps]
 
 
 def _solids_digest(surfaces: Snapshot, see_through: bool) -> str:

@@ -97,8 +97,8 @@ class FloorSurvey:
 
     def sight(self, camera: Camera, obstacles: Array, height: float) -> Work[Sight]:
         def look() -> Work[Sight]:
-            points, aims = self._sight_points(height)
-            found = yield from look_at(camera, self.occluders, points=points, aims=aims, obstacles=obstacles)
+            points, ends = self._sight_points(height)
+            found = yield from look_at(camera, self.occluders, points=points, ends=ends, obstacles=obstacles)
             return found._replace(blockers=np.flatnonzero(np.isin(self._by_rank, found.blockers)))
 
         lens = np.concatenate([np.ravel(value) for value in vars(camera.lens).values()], dtype=float)

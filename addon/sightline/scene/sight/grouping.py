@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ...core.numerics.arrays import Array
 from ...core.visibility.targets import Targets
-from ..surfaces.snapshot import SURFACE_TYPES, UNUSED_LEVEL, Instance, Snapshot
+from ..surfaces.snapshot import SURFACE_TYPES, Instance, Snapshot
 
 
 class Head(NamedTuple):
@@ -50,7 +50,7 @@ class Families:
             return None
         if instance.point_name:
             return Head(instance.object, instancer, instance.name, chosen.kind)
-        path = [level for level in reversed(instance.persistent_id) if level != UNUSED_LEVEL]
+        path = instance.path
         if instance.object.type != "MESH":  # the last level is the mesh that a curve or a text instances
             path = path[:-1]
         if instancer.instance_type != "COLLECTION" or instancer.instance_collection is None:

@@ -77,19 +77,19 @@ def find_unwatched(
 ) -> Work[tuple[Unwatched, tuple[Notice, ...]]]:
     """In site coordinates."""
     origin = site.origin()
-    geometry = floor_geometry(outlooks[0].whole_surfaces, floor)
+    geometry = floor_geometry(outlooks[0].scenery.whole, floor)
     grid = FloorGrid(floor=geometry, cell_size=cell_size, meters=meters_per_unit())
     cells = yield from between(0, LAYING_SHARE, grid.lay(grid.rooms([each.view.eye for each in outlooks])))
-    points, aims = sight_points(cells, height)
+    points, ends = sight_points(cells, height)
     waiting = np.arange(len(points))
     warnings: list[Notice] = []
     for index, outlook in enumerate(outlooks):
         obstacles = outlook.obstacles & outlook.surfaces.is_solid
         in_range = int(np.count_nonzero(outlook.view.in_range(points[waiting])))
         occluders = Occluders(outlook.surfaces.caster, obstacles, lines=in_range)
-        looking = look_at(outlook.view, occluders, points=points[waiting], aims=aims[waiting], obstacles=obstacles)
+        looking = look_at(outlook.view, occluders, points=points[waiting], ends=ends[waiting], obstacles=obstacles)
         sight = yield from between(LAYING_SHARE, 1, step(looking, index, len(outlooks)))
-        warnings += outlook.material_warnings(sight.blockers)
+        warnings += outlook.scenery.warnings(sight.blockers)
         waiting = np.delete(waiting, sight.seen)
     return _unwatched(replace(cells, centres=cells.centres + origin), waiting), tuple(warnings)
 

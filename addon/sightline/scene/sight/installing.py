@@ -20,6 +20,7 @@ from .. import settings, site
 from ..cameras import at_full_size, camera_data, read_camera, stated_focal_mm
 from ..objects import add_object, as_matrix, check_editable, current_scene, is_alive, meters_per_unit
 from ..surfaces.cache import snapshot
+from ..surfaces.see_through import scenery_of
 from .observers import Viewpoint
 from .outlook import outlook
 
@@ -91,7 +92,7 @@ def reach_of(obj: Object, floor: Sequence[Object], densities: Sequence[float], h
     """As the viewport has the scene, at `height` over the floor, or over whatever lies below where there is none."""
     camera = at_full_size(obj, read_camera(obj))
     surfaces = snapshot()
-    obstacles = outlook(Viewpoint(obj, None, None), camera, surfaces).obstacles & surfaces.is_solid
+    obstacles = outlook(Viewpoint(obj), camera, scenery_of(surfaces, see_through=False)).obstacles & surfaces.is_solid
     is_floor = surfaces.placed_by(floor) & ~surfaces.is_result
     ground = Geometry.joined([(surfaces.geometry, is_floor if is_floor.any() else obstacles)])
     installation = installation_of(camera, ground, stated_focal_mm(obj))
@@ -99,6 +100,5 @@ def reach_of(obj: Object, floor: Sequence[Object], densities: Sequence[float], h
         return Reach(installation, np.empty(0), None)
     per_unit = [density * meters_per_unit() for density in densities]
     on_level = footprint(camera, camera.eye[2] - installation.mount_height + height, per_unit)
-    return Reach(
-        installation, band_distances(camera, per_unit), on_level.within_walls(camera.eye, surfaces.caster, obstacles)
-    )
+    within_walls = on_level.within_walls(camera.eye, surfaces.caster, obstacles)
+    return Reach(installation, distances=band_distances(camera, per_unit), footprint=within_walls)

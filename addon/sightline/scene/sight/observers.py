@@ -19,8 +19,8 @@ from ..objects import check_evaluated, current_scene, if_in_scene, is_editable, 
 @dataclass(frozen=True)
 class Viewpoint:
     observer: Object
-    cone: Cone | None  # None for a camera's own picture
-    obstacles: Sequence[Object] | None  # None for all that renders
+    cone: Cone | None = None  # None for a camera's own picture
+    obstacles: Sequence[Object] | None = None  # None for all that renders
     see_through: bool = False
     ignore: Sequence[Object] = ()
     is_render: bool = False  # the picture is the one that a render through the camera gives

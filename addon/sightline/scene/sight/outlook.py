@@ -14,7 +14,7 @@ from ...core.visibility.surroundings import clearance, enclosing_wall
 from ..cameras import render_region
 from ..objects import meters_per_unit, world_matrix
 from ..surfaces.rendered import as_rendered
-from ..surfaces.see_through import Passed, blocker_warnings, seen_through
+from ..surfaces.see_through import Scenery, scenery_of
 from ..surfaces.snapshot import Snapshot
 from .observers import Viewpoint
 from .own_parts import own_parts
@@ -22,33 +22,32 @@ from .own_parts import own_parts
 _THICKEST_WALL_METERS = 1.0
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Outlook:
     view: View  # of a camera, only the part that renders
     corner: tuple[int, int]  # where that part starts in the saved picture
     picture_size: tuple[int, int] | None  # of the saved picture
-    surfaces: Snapshot
-    is_own: Array  # masks over the instances
-    obstacles: Array
-    warnings: tuple[Notice, ...]  # about the observer
+    scenery: Scenery
     ignored: Collection[Object]
+    warnings: tuple[Notice, ...]  # about the observer
+    # Masks over the instances.
+    is_own: Array
     is_ignored: Array
-    passed: Passed | None  # if it sees through materials
+    obstacles: Array
 
     @property
-    def whole_surfaces(self) -> Snapshot:
-        """With their clear parts."""
-        return self.passed.whole if self.passed else self.surfaces
+    def surfaces(self) -> Snapshot:
+        return self.scenery.surfaces
 
     @property
     def is_clear(self) -> Array:
-        return self.passed.is_clear if self.passed else np.zeros_like(self.obstacles)
+        return self.scenery.is_clear
 
-    def material_warnings(self, blockers: Array, seen: Array | None = None) -> tuple[Notice, ...]:
-        """About the instances that hid something, and those that were seen themselves."""
-        if self.passed is None:
-            return blocker_warnings(self.surfaces, blockers)
-        return self.passed.warnings(blockers if seen is None else np.append(blockers, seen))
+    @property
+    def camera(self) -> Camera:
+        """The view of an observer that looks through its picture."""
+        assert isinstance(self.view, Camera)
+        return self.view
 
 
 def look_from(
@@ -63,12 +62,12 @@ def look_from(
         surfaces, (view, places) = as_rendered(read, posed=[viewpoint.observer, *points])
     else:
         view, places = read()
-    return outlook(viewpoint, view, seen_through(surfaces) if viewpoint.see_through else surfaces), places
+    return outlook(viewpoint, view, scenery_of(surfaces, see_through=viewpoint.see_through)), places
 
 
-def outlook(viewpoint: Viewpoint, view: View, scene: Snapshot | Passed) -> Outlook:
+def outlook(viewpoint: Viewpoint, view: View, scenery: Scenery) -> Outlook:
     observer = viewpoint.observer
-    passed, surfaces = (scene, scene.surfaces) if isinstance(scene, Passed) else (None, scene)
+    surfaces = scenery.surfaces
     is_own = own_parts(observer, view.eye, surfaces, has_picture=isinstance(view, Camera))
     if viewpoint.is_render:  # which shows them
         is_own[:] = False
@@ -77,21 +76,36 @@ def outlook(viewpoint: Viewpoint, view: View, scene: Snapshot | Passed) -> Outlo
     obstacles = (surfaces.blocks if isinstance(view, Camera) else surfaces.is_solid) & ~is_ignored
     if viewpoint.obstacles is not None:
         obstacles &= surfaces.of(viewpoint.obstacles)
-    parts_in_picture = obstacles & is_own
+    own_obstacles = obstacles & is_own
     obstacles &= ~is_own
     warnings = _inside_warnings(observer, view, surfaces, obstacles)
 
-    left_out = (set(viewpoint.ignore), is_ignored, passed)
     if isinstance(view, PlacedCone):
         view = replace(view, clearance=clearance(surfaces.geometry, obstacles, view.eye, view.blind_reach))
-        return Outlook(view, (0, 0), None, surfaces, is_own, obstacles, warnings, *left_out)
+        corner = (0, 0)
+        picture_size = None
+    else:
+        view, corner, picture_size = render_region(observer, view, is_render=viewpoint.is_render)
+        warnings += _own_part_warnings(observer, surfaces, own_obstacles)
+    return Outlook(
+        view=view,
+        corner=corner,
+        picture_size=picture_size,
+        scenery=scenery,
+        ignored=set(viewpoint.ignore),
+        warnings=warnings,
+        is_own=is_own,
+        is_ignored=is_ignored,
+        obstacles=obstacles,
+    )
 
-    if parts_in_picture.any():
-        names = surfaces.names(parts_in_picture)
-        text = f'Taken as parts of "{observer.name}", and so left out of its view: {some_of(names)}'
-        warnings += (Notice(text, Code.OWN_PARTS_LEFT_OUT, names),)
-    region = render_region(observer, view, is_render=viewpoint.is_render)
-    return Outlook(region.camera, region.corner, region.saved_size, surfaces, is_own, obstacles, warnings, *left_out)
+
+def _own_part_warnings(observer: Object, surfaces: Snapshot, left_out: Array) -> tuple[Notice, ...]:
+    if not left_out.any():
+        return ()
+    names = surfaces.names(left_out)
+    text = f'Taken as parts of "{observer.name}", and so left out of its view: {some_of(names)}'
+    return (Notice(text, Code.OWN_PARTS_LEFT_OUT, names),)
 
 
 def _inside_warnings(observer: Object, view: View, surfaces: Snapshot, obstacles: Array) -> tuple[Notice, ...]:

@@ -40,7 +40,5 @@ def _is_at_eye(surfaces: Snapshot, eye: Array) -> Array:
 def _is_body(group: Array, surfaces: Snapshot, eye: Array) -> bool:
     if not (group & _is_at_eye(surfaces, eye)).any():
         return False
-    middles = surfaces.geometry.middles[group]
-    reaches = surfaces.geometry.reaches[group]
-    size = (middles + reaches).max(axis=0) - (middles - reaches).min(axis=0)
-    return bool(size.max() * meters_per_unit() <= _LARGEST_METERS)
+    low, high = surfaces.geometry.bounds(group)
+    return bool((high - low).max() * meters_per_unit() <= _LARGEST_METERS)

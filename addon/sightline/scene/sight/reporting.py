@@ -1,7 +1,6 @@
 """Gathers from the scene what a report shows besides the map: walls, view wedges and the cameras' pictures."""
 
 import datetime
-from contextlib import suppress
 
 import bpy
 import numpy as np
@@ -15,18 +14,17 @@ from ...core.coverage.dossier import Dossier, Sheet, Wedge, sheet_heading
 from ...core.coverage.footprint import footprint
 from ...core.coverage.page import numbered_cameras
 from ...core.coverage.result import Coverage
-from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work, step
 from ...core.numerics.arrays import Array
 from ...core.visibility.occluders import Occluders
 from ...core.visibility.sketch import sketch
 from .. import site
-from ..cameras import at_full_size, read_camera
+from ..cameras import at_full_size
 from ..images import png_bytes
 from ..surfaces.rendered import as_rendered
-from ..surfaces.see_through import seen_through
+from ..surfaces.see_through import scenery_of
 from ..surfaces.snapshot import Snapshot
-from .fingerprint import all_cameras, sees_through
+from .fingerprint import all_cameras, cameras_as_mapped, was_seen_through
 from .observers import Viewpoint
 from .outlook import outlook
 from .plan_picture import walls_of
@@ -39,23 +37,23 @@ def gather(coverage: Coverage, banding: Banding, title: str, *, with_pictures: b
     """A camera that is no longer where the map has it gets neither a wedge nor a picture."""
     candidates = all_cameras()
     surfaces, found = as_rendered(lambda: _cameras_of(coverage, candidates), posed=candidates)
-    scene = seen_through(surfaces) if sees_through(coverage) else surfaces
-    outlooks = {number: outlook(Viewpoint(obj, None, None), camera, scene) for number, (obj, camera) in found.items()}
-    views = {
-        number: at_full_size(found[number][0], each.view)
-        for number, each in outlooks.items()
-        if isinstance(each.view, Camera)
-    }
+    scenery = scenery_of(surfaces, see_through=was_seen_through(coverage))
+    opaque = scenery.surfaces
+    views = {}
+    obstacles = {}
+    for number, (obj, camera) in found.items():
+        looking = outlook(Viewpoint(obj), camera, scenery)
+        views[number] = at_full_size(obj, looking.camera)
+        obstacles[number] = looking.obstacles
     origin = site.origin()
-    colors = _colors(surfaces) if with_pictures else np.empty((0, 3))
     density = (coverage.required_density or banding.thresholds[0]) * coverage.metres_per_unit
 
     def wedge(number: int, part: Coverage) -> Wedge:
-        view, each = views[number], outlooks[number]
+        view = views[number]
         under = view.eye[2] - coverage.installations[number - 1].mount_height
         level = np.clip(under, *np.subtract(part.storeys[0].levels, origin[2])) + coverage.height
         reach = footprint(view, level, [density])
-        reach = reach.within_walls(view.eye, each.surfaces.caster, each.obstacles & each.surfaces.is_solid)
+        reach = reach.within_walls(view.eye, opaque.caster, obstacles[number] & opaque.is_solid)
         return Wedge(reach.headings[:, :2], reach.rim(reach.far[0]) + origin, reach.is_all_around)
 
     sheets = []
@@ -66,30 +64,25 @@ def gather(coverage: Coverage, banding: Banding, title: str, *, with_pictures: b
         sheets.append(Sheet(sheet_heading(part), part, walls_of(part, surfaces), wedges))
 
     pictures = {}
-    occluders = None
-    for index, (number, view) in enumerate(views.items() if with_pictures else ()):
-        each = outlooks[number]
-        occluders = occluders or Occluders(each.surfaces.caster, each.surfaces.is_solid, lines=_PICTURE_PIXELS)
-        pixels = yield from step(
-            sketch(view.within(_PICTURE_PIXELS), occluders, each.obstacles, colors), index, len(views)
-        )
-        pictures[number] = png_bytes(pixels)
+    if with_pictures:
+        occluders = Occluders(opaque.caster, opaque.is_solid, lines=_PICTURE_PIXELS)
+        colors = _colors(surfaces)
+        for index, (number, view) in enumerate(views.items()):
+            drawing = sketch(view.within(_PICTURE_PIXELS), occluders, obstacles[number], colors)
+            pictures[number] = png_bytes((yield from step(drawing, index, len(views))))
     today = datetime.date.today()
     return Dossier(title=title, date=today, coverage=coverage, banding=banding, sheets=tuple(sheets), pictures=pictures)
 
 
 def _cameras_of(coverage: Coverage, candidates: list[Object]) -> dict[int, tuple[Object, Camera]]:
-    """By where they hang and look, since they may have been renamed. Of several, the one with the name."""
-    read = []
-    for obj in candidates:
-        with suppress(SightlineError):
-            read.append((obj, read_camera(obj)))
-    poses = np.reshape([(*site.to_site(camera.eye), *camera.forward) for _, camera in read], (-1, 6))
+    """By their numbers. Of several that hang alike, the one with the name."""
+    mapped = numbered_cameras(coverage)
     found = {}
-    for number, mapped in numbered_cameras(coverage).items():
-        is_there = np.abs(poses - (*mapped.location, *mapped.forward)).max(axis=1) < 1e-4
-        if there := [read[index] for index in np.flatnonzero(is_there)]:
-            found[number] = next((each for each in there if each[0].name_full == mapped.camera), there[0])
+    for number, there in zip(mapped, cameras_as_mapped(mapped.values(), candidates)):
+        if there:
+            named = [obj for obj in there if obj.name_full == mapped[number].camera]
+            obj, *_ = named or there
+            found[number] = (obj, there[obj])
     return found
 
 

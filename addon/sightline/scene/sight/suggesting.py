@@ -14,7 +14,7 @@ from ...core.camera.model import Camera
 from ...core.coverage.page import share_text
 from ...core.coverage.proposing.aims import Aim, Aiming
 from ...core.coverage.proposing.mounts import MountFinder
-from ...core.coverage.proposing.planner import Site
+from ...core.coverage.proposing.planner import Problem
 from ...core.coverage.proposing.search import Search, Shortfall, Wanted
 from ...core.coverage.result import Coverage
 from ...core.coverage.storeys import storey_numbers
@@ -31,13 +31,12 @@ from ..cameras import at_full_size, camera_data, own_picture, read_camera
 from ..objects import check_editable, current_scene, is_alive, meters_per_unit, world_matrix
 from ..surfaces.caster import Caster
 from ..surfaces.rendered import as_rendered
-from ..surfaces.see_through import Passed, seen_through
-from ..surfaces.snapshot import SURFACE_TYPES, Snapshot
+from ..surfaces.see_through import scenery_of
+from ..surfaces.snapshot import Snapshot
+from .choosing import is_only_a_point
 from .coverage import Ground, cover
 from .floor_surveys import FloorSurvey
 from .installing import NEAR_METERS, hang_camera, remove_cameras
-from .observers import Viewpoint
-from .outlook import outlook
 from .zones import scene_zones
 
 _FINEST_CELL_METERS = 0.1
@@ -112,7 +111,8 @@ def _plan(brief: Brief, ground: Ground, fits_cell_size: bool) -> Work[_Plan]:
     grid = ground.grid(stage.surfaces)
     if fits_cell_size:
         size = _fitting_cell_size(grid.floor, meters)
-        ground, grid = replace(ground, cell_size=size), replace(grid, cell_size=size)
+        ground = replace(ground, cell_size=size)
+        grid = replace(grid, cell_size=size)
     in_the_way = ground.in_the_way(stage.seen)
     survey = FloorSurvey(grid, stage.seen.caster, in_the_way, [camera.eye for camera, _ in stage.kept])
     yield from between(0, 0.02, survey.lay(also_from=[stage.like.eye]))
@@ -149,16 +149,19 @@ def _plan(brief: Brief, ground: Ground, fits_cell_size: bool) -> Work[_Plan]:
         raise stage.no_mount
 
     occluders = Occluders(stage.seen.caster, in_the_way, lines=0)
-    site = Site(mounts=mounts, aiming=aiming, occluders=occluders, meters=meters, rng=np.random.default_rng(brief.seed))
+    rng = np.random.default_rng(brief.seed)
+    problem = Problem(mounts=mounts, aiming=aiming, occluders=occluders, meters=meters, rng=rng)
     floor = Wanted(points, ends, survey.cells.indices[:, :2], grid.cell_size**2)
-    search, everywhere = (Search(site, floor.where(which), density) for which in (is_wanted, is_open))
+    search = Search(problem, floor.where(is_wanted), density)
+    everywhere = Search(problem, floor.where(is_open), density)
     aims, spares = yield from between(0.15, 1, _choose(brief, search, everywhere))
     cameras = sorted(map(search.camera, aims), key=lambda camera: _reading_order(camera.eye * meters))
-    return _Plan(cameras, ground, aiming.reach, Shortfall(*np.divide(search.shortfall, everywhere.cells)), spares)
+    shortfall = Shortfall(*np.divide(search.shortfall, everywhere.cells))
+    return _Plan(cameras=cameras, ground=ground, reach=aiming.reach, shortfall=shortfall, spares=spares)
 
 
 def _read_stage(brief: Brief, ground: Ground) -> _Stage:
-    spot_objects = [obj for obj in brief.mounts or () if obj.type not in SURFACE_TYPES and not obj.is_instancer]
+    spot_objects = list(filter(is_only_a_point, brief.mounts or ()))
     surfaces, (like, pictures, spots) = as_rendered(
         lambda: (
             _like_camera(brief.like),
@@ -167,28 +170,26 @@ def _read_stage(brief: Brief, ground: Ground) -> _Stage:
         ),
         posed=[brief.like, *brief.keep, *spot_objects],
     )
-    scene = seen_through(surfaces) if ground.see_through else surfaces
+    scenery = scenery_of(surfaces, see_through=ground.see_through)
     kept = []
     for obj, picture in zip(brief.keep, pictures):
-        each = outlook(Viewpoint(obj, None, ground.blocking), picture, scene)
-        assert isinstance(each.view, Camera)
-        kept.append((at_full_size(obj, each.view), each.obstacles))
+        looking = ground.outlook(obj, picture, scenery)
+        kept.append((at_full_size(obj, looking.camera), looking.obstacles))
+    holders = ground.in_the_way(surfaces) if brief.mounts is None else surfaces.of(brief.mounts) & ~surfaces.is_result
     return _Stage(
         surfaces=surfaces,
-        seen=scene.surfaces if isinstance(scene, Passed) else scene,
+        seen=scenery.surfaces,
         like=like,
         kept=kept,
-        holders=ground.in_the_way(surfaces)
-        if brief.mounts is None
-        else surfaces.of(brief.mounts) & ~surfaces.is_result,
+        holders=holders,
         spots=spots,
         no_mount=_no_mount(brief),
     )
 
 
 def _fitting_cell_size(floor: Geometry, meters: float) -> float:
-    corners = np.concatenate([floor.middles - floor.reaches, floor.middles + floor.reaches])
-    side_meters = math.sqrt(np.ptp(corners, axis=0)[:2].prod() / _MOST_CELLS) * meters
+    low, high = floor.bounds()
+    side_meters = math.sqrt((high - low)[:2].prod() / _MOST_CELLS) * meters
     return max(_FINEST_CELL_METERS, float(f"{side_meters:.2g}")) / meters
 
 

@@ -93,7 +93,9 @@ def observe(
         viewpoint = replace(viewpoint, ignore=with_descendants(viewpoint.ignore))
     point_targets = [] if viewpoint.is_render else [obj for obj in targets or () if is_only_a_point(obj)]
     outlook, places = look_from(viewpoint, surfaces, point_targets)
-    view, surfaces, obstacles = outlook.view, outlook.surfaces, outlook.obstacles
+    view = outlook.view
+    surfaces = outlook.surfaces
+    obstacles = outlook.obstacles
     size = outlook.picture_size if test is VisibilityTest.SURFACE else None
     if size and exact:
         mend = "lower the resolution, or turn off exact and ask for no masks"
@@ -111,8 +113,7 @@ def observe(
         aims = chosen.origins
         verdicts = judge_points(view, surfaces.caster, aims, obstacles=obstacles, owners=Owners(leaders, leader_of))
     else:
-        middles, reaches = surfaces.geometry.middles, surfaces.geometry.reaches
-        aims = np.mean(chosen.targets.bounds(middles - reaches, middles + reaches), axis=0)[leaders]
+        aims = np.mean(chosen.targets.bounds(surfaces.geometry.lows, surfaces.geometry.highs), axis=0)[leaders]
         rays = max_rays or ray_budget(view, exact)
         verdicts = yield from judge_surfaces(
             view, surfaces.caster, chosen.targets, obstacles=obstacles, rays=rays, keep_images=keep_images
@@ -125,7 +126,7 @@ def observe(
     if verdicts.sharing:
         warnings += (SAME_SURFACE.notice(surfaces.names(np.array(sorted(verdicts.sharing)))),)
     seen = np.flatnonzero(np.isin(leader_of, leaders[verdicts.pixels > 0]))
-    warnings += outlook.material_warnings(np.append(verdicts.occluders, point_verdicts.occluders), seen)
+    warnings += outlook.scenery.warnings(np.append(verdicts.occluders, point_verdicts.occluders), seen)
 
     owners = _owners(surfaces, chosen, is_grouped=group)
     sightings = (
@@ -155,7 +156,7 @@ def _owners(surfaces: Snapshot, chosen: Chosen, *, is_grouped: bool) -> list[Obj
     owners: list[Object | None] = [entry.object for entry in surfaces.entries]
     targets = chosen.targets
     parts = np.flatnonzero(targets.is_part) if is_grouped else np.empty(0, dtype=int)
-    for part, number in zip(parts.tolist(), np.searchsorted(targets.leaders, targets.leader_of[parts]).tolist()):
+    for part, number in zip(parts.tolist(), targets.numbers_of(parts).tolist()):
         owners[part] = chosen.heads[number].object
     return [*owners, None]
 

@@ -13,14 +13,13 @@ from ..markers.sets.nodes import draws_markers
 from ..objects import current_scene, view_layer
 from ..settings.roles import MARKER_ROLES
 from .render_graph import rendered_layer
-from .snapshot import SURFACE_TYPES
+from .snapshot import SHAPELESS_TYPES, SURFACE_TYPES
 
 # They have no setting for renders, and no cache.
 _PLAIN_MODIFIERS = frozenset(
     "ARMATURE ARRAY BEVEL BOOLEAN CAST CURVE DECIMATE DISPLACE EDGE_SPLIT HOOK LATTICE MASK MIRROR SHRINKWRAP "  # noqa: SIM905
     "SIMPLE_DEFORM SMOOTH SOLIDIFY TRIANGULATE UV_PROJECT WAVE WEIGHTED_NORMAL WELD WIREFRAME".split()
 )
-_SHAPELESS_TYPES = frozenset({"CAMERA", "LIGHT", "EMPTY"})
 
 
 def viewport_agrees(graph: Depsgraph) -> bool:
@@ -53,7 +52,7 @@ def _is_alike(obj: Object, has_instancers: bool) -> bool:
     # Each property is read once, since a town has thousands of objects.
     kind = obj.type
     is_instancer = has_instancers and obj.instance_type != "NONE"
-    if kind in _SHAPELESS_TYPES and not is_instancer:
+    if kind in SHAPELESS_TYPES and not is_instancer:
         return True
     if not _is_switched_alike(obj, has_instancers) or obj.hide_get() or obj.mode not in ("OBJECT", "POSE"):
         return False

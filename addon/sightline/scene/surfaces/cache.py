@@ -10,7 +10,7 @@ from ..materials import textures
 from ..objects import depsgraph
 from . import agreement, see_through
 from .reading import take_snapshot
-from .snapshot import Snapshot
+from .snapshot import SHAPELESS_TYPES, Snapshot
 
 
 @dataclass
@@ -121,7 +121,7 @@ def _note_changes(_scene: Scene | None, graph: Depsgraph) -> None:
 
 def _bears_on_surfaces(obj: Object, taken: Snapshot) -> bool:
     """A camera, a light or an empty does only if it places instances, or did until now."""
-    if obj.type not in ("CAMERA", "LIGHT", "EMPTY"):
+    if obj.type not in SHAPELESS_TYPES:
         return True
     return obj.instance_type != "NONE" or obj.session_uid in taken.placers
 

@@ -99,9 +99,10 @@ class _Reader:
             instancer = None
             self._listed.add(obj)
 
+        matrix = self._listed_matrices[index]
         if evaluated.type != "MESH":
             if instancer is None:
-                self._places[obj] = as_array(self._listed_matrices[index, :3, 3])
+                self._places[obj] = as_array(matrix[:3, 3])
             # Curves, text and metaballs come a second time, as a mesh that they instance.
             if listed.show_self and self._is_switched_on(instancer or obj):
                 self._caveats.add_if_not_surface(evaluated.type, obj)
@@ -109,19 +110,20 @@ class _Reader:
                     self._caveats.add(METABALL_LEFT_OUT, obj)
         elif instancer is None:
             shape = self._own_shape(obj, evaluated)
-            self._add(Instance(obj), shape, evaluated, self._listed_matrices[index], listed.show_self)
+            self._add(Instance(obj), shape, evaluated, matrix, is_shown=listed.show_self)
         else:
             instance = _copy_or_own_surface(obj, instancer, tuple(self._listed_ids[index].tolist()))
             if obj == instancer and (labels := self._labels_of(obj)) is not None:
                 instance = _as_point(instance, labels)
-            self._add(instance, self._mesh_shape(evaluated), evaluated, self._listed_matrices[index], listed.show_self)
+            self._add(instance, self._mesh_shape(evaluated), evaluated, matrix, is_shown=listed.show_self)
 
     def read_hidden(self) -> None:
         """The objects that are hidden by their eye, which the viewport evaluates but does not list."""
         for obj in sorted(self._layer.switched_on - self._listed, key=lambda obj: obj.name):
             evaluated = obj.evaluated_get(self._depsgraph)
             if obj.type in SURFACE_TYPES and obj.hide_get() and not obj.hide_viewport and evaluated.is_evaluated:
-                self._add(Instance(obj), shape_of_object(evaluated), evaluated, as_array(evaluated.matrix_world), True)
+                matrix = as_array(evaluated.matrix_world)
+                self._add(Instance(obj), shape_of_object(evaluated), evaluated, matrix, is_shown=True)
 
     def snapshot(self) -> Snapshot:
         # Children that instance their children give copies with the same id, of which Cycles keeps the last.
@@ -172,7 +174,9 @@ class _Reader:
             self._shape_by_mesh[address] = shape_of_object(evaluated) if mesh.is_editmode else shape_of_mesh(mesh)
         return self._shape_by_mesh[address]
 
-    def _add(self, instance: Instance, shape: Shape | None, evaluated: Object, matrix: Array, is_shown: bool) -> None:
+    def _add(
+        self, instance: Instance, shape: Shape | None, evaluated: Object, matrix: Array, *, is_shown: bool
+    ) -> None:
         # An object with no faces is judged too, since it may carry hair.
         if instance.instancer is None:
             flags = self._judge(instance, evaluated, is_shown)

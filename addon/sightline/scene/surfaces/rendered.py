@@ -23,7 +23,8 @@ def as_rendered(read: Callable[[], _Result], posed: Sequence[Object] = ()) -> tu
     """Also what `read` returns, which finds the `posed` objects where a render puts them."""
     check_no_render_job("read the scene")
     if viewport_will_do(posed):
-        surfaces, result = cache.snapshot(), read()
+        surfaces = cache.snapshot()
+        result = read()
     else:
         surfaces, result = in_render_graph(lambda graph: (take_snapshot(graph, {}), read()), posed)
     cache.keep(surfaces)

@@ -40,16 +40,20 @@ class _Textures(dict[ImageChannel, Texture]):
         return opacity._replace(formula=settled(opacity.formula, used))
 
 
-class Passed(NamedTuple):
-    """`surfaces` lack their clear parts. An instance that is clear all over keeps its shape, and blocks nothing."""
+class Scenery(NamedTuple):
+    """The surfaces as an observer's rays meet them, whether or not it sees through materials."""
 
     whole: Snapshot
-    surfaces: Snapshot
+    surfaces: Snapshot  # without what is seen through; an instance that is all clear keeps its shape, and never blocks
     is_clear: Array
-    unread: dict[int, list[Opacity]]  # the materials that are opaque only for that, by instance
+    unread: dict[int, list[Opacity]]  # by instance, the materials that are opaque only because they cannot be read
+    sees_through: bool
 
-    def warnings(self, instances: Array) -> tuple[Notice, ...]:
-        """About those instances, which bear on an answer."""
+    def warnings(self, blockers: Array, seen: Array | None = None) -> tuple[Notice, ...]:
+        """About the materials of the instances that hid something, and of those that were seen themselves."""
+        if not self.sees_through:
+            return _blocker_warnings(self.whole, blockers)
+        instances = blockers if seen is None else np.append(blockers, seen)
         by_material: defaultdict[Opacity, list[int]] = defaultdict(list)
         for instance in sorted(self.unread.keys() & set(instances.tolist())):
             for opacity in self.unread[instance]:
@@ -61,17 +65,26 @@ class Passed(NamedTuple):
 
 def _unread(opacity: Opacity) -> Cause:
     text = (
-        f'The material "{opacity.material}" is taken as opaque because of {opacity.obstacle_to_reading} '
+        f'The material "{opacity.material}" is taken as opaque because of {opacity.why_unread} '
         "(bake its alpha to an image, or set its Opacity)"
     )
     return Cause(Code.MATERIAL_NOT_READ, text)
 
 
-def seen_through(surfaces: Snapshot) -> Passed:
+def scenery_of(surfaces: Snapshot, *, see_through: bool) -> Scenery:
+    return seen_through(surfaces) if see_through else _as_it_is(surfaces, sees_through=False)
+
+
+def _as_it_is(surfaces: Snapshot, *, sees_through: bool) -> Scenery:
+    is_clear = np.zeros(len(surfaces.geometry), dtype=bool)
+    return Scenery(whole=surfaces, surfaces=surfaces, is_clear=is_clear, unread={}, sees_through=sees_through)
+
+
+def seen_through(surfaces: Snapshot) -> Scenery:
+    if not surfaces.finishes:
+        return _as_it_is(surfaces, sees_through=True)
     geometry = surfaces.geometry
     is_clear = np.zeros(len(geometry), dtype=bool)
-    if not surfaces.finishes:
-        return Passed(surfaces, surfaces, is_clear, {})
     textures = _Textures()
     settle = cache(textures.settle)
     earlier = _shapes.copy()
@@ -84,7 +97,7 @@ def seen_through(surfaces: Snapshot) -> Passed:
         key = (shape, finish.digest, "".join(outline(formula, textures) for formula in formulas))
         if key not in _shapes:
             _shapes[key] = earlier[key] if key in earlier else _without_clear_parts(shape, finish, formulas, textures)
-        return _shapes[key], [opacity for opacity in opacities if opacity.obstacle_to_reading]
+        return _shapes[key], [opacity for opacity in opacities if opacity.why_unread]
 
     numbers = {shape: number for number, shape in enumerate(geometry.shapes)}
     shape_of = geometry.shape_of.copy()
@@ -98,7 +111,8 @@ def seen_through(surfaces: Snapshot) -> Passed:
         else:
             shape_of[instance] = numbers.setdefault(shape, len(numbers))
     caster = Caster(Geometry(list(numbers), shape_of, geometry.matrices))
-    return Passed(surfaces, replace(surfaces, caster=caster, blocks=surfaces.blocks & ~is_clear), is_clear, unread)
+    opened = replace(surfaces, caster=caster, blocks=surfaces.blocks & ~is_clear)
+    return Scenery(whole=surfaces, surfaces=opened, is_clear=is_clear, unread=unread, sees_through=True)
 
 
 def _without_clear_parts(shape: Shape, finish: Finish, formulas: list[Formula], textures: _Textures) -> Shape | None:
@@ -122,7 +136,7 @@ def _is_clear(formula: Formula) -> bool:
     return isinstance(formula, float) and formula < OPAQUE_FROM
 
 
-def blocker_warnings(surfaces: Snapshot, blockers: Array) -> tuple[Notice, ...]:
+def _blocker_warnings(surfaces: Snapshot, blockers: Array) -> tuple[Notice, ...]:
     """For an answer that took all surfaces as opaque."""
     settle = cache(_Textures().settle)
 

@@ -8,8 +8,8 @@ from mathutils.bvhtree import BVHTree
 
 from ...core.numerics.arrays import Array, length
 from ...core.rays.chunked import ChunkedShape
-from ...core.rays.cutouts import weights_of_points
 from ...core.rays.geometry import Shape
+from ...core.rays.triangles import barycentric_weights
 
 NO_TRIANGLE = -1
 # A shape this large gets no tree until its rays have cost as much as building one would.
@@ -40,7 +40,7 @@ def first_hits(shape: Shape, starts: Array, aims: Array, reaches: Array) -> tupl
     rays = np.flatnonzero(triangles != NO_TRIANGLE)
     while len(rays):
         corners = shape.vertices[shape.triangles[triangles[rays]]]
-        weights = weights_of_points(corners, starts[rays] + aims[rays] * distances[rays, None])
+        weights = barycentric_weights(corners, starts[rays] + aims[rays] * distances[rays, None])
         rays = rays[~shape.cutout.is_opaque(triangles[rays], weights)]
         gone = distances[rays] + step
         further = starts[rays] + aims[rays] * gone[:, None]

@@ -16,6 +16,7 @@ from .caster import Caster
 from .finishes import Finish
 
 SURFACE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
+SHAPELESS_TYPES = frozenset({"CAMERA", "LIGHT", "EMPTY"})
 UNUSED_LEVEL = 2**31 - 1  # fills a persistent id beyond the instance's depth of nesting
 
 
@@ -33,12 +34,17 @@ class Instance(NamedTuple):
         return self.instancer or self.object
 
     @property
+    def path(self) -> list[int]:
+        """Its number at each level of nesting, from the outermost in."""
+        return [level for level in reversed(self.persistent_id) if level != UNUSED_LEVEL]
+
+    @property
     def name(self) -> str:
         if self.instancer is None:
             return self.object.name_full
         if self.point_name:
             return self.point_name
-        number = ".".join(str(level) for level in reversed(self.persistent_id) if level != UNUSED_LEVEL)
+        number = ".".join(map(str, self.path))
         return f"{self.instancer.name_full} / {self.object.name_full} #{number}"
 
 

@@ -70,8 +70,9 @@ class Aiming:
         self.top = float(rises.max())  # how far above its axis the picture goes
         self.tilt_step = min(_WIDEST_TILT_STEP, float(np.ptp(rises)) / _TILT_STEPS_PER_PICTURE)
         self.pans = int(np.clip(_PANS_PER_PICTURE * math.tau / self.width, _FEWEST_PANS, _MOST_PANS))
-        self.own_tilt = self.tilt_steps(pan_and_tilt(like)[1])
-        is_dome = min(self.width, 2 * self.top, 2 * pan_and_tilt(like)[1]) > math.pi - 3 * _WIDEST_TILT_STEP
+        _, tilt = pan_and_tilt(like)
+        self.own_tilt = self.tilt_steps(tilt)
+        is_dome = min(self.width, 2 * self.top, 2 * tilt) > math.pi - 3 * _WIDEST_TILT_STEP
         self.keeps_tilt = is_dome or self.width > math.tau - _WIDEST_TILT_STEP  # as it sees all around
 
     def tilt_steps(self, angle: float) -> int:

@@ -46,20 +46,22 @@ class Layout:
         self.aims.pop(index)
         self.counts[self._shown.pop(index)] -= 1
 
-    def anneal(self, warmths: Array, rng: np.random.Generator, enough: float = math.inf) -> Work[list[Aim]]:
-        """The best that it passes. There is a step for each warmth, which is a share of what one camera shows."""
-        best, best_score = list(self.aims), self.score
+    def anneal(self, temperatures: Array, rng: np.random.Generator, enough: float = math.inf) -> Work[list[Aim]]:
+        """The best that it passes. There is a step for each temperature, which is a share of what one camera shows."""
+        best = list(self.aims)
+        best_score = self.score
         enough = min(enough, np.count_nonzero(self._choices.can_show))
-        for index, warmth in enumerate(warmths.tolist()):
+        for index, temperature in enumerate(temperatures.tolist()):
             if best_score >= enough or not self.aims:
                 break
             self.remove(int(rng.integers(max(len(self.aims) // 2, 1))))  # of those that have stood longest
             gains = self._choices.gains(self.counts == 0)
-            noise = rng.gumbel(size=len(gains)) * (warmth * best_score / len(best))
+            noise = rng.gumbel(size=len(gains)) * (temperature * best_score / len(best))
             self._add(self._choices.best_aim(int((gains.max(axis=1) + noise).argmax()), gains))
             if self.score >= best_score:
-                best, best_score = list(self.aims), self.score
-            yield index / len(warmths)
+                best = list(self.aims)
+                best_score = self.score
+            yield index / len(temperatures)
         return best
 
     def _add(self, aim: Aim) -> None:

@@ -16,16 +16,17 @@ from ...rays.section import section
 from ..open_floor import STANDING_METERS, enclosures
 
 # All in meters.
-_SPACING = 0.25
+_SPACING = 0.25  # closer places give finer plans, and take longer to try
 _BRACKETS = (0.12, 0.28)  # how far a camera stands off its wall
 _CLEARANCE = 0.05  # from all else
 _UNDER = 0.06  # walls are cut this far below the height, so that one of just that height counts
 _WALL_DROPS = (0.0, 0.25, 0.5)  # a wall is as far off at each of these under the cut, which a tree's crown is not
-_PLUMB = 0.02
-_CORNER = 0.6
+_PLUMB = 0.02  # by how much those distances may differ
+_CORNER = 0.6  # a place this near to the next wall is in a corner, and is preferred
 _LEVEL_STEP = 0.25  # floor within this of one height is cut at once
 _OFF_LEVEL = 1.0  # a place whose floor is further from the expected height is over another storey
 _LOW_CEILING = 0.3  # one that is lower than the height by more is a lintel, where its object is a wall too
+
 
 _MOST_LEVELS = 16  # of one storey
 _MOST_PLACES = 24_000
@@ -116,7 +117,8 @@ class MountFinder:
 
     def _along(self, among: Array, level: float, most: float) -> _Places:
         """To both sides of all that is cut at that level, near enough to the floor."""
-        low, high = self.cells.min(axis=0) - self.reach, self.cells.max(axis=0) + self.reach
+        low = self.cells.min(axis=0) - self.reach
+        high = self.cells.max(axis=0) + self.reach
         center = np.append((low + high)[:2] / 2, level)
         cut = section(self.caster.geometry, among, center, float(length((high - low)[:2])) / 2)
         starts, ends = _clipped(cut, (high - low)[:2] / 2)
@@ -152,14 +154,14 @@ class MountFinder:
 
     def _under(self, objects: Array, only_overhead: Array) -> tuple[_Places, Array]:
         """Also the instances that they hang from."""
+        if not objects.any():
+            return _joined([]), np.empty(0, dtype=int)
         spacing = _SPACING / self.meters / 2
         starts = self.cells + UP * STANDING_METERS / self.meters
-        geometry = self.caster.geometry
-        if objects.any():
-            low, high = (geometry.middles - geometry.reaches)[objects], (geometry.middles + geometry.reaches)[objects]
-            starts = starts[((starts >= low.min(axis=0)) & (starts <= high.max(axis=0)))[:, :2].all(axis=1)]
+        low, high = self.caster.geometry.bounds(objects)
+        starts = starts[((starts >= low) & (starts <= high))[:, :2].all(axis=1)]
         starts = starts[_one_in_each_box(starts, np.zeros(len(starts)), spacing)]
-        starts = starts[np.random.default_rng(0).permutation(len(starts))[: _MOST_PLACES * objects.any()]]
+        starts = starts[np.random.default_rng(0).permutation(len(starts))[:_MOST_PLACES]]
         holders, rises = self._cast(starts, UP, 1e9, objects | self.solids)
         is_high = rises >= self.height - (STANDING_METERS + _LOW_CEILING) / self.meters
         hangs = np.flatnonzero(holders >= 0)
@@ -168,8 +170,7 @@ class MountFinder:
         return _Places(eyes, np.broadcast_to(-UP, eyes.shape)), holders[hangs]
 
     def _at_tops(self, objects: Array) -> Iterator[_Places]:
-        geometry = self.caster.geometry
-        tops = (geometry.middles + geometry.reaches)[:, 2] - _UNDER / self.meters
+        tops = self.caster.geometry.highs[:, 2] - _UNDER / self.meters
         for top in np.unique(tops[objects]):
             among = objects & (tops == top)
             yield self._on_face(self._along(among, top, _MOST_PLACES), among, _WALL_DROPS[:1])
@@ -209,7 +210,8 @@ def _joined(parts: list[_Places]) -> _Places:
 
 def _clipped(segments: Array, half: Array) -> tuple[Array, Array]:
     """The starts and ends of their parts within a box about zero (Liang and Barsky)."""
-    starts, offsets = segments[:, 0], segments[:, 1] - segments[:, 0]
+    starts = segments[:, 0]
+    offsets = segments[:, 1] - starts
     shares = (np.array([-half, half])[:, None] - starts) / np.where(offsets == 0, 1e-30, offsets)
     enter = shares.min(axis=0).max(axis=1, initial=0)[:, None]
     leave = shares.max(axis=0).min(axis=1, initial=1)[:, None]

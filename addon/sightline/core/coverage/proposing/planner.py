@@ -26,8 +26,8 @@ _NEIGHBORS = 10  # of a chosen mount, that are tried in a round
 _FINER_PANS = 3
 _TILT_NUDGES = ((0, -3, 3), (0, -1, 1), (0, -2, 2))  # in steps, for each round
 # Warmer escapes a poor layout more often, and needs more steps to settle.
-_WARMTHS = (0.09, 0.008)
-_ROUND_WARMTHS = (0.004, 0.0005)
+_TEMPERATURES = (0.09, 0.008)
+_ROUND_TEMPERATURES = (0.004, 0.0005)
 _STEPS_PER_CAMERA = 120
 _ROUND_STEPS_PER_CAMERA = 6
 _FEWEST_STEPS = 1000  # with fewer, a small plan often stays in its second-best layout
@@ -36,7 +36,9 @@ _ALL_AROUND = Equirectangular((1, 1), (math.pi, math.pi / 2))
 
 
 @dataclass(frozen=True, kw_only=True)
-class Site:
+class Problem:
+    """Where cameras may hang, what they are like, and what is in their way."""
+
     mounts: Mounts
     aiming: Aiming
     occluders: Occluders
@@ -49,8 +51,8 @@ class Planner:
 
     choices: Choices
 
-    def __init__(self, site: Site, points: Array, ends: Array) -> None:
-        self._site = site
+    def __init__(self, problem: Problem, points: Array, ends: Array) -> None:
+        self._problem = problem
         self._points = points
         self._ends = ends
         self._bearings: dict[int, Bearings] = {}
@@ -58,21 +60,22 @@ class Planner:
 
     def survey(self, besides: Iterable[int] = ()) -> Work[bool]:
         """False if no mount shows any point. It leaves out the mounts `besides`, unless there are no others."""
-        site = self._site
-        self._spacing = _SPACING_METERS / site.meters
-        spread = site.rng.permutation(site.mounts.spread(self._spacing))
+        problem = self._problem
+        self._spacing = _SPACING_METERS / problem.meters
+        spread = problem.rng.permutation(problem.mounts.spread(self._spacing))
         yield from between(0, 0.1, self._look_from(spread[: 2 * _TRIAL_MOUNTS].tolist()))
-        each = sum(len(bearings.points) for bearings in self._bearings.values()) / len(self._bearings)
-        while len(spread) > min(_MOST_MOUNTS, _MOST_BEARINGS / max(each, 1)):
+        points_per_mount = sum(len(bearings.points) for bearings in self._bearings.values()) / len(self._bearings)
+        while len(spread) > min(_MOST_MOUNTS, _MOST_BEARINGS / max(points_per_mount, 1)):
             self._spacing *= 1.25
-            spread = site.rng.permutation(site.mounts.spread(self._spacing))
+            spread = problem.rng.permutation(problem.mounts.spread(self._spacing))
         yield from between(0.1, 1, self._look_from(spread.tolist()))
         useful = [mount for mount in spread.tolist() if len(self._bearings[mount].points)]
         if not useful:
             return False
-        useful = [mount for mount in useful if mount not in set(besides)] or useful
+        taken = set(besides)
+        useful = [mount for mount in useful if mount not in taken] or useful
         tilts = self._best_tilts(useful[:_TRIAL_MOUNTS])
-        self.choices = self._choices([(mount, tilt) for mount in useful for tilt in tilts], site.aiming.pans)
+        self.choices = self._choices([(mount, tilt) for mount in useful for tilt in tilts], problem.aiming.pans)
         return bool(self.choices.can_show.any())
 
     def layout(self, aims: Iterable[Aim] = ()) -> Layout:
@@ -84,10 +87,10 @@ class Planner:
 
     def improve(self, aims: Sequence[Aim], enough: float = math.inf) -> Work[list[Aim]]:
         """As many aims, that show as many points or more. It may stop once they show `enough`."""
-        site = self._site
+        problem = self._problem
         steps = int(np.clip(_STEPS_PER_CAMERA * len(aims), _FEWEST_STEPS, _MOST_STEPS))
-        warmths = np.geomspace(*_WARMTHS, steps)
-        best = yield from between(0, 0.6, self.layout(aims).anneal(warmths, site.rng, enough))
+        temperatures = np.geomspace(*_TEMPERATURES, steps)
+        best = yield from between(0, 0.6, self.layout(aims).anneal(temperatures, problem.rng, enough))
         for index, nudges in enumerate(_TILT_NUDGES):
             if not best or self.layout(best).score >= enough:
                 break
@@ -95,22 +98,22 @@ class Planner:
         return best
 
     def _refine(self, aims: Sequence[Aim], nudges: Sequence[int]) -> Work[list[Aim]]:
-        site = self._site
-        aiming = site.aiming
+        problem = self._problem
+        aiming = problem.aiming
         rows = {
             (mount, aiming.tilt_steps((aim.tilt + nudge) * aiming.tilt_step))
             for aim in aims
-            for mount in site.mounts.around(aim.mount, 0.8 * self._spacing, _NEIGHBORS, site.rng)
+            for mount in problem.mounts.around(aim.mount, 0.8 * self._spacing, _NEIGHBORS, problem.rng)
             for nudge in ((0,) if aiming.keeps_tilt else nudges)
         }
         yield from between(0, 0.5, self._look_from(sorted({mount for mount, _ in rows})))
         layout = Layout(self._choices(sorted(rows), aiming.pans * _FINER_PANS), aims)
-        warmths = np.geomspace(*_ROUND_WARMTHS, min(_ROUND_STEPS_PER_CAMERA * len(aims), _MOST_STEPS // 5))
-        return (yield from between(0.5, 1, layout.anneal(warmths, site.rng)))
+        temperatures = np.geomspace(*_ROUND_TEMPERATURES, min(_ROUND_STEPS_PER_CAMERA * len(aims), _MOST_STEPS // 5))
+        return (yield from between(0.5, 1, layout.anneal(temperatures, problem.rng)))
 
     def _best_tilts(self, mounts: Sequence[int]) -> list[int]:
         """Of those that put far ground at the top of the picture, or any ground in its middle."""
-        aiming = self._site.aiming
+        aiming = self._problem.aiming
         if aiming.keeps_tilt:
             return [aiming.own_tilt]
         dips = np.concatenate([self._bearings[mount].dips for mount in mounts])
@@ -125,7 +128,7 @@ class Planner:
         return [tilts[index] for index in sorted(set(chosen))]
 
     def _choices(self, rows: Sequence[tuple[int, int]], pans: int) -> Choices:
-        return Choices(rows, pans, aiming=self._site.aiming, bearings=self._bearings, points=len(self._points))
+        return Choices(rows, pans, aiming=self._problem.aiming, bearings=self._bearings, points=len(self._points))
 
     def _look_from(self, mounts: Sequence[int]) -> Work[None]:
         for index, mount in enumerate(mounts):
@@ -133,12 +136,12 @@ class Planner:
                 self._bearings[mount] = yield from step(self._in_sight(mount), index, len(mounts))
 
     def _in_sight(self, mount: int) -> Work[Bearings]:
-        site = self._site
-        eye = site.mounts.eyes[mount]
+        problem = self._problem
+        eye = problem.mounts.eyes[mount]
         offsets = self._points - eye
-        near = np.flatnonzero(length(offsets) < site.aiming.reach)
+        near = np.flatnonzero(length(offsets) < problem.aiming.reach)
         self.is_near[near] = True
         view = Camera(translation(eye), _ALL_AROUND, (1, 1))
-        blockers = yield from site.occluders.blockers(view, self._ends[near], site.occluders.among)
+        blockers = yield from problem.occluders.blockers(view, self._ends[near], problem.occluders.among)
         seen = near[blockers == NO_INSTANCE]
         return Bearings.of(seen, offsets[seen])

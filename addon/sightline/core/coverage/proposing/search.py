@@ -13,7 +13,7 @@ from ...jobs.work import Result, Work, between, finish
 from ...numerics.arrays import Array, length
 from ...rays.casting import NO_INSTANCE
 from .aims import Aim
-from .planner import Planner, Site
+from .planner import Planner, Problem
 
 # More samples fit the plan to the floor and less to the samples, and take longer.
 _SAMPLES_PER_CAMERA = 400
@@ -46,8 +46,8 @@ class Shortfall(NamedTuple):
 
 
 class Search:
-    def __init__(self, site: Site, wanted: Wanted, density: float) -> None:
-        self._site = site
+    def __init__(self, problem: Problem, wanted: Wanted, density: float) -> None:
+        self._problem = problem
         self._wanted = wanted
         self._density = density
         self._shown: dict[Aim, Array] = {}
@@ -55,8 +55,8 @@ class Search:
         self.shortfall = Shortfall(0, 0)
 
     def camera(self, aim: Aim) -> Camera:
-        aiming = self._site.aiming
-        return aiming.camera(self._site.mounts.eyes[aim.mount], aim.tilt * aiming.tilt_step, aim.pan)
+        aiming = self._problem.aiming
+        return aiming.camera(self._problem.mounts.eyes[aim.mount], aim.tilt * aiming.tilt_step, aim.pan)
 
     def counts(self, aims: Sequence[Aim]) -> Array:
         """How many of them show each cell."""
@@ -69,7 +69,7 @@ class Search:
 
     def most(self, count: int) -> Work[list[Aim]]:
         """Fewer than `count` if more would show nothing new."""
-        planner = self._planner(self.counts([]) == 0, count)
+        planner = self._planner(np.ones(self.cells, dtype=bool), cameras=count)
         if planner is None or not (yield from between(0, 0.3, self._survey(planner))):
             return []
         layout = planner.layout()
@@ -82,7 +82,9 @@ class Search:
         """More aims, up to `count` in all, on the cells that the fewest show."""
         aims = list(aims)
         for least in range(2, count + 1):
-            planner = self._planner(self.counts(aims) < least, count - len(aims)) if len(aims) < count else None
+            if len(aims) >= count:
+                break
+            planner = self._planner(self.counts(aims) < least, cameras=count - len(aims))
             if planner is not None and (yield from _quietly(planner.survey([aim.mount for aim in aims]))):
                 layout = planner.layout()
                 while len(aims) + len(layout.aims) < count and layout.add_best():
@@ -92,7 +94,9 @@ class Search:
 
     def fewest(self, needed: int, floor_cells: int) -> Work[list[Aim]]:
         """That show `needed` cells, or else all that they can but for slivers of the whole floor."""
-        planner = self._planner(self.counts([]) == 0, 0) if needed > 0 else None
+        if needed <= 0:
+            return []
+        planner = self._planner(np.ones(self.cells, dtype=bool))
         if planner is None or not (yield from between(0, 0.2, self._survey(planner))):
             return []
         layout = planner.layout()
@@ -106,7 +110,15 @@ class Search:
             needed = max(math.ceil(self._score(best) - _SLIVERS * floor_cells), 1)
 
         enough = needed * per_cell + _SAMPLING_ERROR * len(layout.counts)
-        trying = layout.aims
+        return (yield from self._with_fewer(planner, best, layout.aims, needed=needed, enough=enough))
+
+    def _with_fewer(
+        self, planner: Planner, best: list[Aim], trying: list[Aim], *, needed: int, enough: float
+    ) -> Work[list[Aim]]:
+        """Takes down the aim that is missed least and moves the rest, for as long as they still show `needed` cells.
+
+        `trying` are aims that the planner knows, and `enough` is a number of its samples.
+        """
         for attempt in itertools.count():
             best = self._without_spares(best, needed)
             layout = planner.layout(trying)
@@ -114,6 +126,7 @@ class Search:
                 layout.remove(int(np.argmin(layout.alone_counts())))
             if not layout.aims:
                 break
+            # The number of attempts is not known, so each takes a share of the progress that is left.
             start, middle, end = (1 - 0.75 * 0.7 ** (attempt + part) for part in (0, 0.9, 1))
             trying = yield from between(start, middle, planner.improve(layout.aims, enough))
             trying = yield from between(middle, end, self._mend(trying, needed))
@@ -134,8 +147,9 @@ class Search:
         """More aims, for the cells between the samples."""
         aims = list(aims)
         for _ in range(_MOP_UPS):
-            is_done = len(aims) >= most or self._score(aims) >= needed
-            planner = None if is_done else self._planner(self.counts(aims) == 0, 0)
+            if len(aims) >= most or self._score(aims) >= needed:
+                break
+            planner = self._planner(self.counts(aims) == 0)
             if planner is None or not (yield from _quietly(planner.survey())):
                 break
             layout = planner.layout()
@@ -155,7 +169,7 @@ class Search:
             missed |= self.counts(aims) == 0
             if self._score(aims) >= needed or missed.mean() > _SAMPLING_ERROR:
                 break
-            planner = self._planner(np.ones_like(missed), len(aims), also=missed)
+            planner = self._planner(np.ones_like(missed), cameras=len(aims), also=missed)
             if planner is not None and (yield from _quietly(planner.survey())):
                 planner.meet(aims)
                 aims = yield from _quietly(planner.improve(aims))
@@ -173,27 +187,30 @@ class Search:
     def _score(self, aims: Sequence[Aim]) -> int:
         return int(np.count_nonzero(self.counts(aims)))
 
-    def _planner(self, which: Array, cameras: int, also: Array | None = None) -> Planner | None:
+    def _planner(self, which: Array, *, cameras: int = 0, also: Array | None = None) -> Planner | None:
         """For a sample of the cells under a mask, unless it has none, and for all those under `also`."""
-        wanted, aiming = self._wanted, self._site.aiming
+        wanted = self._wanted
+        aiming = self._problem.aiming
         cells = np.flatnonzero(which)
         if not len(cells):
             return None
         sector = aiming.width / 2 * aiming.reach**2
         expected = max(cameras, len(cells) * wanted.cell_area / (_FILLED_SHARE * sector))
         samples = np.clip(_SAMPLES_PER_CAMERA * expected, _FEWEST_SAMPLES, _MOST_SAMPLES)
-        dither = (wanted.indices[cells] @ _R2 + self._site.rng.random()) % 1
+        dither = (wanted.indices[cells] @ _R2 + self._problem.rng.random()) % 1
         cells = cells[dither < samples / len(cells)]
         if also is not None:
             cells = np.union1d(cells, np.flatnonzero(also))
-        return Planner(self._site, wanted.points[cells], wanted.ends[cells])
+        return Planner(self._problem, wanted.points[cells], wanted.ends[cells])
 
     def _cells_shown(self, camera: Camera) -> Array:
-        wanted, occluders = self._wanted, self._site.occluders
-        cells = np.flatnonzero(length(wanted.points - camera.eye) <= self._site.aiming.reach * 1.01)
+        wanted = self._wanted
+        occluders = self._problem.occluders
+        cells = np.flatnonzero(length(wanted.points - camera.eye) <= self._problem.aiming.reach * 1.01)
         cells = cells[camera.in_view(wanted.points[cells]) & camera.in_range(wanted.points[cells])]
         cells = cells[camera.density(wanted.points[cells]) >= self._density]
-        return np.asarray(cells[finish(occluders.blockers(camera, wanted.ends[cells], occluders.among)) == NO_INSTANCE])
+        blockers = finish(occluders.blockers(camera, wanted.ends[cells], occluders.among))
+        return np.asarray(cells[blockers == NO_INSTANCE])
 
 
 def _quietly(work: Work[Result]) -> Work[Result]:
