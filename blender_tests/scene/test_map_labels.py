@@ -209,6 +209,29 @@ def test_a_bake_says_when_it_is_out_of_date(scene, change):
     assert not api.marker_set(obj).warnings
 
 
+def test_a_bake_is_out_of_date_once_a_surface_moves_with_its_parent(scene):
+    fly(scene, (0, -30, 30), (9, -30, 9), frames=2)
+    site = add("Site")
+    add_floor(20).parent = site
+    obj = api.add_marker_set([(0, 0)], labels=["A"], render_label=True).object
+    api.declutter_labels()
+    assert not api.marker_set(obj).warnings
+    site.location.z = 5
+    assert [each.code for each in api.marker_set(obj).warnings] == ["out_of_date"]
+
+
+def test_a_bake_is_out_of_date_once_its_labels_stand_on_a_taller_model(scene):
+    fly(scene, (0, -30, 30), (9, -30, 9), frames=2)
+    hut = add_box("Hut", (50, 0, 0), (1, 1, 1))
+    tower = add_box("Tower", (60, 0, 0), (1, 1, 1))
+    tower.data.vertices[0].co.z = 9
+    obj = api.add_marker_set([(0, 0)], labels=["A"], render_label=True, model=hut).object
+    api.declutter_labels()
+    assert not api.marker_set(obj).warnings
+    obj.sightline_marker.model = tower
+    assert [each.code for each in api.marker_set(obj).warnings] == ["out_of_date"]
+
+
 def test_a_bake_outlasts_saving_scrubbing_renaming_and_new_colors(scene, tmp_path):
     fly(scene, (0, -30, 30), (9, -30, 9))
     obj = api.add_marker_set([(0, 0), (0.1, 0)], labels=["A", "B"], render_label=True).object

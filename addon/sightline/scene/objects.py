@@ -174,6 +174,11 @@ def _is_driven(obj: Object) -> bool:
     return obj.parent_type != "OBJECT" or (obj.parent is not None and obj.parent.type == "CURVE")
 
 
+def ancestors(obj: Object) -> list[Object]:
+    """Its parent first."""
+    return [] if obj.parent is None else [obj.parent, *ancestors(obj.parent)]
+
+
 def parent_matrix(obj: Object) -> Array:
     """The space that an object's location and rotation are given in."""
     if obj.parent is None:

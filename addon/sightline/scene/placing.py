@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice
 from ..core.numerics.arrays import Array, length, unit
-from .objects import as_array, check_editable, current_scene, parent_matrix, view_layer, world_matrix
+from .objects import ancestors, as_array, check_editable, current_scene, parent_matrix, view_layer, world_matrix
 from .surfaces.cache import snapshot
 
 _CHANNELS = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle")
@@ -138,7 +138,7 @@ class RigidGroup:
 
 def with_descendants(objects: Sequence[Object]) -> list[Object]:
     chosen = set(objects)
-    return [obj for obj in current_scene().objects if obj in chosen or not chosen.isdisjoint(_ancestors(obj))]
+    return [obj for obj in current_scene().objects if obj in chosen or not chosen.isdisjoint(ancestors(obj))]
 
 
 def linked_copies(objects: Sequence[Object]) -> list[Object]:
@@ -159,10 +159,6 @@ def linked_copies(objects: Sequence[Object]) -> list[Object]:
         if copy.select_get():
             copy.select_set(False)
     return list(copies.values())
-
-
-def _ancestors(obj: Object) -> list[Object]:
-    return [] if obj.parent is None else [obj.parent, *_ancestors(obj.parent)]
 
 
 def _carriers(obj: Object) -> set[Object]:

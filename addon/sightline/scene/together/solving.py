@@ -14,7 +14,7 @@ from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import some_of
 from ...core.jobs.work import Work, finish, step
 from ...core.numerics.arrays import Array
-from ..objects import is_editable
+from ..objects import ancestors, is_editable
 from ..photos import followers
 from ..photos.calibrating import Calibrated, calibrated_as_stored
 from ..photos.editing import begin_edit
@@ -156,15 +156,7 @@ def _placement(match: Match, frame: Array) -> Placement:
 
 def _put_children_back(frames: Mapping[Match, Array]) -> None:
     """A camera that rides on another of the group has moved with that one."""
-    for match in sorted((match for match in frames if match.object.parent), key=_generation):
+    children = [match for match in frames if match.object.parent]
+    for match in sorted(children, key=lambda match: len(ancestors(match.object))):
         _placement(match, frames[match]).put_camera(match.record.exact_pose)
         followers.catch_up(match)
-
-
-def _generation(match: Match) -> int:
-    count = 0
-    obj = match.object.parent
-    while obj is not None:
-        count += 1
-        obj = obj.parent
-    return count

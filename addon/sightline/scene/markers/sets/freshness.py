@@ -11,18 +11,20 @@ import numpy as np
 from bpy.types import ID, Curve, Depsgraph, Mesh, Object
 
 from ....core.jobs.notices import Code, Notice
-from ....core.numerics.arrays import length
+from ....core.markers.points import SHAPES
+from ....core.markers.style import Shape
+from ....core.numerics.arrays import Array, length
 from ... import settings
 from ...keyframes import curves_of
 from ...lettering import font_key
 from ...meshes import read_vertices
 from ...node_building import read_input
-from ...objects import as_array, current_scene, is_animated_or_constrained
+from ...objects import ancestors, as_array, current_scene, is_animated_or_constrained
 from ..listing import is_set, marker_objects
 from .label_nodes import LabelInput
 from .nodes import modifier_of
 from .points import LABEL, LABEL_NUMBER, PRIORITY, SHAPE, SIZE, mesh_of, read_column
-from .views import SetView, read_view
+from .views import SetView, model_tops, read_view
 
 # The custom properties of a set's fades.
 _FRAMES = "sightline_frames"
@@ -113,8 +115,10 @@ def _labels_digest(obj: Object) -> str:
     stored = settings.marker(obj)
     has_label = read_column(mesh, LABEL) != 0
     columns = (read_column(mesh, column) for column in (LABEL, LABEL_NUMBER, SIZE, SHAPE, PRIORITY))
-    look = (stored.sizing, stored.model is None, font_key(stored.font), settings.marker_set(obj).label_size)
-    return _digest(look, *(values[has_label] for values in (read_vertices(mesh), *columns)))
+    look = [stored.sizing, stored.model is None, font_key(stored.font), settings.marker_set(obj).label_size]
+    if stored.model is not None and (modifier := modifier_of(obj)):
+        look.append(float(model_tops(modifier)[SHAPES.index(Shape.MODEL)]))  # which labels stand on
+    return _digest(tuple(look), *(values[has_label] for values in (read_vertices(mesh), *columns)))
 
 
 def _surface_digests(objects: Iterable[Object]) -> Iterator[str]:
@@ -125,7 +129,8 @@ def _surface_digests(objects: Iterable[Object]) -> Iterator[str]:
         if isinstance(mesh, Mesh) and is_solid and not mesh.is_editmode and not is_animated_or_constrained(obj):
             if mesh not in of_meshes:
                 of_meshes[mesh] = _digest(read_vertices(mesh))
-            yield _digest(of_meshes[mesh], as_array(obj.matrix_basis).round(3) + 0.0)
+            transforms = (as_array(each.matrix_basis) for each in (obj, *ancestors(obj)))
+            yield _digest(of_meshes[mesh], *map(_rounded, transforms))
 
 
 def _motion_digest(start: Object | None) -> str:
@@ -153,7 +158,7 @@ def _keys_and_values(data: ID, names: Iterable[str]) -> Iterator[object]:
         for field in ("co", "handle_left", "handle_right"):
             keys = np.empty(2 * len(curve.keyframe_points), dtype=np.float32)
             curve.keyframe_points.foreach_get(field, keys)
-            yield keys.round(3) + 0.0
+            yield _rounded(keys)
     if animation is not None and animation.nla_tracks:
         return
     changing = {curve.data_path for curve in (*curves, *(animation.drivers if animation else ()))}
@@ -161,6 +166,10 @@ def _keys_and_values(data: ID, names: Iterable[str]) -> Iterator[object]:
         if name not in changing:
             value = getattr(data, name)
             yield value if isinstance(value, str) else as_array(value)
+
+
+def _rounded(values: Array) -> Array:
+    return values.round(3) + 0.0  # never minus zero, whose bytes differ
 
 
 def _digest(*parts: object) -> str:
