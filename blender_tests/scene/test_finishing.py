@@ -123,6 +123,22 @@ def test_lamps_that_would_fight_the_sun_are_named_and_can_be_turned_off(camera):
     assert (lamp.hide_render, sun.hide_render, api.check_composite(camera)) == (True, False, ())
 
 
+def test_a_lamp_in_an_included_child_of_an_excluded_collection_fights_the_sun(camera):
+    outer = bpy.data.collections.new("Outer")
+    inner = bpy.data.collections.new("Inner")
+    bpy.context.scene.collection.children.link(outer)
+    outer.children.link(inner)
+    add("Lamp", bpy.data.lights.new("Lamp", "POINT"), collection=inner)
+    api.set_up_composite(camera)
+    api.add_sun(camera, *CLICKS)
+    layer = bpy.context.view_layer.layer_collection.children["Outer"]
+    layer.exclude = True
+    assert api.check_composite(camera) == ()
+    layer.children["Inner"].exclude = False
+    assert "Lamp" in bpy.context.evaluated_depsgraph_get().objects
+    assert [warning.objects for warning in api.check_composite(camera)] == [("Lamp",)]
+
+
 def through(lens, folder, name="bent"):
     """A match of a photo that is dark, and has a red pixel in a corner, which a straightened copy would move."""
     pixels = np.zeros((*lens.size[::-1], 3), np.uint8)

@@ -19,6 +19,7 @@ from ..cameras import read_camera
 from ..ground import read_ground
 from ..images import as_linear
 from ..objects import check_editable, current_scene, is_editable
+from ..surfaces.layer_flags import LayerFlags
 from . import sun as suns
 from .editing import bring_up_to_date
 from .match import Match
@@ -101,18 +102,11 @@ def rival_lamps(match: Match) -> list[Object]:
         return []
     scene = current_scene()
     lamps = [obj for obj in scene.objects if obj.type == "LIGHT" and obj != sun and not obj.hide_render]
-    return [lamp for lamp in lamps if getattr(lamp.data, "energy", 0) and _is_in_rendered_collection(lamp)]
-
-
-def _is_in_rendered_collection(obj: Object) -> bool:
-    layers = [layer.layer_collection for layer in current_scene().view_layers if layer.use]
-    while layers:
-        layer = layers.pop()
-        if not (layer.exclude or layer.collection.hide_render):
-            if layer.collection in obj.users_collection:
-                return True
-            layers += layer.children
-    return False
+    shining = [lamp for lamp in lamps if getattr(lamp.data, "energy", 0)]
+    if not shining:
+        return []
+    layers = [LayerFlags(layer) for layer in scene.view_layers if layer.use]
+    return [lamp for lamp in shining if any(lamp in layer.switched_on for layer in layers)]
 
 
 def lamp_warnings(match: Match) -> tuple[Notice, ...]:
