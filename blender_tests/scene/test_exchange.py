@@ -51,6 +51,16 @@ def test_the_json_export_is_a_camera_without_an_image(scene, tmp_path):
     assert blender_pixels(camera, POINTS * 100) == pytest.approx(view.project(POINTS), abs=AS_STORED_PX)
 
 
+def test_markers_follow_a_camera_that_came_without_an_image(scene, tmp_path):
+    (tmp_path / "room.json").write_text(json.dumps(project_state(table_view())["cameraParameters"]))
+    camera = api.import_fspy(tmp_path / "room.json").camera
+    camera.location.z += 1
+    marker = api.add_marker((0, 0, 1)).object
+    camera.location.z += 2
+    bpy.context.view_layer.update()
+    assert marker.matrix_world.translation[:] == pytest.approx((0, 0, 3), abs=1e-3)
+
+
 @needs_data
 @pytest.mark.parametrize(
     ("name", "unit"), [("fspy_github_bug_5", 0.001), ("shifted_landscape", 1), ("shifted_portrait", 1)]

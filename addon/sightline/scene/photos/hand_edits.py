@@ -22,7 +22,9 @@ _MOST_UPDATES = 500
 
 
 def _follow_edits(scene: Scene, depsgraph: Depsgraph) -> None:
-    if depsgraph.mode == "RENDER" or not bpy.data.images:
+    # This spares most files the search. A camera from fSpy's JSON has no image.
+    may_have_matches = bpy.data.images or Match.of(scene.camera)
+    if depsgraph.mode == "RENDER" or not may_have_matches:
         return
     updated = [update.id.original for update in itertools.islice(depsgraph.updates, _MOST_UPDATES) if update.id]
     cameras = {data for data in updated if isinstance(data, Object)}
