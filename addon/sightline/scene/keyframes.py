@@ -8,6 +8,10 @@ from bpy.types import AnimData, FCurve, Object
 from bpy_extras import anim_utils
 
 
+def has_action(obj: Object) -> bool:
+    return obj.animation_data is not None and obj.animation_data.action is not None
+
+
 def is_keyframed(obj: Object, path: str) -> bool:
     """Tracks in the NLA editor count as keying everything."""
     animation = obj.animation_data

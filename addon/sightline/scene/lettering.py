@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
@@ -15,7 +14,7 @@ from ..core.markers.scripts import as_lettered, has_ink
 from ..core.numerics.arrays import Array
 from ..formats.files import check_readable
 from .meshes import read_triangles
-from .objects import file_path, is_alive
+from .objects import file_path, is_alive, source_path
 
 _STEPS_PER_CURVE = 4  # more give rounder letters, and more triangles
 _CAP_HEIGHT = 0.7  # in ems. Blender scales each font by its tallest glyph, which would give each another size
@@ -43,7 +42,7 @@ def glyphs_of(text: Iterable[str], font: VectorFont | None) -> dict[str, Glyph]:
     characters = sorted(set(text))
     if new := [character for character in characters if (key, character) not in _glyphs]:
         if font is not None and font.packed_file is None and font.filepath != "<builtin>":
-            check_readable(Path(bpy.path.abspath(font.filepath, library=font.library)))  # or Blender would use its own
+            check_readable(source_path(font))  # or Blender would use its own
         with _typesetter(font) as set_text:
             capital = set_text("H")
             if not len(capital):

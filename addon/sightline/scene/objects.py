@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
-from bpy.types import ID, Collection, Depsgraph, Object, Scene, ViewLayer
+from bpy.types import ID, Collection, Depsgraph, Image, Object, Scene, VectorFont, ViewLayer
 from mathutils import Matrix
 
 from ..core.jobs import inputs
@@ -75,6 +75,11 @@ def file_path(path: Any, _label: str = "") -> Path:
     if not isinstance(text, str) or not text or "\0" in text:
         raise SightlineError(f"A file's path is needed, not {reprlib.repr(path)}")
     return Path(bpy.path.abspath(text)).expanduser().absolute()
+
+
+def source_path(data: Image | VectorFont) -> Path:
+    """Linked data counts its // path from its own library."""
+    return Path(bpy.path.abspath(data.filepath, library=data.library))
 
 
 def is_alive(data: ID) -> bool:
@@ -174,6 +179,15 @@ def _is_driven(obj: Object) -> bool:
     return obj.parent_type != "OBJECT" or (obj.parent is not None and obj.parent.type == "CURVE")
 
 
+def with_carriers(start: Object) -> list[Object]:
+    """The object, and all that may move it as a parent or a constraint's target, the nearest first."""
+    objects = [start]
+    for obj in objects:  # which grows meanwhile
+        carriers = (obj.parent, *(getattr(constraint, "target", None) for constraint in obj.constraints))
+        objects += [each for each in dict.fromkeys(carriers) if each is not None and each not in objects]
+    return objects
+
+
 def ancestors(obj: Object) -> list[Object]:
     """Its parent first."""
     return [] if obj.parent is None else [obj.parent, *ancestors(obj.parent)]
@@ -188,6 +202,11 @@ def parent_matrix(obj: Object) -> Array:
     return np.asarray(world_matrix(obj.parent) @ as_array(obj.matrix_parent_inverse))
 
 
+def rendering_cameras(scene: Scene) -> set[Object]:
+    """Those that it renders from on any frame."""
+    return set(filter(None, (scene.camera, *(marker.camera for marker in scene.timeline_markers))))
+
+
 def add_object(name: str, data: ID | None, role: settings.Role = "NONE") -> Object:
     obj = bpy.data.objects.new(name, data)
     settings.set_role(obj, role)
@@ -195,11 +214,11 @@ def add_object(name: str, data: ID | None, role: settings.Role = "NONE") -> Obje
     return obj
 
 
-def select_only(objects: Iterable[Object], extend: bool = False) -> list[Object]:
+def select_only(objects: Iterable[Object]) -> list[Object]:
     """Returns those that could be selected; the first becomes active."""
     layer = view_layer()
     chosen = [obj for obj in objects if obj.visible_get() and not obj.hide_select]
-    for obj in () if extend else list(layer.objects.selected):
+    for obj in list(layer.objects.selected):
         obj.select_set(False)
     for obj in chosen:
         obj.select_set(True)

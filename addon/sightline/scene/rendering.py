@@ -8,10 +8,15 @@ import bpy
 from ..core.jobs.errors import SightlineError
 
 
-def check_no_render_job(action: str) -> None:
-    """A render that the interface started runs beside it, and calls its handlers in a thread of its own."""
+def has_render_job() -> bool:
+    """A render that the interface started runs beside it, and reads the scene from a thread of its own."""
     app: Any = bpy.app  # the stubs say that it tells nothing
-    if app.is_job_running("RENDER") or threading.current_thread() is not threading.main_thread():
+    return bool(app.is_job_running("RENDER"))
+
+
+def check_no_render_job(action: str) -> None:
+    """Also refuses in the handlers of such a render, which are called in its thread."""
+    if has_render_job() or threading.current_thread() is not threading.main_thread():
         raise _refusal(action)
 
 

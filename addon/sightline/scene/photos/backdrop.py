@@ -14,6 +14,7 @@ from ...core.numerics.arrays import Array, length
 from ..cameras import camera_data
 from ..images import new_image
 from ..objects import current_scene
+from ..surfaces.snapshot import SURFACE_TYPES
 from .match import Match
 from .source import Photo
 
@@ -21,7 +22,6 @@ from .source import Photo
 _UNNOTICED_PX = 0.04
 _FLOAT_PIXELS = "pixels in a photo of over 8 bits that must be turned or undistorted"
 _BYTE_WHITE = 255
-_SOLID = ("MESH", "CURVE", "SURFACE", "META", "FONT")
 _IN_FRONT_OPACITY = 0.7
 NO_DISTORTION = Perspective((1.0, 1.0), (0.0, 0.0))
 
@@ -115,7 +115,7 @@ def let_scene_show(match: Match) -> None:
     background = background_of(match)
     if background is None:
         return
-    if any(obj.type in _SOLID and obj.visible_get() for obj in current_scene().objects):
+    if any(obj.type in SURFACE_TYPES and obj.visible_get() for obj in current_scene().objects):
         background.alpha = _IN_FRONT_OPACITY
     else:
         background.display_depth = "BACK"

@@ -16,8 +16,9 @@ from ...core.jobs.notices import Code, Notice
 from ...core.numerics.arrays import Array, length, transform
 from ...core.rays.plane import Plane
 from .. import settings
+from ..keyframes import has_action
 from ..meshes import new_mesh, read_vertices, replace_mesh
-from ..objects import add_object, as_array, as_matrix, if_in_scene, is_editable, world_matrix
+from ..objects import add_object, as_array, as_matrix, if_in_scene, is_editable, with_carriers, world_matrix
 from . import sun
 from .match import Match, is_skewed
 
@@ -58,11 +59,13 @@ def _distance(match: Match, follower: Object) -> float:
 def catch_up(match: Match) -> None:
     """Bring the followers that stood in place to where the match stands now, and aim its sun."""
     record = match.record
-    if record.is_solved and record.sun is not None and is_editable(match.object):
+    if not record.is_solved or not is_editable(match.object):
+        return
+    if record.sun is not None:
         if record.sun.users > 2:  # a copy of the camera may point at it too
             settle_owners()
         sun.follow_match(match)
-    if not (record.is_solved and followers_of(match) and is_editable(match.object)) or _stays_apart(match):
+    if not followers_of(match) or _stays_apart(match):
         return
     before = as_array(record.followed_frame)
     frame = match.ground_frame()
@@ -93,22 +96,9 @@ def left_behind_warnings(match: Match, matrix_of: Callable[[Object], Array] = wo
 
 def _stays_apart(match: Match) -> bool:
     """A keyframed camera has no one place, and one that follows its own objects would chase them for ever."""
-    carriers = _carriers(match.object)
+    carriers = set(with_carriers(match.object))
     movers = carriers - {match.object} if match.is_footage else carriers
-    is_keyframed = any(obj.animation_data is not None and obj.animation_data.action is not None for obj in movers)
-    return is_keyframed or not carriers.isdisjoint(followers_of(match))
-
-
-def _carriers(camera: Object) -> set[Object]:
-    """The camera, and all that moves it as a parent or a constraint's target."""
-    found: set[Object] = set()
-    waiting = [camera]
-    while waiting:
-        obj = waiting.pop()
-        if obj not in found:
-            found.add(obj)
-            waiting += filter(None, [obj.parent, *(getattr(link, "target", None) for link in obj.constraints)])
-    return found
+    return any(map(has_action, movers)) or not carriers.isdisjoint(followers_of(match))
 
 
 def _stands_in(

@@ -6,12 +6,11 @@ until they are chosen, rendered or saved.
 
 import contextlib
 
-import bpy
-
 from ...core.camera.lenses import Perspective
 from ...core.jobs.errors import SightlineError
 from ..handlers import Handlers
-from ..objects import current_scene, is_editable
+from ..objects import current_scene, is_editable, rendering_cameras
+from ..rendering import has_render_job
 from . import backdrop, redistortion
 from .match import Match, scene_matches
 from .projection import show_in_projection
@@ -53,9 +52,8 @@ def refresh_backdrop(match: Match, *, may_delete: bool = True) -> None:
 
 def is_in_use(match: Match) -> bool:
     record = match.record
-    scene = current_scene()
-    cameras = {scene.camera, *(marker.camera for marker in scene.timeline_markers)}
-    return match.object in cameras or record.material is not None or record.lens_map is not None
+    is_rendered_from = match.object in rendering_cameras(current_scene())
+    return is_rendered_from or record.material is not None or record.lens_map is not None
 
 
 def _refresh_all(*_: object) -> None:
@@ -64,8 +62,7 @@ def _refresh_all(*_: object) -> None:
 
 
 def _refresh_used(*_: object) -> None:
-    # A render reads the scene from another thread.
-    if not bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
+    if not has_render_job():
         for match in filter(is_in_use, scene_matches(current_scene())):
             refresh_backdrop(match, may_delete=False)
 

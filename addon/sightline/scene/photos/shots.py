@@ -10,7 +10,8 @@ from bpy.types import CompositorNodeImage, Depsgraph, FCurve, NodeTree, Object, 
 from ..footage.playing import play
 from ..handlers import Handlers
 from ..markers.drivers import drive
-from ..objects import is_editable
+from ..objects import is_editable, rendering_cameras
+from ..rendering import has_render_job
 from ..settings.versions import is_newer
 from . import followers
 from .compositor import Part, find, put_in_group, tree_of
@@ -51,10 +52,8 @@ def _scenes_with(tree: NodeTree) -> list[Scene]:
 
 def _cameras_of(scenes: Iterable[Scene]) -> list[Object]:
     """Those that the scenes render from at any frame. Other photos stay out, or each render would load them all."""
-    cameras: set[Object | None] = set()
-    for scene in scenes:
-        cameras |= {scene.camera, *(marker.camera for marker in scene.timeline_markers)}
-    return sorted(filter(None, cameras), key=lambda camera: camera.name_full)
+    cameras = {camera for scene in scenes for camera in rendering_cameras(scene)}
+    return sorted(cameras, key=lambda camera: camera.name_full)
 
 
 def _cuts(tree: NodeTree) -> list[Cut]:
@@ -79,11 +78,12 @@ def _plates(tree: NodeTree, cameras: list[Object]) -> list[Plate]:
 
 def _in_words(tree: NodeTree, cameras: list[Object]) -> str:
     """By names, as Blender's ids for data change when a file is opened."""
-    plates = [(plate.camera.name_full, plate.image and plate.image.name_full) for plate in _plates(tree, cameras)]
+    plates = _plates(tree, cameras)
+    photos = [(plate.camera.name_full, plate.image and plate.image.name_full) for plate in plates]
     everywhere = [camera.name_full for camera in _cameras_of(bpy.data.scenes)]  # scenes can share catchers
     cuts = [(cut.frame, cut.camera.name_full) for cut in _cuts(tree)]
-    maps = [plate.lens_map.name_full for plate in _plates(tree, cameras) if plate.lens_map is not None]
-    return repr((plates, everywhere, cuts, *maps))
+    maps = [plate.lens_map.name_full for plate in plates if plate.lens_map is not None]
+    return repr((photos, everywhere, cuts, *maps))
 
 
 def _number_photos() -> None:
@@ -167,8 +167,7 @@ def _keep_up(scene: Scene) -> None:
 
 def _keep_all_up(*_: object) -> None:
     """A script can bind a camera and then render or save, with no update between the two."""
-    # A render reads the scene from another thread.
-    if not bpy.app.is_job_running("RENDER"):  # type: ignore[func-returns-value]
+    if not has_render_job():
         for scene in bpy.data.scenes:
             _keep_up(scene)
 

@@ -17,7 +17,7 @@ from ...formats.files import read_bytes
 from ...formats.photo import Exif, check_size, inspect_photo
 from ..footage import source as footage
 from ..images import read_pixels
-from ..objects import file_path, is_alive
+from ..objects import file_path, is_alive, source_path
 from .match import Match
 
 
@@ -140,7 +140,7 @@ def _exif_of(image: Image) -> Exif:
     if image.packed_file is not None:
         return inspect_photo(image.packed_file.data, image.name)
     if image.source == "FILE":
-        return inspect_photo(read_bytes(Path(bpy.path.abspath(image.filepath, library=image.library))), image.name)
+        return inspect_photo(read_bytes(source_path(image)), image.name)
     return Exif()
 
 

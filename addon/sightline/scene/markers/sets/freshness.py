@@ -19,7 +19,7 @@ from ...keyframes import curves_of
 from ...lettering import font_key
 from ...meshes import read_vertices
 from ...node_building import read_input
-from ...objects import ancestors, as_array, current_scene, is_animated_or_constrained
+from ...objects import ancestors, as_array, current_scene, is_animated_or_constrained, with_carriers
 from ..listing import is_set, marker_objects
 from .label_nodes import LabelInput
 from .nodes import modifier_of
@@ -135,10 +135,7 @@ def _surface_digests(objects: Iterable[Object]) -> Iterator[str]:
 
 def _motion_digest(start: Object | None) -> str:
     """Of the object, and of all that it hangs on or looks at."""
-    objects = [] if start is None else [start]
-    for obj in objects:  # which grows meanwhile
-        targets = (obj.parent, *(getattr(constraint, "target", None) for constraint in obj.constraints))
-        objects += [each for each in dict.fromkeys(targets) if each is not None and each not in objects]
+    objects = [] if start is None else with_carriers(start)
     parts: list[object] = []
     for obj in objects:
         parts += _keys_and_values(obj, _POSE)

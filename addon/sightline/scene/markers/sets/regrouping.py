@@ -14,10 +14,11 @@ from ....core.markers.style import Orientation, Sizing
 from ....core.numerics.arrays import Array
 from ... import settings
 from ...ground import WORLD_FLOOR, Ground, read_ground
+from ...keyframes import has_action
 from ...objects import check_editable
 from ...settings.changes import silently
 from ..adding import add_markers
-from ..listing import given_of, points_of
+from ..listing import given_of, is_set, points_of
 from ..places import is_animated, stands_at_its_location
 from ..style import MarkerStyle
 from .making import add_set
@@ -43,10 +44,9 @@ def gather(objects: Sequence[Object], name: str) -> Object:
     for obj in objects:
         _check_nothing_is_lost(obj)
     style = _common_style(objects)
-    parts = [points_of(obj) for obj in objects]
-    points = MarkerPoints.joined(parts)
+    points = MarkerPoints.joined([points_of(obj) for obj in objects])
     gathered = add_set(name, points, style, _ground_of(objects[0]), given_of(objects) | points.differences)
-    if earlier := next((obj for obj in objects if settings.role(obj) == "MARKER_SET"), None):
+    if earlier := next(filter(is_set, objects), None):
         with silently():
             for setting in _LABEL_LOOK:
                 setattr(settings.marker_set(gathered), setting, getattr(settings.marker_set(earlier), setting))
@@ -60,10 +60,9 @@ def gather(objects: Sequence[Object], name: str) -> Object:
 
 def _check_nothing_is_lost(obj: Object) -> None:
     check_editable(obj)
-    if settings.role(obj) == "MARKER_SET":
+    if is_set(obj):
         check_points_can_change(obj)
-    has_keyframes = obj.animation_data is not None and obj.animation_data.action is not None
-    if has_keyframes or is_animated(obj) or not stands_at_its_location(obj):
+    if has_action(obj) or is_animated(obj) or not stands_at_its_location(obj):
         raise SightlineError(f'"{obj.name}" is animated or constrained, which a point cannot be: leave it out')
     if obj.hide_render:
         raise SightlineError(f'"{obj.name}" is disabled in renders, which a point cannot be: leave it out')
@@ -96,7 +95,7 @@ def _common_style(objects: Sequence[Object]) -> MarkerStyle:
 def _style_of(obj: Object) -> MarkerStyle:
     """Without what each point has of its own."""
     stored = settings.marker(obj)
-    uses_model = settings.role(obj) == "MARKER_SET" or stored.shape == "MODEL"
+    uses_model = is_set(obj) or stored.shape == "MODEL"
     return MarkerStyle(
         sizing=Sizing[stored.sizing],
         model=stored.model if uses_model else None,

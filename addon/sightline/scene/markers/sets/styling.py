@@ -9,6 +9,7 @@ from ....core.markers.points import SHAPES
 from ....core.markers.style import DEFAULT_SHAPE, DEFAULT_SIZE, Orientation, Shape, Sizing
 from ....core.numerics.arrays import as_point
 from ... import settings
+from ...keyframes import has_action
 from ...node_building import input_path, read_input, set_input
 from ..drivers import Variables, custom, drive
 from ..materials import GLOW, instance_material
@@ -100,7 +101,7 @@ def convert_sizes(obj: Object, *, to_lengths: bool) -> None:
 def move_to_ground(obj: Object, ground: Object | None) -> None:
     """The points stay where they are, and the set takes the ground's axes."""
     check_points_can_change(obj)
-    if obj.animation_data is not None and obj.animation_data.action is not None:
+    if has_action(obj):
         raise SightlineError(f'The keyframes of "{obj.name}" count from its ground: clear them first')
     if obj.constraints:
         raise SightlineError(f'Constraints place "{obj.name}", and would move it from a new ground: remove them first')
