@@ -23,8 +23,9 @@ def calibrated(
     photo: Photo, marks: PhotoMarks, options: LensOptions, *, snap: bool, kept: str = "", may_reuse: bool = False
 ) -> Calibrated:
     has_lines = len(marks.evidence.segments) > 0
-    wants_bows = options.solve_distortion and options.known is None
-    if has_lines and photo.image is not None and (wants_bows or (snap and marks.corners is None)):
+    solves_distortion = options.solve_distortion and options.known is None
+    snaps_lines = snap and marks.corners is None
+    if has_lines and photo.image is not None and (solves_distortion or snaps_lines):
         picture = as_displayed(photo.pixels(), photo.check())
         marks = with_traced_lines(picture, marks, is_distorted=options.is_distorted)
     if not snap or marks.corners is None or photo.image is None:

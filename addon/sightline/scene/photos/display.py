@@ -34,7 +34,8 @@ def plain_display(scene: Any, photo: Image) -> Display:
     views = dict.fromkeys((*_PLAIN_VIEWS, scene.view_settings.view_transform))
     candidates = [Display(device, view) for view in views for device in devices]
     # A photo in a color space that no display has, such as a linear one, is shown as ordinary photos are.
-    for like in (photo, None) if not photo.is_float else (None,):
+    examples = [None] if photo.is_float else [photo, None]
+    for like in examples:
         if display := _first_that_keeps_colors(candidates, like):
             return display
     assert photo.colorspace_settings is not None

@@ -51,8 +51,8 @@ def _shown(match: Match) -> Iterator[tuple[Handle, Handled]]:
             yield from ((Handle(HandleOn.MEASUREMENT, index, end), kept) for end in (0, 1))
     if record.show_marks and match.shows_frame(record.footage.key_frame):
         for mark, mark_id in zip(record.marks, match.mark_ids):
-            ends = MARK_KINDS[mark.kind].ends if mark.kind and not mark.needs_pixel else 0
-            yield from ((Handle(HandleOn.MARK, mark_id, end), mark) for end in range(ends))
+            if mark.kind and not mark.needs_pixel:  # a kind from a newer Sightline reads as an empty string
+                yield from ((Handle(HandleOn.MARK, mark_id, end), mark) for end in range(MARK_KINDS[mark.kind].ends))
         yield from ((Handle(HandleOn.TIE, tie.number, 0), tie) for tie in record.group.ties)
 
 

@@ -42,7 +42,8 @@ def add_sun(camera: Object, pixels: Array) -> Object:
     else:
         direction = suns.direction_in(match, pixels)
         bring_up_to_date(match)
-    sun = (match and suns.own_sun(match)) or suns.new_sun(direction)
+    own = None if match is None else suns.own_sun(match)
+    sun = own or suns.new_sun(direction)
     suns.aim(sun, direction)
     suns.sharpen(sun)
     if match is not None and is_editable(camera):

@@ -176,9 +176,7 @@ class Match:
         in_world = without_scale(camera_matrix) @ FLIP
         in_marks = self.record.exact_pose
         home = self.home
-        at_home = home @ in_marks
-        allowed = ROUNDING * np.array([1, 1, 1, max(float(np.abs(at_home[:3, 3]).max()), 1)])
-        if (np.abs(in_world - at_home) <= allowed).all():
+        if _is_same_pose(in_world, home @ in_marks, ROUNDING):
             return home
         return np.asarray(in_world @ np.linalg.inv(in_marks))
 
@@ -220,23 +218,32 @@ class Match:
         )
 
     def warnings_at(self, camera_matrix: Array | None) -> tuple[Notice, ...]:
+        newer = newer_data_warnings([self.object])
+        stored = self._stored_warnings()
+        if not self.record.is_solved:
+            return (*newer, *stored)
+        codes = {notice.code for notice in stored}
+        of_place = [notice for notice in self._place_warnings(camera_matrix) if notice.code not in codes]
+        return (*newer, *self._hand_edit_warnings(camera_matrix), *of_place, *stored)
+
+    def _stored_warnings(self) -> list[Notice]:
+        """Those of the last solve."""
         record = self.record
-        name = self.object.name_full
         texts = record.warnings.splitlines()
         codes = [Code.of(code) for code in record.warning_codes.splitlines()]
         if len(codes) != len(texts):  # the first version wrote them
             codes = first_version.warning_codes(record)
-        found = [Notice(text, code, [name]) for text, code in zip(texts, codes)]
-        if record.is_solved:
-            found[:0] = [notice for notice in self._place_warnings(camera_matrix) if notice.code not in codes]
-        if record.is_solved and self.is_footage:
+        return [Notice(text, code, [self.object.name_full]) for text, code in zip(texts, codes)]
+
+    def _hand_edit_warnings(self, camera_matrix: Array | None) -> Iterator[Notice]:
+        if self.is_footage:
             if camera_matrix is None:
                 world_matrix(self.object)  # which brings its keyframed values up to date
-            found[:0] = frames.warnings_on(self.object, self.current_frame, has_other_lens=self.has_left_marks)
-        elif record.is_solved and self.has_left_marks:
+            yield from frames.warnings_on(self.object, self.current_frame, has_other_lens=self.has_left_marks)
+        elif self.has_left_marks:
+            name = self.object.name_full
             text = f'The lens of "{name}" was changed by hand, so it has left its marks: use Solve Again'
-            found.insert(0, Notice(text, Code.LEFT_MARKS, [name]))
-        return (*newer_data_warnings([self.object]), *found)
+            yield Notice(text, Code.LEFT_MARKS, [name])
 
     def _place_warnings(self, camera_matrix: Array | None) -> Iterator[Notice]:
         name = self.object.name_full
@@ -266,8 +273,7 @@ class Match:
         pose = self.record.exact_pose
         of_first = first.frame(drawn_matrix(first.object) if is_drawing else None)
         together = of_first @ self.record.group.exact_to_first @ pose
-        allowed = _TOGETHER * np.array([1, 1, 1, max(float(np.abs(together[:3, 3]).max()), 1)])
-        if (np.abs(frame @ pose - together) > allowed).any():
+        if not _is_same_pose(frame @ pose, together, _TOGETHER):
             names = [self.object.name_full, first.object.name_full]
             text = f'"{names[0]}" and "{names[1]}" were solved together, but one has been moved: use Solve Again'
             yield Notice(text, Code.MOVED_APART, names)
@@ -316,6 +322,12 @@ class Match:
         check_editable(self.object)
         if self.object.data is not None:
             check_editable(self.object.data)
+
+
+def _is_same_pose(pose: Array, expected: Array, share: float) -> bool:
+    """Rounding grows with the coordinates, so the position may be off by that share of its size."""
+    size = max(float(np.abs(expected[:3, 3]).max()), 1)
+    return bool((np.abs(pose - expected) <= share * np.array([1, 1, 1, size])).all())
 
 
 def is_skewed(frame: Array) -> bool:

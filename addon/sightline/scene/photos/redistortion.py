@@ -1,4 +1,4 @@
-"""Lets a render be bent as its photo's lens bent the photo, so that it lies on the original.
+"""Lets a render be distorted as its photo's lens distorted the photo, so that it lies on the original.
 
 A *lens map* holds, for each of the photo's pixels, where the render shows it (an ST map). A barrel lens sees more than
 Blender's camera does at the same focal length, so that camera's sensor is widened by an *overscan*.
@@ -46,8 +46,8 @@ def set_redistortion(match: Match, is_wanted: bool) -> None:
 
 def _overscan(lens: Perspective, size: tuple[int, int]) -> float:
     middle = np.divide(size, 2)
-    straightened = lens.undistort(np.mgrid[0:1:33j, 0:1:33j].T * size)
-    overscan = float(((np.abs(straightened - middle) + _MARGIN_PX) / middle).max())
+    undistorted = lens.undistort(np.mgrid[0:1:33j, 0:1:33j].T * size)
+    overscan = float(((np.abs(undistorted - middle) + _MARGIN_PX) / middle).max())
     if not overscan <= _MOST_OVERSCAN:
         raise SightlineError(
             "The lens sees too far beyond Blender's camera for a render to be distorted to it: "

@@ -48,6 +48,8 @@ def solution_of(match: Match) -> Solution:
     lens = camera.perspective
     corner = match.board_corner
     ties = match.record.group.ties
+    mark_errors = {name: mark.error for name, mark in zip(match.mark_names, match.record.marks)}
+    tie_errors = {tie_name(tie.number): tie.error for tie in ties if tie.error >= 0}
     return Solution(
         camera=match.object,
         focal_px=lens.focal[0],
@@ -58,8 +60,7 @@ def solution_of(match: Match) -> Solution:
         size=None if corner is None else as_pixel(abs(corner)),
         rms_px=match.record.rms,
         warnings=(*match.warnings, *(match.ground_warnings if match.wall is not None else ())),
-        errors_px={name: mark.error for name, mark in zip(match.mark_names, match.record.marks)}
-        | {tie_name(tie.number): tie.error for tie in ties if tie.error >= 0},
+        errors_px=mark_errors | tie_errors,
         field=field_of(match),
         outliers=(*match.outlier_names, *(tie_name(tie.number) for tie in ties if tie.is_outlier)),
         dist_coeffs=lens.coefficients,

@@ -9,7 +9,6 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.calibration.lens_options import LensOptions
-from ...core.calibration.marks.corners import CORNER
 from ...core.calibration.marks.origin import ORIGIN
 from ...core.calibration.photo_marks import PhotoMarks
 from ...core.calibration.solve import Calibration
@@ -28,7 +27,6 @@ from .choosing import use_photo
 from .editing import begin_edit
 from .mark_edits import remove_kind
 from .marks import (
-    marks_of_kind,
     read_lens_options,
     untyped_warnings,
     write_lens_options,
@@ -37,7 +35,7 @@ from .marks import (
 from .match import Match
 from .placement import Placement
 from .source import Photo
-from .storing import store_on_site
+from .storing import store_on_site, store_snap
 
 _SAME_HEIGHT = 0.05  # about as well as anyone knows a camera's
 
@@ -80,7 +78,9 @@ def solve_photo(
     calibration, traced_sides = calibrated(photo, marks, options, snap=snap)
     match = add_match(photo, lens=calibration.camera.perspective)
     camera_data(match.object).sensor_width = sensor_mm
-    write_marks(match, marks if calibration.marks.corners is None else marks.with_board(calibration.marks.corners))
+    if calibration.marks.corners is not None:  # where Snap has moved them
+        marks = marks.with_board(calibration.marks.corners)
+    write_marks(match, marks)
     write_lens_options(match, options)
     with silently():
         match.record.use_snap = snap
@@ -109,17 +109,14 @@ def solve_again(match: Match) -> None:
         return
     record = match.record
     placement = Placement.of(match)
-    calibration, traced_sides = calibrated_as_stored(match, read_lens_options(match))
+    solved = calibrated_as_stored(match, read_lens_options(match))
 
     outdated = (record.backdrop, record.lens_map, record.plate)
-    has_new_lens = refreshing.make_for(match, calibration.camera.perspective)
+    has_new_lens = refreshing.make_for(match, solved.calibration.camera.perspective)
     if record.group.key:  # it is a copy, or the last of its group
         groups.leave(match)
-    record.traced_sides = traced_sides
-    if calibration.marks.corners is not None:
-        for stored, corner in zip(marks_of_kind(match, CORNER), calibration.marks.corners):
-            stored.exact_start = corner
-    store_on_site(match, placement, calibration, untyped_warnings(match))
+    store_snap(match, solved)
+    store_on_site(match, placement, solved.calibration, untyped_warnings(match))
     if has_new_lens:
         refreshing.show_new_lens(match)
     backdrop.discard_if_unused(*outdated)

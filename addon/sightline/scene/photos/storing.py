@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...core.calibration.marks.corners import CORNER
 from ...core.calibration.solve import Calibration
 from ...core.camera.model import Camera
 from ...core.jobs.notices import Notice
@@ -12,6 +13,8 @@ from .. import site
 from ..cameras import camera_data, write_lens
 from ..objects import meters_per_unit
 from . import backdrop, followers
+from .calibrating import Calibrated
+from .marks import marks_of_kind
 from .match import Match
 from .placement import Placement
 from .projection import update_projection
@@ -39,6 +42,15 @@ def store_on_site(match: Match, placement: Placement, calibration: Calibration, 
         return
     with site.room_for(on_site, far_meters=far_meters, besides=match.object) as site_warnings:
         store_calibration(match, placement, calibration, (*warnings, *site_warnings))
+
+
+def store_snap(match: Match, solved: Calibrated) -> None:
+    """The traced sides, and the board's corners where those meet. Call it `silently`."""
+    match.record.traced_sides = solved.traced_sides
+    corners = solved.calibration.marks.corners
+    if corners is not None:
+        for stored, corner in zip(marks_of_kind(match, CORNER), corners):
+            stored.exact_start = corner
 
 
 def store_calibration(

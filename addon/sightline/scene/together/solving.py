@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.calibration.lens_options import LensModel, LensOptions
-from ...core.calibration.marks.corners import CORNER
 from ...core.calibration.together.member import Member
 from ...core.calibration.together.solve import Joined, solve_together
 from ...core.jobs.errors import SightlineError
@@ -18,11 +17,11 @@ from ..objects import ancestors, is_editable
 from ..photos import followers
 from ..photos.calibrating import Calibrated, calibrated_as_stored
 from ..photos.editing import begin_edit
-from ..photos.marks import marks_of_kind, read_lens_options, untyped_warnings, write_lens_options
+from ..photos.marks import read_lens_options, untyped_warnings, write_lens_options
 from ..photos.match import ROUNDING, Match
 from ..photos.placement import Placement
 from ..photos.refreshing import is_in_use, refresh_backdrop
-from ..photos.storing import store_calibration, store_on_site
+from ..photos.storing import store_calibration, store_on_site, store_snap
 from ..settings.changes import silently
 from . import groups
 from .ties import Plan
@@ -65,10 +64,14 @@ def solve_plan(plan: Plan, *, needed: Sequence[Match], must_join: bool = False) 
         yield index / len(plan.photos) / 2
     if must_join:
         _check_in_common([members[match] for match in needed], list(members.values()))
-    joined = dict(zip(members, (yield from step(solve_together(list(members.values())), 1, 2))))
-    if must_join and (obstacle := next(filter(None, (joined[match].obstacle for match in needed)), None)):
-        raise SightlineError(obstacle)
-    _store(plan, lens, {member: match for match, member in members.items()}, joined, alone)
+    results = yield from step(solve_together(list(members.values())), 1, 2)
+    joined = dict(zip(members, results))
+    if must_join:
+        for match in needed:
+            if obstacle := joined[match].obstacle:
+                raise SightlineError(obstacle)
+    matches = {member: match for match, member in members.items()}
+    _store(plan, lens, matches, joined, alone)
 
 
 def _alone(match: Match, options: LensOptions) -> Calibrated:
@@ -81,13 +84,18 @@ def _alone(match: Match, options: LensOptions) -> Calibrated:
         return calibrated_as_stored(match, replace(options, model=LensModel.CENTERED), may_reuse=True)
 
 
-def _check_in_common(asked: Sequence[Member], members: Sequence[Member]) -> None:
-    def tokens(member: Member) -> set[object]:
-        places = member.alone.marks.evidence.points
-        surveyed = [tuple(place) for place in (places[places.any(axis=1)] + member.home).round(6).tolist()]
-        return {*member.ties, *surveyed, *(["lens"] if member.shares_lens else [])}
+def _links_of(member: Member) -> set[object]:
+    """What it may have in common with another photo: its ties, its known points and its lens."""
+    places = member.alone.marks.evidence.points
+    surveyed = (places[places.any(axis=1)] + member.home).round(6)
+    links: set[object] = {*member.ties, *map(tuple, surveyed.tolist())}
+    if member.shares_lens:
+        links.add("lens")
+    return links
 
-    waiting = {member: tokens(member) for member in members}
+
+def _check_in_common(asked: Sequence[Member], members: Sequence[Member]) -> None:
+    waiting = {member: _links_of(member) for member in members}
     reached = waiting.pop(asked[0])
     while linked := [member for member, own in waiting.items() if not own.isdisjoint(reached)]:
         reached.update(*(waiting.pop(member) for member in linked))
@@ -117,7 +125,8 @@ def _store(
     frames: dict[Match, Array] = {}
     for match, one in joined.items():  # a first photo comes before those that it places
         first = matches[one.first]
-        _store_results(match, one, alone[match], solve)
+        store_snap(match, alone[match])
+        _store_in_group(match, one, solve)
         match.record.group.first = None if first == match else first.object
         if first == match:
             store_on_site(match, Placement.of(match), one.calibration, untyped_warnings(match))
@@ -134,13 +143,8 @@ def _store(
             groups.leave(match)
 
 
-def _store_results(match: Match, joined: Joined, alone: Calibrated, solve: str) -> None:
-    record = match.record
-    record.traced_sides = alone.traced_sides
-    corners = alone.calibration.marks.corners
-    for stored, corner in zip(marks_of_kind(match, CORNER), () if corners is None else corners):
-        stored.exact_start = corner
-    group = record.group
+def _store_in_group(match: Match, joined: Joined, solve: str) -> None:
+    group = match.record.group
     group.exact_to_first = joined.to_first
     group.solve = solve
     groups.write_errors(match, joined.errors)
