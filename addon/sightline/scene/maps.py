@@ -21,8 +21,10 @@ from ..core.rays.plane import Plane
 from . import settings, site
 from .objects import as_array, check_editable, current_scene, if_in_scene, meters_per_unit, world_matrix
 
-_WEB_MERCATOR = re.compile(r"(?i)(?:epsg:|\+init=epsg:)?(?:3857|3785|900913)")
+_EPSG_CODE = re.compile(r"(?i)(?:epsg:|\+init=epsg:)?(\d{4,6})")
+_WEB_MERCATOR_CODES = (3857, 3785, 900913)
 # On WGS 84; and on ETRS89, NAD83 and GDA, whose ellipsoid differs from it by a tenth of a millimeter.
+# By hemisphere: the code that zones count from, and the first and the last zone.
 _UTM_CODES = {
     1: ((32600, 1, 60), (25800, 28, 38), (26900, 1, 23)),
     -1: ((32700, 1, 60), (28300, 48, 58), (7800, 46, 59)),
@@ -65,8 +67,7 @@ def tie_ground(ground: Object | None, places: Array, points: Array, kind: Projec
     scene = current_scene()
     check_editable(scene)
     check_editable(ground or scene)
-    matrix = np.eye(4) if ground is None else world_matrix(ground)
-    plane = Plane.of_matrix(matrix, "" if ground is None else ground.name)
+    matrix, plane = _matrix_and_plane(ground)
     on_plane = plane.local(points)
     spread = np.ptp(on_plane, axis=0)
     if ground is not None and abs(plane.normal[2]) < _UPRIGHT and spread[2] > _UPRIGHT * length(spread):
@@ -86,13 +87,14 @@ def tie_ground(ground: Object | None, places: Array, points: Array, kind: Projec
     )
     setattr(ground or scene, settings.MAP, json.dumps(stored._asdict()))
     settings.scene().latest_map = ground
+    names = [] if ground is None else [ground.name]
     return Georeference(
         ground=ground,
         projection=kind.value,
         error=tie.rms_error if len(places) > 2 else None,
         errors=tuple(tie.errors.tolist()),
         north_deg=tie.north_deg,
-        warnings=tuple(warning.about(*([ground.name] if ground else [])) for warning in warnings),
+        warnings=tuple(warning.about(*names) for warning in warnings),
     )
 
 
@@ -155,6 +157,14 @@ def local_bounds(ground: Object | None) -> Array | None:
     return bounds if (bounds[1] > bounds[0]).all() else None
 
 
+def _matrix_and_plane(ground: Object | None) -> tuple[Array, Plane]:
+    """Refuses a ground that is scaled to nothing."""
+    if ground is None:
+        return np.eye(4), Plane.level()
+    matrix = world_matrix(ground)
+    return matrix, Plane.of_matrix(matrix, ground.name)
+
+
 def _covers(bounds: Array | None, points: Array) -> bool:
     if bounds is None:
         return False
@@ -163,8 +173,7 @@ def _covers(bounds: Array | None, points: Array) -> bool:
 
 def _tied_frame(ground: Object | None) -> MapFrame:
     stored = _Stored(**json.loads(getattr(ground or current_scene(), settings.MAP)))
-    matrix = np.eye(4) if ground is None else world_matrix(ground)
-    Plane.of_matrix(matrix, "" if ground is None else ground.name)  # which refuses one that is scaled to nothing
+    matrix, _ = _matrix_and_plane(ground)
     to_local = np.array(stored.affine)
     affine = matrix[:3, :2] @ to_local
     affine[:, 2] += matrix[:3, 3]
@@ -222,13 +231,18 @@ def _blender_gis_frame(scene: Any) -> MapFrame | None:
 
 
 def _projection_named(system: str) -> Projection | None:
-    if _WEB_MERCATOR.fullmatch(system):
-        return Projection(ProjectionKind.MERCATOR)
     if written := _UTM_STRING.match(system):
-        return Projection(ProjectionKind.UTM, int(written[1]) * (-1 if "+south" in system else 1))
-    if code := re.fullmatch(r"(?i)(?:epsg:|\+init=epsg:)?(\d{4,5})", system):
-        for side, families in _UTM_CODES.items():
-            for base, first, last in families:
-                if first <= int(code[1]) - base <= last:
-                    return Projection(ProjectionKind.UTM, side * (int(code[1]) - base))
+        hemisphere = -1 if "+south" in system else 1
+        return Projection(ProjectionKind.UTM, hemisphere * int(written[1]))
+    coded = _EPSG_CODE.fullmatch(system)
+    return None if coded is None else _projection_of(int(coded[1]))
+
+
+def _projection_of(code: int) -> Projection | None:
+    if code in _WEB_MERCATOR_CODES:
+        return Projection(ProjectionKind.MERCATOR)
+    for hemisphere, families in _UTM_CODES.items():
+        for base, first, last in families:
+            if first <= code - base <= last:
+                return Projection(ProjectionKind.UTM, hemisphere * (code - base))
     return None

@@ -51,9 +51,9 @@ def tie_map(places: Array, points: Array, kind: ProjectionKind) -> tuple[Tie, tu
         raise SightlineError("The known places all have the same latitude and longitude: choose places far apart")
     tie = _best_tie(places, points, kind)
     if tie is None:
+        name = "UTM" if kind is ProjectionKind.UTM else kind.title()
         raise SightlineError(
-            f"A known place lies where the {kind.name if kind is ProjectionKind.UTM else kind.title()} projection "
-            "does not reach: choose another place, or equirectangular"
+            f"A known place lies where the {name} projection does not reach: choose another place, or equirectangular"
         )
     return tie, _warnings(tie, places, points)
 
@@ -117,7 +117,8 @@ def _tie(places: Array, points: Array, kind: ProjectionKind) -> Tie | None:
     else:
         linear = _similarity(sources, targets)
     affine = np.column_stack([linear, points.mean(axis=0) - linear @ projected.mean(axis=0)])
-    return Tie(projection, affine, places, length(homogeneous(projected) @ affine.T - points), assumption)
+    residuals = homogeneous(projected) @ affine.T - points
+    return Tie(projection, affine, places, errors=length(residuals), assumption=assumption)
 
 
 def _similarity(sources: Array, targets: Array) -> Array:
@@ -129,14 +130,15 @@ def _similarity(sources: Array, targets: Array) -> Array:
 
 def _with_aspect(sources: Array, targets: Array, latitude: float) -> tuple[Array, str]:
     """The linear part, and what had to be assumed for it."""
-    extents = np.ptp(sources, axis=0)
+    square = _similarity(sources, targets)
     longest, narrowest = np.linalg.svd(sources, compute_uv=False)
     if narrowest > _LEAST_BREADTH * longest:
         turned = _turned_and_stretched(sources, targets)
-        return (turned if np.linalg.det(turned) > 0 else _similarity(sources, targets)), ""
+        is_unmirrored = np.linalg.det(turned) > 0
+        return (turned if is_unmirrored else square), ""
 
-    square = _similarity(sources, targets)
     mend = "add a known place off the line of the others"
+    extents = np.ptp(sources, axis=0)
     if extents.min() > _LEAST_BREADTH * extents.max():
         scales = (sources * targets).sum(axis=0) / (sources**2).sum(axis=0)
         if scales.min() > 0 and _ASPECTS[0] < scales[0] / scales[1] < _ASPECTS[1]:

@@ -8,6 +8,8 @@ from typing import NamedTuple, TypeAlias
 from bpy.types import Driver, FCurve, Object, bpy_struct
 
 CROSS = ("b*f-c*e", "c*d-a*f", "a*e-b*d")  # the cross product of (a, b, c) and (d, e, f)
+# Drivers read enums as their numbers.
+FIT_AUTO, FIT_HORIZONTAL, FIT_VERTICAL = range(3)  # a camera's sensor fit
 
 
 class Source(NamedTuple):
@@ -19,6 +21,17 @@ class Source(NamedTuple):
 
 
 Variables: TypeAlias = dict[str, Source]  # by their names in an expression
+
+RENDER_SHAPE: Variables = {
+    "x": Source(None, "render.resolution_x"),
+    "y": Source(None, "render.resolution_y"),
+    "a": Source(None, "render.pixel_aspect_x"),
+    "b": Source(None, "render.pixel_aspect_y"),
+}
+
+
+def camera_setting(name: str, fallback: float) -> Source:
+    return Source(None, f"camera.data.{name}", fallback)
 
 
 def custom(owner: Object, *names: str, **renamed: str) -> Variables:

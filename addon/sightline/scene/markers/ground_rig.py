@@ -15,8 +15,8 @@ from bpy.types import Curve, Object
 from mathutils import Matrix
 
 from ...core.camera.overlay_depth import FARTHEST_REFERENCE
-from .drivers import CROSS, Variables, custom, drive_custom, matrix_column, vector
-from .view_rig import CAMERA_AXES, DEPTH_WITHOUT_CAMERA, camera_setting, hang_on
+from .drivers import CROSS, Variables, camera_setting, custom, drive_custom, matrix_column, vector
+from .view_rig import CAMERA_AXES, DEPTH_WITHOUT_CAMERA, hang_on
 
 GROUND = "ground"  # the custom property that points at it, which the world floor's rig lacks
 SPACE = "space"  # likewise, where there is one

@@ -14,6 +14,7 @@ from ...core.markers.points import Given, MarkerPoints, as_labels
 from ...core.markers.style import DEFAULT_SHAPE, DEFAULT_SIZE, Shape
 from .. import settings
 from ..objects import checked_object, checked_objects, current_scene
+from ..settings.marker import MarkerSettings
 from ..settings.roles import MARKER_ROLES
 from .places import marker_location
 from .sets.points import read_points
@@ -29,14 +30,19 @@ def is_set(obj: Object) -> bool:
     return settings.role(obj) == "MARKER_SET"
 
 
+def drawn_shape(stored: MarkerSettings) -> Shape:
+    """Of a single marker, which has the default shape until its model is chosen."""
+    lacks_model = stored.shape == "MODEL" and stored.model is None
+    return DEFAULT_SHAPE if lacks_model else Shape[stored.shape]
+
+
 def points_of(obj: Object) -> MarkerPoints:
     """One, for a single marker."""
     if is_set(obj):
         return read_points(obj)
     stored = settings.marker(obj)
-    shape = DEFAULT_SHAPE if stored.shape == "MODEL" and stored.model is None else Shape[stored.shape]
     point = MarkerPoints.alike(
-        marker_location(obj)[None], size=obj.get(SIZE, DEFAULT_SIZE), color=stored.color, shape=shape
+        marker_location(obj)[None], size=obj.get(SIZE, DEFAULT_SIZE), color=stored.color, shape=drawn_shape(stored)
     )
     return replace(
         point,
@@ -60,9 +66,11 @@ def checked_set(value: Any, label: str) -> Object:
 
 def checked_markers(value: Any, label: str) -> list[Object]:
     """The markers and sets among objects, a collection, or the results that hold them."""
-    results = value if isinstance(value, list | tuple) else [value] if hasattr(value, "object") else None
-    objects = checked_objects(value if results is None else [getattr(each, "object", each) for each in results], label)
-    markers = [obj for obj in objects if settings.role(obj) in MARKER_ROLES]
+    if isinstance(value, list | tuple):
+        value = [getattr(each, "object", each) for each in value]
+    elif hasattr(value, "object"):
+        value = [value.object]
+    markers = [obj for obj in checked_objects(value, label) if settings.role(obj) in MARKER_ROLES]
     if not markers:
         raise SightlineError(f"{label} include no marker and no marker set: choose some")
     return markers

@@ -27,12 +27,13 @@ _BUILT = "sightline_built"  # a mesh's custom property: its outer vertices as th
 _MADE_FROM = "sightline_label"  # and another: a digest of its model and its label
 _MISSING = "sightline_missing"  # and the characters of its label that no font had
 
-_EM = 0.5  # the font size of a label, in units of the model
+# In units of the model.
+_EM = 0.5  # the font size of a label
+_LAYER_GAP = 0.01  # from the model to the plate, and on to the letters; too little makes them flicker
 # A label's layout, in ems.
 _BASELINE_ABOVE_MODEL = 0.5
 _PLATE_PADDING = 0.25
 _PLATE_BOTTOM_AND_TOP = np.array([-0.3, 0.95])
-_LAYER_GAP = 0.01  # from the model to the plate, and on to the letters; too little makes them flicker
 
 
 def model_mesh(shape: Shape, model: Object | None) -> Mesh:

@@ -22,13 +22,17 @@ def on_ground(ground: Object | None, locations: Array) -> Array:
     if is_path(ground):
         raise SightlineError(f'The ground "{ground.name}" would carry markers along it: turn off its Path Animation')
     matrix = world_matrix(ground)
-    # The pseudo-inverse also serves a ground that is scaled flat, as long as the locations lie in it.
-    local = (locations - matrix[:3, 3]) @ np.linalg.pinv(matrix[:3, :3]).T
+    local = in_space(matrix, locations)
     if not np.allclose(transform(matrix, local), locations, atol=1e-4):
         raise SightlineError(
             f'The ground "{ground.name}" has a scale of zero, so nothing can stand above it: apply its scale'
         )
-    return np.asarray(local)
+    return local
+
+
+def in_space(to_world: Array, locations: Array) -> Array:
+    """The pseudo-inverse also serves a space that is scaled flat, as long as the world locations lie in it."""
+    return np.asarray((locations - to_world[:3, 3]) @ np.linalg.pinv(to_world[:3, :3]).T)
 
 
 def need_digits(ground: Object | None, local_locations: Array) -> Array:

@@ -8,7 +8,7 @@ import bmesh
 import numpy as np
 from bmesh.types import BMesh
 
-from ...core.markers.style import Shape
+from ...core.markers.style import HEAD_HEIGHT, Shape
 from ...core.numerics.arrays import Array
 
 # Material slots.
@@ -52,12 +52,11 @@ def _arc(radius: float, from_latitude: float = -math.pi / 2) -> Array:
 def _pin(built: BMesh) -> None:
     """A cone that is tangent to a round head, flattened so that a white ball in the head shows on both sides."""
     head_radius = 0.32
-    head_height = 0.68
-    tangent_latitude = -math.asin(head_radius / head_height)
-    head = _arc(head_radius, tangent_latitude) + np.array([0, head_height])
+    tangent_latitude = -math.asin(head_radius / HEAD_HEIGHT)
+    head = _arc(head_radius, tangent_latitude) + np.array([0, HEAD_HEIGHT])
     add_grid(built, _revolved([(0, 0), *head]) * (1, 0.55, 1), material=_COLORED)
     ball = _revolved(_arc(1))[..., (0, 2, 1)]  # with a pole in front, so that its outline is round
-    add_grid(built, ball * (0.2, 0.205, 0.2) + (0, 0, head_height), material=_WHITE)
+    add_grid(built, ball * (0.2, 0.205, 0.2) + (0, 0, HEAD_HEIGHT), material=_WHITE)
 
 
 def _flag(built: BMesh) -> None:
@@ -68,7 +67,7 @@ def _flag(built: BMesh) -> None:
     along, across = np.meshgrid(np.linspace(0, 1, 13), (-1, 1), indexing="ij")
     x = 0.02 + 0.66 * along
     y = 0.07 * along * np.sin(7 * along)  # a wave that grows toward the tip
-    z = 0.68 + 0.22 * across * (1 - along)
+    z = HEAD_HEIGHT + 0.22 * across * (1 - along)
     add_grid(built, np.stack([x, y, z], axis=-1), material=_COLORED)
 
 

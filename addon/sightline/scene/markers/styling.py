@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.jobs.errors import SightlineError
-from ...core.markers.style import AUTO_ORIENTATION, DEFAULT_SHAPE, DEFAULT_SIZE, Orientation, Shape, Sizing
+from ...core.markers.style import AUTO_ORIENTATION, DEFAULT_SIZE, Orientation, Shape, Sizing
 from ...core.numerics.arrays import transform
 from .. import settings
 from ..keyframes import is_keyframed
@@ -17,21 +17,20 @@ from ..objects import as_array, as_matrix, parent_matrix
 from ..settings.changes import Topic, reacts_to
 from ..settings.marker import MarkerSettings
 from ..settings.roles import MARKER_ROLES
-from .listing import is_set
+from .listing import drawn_shape, is_set
 from .materials import GLOW
 from .models import bounding_radius, model_mesh, with_label
 from .places import on_ground
 from .rigs import rig_for
+from .sets.points import mesh_of
 from .sets.styling import convert_sizes, move_to_ground, style_set
 from .sizing import SIZE, copy_sizing, size_marker, turn_marker
 
 
 def style_marker(obj: Object) -> None:
     stored = settings.marker(obj)
-    shape = Shape[stored.shape]
+    shape = drawn_shape(stored)
     model = stored.model if shape is Shape.MODEL else None
-    if shape is Shape.MODEL and model is None:
-        shape = DEFAULT_SHAPE  # until a model is chosen
     label = stored.label if stored.render_label else ""
     replace_mesh(obj, with_label(model_mesh(shape, model), label, stored.font, current=obj.data))
     dress_marker(obj)
@@ -39,7 +38,7 @@ def style_marker(obj: Object) -> None:
 
 def dress_marker(obj: Object) -> None:
     """All but its mesh."""
-    _set_color(obj, _mesh_of(obj), settings.marker(obj).color)
+    _set_color(obj, mesh_of(obj), settings.marker(obj).color)
     rig_marker(obj)
 
 
@@ -49,19 +48,13 @@ def rig_marker(obj: Object, *, may_delete: bool = True) -> None:
     rig = stored.rig = rig_for(obj, may_delete=may_delete)
     turn_marker(obj, rig, _orientation(stored))
     margin = stored.margin if stored.use_margin else None
-    size_marker(obj, rig, sizing=Sizing[stored.sizing], radius=bounding_radius(_mesh_of(obj)), margin=margin)
+    size_marker(obj, rig, sizing=Sizing[stored.sizing], radius=bounding_radius(mesh_of(obj)), margin=margin)
 
 
 def _orientation(stored: MarkerSettings) -> Orientation:
     if stored.orientation != "AUTO":
         return Orientation[stored.orientation]
-    lacks_model = stored.shape == "MODEL" and stored.model is None
-    return AUTO_ORIENTATION[DEFAULT_SHAPE if lacks_model else Shape[stored.shape]]
-
-
-def _mesh_of(obj: Object) -> Mesh:
-    assert isinstance(obj.data, Mesh)
-    return obj.data
+    return AUTO_ORIENTATION[drawn_shape(stored)]
 
 
 def _set_color(obj: Object, mesh: Mesh, color: Sequence[float]) -> None:

@@ -17,7 +17,7 @@ from ..objects import as_array, check_editable, parent_matrix, world_matrix
 from ..surfaces.for_picking import snapshot_for_picking
 from ..surfaces.snapshot import Snapshot
 from .listing import is_set, points_of
-from .places import is_animated, stands_at_its_location
+from .places import in_space, is_animated, stands_at_its_location
 from .sets.points import check_points_can_change, move_points
 
 _RAYS_PER_STEP = 20_000
@@ -97,9 +97,11 @@ def drop_markers(objects: Sequence[Object], *, given_heights: bool) -> Work[Drop
             _move(objects[owners[run.start]], moved[run])
 
     missed = [labels[index] or objects[owners[index]].name for index in np.flatnonzero(is_asked & ~has_landed)]
-    text = f"These markers have no surface under or over them, and stay where they were: {some_of(missed)}"
-    warnings = (*surfaces.warnings, *([Notice(text, Code.NO_SURFACE, missed)] if missed else []))
-    return Dropped(int(has_landed.sum()), int((~is_asked).sum()), warnings)
+    warnings = list(surfaces.warnings)
+    if missed:
+        text = f"These markers have no surface under or over them, and stay where they were: {some_of(missed)}"
+        warnings.append(Notice(text, Code.NO_SURFACE, missed))
+    return Dropped(count=int(has_landed.sum()), kept=int((~is_asked).sum()), warnings=tuple(warnings))
 
 
 def _check_can_move(obj: Object) -> None:
@@ -118,9 +120,8 @@ def _up_for(obj: Object) -> Array:
 
 
 def _move(obj: Object, locations: Array) -> None:
-    to_world = world_matrix(obj) if is_set(obj) else parent_matrix(obj)
-    local = (locations - to_world[:3, 3]) @ np.linalg.pinv(to_world[:3, :3]).T
     if is_set(obj):
-        move_points(obj, local)
+        move_points(obj, in_space(world_matrix(obj), locations))
     else:
-        settings.marker(obj).exact_location = local[0] - as_array(obj.delta_location)
+        [location] = in_space(parent_matrix(obj), locations)
+        settings.marker(obj).exact_location = location - as_array(obj.delta_location)

@@ -18,15 +18,27 @@ from the rows of their inverse: `to_right`, `to_up` and `to_back`.
 import bpy
 from bpy.types import Object
 
-from .drivers import CROSS, Source, custom, drive, drive_custom, matrix_column, vector
+from .drivers import (
+    CROSS,
+    FIT_AUTO,
+    FIT_HORIZONTAL,
+    FIT_VERTICAL,
+    RENDER_SHAPE,
+    Source,
+    camera_setting,
+    custom,
+    drive,
+    drive_custom,
+    matrix_column,
+    vector,
+)
 
 MARGIN = "margin"
 CAMERA_AXES = ("right", "up", "back")
 DEPTH_WITHOUT_CAMERA = 20  # of every point, so that markers have about the size that a default camera would give
 _VOLUME = "volume"  # that the axes span
 
-# Drivers read enums as their numbers.
-_FIT_AUTO, _FIT_HORIZONTAL, _FIT_VERTICAL = range(3)
+# A camera's type, as drivers read it.
 _ORTHOGRAPHIC = 1
 _NO_CAMERA = -1
 
@@ -51,10 +63,6 @@ def hang_on(rig: Object, parent: Object) -> None:
     """A child is not a user of its parent, and Blender drops what has no user on saving and on undo."""
     rig.parent = parent
     rig["parent"] = parent
-
-
-def camera_setting(name: str, fallback: float) -> Source:
-    return Source(None, f"camera.data.{name}", fallback)
 
 
 def _drive_pose(rig: Object) -> None:
@@ -105,13 +113,7 @@ def _drive_rotation(rig: Object) -> None:
 
 def _drive_picture(rig: Object) -> None:
     """Half the picture's size, without and with the scene's margin. Heights too count in pixel widths."""
-    render = {
-        "x": Source(None, "render.resolution_x"),
-        "y": Source(None, "render.resolution_y"),
-        "p": Source(None, "render.resolution_percentage"),
-        "a": Source(None, "render.pixel_aspect_x"),
-        "b": Source(None, "render.pixel_aspect_y"),
-    }
+    render = RENDER_SHAPE | {"p": Source(None, "render.resolution_percentage")}
     drive_custom(rig, "half_x", "floor(x*p/100)/2", render)
     drive_custom(rig, "half_y", "floor(y*p/100)/2*b/a", render)
     drive_custom(rig, "kept_x", "half+margin", custom(rig, MARGIN, half="half_x"))
@@ -120,7 +122,7 @@ def _drive_picture(rig: Object) -> None:
 
 def _drive_lens(rig: Object) -> None:
     """`span` is the pixels along the side that the sensor is fitted to. An orthographic `focal` is pixels per unit."""
-    fit = {"fit": camera_setting("sensor_fit", fallback=_FIT_AUTO)}
+    fit = {"fit": camera_setting("sensor_fit", fallback=FIT_AUTO)}
     kind = {"kind": camera_setting("type", fallback=_NO_CAMERA)}
     lens = {
         "f": camera_setting("lens", fallback=50),
@@ -128,11 +130,11 @@ def _drive_lens(rig: Object) -> None:
         "h": camera_setting("sensor_height", fallback=24),
         "o": camera_setting("ortho_scale", fallback=1),
     }
-    span = f"2*(max(x,y) if fit=={_FIT_AUTO} else x if fit=={_FIT_HORIZONTAL} else y)"
+    span = f"2*(max(x,y) if fit=={FIT_AUTO} else x if fit=={FIT_HORIZONTAL} else y)"
     drive_custom(rig, "span", span, custom(rig, x="half_x", y="half_y") | fit)
     drive_custom(rig, "has_camera", "kind>=0", kind)
     drive_custom(rig, "perspective", f"kind!={_ORTHOGRAPHIC}", kind)
-    focal = f"span*(1/max(o,1e-9) if kind=={_ORTHOGRAPHIC} else f/(h if fit=={_FIT_VERTICAL} else w))"
+    focal = f"span*(1/max(o,1e-9) if kind=={_ORTHOGRAPHIC} else f/(h if fit=={FIT_VERTICAL} else w))"
     drive_custom(rig, "focal", focal, custom(rig, "span") | lens | fit | kind)
     for name in ("shift_x", "shift_y"):
         drive_custom(rig, name, "span*shift", custom(rig, "span") | {"shift": camera_setting(name, fallback=0)})

@@ -10,21 +10,13 @@ import bpy
 from bpy.types import Image, NodeSocket, NodeTree, Object
 
 from ..footage.playing import play
-from ..markers.drivers import Source, Variables, drive
+from ..markers.drivers import FIT_AUTO, FIT_HORIZONTAL, RENDER_SHAPE, Source, Variables, camera_setting, drive
 from .compositor import color_inputs, fit_to_render
 
 _SHOT = "sightline_shot"  # a custom property, which needs no Sightline to be read
 _COLUMN = 200
 _ROW = 360
-# Drivers read enums as their numbers.
-_FIT_AUTO, _FIT_HORIZONTAL = range(2)
-_RENDER = {
-    "x": Source(None, "render.resolution_x"),
-    "y": Source(None, "render.resolution_y"),
-    "a": Source(None, "render.pixel_aspect_x"),
-    "b": Source(None, "render.pixel_aspect_y"),
-    "fit": Source(None, "camera.data.sensor_fit", fallback=_FIT_AUTO),
-}
+_RENDER = RENDER_SHAPE | {"fit": camera_setting("sensor_fit", fallback=FIT_AUTO)}
 
 
 class Plate(NamedTuple):
@@ -134,8 +126,8 @@ def _add_photo(group: NodeTree, plate: Plate, row: int) -> NodeSocket:
     # A render of another shape than the photo crops it or leaves a margin, by the camera's sensor fit.
     width, height = plate.size
     zoom = (
-        f"(max(x*a,y*b)/{max(plate.size)} if fit=={_FIT_AUTO} "
-        f"else x*a/{width} if fit=={_FIT_HORIZONTAL} else y*b/{height})"
+        f"(max(x*a,y*b)/{max(plate.size)} if fit=={FIT_AUTO} "
+        f"else x*a/{width} if fit=={FIT_HORIZONTAL} else y*b/{height})"
     )
     shaped = _add_node(group, "CompositorNodeScale", column=2, row=row)
     drive(shaped.inputs["X"], "default_value", f"{zoom}*{width}/(x*a)", _RENDER)

@@ -1,5 +1,6 @@
 """Follows the camera through the frames, and stores on which of them each label of the scene's sets shows."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -155,8 +156,9 @@ def _follow_camera(sets: Sequence[_Labels], frames: range) -> Work[tuple[list[Se
 
     yield from on_each_frame(frames, look)
     views = [SetView(*map(np.array, zip(*of_set))) for of_set in zip(*seen)]
-    starts = [index for index, camera in enumerate(cameras) if index == 0 or camera != cameras[index - 1]]
-    return views, [range(start, stop) for start, stop in zip(starts, [*starts[1:], len(frames)])]
+    cuts = [index for index in range(1, len(cameras)) if cameras[index] != cameras[index - 1]]
+    shots = [range(start, stop) for start, stop in itertools.pairwise([0, *cuts, len(frames)])]
+    return views, shots
 
 
 def _projected(labels: _Labels, index: int, view: SetView) -> tuple[Array, Array, Array]:
@@ -169,10 +171,9 @@ def _projected(labels: _Labels, index: int, view: SetView) -> tuple[Array, Array
 
 def _boxes(labels: _Labels, index: int, view: SetView) -> Array:
     anchor, depth, height = _projected(labels, index, view)
-    low = anchor + np.column_stack(
-        [np.full_like(depth, -labels.widths[index] / 2), height + PLATE_ABOVE_MARKER * labels.em]
-    )
-    high = low + np.array([labels.widths[index], PLATE_HEIGHT * labels.em])
+    width = labels.widths[index]
+    low = anchor + np.column_stack([np.full_like(depth, -width / 2), height + PLATE_ABOVE_MARKER * labels.em])
+    high = low + np.array([width, PLATE_HEIGHT * labels.em])
     reach = view.half_size * (1 + _AROUND_PICTURE)
     is_near_picture = ((low < reach) & (high > -reach)).all(axis=1) & np.isfinite(depth)
     return np.where(is_near_picture[:, None], np.hstack([low, high]), np.nan)
@@ -181,8 +182,10 @@ def _boxes(labels: _Labels, index: int, view: SetView) -> Array:
 def _sight_lines(labels: _Labels, index: int, view: SetView) -> tuple[Array, Array]:
     """To the marker's head, which shows over a ridge that hides its foot."""
     _, depth, height = _projected(labels, index, view)
-    heads = view.to_world @ labels.anchors[index] + view.up * (HEAD_HEIGHT * height * view.pixel_length(depth))[:, None]
-    return np.where(view.perspective[:, None], view.eye, heads + view.back * depth[:, None]), heads
+    rise = HEAD_HEIGHT * height * view.pixel_length(depth)
+    heads = view.to_world @ labels.anchors[index] + view.up * rise[:, None]
+    starts = np.where(view.perspective[:, None], view.eye, heads + view.back * depth[:, None])
+    return starts, heads
 
 
 def _store_fades(labels: _Labels, spans: Sequence[Span], frames: range, fps: float) -> None:

@@ -50,6 +50,11 @@ def _of_active_point(mesh: Mesh, column: Column) -> Any:
 def set_chosen(obj: Object, name: str, value: Any) -> None:
     column = _COLUMNS[name]
     mesh = mesh_of(obj)
-    one = store_texts(mesh, as_labels([value])) if column is LABEL else np.array([value])
+    if column is LABEL:
+        row = store_texts(mesh, as_labels([value]))
+    elif column is COLOR:
+        row = homogeneous(np.array([value]))  # with an alpha of 1
+    else:
+        row = np.array([value])
     indices = chosen_indices(obj)
-    write_column(mesh, column, (homogeneous(one) if column is COLOR else one).repeat(len(indices), axis=0), indices)
+    write_column(mesh, column, row.repeat(len(indices), axis=0), indices)

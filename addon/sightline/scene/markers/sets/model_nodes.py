@@ -44,22 +44,19 @@ def model_nodes(graph: Graph, view: ViewNodes, points: Value) -> Models:
     scale = _scale(graph, view, sizing)
     is_shown = (scale > 0) * graph.choose(sizing, [view.depth > 0, view.depth > 0, 1]) * view.is_kept(scale * radius)
 
-    turns = _rotations(graph, view)
-    for_each_shape = [
-        graph.choose(
-            orientation, [turns.get(each) or turns[AUTO_ORIENTATION[kind]] for each in ORIENTATIONS], "ROTATION"
-        )
-        for kind in SHAPES
-    ]
+    rotations = _rotations(graph, view)
+    for_each_shape = []
+    for kind in SHAPES:
+        choices = rotations | {Orientation.AUTO: rotations[AUTO_ORIENTATION[kind]]}
+        for_each_shape.append(graph.choose(orientation, [choices[each] for each in ORIENTATIONS], "ROTATION"))
     models = graph.joined("GeometryNodeGeometryToInstance", colored)
     instances = graph.node(
         "GeometryNodeInstanceOnPoints", points, Instance=models, Pick_Instance=True, Instance_Index=shape
     )
     instances = graph.node("GeometryNodeSetID", instances, ID=graph.node("GeometryNodeInputIndex"))
     rotation = graph.choose(shape, for_each_shape, "ROTATION")
-    return Models(
-        view.placed(instances, view.place, rotation, graph.switch(is_shown, scale, HIDDEN_SCALE)), scale * top
-    )
+    placed = view.placed(instances, view.place, rotation, graph.switch(is_shown, scale, HIDDEN_SCALE))
+    return Models(instances=placed, height=scale * top)
 
 
 def _scale(graph: Graph, view: ViewNodes, sizing: Value) -> Value:

@@ -11,12 +11,12 @@ from ....core.numerics.arrays import as_point
 from ... import settings
 from ...keyframes import has_action
 from ...node_building import input_path, read_input, set_input
-from ..drivers import Variables, custom, drive
+from ..drivers import Variables, camera_setting, custom, drive
 from ..materials import GLOW, instance_material
 from ..models import model_mesh
 from ..places import on_ground
 from ..rigs import rig_for
-from ..view_rig import MARGIN, camera_setting
+from ..view_rig import MARGIN
 from .label_nodes import LabelInput
 from .letters import spell_labels
 from .model_nodes import ORIENTATIONS, SIZINGS, ModelInput
@@ -52,12 +52,11 @@ _FROM_VIEW_RIG = {
 
 def style_set(obj: Object) -> None:
     stored = settings.marker(obj)
-    custom_mesh = None if stored.model is None else model_mesh(Shape.MODEL, stored.model)
+    model = model_mesh(DEFAULT_SHAPE, stored.model)  # first, since it can refuse
     modifier = modifier_of(obj) or add_modifier(obj)
     for shape in SHAPES:
-        if shape is not Shape.MODEL:
-            set_input(modifier, shape.title(), _holder_of(model_mesh(shape, None)))
-    set_input(modifier, Shape.MODEL.title(), _holder_of(custom_mesh or model_mesh(DEFAULT_SHAPE, None)))
+        mesh = model if shape is Shape.MODEL else model_mesh(shape, None)
+        set_input(modifier, shape.title(), _holder_of(mesh))
     set_input(modifier, ModelInput.SIZING, SIZINGS.index(Sizing[stored.sizing]))
     set_input(modifier, ModelInput.ORIENTATION, ORIENTATIONS.index(Orientation[stored.orientation]))
     _set_material(obj, modifier)
