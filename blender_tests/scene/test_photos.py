@@ -180,6 +180,17 @@ def test_marks_can_be_edited_after_reopening_and_measurements_follow(extension, 
     assert_lines_up(camera, other)
 
 
+def test_a_measurement_after_a_removed_one_gets_a_name_of_its_own(extension, photo):
+    view = table_view()
+    stored = solved(photo, view).camera.sightline_photo
+    for corner in view.corners[1:3]:
+        bpy.ops.sightline.measure(a=view.corners[0], b=corner)
+    stored.active_measurement = 0
+    bpy.ops.sightline.remove_measurement()
+    bpy.ops.sightline.measure(a=view.corners[0], b=view.corners[3])
+    assert [kept.name for kept in stored.measurements] == ["Length 2", "Length 3"]
+
+
 def test_marks_that_cannot_be_solved_leave_the_camera_and_say_why(extension, photo):
     view = table_view()
     camera = solved(photo, view).camera

@@ -1,5 +1,6 @@
 """Measurements in a camera's picture. A photo keeps only their pixels, so their values are never out of date."""
 
+import itertools
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
@@ -62,13 +63,15 @@ def measurement_of(kept: PhotoMeasurement) -> Measurement | None:
 
 def keep_measurement(match: Match, ends: Array, *, vertical: bool, on_wall: bool) -> None:
     record = match.record
+    taken = {other.name for other in record.measurements}
     kept = record.measurements.add()
     kept.exact_start, kept.exact_end = ends
     kept.vertical = vertical
     kept.on_wall = on_wall
     if match.is_footage:
         kept.frame = match.current_frame
-    kept.name = f"{_kind(kept).title()} {len(record.measurements)}"
+    names = (f"{_kind(kept).title()} {number}" for number in itertools.count(len(record.measurements)))
+    kept.name = next(name for name in names if name not in taken)
     record.active_measurement = len(record.measurements) - 1
 
 
