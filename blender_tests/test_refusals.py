@@ -2,15 +2,10 @@
 
 import math
 import re
-import struct
-import subprocess
-import sys
-import zlib
 
 import bpy
 import pytest
 
-from blender_tests.truth.data import ROOT
 from blender_tests.truth.scenes import add, add_box, add_camera, add_floor, census
 from blender_tests.truth.workspace import VIEW
 from sightline import api
@@ -141,46 +136,3 @@ def test_a_refusal(troubled, tmp_path, cause, call):
     with pytest.raises(api.SightlineError, match=re.escape(cause)):
         call()
     assert (census(), sorted(tmp_path.iterdir())) == before
-
-
-PAST_THE_LIMITS = """
-import resource
-import bpy
-from sightline import api
-from blender_tests.truth.workspace import VIEW
-scene = bpy.context.scene
-solved = api.solve_camera("photo.png", VIEW.corners, VIEW.board).camera
-camera, cube = bpy.data.objects["Camera"], bpy.data.objects["Cube"]
-scene.render.resolution_x = scene.render.resolution_y = 60_000
-in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (in_use + 300_000_000,) * 2)
-for call in (
-    *(lambda end=end: api.solve_camera(f"huge.{end}", VIEW.corners, VIEW.board) for end in ("png", "jpg", "bmp")),
-    lambda: api.import_fspy("huge.fspy"),
-    lambda: api.import_markers("huge.csv"),
-    lambda: api.visible(camera, exact=True),
-    lambda: api.visible_frames(camera, range(10**12)),
-    lambda: api.coverage([camera], cube, cell=1e-6),
-    lambda: api.rectify(solved, "top.png", pixels_per_unit=1e6),
-):
-    try:
-        call()
-    except api.SightlineError as error:
-        print("REFUSED", error)
-"""
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is read from /proc")
-def test_input_past_the_limits_is_refused_under_a_memory_cap(photo, tmp_path):
-    png, jpeg, bmp = (bytearray(photo(VIEW.size, f"photo.{suffix}").read_bytes()) for suffix in ("png", "jpg", "bmp"))
-    struct.pack_into(">II", png, 16, 60_000, 60_000)
-    struct.pack_into(">I", png, 29, zlib.crc32(png[12:29]))
-    struct.pack_into(">HH", jpeg, jpeg.index(b"\xff\xc0") + 5, 60_000, 60_000)
-    struct.pack_into("<ii", bmp, 18, 60_000, 60_000)
-    for suffix, data in (("png", png), ("jpg", jpeg), ("bmp", bmp), ("csv", b"x,y\n" + b"1,2\n" * 3_000_000)):
-        (tmp_path / f"huge.{suffix}").write_bytes(data)
-    with (tmp_path / "huge.fspy").open("wb") as sparse:
-        sparse.truncate(3_000_000_000)
-    script = f"import sys; sys.path.append({str(ROOT)!r})\n{PAST_THE_LIMITS}"
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=tmp_path)
-    assert done.stdout.count("past the limit") == 9, done.stdout + done.stderr

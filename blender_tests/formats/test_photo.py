@@ -1,9 +1,11 @@
 import io
 
+import bpy
 import pytest
 from PIL import Image
 
 from sightline.formats.photo import inspect_photo
+from sightline.formats.picture_headers import declared_sides
 
 EXIF_IFD = 0x8769
 FOCAL_LENGTH = 0x920A
@@ -39,3 +41,26 @@ def test_newer_formats_give_their_focal_length_and_leave_only_webps_turn_to_us(k
     Image.new("RGB", SIZE).save(file, kind, exif=exif.tobytes())
     found = inspect_photo(file.getvalue().replace(b"\x01\x15\x00\x03", b"\x01\x12\x00\x03"), "photo")
     assert (found.focal_mm, found.orientation) == (50, 6 if kind == "WEBP" else 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        *((kind, {}) for kind in ("PNG", "JPEG", "BMP", "AVIF", "JPEG2000", "DDS", "SGI", "TGA", "WEBP")),
+        ("JPEG2000", {"no_jp2": True}),
+        ("WEBP", {"lossless": True}),
+        ("WEBP", {"exif": b"II*\0"}),
+    ],
+)
+def test_headers_give_the_size_that_pillow_saved(kind, options):
+    file = io.BytesIO()
+    Image.new("RGB", SIZE).save(file, kind, **options)
+    assert sorted(declared_sides(file.getvalue())) == sorted(SIZE)
+
+
+@pytest.mark.parametrize("kind", ["OPEN_EXR", "HDR", "DPX", "CINEON", "IRIS", "TARGA", "TARGA_RAW"])
+def test_headers_give_the_size_that_blender_saved(scene, tmp_path, kind):
+    image = bpy.data.images.new("Photo", *SIZE)
+    image.file_format = kind
+    image.save(filepath=str(tmp_path / "photo"))
+    assert sorted(declared_sides((tmp_path / "photo").read_bytes())) == sorted(SIZE)

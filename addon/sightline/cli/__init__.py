@@ -36,7 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"sightline: {' '.join(str(error).splitlines())}", file=sys.stderr)
         return _REFUSED
     except KeyboardInterrupt:
-        print("sightline: cancelled", file=sys.stderr)
+        print("sightline: canceled", file=sys.stderr)
         return _INTERRUPTED
     except BrokenPipeError:  # as under `| head`; Python would raise it again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

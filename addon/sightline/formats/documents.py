@@ -92,9 +92,10 @@ def _array_value(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Any:
     if member.file_size > _LARGEST_ARRAY_BYTES:
         return "a large array"
     try:
-        return np.asarray(np.load(io.BytesIO(archive.read(member)), allow_pickle=False)).tolist()
+        array = np.asarray(np.load(io.BytesIO(archive.read(member)), allow_pickle=False))
     except (ValueError, MemoryError):
         return "pickled or damaged"
+    return array.tolist() if array.nbytes else []  # one with no bytes may still claim a billion rows
 
 
 _PARSERS: dict[str, tuple[str, Callable[[Path], Any]]] = {

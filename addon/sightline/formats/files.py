@@ -46,6 +46,8 @@ def parse_json(text: str | bytes, name: str) -> dict[str, Any]:
         parsed = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise SightlineError(f'"{name}" is not valid JSON ({error}): export it again') from None
+    except MemoryError:
+        raise SightlineError(f'"{name}" does not fit into memory: split it') from None
     if not isinstance(parsed, dict):
         raise SightlineError(f'"{name}" holds no JSON object: export it again')
     return parsed

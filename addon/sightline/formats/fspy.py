@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.camera.lenses import Perspective
 from ..core.camera.model import FLIP, Camera
-from ..core.jobs import inputs
+from ..core.jobs import inputs, limits
 from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Array, as_pixel
 from .files import parse_json, read_bytes
@@ -60,14 +60,13 @@ class Project:
 
 
 def read_fspy(path: Path) -> Project:
-    data = read_bytes(path)
     if path.suffix.lower() == ".json":
-        state = parse_json(data, path.name)
+        state = parse_json(read_bytes(path, limits.CALIBRATION_BYTES), path.name)
         if "cameraParameters" not in state:
             state = {"cameraParameters": state}
         image = b""
     else:
-        state, image = _unpacked(data, path.name)
+        state, image = _unpacked(read_bytes(path), path.name)
     try:
         return _project(state, image, path.name)
     except (KeyError, IndexError, TypeError, AttributeError) as error:
@@ -88,6 +87,7 @@ def _unpacked(data: bytes, name: str) -> tuple[dict[str, Any], bytes]:
     image_end = image_start + image_bytes
     if len(data) < image_end:
         raise cut_short
+    limits.check(state_bytes, limits.CALIBRATION_BYTES, f'bytes of settings in "{name}"', "save it again in fSpy")
     return parse_json(data[_HEADER.size : image_start], name), data[image_start:image_end]
 
 

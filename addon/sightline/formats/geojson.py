@@ -1,20 +1,23 @@
 """GeoJSON points (RFC 7946), as the lines of a table whose columns are their coordinates and their properties."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..core.jobs import limits
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice, some_of
 from .files import parse_json, read_text, replacing
 from .headings import Heading, Purpose, Role, with_other_columns
-from .table_layout import Layout
+from .table_layout import Layout, RowLimit
 from .tables import Line, guarded
 
 SUFFIXES = (".geojson", ".json")
 _COORDINATES = ("longitude", "latitude", "elevation")
+_FEATURE = re.compile(r'"type"\s*:\s*"Feature"')
 _WGS_84 = re.compile(r"CRS84h?|:4326|:4979")
 _MOST_PROPERTIES = 200  # that become columns; more take memory for every feature
 _DEEPEST = 8  # collections within collections
@@ -32,15 +35,17 @@ class _Point(NamedTuple):
     properties: dict[str, Any]
 
 
-def read_features(path: Path) -> Features:
-    document = parse_json(read_text(path), path.name)
+def read_features(path: Path, limit: RowLimit) -> Features:
+    document = _document(path, limit)
     _check_system(document, path.name)
     listed = document.get("features") if document.get("type") == "FeatureCollection" else [document]
     points: list[_Point] = []
     skipped: list[str] = []
     for number, feature in enumerate(listed if isinstance(listed, list) else (), start=1):
-        found = list(_points_of(feature, number, path.name))
+        found = list(itertools.islice(_points_of(feature, number, path.name), limit.rows + 1))
         points += filter(None, found)
+        if max(len(points), len(found)) > limit.rows:
+            raise SightlineError(f'"{path.name}" is past the limit of {limit.rows:,} points: {limit.mend}')
         if not found or None in found:
             skipped.append(str(number))
     if not points:
@@ -50,6 +55,13 @@ def read_features(path: Path) -> Features:
     text = f'Features of "{path.name}" that were skipped, as they are no points: {some_of(skipped)}'
     lines = (_line(point, keys) for point in points)
     return Features(_layout(keys), lines, (Notice(text, Code.SKIPPED_ROWS),) if skipped else ())
+
+
+def _document(path: Path, limit: RowLimit) -> dict[str, Any]:
+    """Its features are counted first, as parsed JSON takes ten times the memory of its text."""
+    text = read_text(path, limits.GEOJSON_BYTES)
+    limits.check(sum(1 for _ in _FEATURE.finditer(text)), limit.rows, f'features in "{path.name}"', limit.mend)
+    return parse_json(text, path.name)
 
 
 def _check_system(document: dict[str, Any], name: str) -> None:

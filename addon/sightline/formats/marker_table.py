@@ -72,7 +72,7 @@ class Reading:
 
 def read_markers(path: Path, meters_per_unit: float, reading: Reading) -> Work[MarkerTable]:
     if path.suffix.lower() in geojson.SUFFIXES:
-        layout, lines, of_file = geojson.read_features(path)
+        layout, lines, of_file = geojson.read_features(path, reading.limit)
     else:
         layout, lines = find_layout(read_text(path), path.name, Purpose.MARKERS)
         of_file = ()

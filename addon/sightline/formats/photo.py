@@ -14,11 +14,9 @@ import exifread
 from ..core.calibration.lens_options import FILM_DIAGONAL_MM
 from ..core.jobs import limits
 from ..core.jobs.errors import SightlineError
+from .picture_headers import declared_sides, has_its_end
 
 # How files of each format start.
-_PNG = b"\x89PNG"
-_JPEG = b"\xff\xd8"
-_BMP = b"BM"
 _TIFF = (b"II", b"MM")
 _WEBP = re.compile(rb"RIFF.{4}WEBP", re.DOTALL)
 _HEIF = re.compile(rb".{4}ftyp", re.DOTALL)  # AVIF is one
@@ -30,9 +28,6 @@ _MM_PER_RESOLUTION_UNIT = {2: _MM_PER_INCH, 3: 10.0, 4: 1.0, 5: 0.001}  # by EXI
 _NARROWEST_SENSOR_MM = 4.0
 _WIDEST_SENSOR_MM = 60.0
 _SENSOR_DIAGONAL_PER_WIDTH = 1.2  # of a 3:2 sensor, the widest that is usual
-# The markers that start a JPEG's frame, which gives its size. Three in their range mean something else.
-_JPEG_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-_JPEG_END = b"\xff\xd9"
 
 # A photo without EXIF is ordinary, and exifread would log a warning for each.
 logging.getLogger("exifread").setLevel(logging.ERROR)
@@ -73,9 +68,10 @@ class _Tags:
     def number(self, key: str) -> float:
         """Zero where it is missing, damaged or negative."""
         try:
-            return max(float(self._tags[key].values[0]), 0.0)
+            value = float(self._tags[key].values[0])
         except (KeyError, IndexError, TypeError, ValueError, ZeroDivisionError):
             return 0.0
+        return value if 0 < value < math.inf else 0.0
 
 
 def inspect_photo(data: bytes, name: str) -> Exif:
@@ -87,7 +83,7 @@ def inspect_photo(data: bytes, name: str) -> Exif:
         raise _cut_short(name) from None
     if size is not None:
         check_size(size, name)
-        if not _has_its_end(data):
+        if not has_its_end(data):
             raise _cut_short(name)
 
     # HEIF has its own record of a turn, which the decoder applies. Its EXIF only repeats that.
@@ -104,7 +100,7 @@ def inspect_photo(data: bytes, name: str) -> Exif:
 
 def check_size(size: tuple[float, ...], name: str) -> None:
     pixels = abs(math.prod(size))  # a BMP's height is negative where its rows run down
-    limits.check(pixels, limits.PHOTO_PIXELS, f'pixels in "{name}"', "scale the photo down")
+    limits.check(pixels, limits.PHOTO_PIXELS, f'pixels in "{name}"', "scale it down")
 
 
 def _cut_short(name: str) -> SightlineError:
@@ -112,16 +108,9 @@ def _cut_short(name: str) -> SightlineError:
 
 
 def _declared_size(data: bytes, tags: _Tags) -> tuple[float, ...] | None:
-    """The two sides that the header gives, in either order. None for a format that only Blender knows."""
-    if data.startswith(_PNG):
-        return struct.unpack_from(">II", data, offset=16)
-    if data.startswith(_BMP):
-        return struct.unpack_from("<ii", data, offset=18)
     if data.startswith(_TIFF):
         return tags.number("Image ImageWidth"), tags.number("Image ImageLength")
-    if data.startswith(_JPEG) and (frame := _jpeg_frame(data)):
-        return struct.unpack_from(">HH", data, offset=frame + 5)
-    return None
+    return declared_sides(data)
 
 
 def _webp_exif(data: bytes) -> bytes:
@@ -134,25 +123,3 @@ def _webp_exif(data: bytes) -> bytes:
             return data[start : start + length].removeprefix(b"Exif\0\0")
         start += length + length % 2
     return b""
-
-
-def _has_its_end(data: bytes) -> bool:
-    if data.startswith(_PNG):
-        return b"IEND" in data
-    if data.startswith(_JPEG):
-        return data.find(_JPEG_END, _jpeg_frame(data)) >= 0  # a thumbnail before the frame has an end of its own
-    return True
-
-
-def _jpeg_frame(data: bytes) -> int | None:
-    """Where the frame's segment starts. Each segment is 0xFF, a marker, and a length that counts itself."""
-    start = len(_JPEG)
-    while data[start + 1] not in _JPEG_FRAME_MARKERS:
-        if data[start] != 0xFF:
-            return None  # stray bytes between segments, which decoders forgive
-        if data[start + 1] == 0xFF:  # padding
-            start += 1
-        else:
-            [length] = struct.unpack_from(">H", data, offset=start + 2)
-            start += 2 + length
-    return start

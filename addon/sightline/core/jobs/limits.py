@@ -20,6 +20,7 @@ DECLUTTERED_FRAMES = 20_000
 KNOWN_PLACES = 200  # of a map
 FILE_BYTES = 512_000_000
 TEXT_BYTES = 50_000_000
+GEOJSON_BYTES = 120_000_000  # the largest set, as it is exported
 FONT_BYTES = 100_000_000
 CALIBRATION_BYTES = 5_000_000  # as text; YAML takes seconds for each megabyte
 FRAMES = 100_000

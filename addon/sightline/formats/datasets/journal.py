@@ -1,6 +1,7 @@
 """sightline.jsonl: a line that says what a dataset is, and one for each frame that is done."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields
@@ -15,6 +16,7 @@ from .frames import DatasetFormat
 FILE_NAME = "sightline.jsonl"
 _FORMAT = "sightline-dataset"
 _VERSION = 1
+_UNNAMEABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # the other surrogates stand for a name's raw bytes
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def _is_sound(entry: Entry) -> bool:
 def stays_inside(name: str) -> bool:
     """Whether a path stays in the folder that it starts from, on any system."""
     path = PureWindowsPath(name)
-    return bool(path.parts) and not path.anchor and ".." not in path.parts and "\0" not in name
+    return bool(path.parts) and not path.anchor and ".." not in path.parts and not _UNNAMEABLE.search(name)
 
 
 def _lines(folder: Path) -> Iterator[dict[str, Any]]:

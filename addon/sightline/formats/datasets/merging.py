@@ -1,6 +1,7 @@
 """Joins datasets of different frames, such as those from the machines of a render farm."""
 
 import json
+import os
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
@@ -32,15 +33,19 @@ def merge(path: Path, parts: Sequence[Path]) -> Work[ExportedDataset]:
         for part in sorted(parts, key=lambda part: min((each.frame for each in journal.read_entries(part)), default=0)):
             described = _described(part, dataset_format)
             for entry in journal.read_entries(part):
-                picture = IMAGES / image_place(entry.image)
-                names = [*([str(picture)] if (part / picture).is_file() else []), *entry.files]
-                copiers = {name: partial(_copy, part / name) for name in names}
+                copiers = {name: partial(_copy, part / name) for name in _files_of(entry, part)}
                 folder.add_entry(entry, copiers, *described.get(entry.image, ({}, [])))
                 done += 1
                 yield done / total
     finally:
         folder.close(is_complete=done == total)
     return folder.summary
+
+
+def _files_of(entry: journal.Entry, part: Path) -> list[str]:
+    picture = IMAGES / image_place(entry.image)
+    is_rendered = os.path.isfile(part / picture)  # noqa: PTH113 (pathlib's raises for a name that is too long)
+    return [str(picture), *entry.files] if is_rendered else entry.files
 
 
 def _shared_heading(parts: Sequence[Path]) -> tuple[DatasetFormat, tuple[str, ...]]:

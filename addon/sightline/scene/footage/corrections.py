@@ -71,7 +71,7 @@ def keys(match: Match) -> list[Key]:
 
 @contextmanager
 def undone_on_failure(match: Match) -> Iterator[None]:
-    """Puts the corners of every frame back if the block is refused or cancelled."""
+    """Puts the corners of every frame back if the block is refused or canceled."""
     first, *corrected = keys(match)
     try:
         yield

@@ -14,9 +14,10 @@ from bpy.types import Image
 from ...core.jobs import limits
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
-from ...formats.files import check_readable
-from ...formats.photo import check_size
+from ...formats.files import check_readable, read_bytes
+from ...formats.photo import check_size, inspect_photo
 from ..images import as_displayed, read_pixels
+from ..objects import source_path
 
 _NUMBERED = re.compile(r"(?P<head>.*?)(?P<number>\d+)(?P<tail>\D*)")
 _LUMA = np.array([0.2126, 0.7152, 0.0722, 0], dtype=np.float32)
@@ -29,6 +30,14 @@ class FootageFile:
     count: int
     offset: int = 0  # a sequence's first number, less 1
     is_sequence: bool = False
+
+    def picture(self, frame: int) -> Path:
+        """Of a sequence."""
+        parts = _NUMBERED.fullmatch(self.path.stem)
+        if parts is None:  # it was renamed, and Blender shows it on every frame
+            return self.path
+        number = str(frame + self.offset).zfill(len(parts["number"]))
+        return self.path.with_stem(parts["head"] + number + parts["tail"])
 
 
 def is_movie(path: Path) -> bool:
@@ -49,6 +58,7 @@ def _movie(path: Path) -> FootageFile:
     try:
         if image.source != "MOVIE" or not image.size[0]:
             raise _unreadable(path)
+        check_size(image.size[:], path.name)  # Blender has decoded one frame to learn it
         if image.frame_duration < 2:
             raise SightlineError(f'Blender finds only one frame in "{path.name}": if it has more, convert it to MP4')
         return FootageFile(path, image.frame_duration)
@@ -73,7 +83,7 @@ def _sequence(path: Path) -> FootageFile:
 
 
 def stored_file(image: Image, count: int, offset: int) -> FootageFile:
-    path = Path(bpy.path.abspath(image.filepath, library=image.library))
+    path = source_path(image)
     if not path.is_file():
         raise SightlineError(
             f'The footage "{image.filepath}" is missing, or has moved: use File > External Data > Find Missing Files'
@@ -129,6 +139,9 @@ class Reader:
         return size == self.size
 
     def _turn_to(self, frame: int) -> tuple[int, int]:
+        if self._file.is_sequence:
+            path = self._file.picture(frame)
+            inspect_photo(read_bytes(path), path.name)
         with _small_cache():
             self._texture.image_user.frame_current = frame + self._file.offset
             self._texture.evaluate((0, 0, 0))

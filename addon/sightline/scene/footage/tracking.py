@@ -113,7 +113,7 @@ def track_file(
 
 
 def track_again(match: Match) -> Work[None]:
-    """From the stored marks and corrections. If it is refused or cancelled, the camera stays as it was."""
+    """From the stored marks and corrections. If it is refused or canceled, the camera stays as it was."""
     match.check_editable()
     check_editable(current_scene())
     record = match.record

@@ -1,6 +1,5 @@
 """The channels of images that shaders use, each read once for as long as it stays the same."""
 
-import os
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from bpy.types import Image
 from ...core.jobs import limits
 from ...core.rays.opacity import Texture
 from ..images import as_displayed, read_pixels
+from ..objects import source_path
 from .node_paths import UnreadableError
 
 ALPHA = 3
@@ -67,7 +67,7 @@ def _stamp(image: Image) -> object:
         content = (image.generated_type, image.generated_color[:], image.generated_width, image.generated_height)
     else:
         with suppress(OSError):
-            content = os.stat(bpy.path.abspath(image.filepath, library=image.library)).st_mtime_ns  # noqa: PTH116
+            content = source_path(image).stat().st_mtime_ns
     return image.filepath, content, image.is_dirty, image.alpha_mode, image.colorspace_settings.name
 
 

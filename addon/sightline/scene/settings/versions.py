@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 from bpy.types import ID
 
-from ...core.jobs.notices import Code, Notice
+from ...core.jobs.notices import Code, Notice, some_of
 
 VERSION = 2
 FIRST_VERSION = 1  # stored no number, so this is what a missing one reads as
 VERSION_PROPERTY = "sightline_version"
-_NAMED = 5
 
 
 def version_of(data: ID) -> int:
@@ -29,8 +28,6 @@ def newer_data_warnings(among: Iterable[ID | None]) -> tuple[Notice, ...]:
     names = list(dict.fromkeys(data.name_full for data in among if data is not None and is_newer(data)))
     if not names:
         return ()
-    listed = ", ".join(f'"{name}"' for name in names[:_NAMED])
-    if len(names) > _NAMED:
-        listed += f" and {len(names) - _NAMED} more"
+    listed = some_of([f'"{name}"' for name in names])
     text = f"A newer Sightline saved {listed}, which this one may misread and will not change: update the extension"
     return (Notice(text, Code.NEWER_DATA, names),)

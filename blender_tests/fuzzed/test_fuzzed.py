@@ -1,0 +1,41 @@
+"""A slice of the damaged input, and the inputs on which it has found a fault. `scripts/fuzz` runs it long."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from blender_tests.fuzzed.parsers import PARSERS
+from blender_tests.fuzzed.trial import trial
+from sightline import api
+
+
+@pytest.mark.parametrize("parser", PARSERS)
+def test_damaged_input_is_read_or_refused(tmp_path, parser):
+    outcomes = Counter()
+    for seed in range(100):
+        (tmp_path / str(seed)).mkdir()
+        print("Seed", seed)
+        outcomes[trial(parser, seed, tmp_path / str(seed))] += 1
+    assert min(outcomes["read"], outcomes["refused"]) >= 3, "the damage must reach both sides of the checks"
+
+
+def dataset_of(folder, **entry):
+    heading = {"format": "sightline-dataset", "version": 1, "labels": "yolo", "classes": ["box"]}
+    entry = {"image": "1.png", "frame": 1, "files": [], "categories": [], "track_ids": [], **entry}
+    folder.mkdir()
+    (folder / "sightline.jsonl").write_text(f"{json.dumps(heading)}\n{json.dumps(entry)}\n")
+    return folder
+
+
+def test_a_dataset_merges_whose_picture_has_too_long_a_name_to_exist(scene, tmp_path):
+    assert api.merge_datasets(tmp_path / "merged", [dataset_of(tmp_path / "part", image="a" * 300)]).images == 1
+
+
+def test_half_a_character_in_a_datasets_file_name_is_damage(scene, tmp_path):
+    with pytest.raises(api.SightlineError, match="is damaged"):
+        api.merge_datasets(tmp_path / "merged", [dataset_of(tmp_path / "part", files=["labels/\ud800"])])
+
+
+def test_a_refusal_that_quotes_half_a_character_can_be_shown():
+    assert str(api.SightlineError('"a\ud800" is no model')) == '"a?" is no model'
