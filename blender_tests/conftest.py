@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -52,7 +53,9 @@ def demo(tmp_path_factory):
     done = subprocess.run(
         [sys.executable, "-m", "sightline", "demo", "--out", folder], capture_output=True, text=True, timeout=300
     )
-    assert done.returncode == 0 and "Camera position" in done.stdout, done.stderr
+    assert done.returncode == 0, done.stderr
+    no_clicks_mm, corners_mm = re.search(r"Picked point +(\S+) mm +(\S+) mm", done.stdout).groups()
+    assert float(no_clicks_mm) < 10 and float(corners_mm) < 10
     return folder
 
 

@@ -155,6 +155,14 @@ def test_the_demo(demo):
         assert 0 < ball.location.x < 2.74 and 0 < ball.location.y < 1.525 and ball.location.z > 0.03
 
 
+def test_the_demo_shows_found_lines_beside_four_clicks(demo):
+    with Image.open(demo / "matches.png") as picture:
+        halves = np.split(np.array(picture.convert("RGB")).astype(int), 2, axis=1)
+    line_green, click_yellow = (140, 219, 0), (255, 217, 26)
+    shown = [[(abs(half - color).max(axis=2) < 3).any() for color in (line_green, click_yellow)] for half in halves]
+    assert shown == [[True, False], [False, True]]
+
+
 def test_pick_and_markers_use_the_camera_and_the_ground_that_are_named(run, tmp_path):
     add_camera((2, 3, 9), (2, 3, 0), name="Above")
     bpy.context.scene.camera = bpy.data.objects["Camera"]

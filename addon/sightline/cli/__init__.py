@@ -1,8 +1,8 @@
 """The command line: `sightline …` from pip, and `blender -c sightline …` from the extension.
 
 `arguments` describes the commands, with `sight_arguments`, `shared_arguments` and readers from `values`. None needs
-Blender. `commands` runs them, on files from `blends`, and prints with `console`. `demo` and `demo_set` are the demo and
-the room that it photographs.
+Blender. `commands` runs them, on files from `blends`, and prints with `console`. `demo` is the demo, with the room
+that it photographs in `demo_set`, and its two matches in `demo_matches`.
 """
 
 import io

@@ -1,26 +1,20 @@
 """The whole workflow on a rendered photo, whose true camera is known."""
 
-import math
 from pathlib import Path
 
 import bpy
-import numpy as np
 from bpy.types import Object
 
 from .. import api
-from ..core.camera.model import Camera
 from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Point
 from ..scene.cameras import read_camera
 from ..scene.objects import current_scene
 from .blends import save_blend, start_empty
-from .console import numbers, print_report, table, warn
-from .demo_set import LENGTH, PARCEL_HEIGHT, WIDTH, Solid, add_lights, add_parcel, add_solid, build_room, render_to
+from .console import print_report
+from .demo_matches import SERVE, compare, match_four_corners, match_with_no_clicks
+from .demo_set import LENGTH, Solid, add_lights, add_parcel, add_solid, build_room, render_to
 
-_CORNERS = np.array([(0, 0, 0), (LENGTH, 0, 0), (LENGTH, WIDTH, 0), (0, WIDTH, 0)])
-_PARCEL_EDGE = np.array([(2.15, 0.25, 0), (2.15, 0.25, PARCEL_HEIGHT)])
-_SERVE = np.array([0.45, 1.15, 0])
-_CLICK_ERROR_PX = 0.7  # a standard deviation
 _FRAMES = 96
 _RENDERED_FRAME = 5
 _BALL_DIAMETER = 0.07
@@ -37,13 +31,15 @@ def run_demo(folder: Path) -> None:
     render_to(folder / "photo.png")
 
     start_empty()
-    clicks = true_camera.project(_CORNERS) + np.random.default_rng(1).normal(0, _CLICK_ERROR_PX, (4, 2))
-    solution = api.solve_camera(folder / "photo.png", clicks, (LENGTH, WIDTH))
-    camera = solution.camera
-    serve = api.pick(camera, true_camera.project(_SERVE))
-    assert serve is not None
-    _print_errors(solution, serve, true_camera)
+    with_no_clicks = match_with_no_clicks(folder / "photo.png", true_camera)
+    start_empty()
+    solution, from_corners = match_four_corners(folder / "photo.png", true_camera)
+    print()
+    compare([with_no_clicks, from_corners], folder / "matches.png")
 
+    camera = solution.camera
+    serve = api.pick(camera, true_camera.project(SERVE))
+    assert serve is not None
     api.rectify(camera, folder / "top-view.png", margin=0.1)
     _furnish(camera, serve)
     _add_bouncing_ball()
@@ -53,28 +49,7 @@ def run_demo(folder: Path) -> None:
     render_to(folder / "demo.png")
     _pack_backdrop(camera)
     save_blend(str(folder / "demo.blend"))
-    print(f"Saved photo.png, top-view.png, demo.png and demo.blend in {folder}")
-
-
-def _print_errors(solution: api.Solution, serve: api.Hit, true_camera: Camera) -> None:
-    solved = read_camera(solution.camera)
-    true_focal = true_camera.lens.focal[0]
-    focal_error = solution.focal_px / true_focal - 1
-    position_error = math.dist(solved.eye, true_camera.eye)
-    direction_error = math.degrees(true_camera.angle_to(true_camera.eye + solved.forward))
-    pick_error = math.dist(serve.location, _SERVE)
-    foot, top = true_camera.project(_PARCEL_EDGE)
-    height = api.measure(solution.camera, foot, top, vertical=True)
-    rows = [
-        ("Focal length", f"{solution.focal_px:.1f} px, error {focal_error:+.2%} of the true {true_focal:.1f}"),
-        ("Camera position", f"error {1000 * position_error:.1f} mm"),
-        ("Camera direction", f"error {direction_error:.3f} degrees"),
-        ("Picked point", f"{numbers(serve.location, 3)}, error {1000 * pick_error:.1f} mm"),
-        ("Parcel's height", f"{height.value:.3f} +/- {height.error_bar:.3f} m, truly {PARCEL_HEIGHT:.3f}"),
-    ]
-    print(f"\nSolved from four corners clicked about {_CLICK_ERROR_PX} px off:")
-    table(rows)
-    warn(solution.warnings)
+    print(f"Saved photo.png, matches.png, top-view.png, demo.png and demo.blend in {folder}")
 
 
 def _furnish(camera: Object, serve: api.Hit) -> None:
