@@ -6,8 +6,10 @@ from collections import Counter
 import pytest
 
 from blender_tests.fuzzed.parsers import PARSERS
+from blender_tests.fuzzed.samples import JSON_LENSES
 from blender_tests.fuzzed.trial import trial
 from sightline import api
+from sightline.formats.lens_file import read_lens
 
 
 @pytest.mark.parametrize("parser", PARSERS)
@@ -39,3 +41,9 @@ def test_half_a_character_in_a_datasets_file_name_is_damage(scene, tmp_path):
 
 def test_a_refusal_that_quotes_half_a_character_can_be_shown():
     assert str(api.SightlineError('"a\ud800" is no model')) == '"a?" is no model'
+
+
+def test_a_tangential_term_that_no_lens_has_is_refused(tmp_path):
+    (tmp_path / "lens.json").write_text(json.dumps(JSON_LENSES[0] | {"dist_coeffs": [0, 0, 1e9, 0, 0]}))
+    with pytest.raises(api.SightlineError, match="p1 of 1e"):
+        read_lens(tmp_path / "lens.json")

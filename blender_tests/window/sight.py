@@ -86,7 +86,7 @@ def steps(hands):
 
     bpy.context.scene.frame_end = 5000
     bpy.context.scene.frame_set(7)
-    yield from hands.search("Check Frame Range")
+    yield from hands.search("Check Frames")
     yield from hands.until(lambda: running() and bpy.context.scene.frame_current != 7)
     yield from hands.shot("sight-progress")
     yield from hands.press("ESC")

@@ -13,6 +13,7 @@ from .entries import Entries, Entry, only_one
 _TERMS = ("k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6", "s1", "s2", "s3", "s4", "taux", "tauy")
 _FISHEYE_TERMS = ("k1", "k2", "k3", "k4")
 _OPENCV_LENGTHS = (4, 5, 8, 12, 14)
+_LARGEST_TANGENTIAL = 0.5  # real lenses have a hundredth of it, and beyond it no picture can be undistorted
 _OURS = "calibrate with OpenCV's standard, rational or fisheye model"
 
 # Patterns for keys, and then for the names of models.
@@ -148,4 +149,7 @@ def _our_coefficients(terms: dict[str, float], fisheye: bool) -> tuple[float, ..
         raise SightlineError(
             f"It has the terms {', '.join(lacking)} of the {' and '.join(models)} model, which Sightline lacks: {_OURS}"
         )
+    for name in ("p1", "p2"):
+        if abs(terms.get(name, 0.0)) > _LARGEST_TANGENTIAL:
+            raise SightlineError(f"Its {name} of {terms[name]:g} is no lens's: give the order k1, k2, p1, p2, k3")
     return tuple(terms.get(name, 0.0) for name in ours)

@@ -25,12 +25,12 @@ from ...core.markers.style import (
 from ...core.numerics.arrays import Array
 from ..lettering import checked_font, glyphs_of, loaded_font
 from ..objects import checked_object
-from ..settings.marker import MODEL_TYPES
+from ..settings.roles import SURFACE_TYPES
 
 
 def _checked_model(value: Any, label: str) -> Object:
     model = checked_object(value, label)
-    if model.type not in MODEL_TYPES:
+    if model.type not in SURFACE_TYPES:
         raise SightlineError(f'{label} "{model.name}" has no surface: choose a mesh, a curve or text')
     return model
 

@@ -14,7 +14,7 @@ from ...core.numerics.arrays import Array, length
 from ..cameras import camera_data
 from ..images import new_image
 from ..objects import current_scene
-from ..surfaces.snapshot import SURFACE_TYPES
+from ..settings.roles import SURFACE_TYPES
 from .match import Match
 from .source import Photo
 

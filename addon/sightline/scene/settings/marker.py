@@ -13,7 +13,7 @@ from . import properties as props
 from .changes import Topic, announce
 from .coordinates import coordinate_field
 from .exact import Exact, KeepsDigits
-from .roles import MARKER_ROLES, role
+from .roles import MARKER_ROLES, SURFACE_TYPES, role
 
 # The names of the members of the enums in `core.markers.style`.
 StoredSizing: TypeAlias = Literal["SCREEN", "PERSPECTIVE", "WORLD"]
@@ -39,13 +39,12 @@ ORIENTATIONS = (
     ("FLAT", "Flat", "Lying on the ground", 3),
     ("CAMERA", "Face Camera", "Square to the camera", 4),
 )
-MODEL_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 _PLACE = "Where the marker stands, in site coordinates"
 _restyle = announce(Topic.MARKER_LOOK)
 
 
 def _can_be_model(_group: bpy_struct, obj: Object) -> bool:
-    return obj.type in MODEL_TYPES and role(obj) not in MARKER_ROLES
+    return obj.type in SURFACE_TYPES and role(obj) not in MARKER_ROLES
 
 
 def _can_be_ground(_group: bpy_struct, obj: Object) -> bool:

@@ -9,6 +9,7 @@ from bpy.types import Object
 
 Role: TypeAlias = Literal["NONE", "PHOTO", "MARKER", "RESULT", "MARKER_SET", "LABEL"]
 MARKER_ROLES = ("MARKER", "MARKER_SET")
+SURFACE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 ROLE = "sightline_role"
 ROLES = (
     ("NONE", "None", "", 0),

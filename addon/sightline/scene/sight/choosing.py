@@ -11,8 +11,9 @@ from bpy.types import Object
 from ...core.jobs.notices import Notice
 from ...core.numerics.arrays import Array
 from ...core.visibility.targets import Targets
+from ..settings.roles import SURFACE_TYPES
 from ..surfaces.caveats import TARGET_NOT_RENDERED
-from ..surfaces.snapshot import SURFACE_TYPES, Instance
+from ..surfaces.snapshot import Instance
 from .grouping import Families, Head, grouped
 from .outlook import Outlook
 

@@ -9,7 +9,8 @@ from bpy.types import Object
 
 from ...core.numerics.arrays import Array
 from ...core.visibility.targets import Targets
-from ..surfaces.snapshot import SURFACE_TYPES, Instance, Snapshot
+from ..settings.roles import SURFACE_TYPES
+from ..surfaces.snapshot import Instance, Snapshot
 
 
 class Head(NamedTuple):

@@ -11,9 +11,9 @@ from .. import settings
 from ..keyframes import curves_of
 from ..markers.sets.nodes import draws_markers
 from ..objects import current_scene, view_layer
-from ..settings.roles import MARKER_ROLES
+from ..settings.roles import MARKER_ROLES, SURFACE_TYPES
 from .render_graph import rendered_layer
-from .snapshot import SHAPELESS_TYPES, SURFACE_TYPES
+from .snapshot import SHAPELESS_TYPES
 
 # They have no setting for renders, and no cache.
 _PLAIN_MODIFIERS = frozenset(

@@ -12,14 +12,14 @@ from ...core.rays.geometry import Geometry, Shape
 from .. import settings
 from ..markers.sets.points import drawn_labels
 from ..objects import as_array, current_scene, view_layer
-from ..settings.roles import MARKER_ROLES
+from ..settings.roles import MARKER_ROLES, SURFACE_TYPES
 from .caster import Caster
 from .caveats import METABALL_LEFT_OUT, Caveats
 from .finishes import Finish, FinishReader
 from .layer_flags import LayerFlags
 from .render_graph import has_moved_bodies, rendered_layer, users_object
 from .shapes import shape_of_mesh, shape_of_object
-from .snapshot import SURFACE_TYPES, UNUSED_LEVEL, Instance, Snapshot
+from .snapshot import UNUSED_LEVEL, Instance, Snapshot
 
 # A matrix whose volume is less than this share of the cube of its longest axis has no inverse worth the name.
 _FLATTENED = 1e-12

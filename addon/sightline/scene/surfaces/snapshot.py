@@ -15,7 +15,6 @@ from ..objects import world_matrix
 from .caster import Caster
 from .finishes import Finish
 
-SURFACE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 SHAPELESS_TYPES = frozenset({"CAMERA", "LIGHT", "EMPTY"})
 UNUSED_LEVEL = 2**31 - 1  # fills a persistent id beyond the instance's depth of nesting
 

@@ -35,7 +35,7 @@ class SIGHTLINE_OT_track_board(OnBoard, Lengthy):
     """Open a movie or a numbered sequence, and click the corners of a rectangle in it, to get the moving camera"""
 
     bl_idname = "sightline.track_board"
-    bl_label = "Track Board in Footage"
+    bl_label = "Track Board"
 
     filter_movie: bool = props.Bool(default=True, options={"HIDDEN"})
     frame: int = props.Int(name="Frame", default=tracking.TrackRequest.frame, options={"HIDDEN", "SKIP_SAVE"})
@@ -63,7 +63,7 @@ class _OnFootage(OnPhoto):
     @classmethod
     def unmet_by(cls, context: Context, match: Match) -> str | None:
         if not match.is_footage:
-            return "The scene's camera has no footage: use Track Board in Footage"
+            return "The scene's camera has no footage: use Track Board"
         return None if marks_of_kind(match, CORNER) else "Mark the board's corners first"
 
 

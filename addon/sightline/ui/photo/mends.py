@@ -4,6 +4,7 @@ from bpy.types import Context, UILayout
 
 from ...core.calibration.marks import MARK_KINDS
 from ...core.jobs.notices import Code, Notice
+from ...scene.photos.match import Match
 from ..entries import Entry, PhotoSetting, Preset, adding, draw_entries
 from ..sidebar import note
 from .references import MEND_LABELS
@@ -64,12 +65,17 @@ FOOTAGE_MENDS: dict[Code, tuple[Entry, ...]] = {
 MENU_ENTRIES: tuple[Entry, ...] = (*_MEND.values(), None, _SNAP, _DISTORTION, _LOCK_FOCAL, _CENTERED_LENS, _FREE_LENS)
 
 
-def draw_warnings(layout: UILayout, context: Context, warnings: list[Notice], *, is_footage: bool) -> None:
+def draw_warnings(layout: UILayout, context: Context, warnings: list[Notice], match: Match) -> None:
     """Warnings of one kind share their buttons."""
-    mends = MENDS | FOOTAGE_MENDS if is_footage else MENDS
+    mends = MENDS | FOOTAGE_MENDS if match.is_footage else MENDS
     for warning, following in zip(warnings, [*warnings[1:], None]):
         note(layout, context, warning, "ERROR", alert=warning.code == Code.LEFT_MARKS)
         if following is None or following.code != warning.code:
             column = layout.column(align=True)
             column.use_property_split = False
-            draw_entries(column, mends.get(warning.code, ()))
+            draw_entries(column, _of_use(mends.get(warning.code, ()), match))
+
+
+def _of_use(entries: tuple[Entry, ...], match: Match) -> list[Entry]:
+    overruled = (_DISTORTION, _LOCK_FOCAL, _CENTERED_LENS, _FREE_LENS) if match.record.use_known_lens else ()
+    return [entry for entry in entries if entry not in overruled]

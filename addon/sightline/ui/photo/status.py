@@ -46,7 +46,7 @@ class SIGHTLINE_PT_photo_status(PhotoSubpanel):
             return
         if text := _scale_note(match):
             note(layout, context, text)
-        mends.draw_warnings(layout, context, _warnings(match), is_footage=match.is_footage)
+        mends.draw_warnings(layout, context, _warnings(match), match)
         if lacks_floor(match):
             draw_entries(layout, [adding(ORIGIN)])
         if _can_move_back(match):

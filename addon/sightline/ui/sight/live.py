@@ -32,7 +32,7 @@ _QUICK = _PERIOD / 8
 _ROUGH_RAYS = 100_000
 
 
-class Follower:
+class Rechecker:
     """Checks again after changes. Where a full check takes longer than the period, a rough one comes first."""
 
     def __init__(
@@ -96,7 +96,7 @@ class Follower:
 
 @dataclass
 class _Live:
-    follower: Follower | None = None
+    rechecker: Rechecker | None = None
     is_paused: bool = False
 
 
@@ -104,18 +104,18 @@ _live = _Live()
 
 
 def is_on() -> bool:
-    return _live.follower is not None
+    return _live.rechecker is not None
 
 
 def switch(on: bool) -> None:
     _drop_work()
     _live.is_paused = False
     if on:
-        _live.follower = Follower(lambda: VisibilityRequest.from_settings(scene_observer()), results.preview)
+        _live.rechecker = Rechecker(lambda: VisibilityRequest.from_settings(scene_observer()), results.preview)
         _changes.install()
         _ask()
     else:
-        _live.follower = None
+        _live.rechecker = None
         _changes.remove()
         if bpy.app.timers.is_registered(tick):
             bpy.app.timers.unregister(tick)
@@ -138,17 +138,17 @@ def paused() -> Iterator[None]:
 
 
 def tick() -> float | None:
-    follower = _live.follower
-    if follower is None or _live.is_paused:
+    rechecker = _live.rechecker
+    if rechecker is None or _live.is_paused:
         return None
     try:
-        return follower.tick()
+        return rechecker.tick()
     except ReferenceError:  # an object was deleted between two slices
-        follower.stop()
-        follower.is_wanted = True
+        rechecker.stop()
+        rechecker.is_wanted = True
         return _PAUSE_BETWEEN_SLICES
     except SightlineError as error:
-        follower.stop()
+        rechecker.stop()
         results.show_problem(str(error))
         redraw()
         return None
@@ -156,9 +156,9 @@ def tick() -> float | None:
 
 @reacts_to(Topic.OBSERVER)
 def _ask(*_: object) -> None:
-    if _live.follower is None or _live.is_paused:
+    if _live.rechecker is None or _live.is_paused:
         return
-    _live.follower.is_wanted = True
+    _live.rechecker.is_wanted = True
     if not bpy.app.timers.is_registered(tick):
         bpy.app.timers.register(tick)
 
@@ -189,8 +189,8 @@ def _ask_if_changed(_scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 def _drop_work(*_: object) -> None:
-    if _live.follower is not None:
-        _live.follower.stop()
+    if _live.rechecker is not None:
+        _live.rechecker.stop()
 
 
 _changes = Handlers(

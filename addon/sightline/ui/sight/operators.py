@@ -76,7 +76,7 @@ class SIGHTLINE_OT_check_frames(Observing, OverFrames, Lengthy):
     """Find on which frames each target is seen. With no observer chosen, follow the timeline's camera markers"""
 
     bl_idname = "sightline.check_frames"
-    bl_label = "Check Frame Range"
+    bl_label = "Check Frames"
 
     def work(self, context: Context) -> Work[None]:
         request = FramesRequest(frames=self.frames(), on_each_frame=self.visibility_request)
@@ -178,7 +178,7 @@ class SIGHTLINE_OT_export_visibility(SavesCsv, Export):
     )
     source: Literal["FRAME", "RANGE"] = props.Enum(
         name="Results",
-        items=(("FRAME", "This Frame", "From Check Visibility"), ("RANGE", "Frame Range", "From Check Frame Range")),
+        items=(("FRAME", "This Frame", "From Check Visibility"), ("RANGE", "Frame Range", "From Check Frames")),
         options={"SKIP_SAVE"},
     )
 
@@ -210,7 +210,7 @@ class SIGHTLINE_OT_export_visibility(SavesCsv, Export):
                 raise SightlineError("The live results are a preview, and a render may differ: run Check Visibility")
             return shown.answer.records
         if shown.timeline is None:
-            raise SightlineError("There are no results for a frame range: run Check Frame Range first")
+            raise SightlineError("There are no results for a frame range: run Check Frames first")
         return shown.timeline
 
 

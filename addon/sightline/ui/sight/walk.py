@@ -48,7 +48,7 @@ class _Walking(Interaction):
         self._view = view
         self._ring = Ring()
         self._surfaces = self._walker.surfaces  # nothing else moves meanwhile, so the scene is read once
-        self._follower = live.Follower(lambda: request, partial(results.show_sightings, surfaces=self._surfaces))
+        self._rechecker = live.Rechecker(lambda: request, partial(results.show_sightings, surfaces=self._surfaces))
         self._held_keys: set[str] = set()
         self._mouse_has_moved = True
         self._last_step = time.perf_counter()
@@ -93,8 +93,8 @@ class _Walking(Interaction):
             if self._ring.plane is not None:
                 self._walker.face(self._ring.plane.origin)
             results.show_area(self._request, self._surfaces)
-            self._follower.is_wanted = True
-        self._follower.tick()
+            self._rechecker.is_wanted = True
+        self._rechecker.tick()
         self.header = _header(results.latest)
 
     def _direction(self) -> Array:
@@ -104,7 +104,7 @@ class _Walking(Interaction):
         return unit(to_right * right + to_ahead * ahead)
 
     def _stop(self) -> None:
-        self._follower.stop()
+        self._rechecker.stop()
         results.latest.is_stale = True
         live.pause(False)
 

@@ -164,8 +164,9 @@ def _fit_warnings(key: Calibration, errors: Mapping[int, float]) -> Iterator[Not
         yield Notice(text, Code.POOR_FIT)
     error = float(np.percentile(list(errors.values()), 90))
     if error > _POOR_FIT_PX * scale:
+        mend = "turn on Distortion" if key.photo.options.known is None else "check that the imported lens is its own"
         text = (
-            f"No one lens fits the shot better than {error:.1f} px: turn on Distortion. "
+            f"No one lens fits the shot better than {error:.1f} px: {mend}. "
             "A zoom, or a board that bends, cannot be matched"
         )
         yield Notice(text, Code.POOR_FIT)

@@ -236,7 +236,8 @@ def _fit_warnings(part: Part, calibration: Calibration, fit: Fit, layout: Layout
         )
         yield Notice(text, Code.BASELINE_ASSUMED)
     if calibration.rms_px > _POOR_FIT_PX * member.options.times_larger_than(_USUAL_SIDE_PX):
-        mend = "check its ties and its board's size, or turn on Distortion"
+        of_lens = "turn on Distortion" if member.options.known is None else "its imported lens"
+        mend = f"check its ties and its board's size, or {of_lens}"
         if member.shares_lens:
             mend = f"if it has another lens or zoom, turn off Same Lens; or else {mend}"
         yield Notice(f"Beside the other photos, its marks are {calibration.rms_px:.1f} px off: {mend}", Code.POOR_FIT)
