@@ -1,12 +1,12 @@
 """Saves a .blend, and records what this release reads from it. Run it on the oldest Blender:
 
-    python -m blender_tests.stored.make NAME [full|edited|surveyed|finished|several|watched|planned|mapped]
+    python -m blender_tests.stored.make NAME [full|edited|surveyed|finished|several|watched|planned|mapped|everything]
 
 The full file uses the settings of every job, the edited one holds matches as a user leaves them, the surveyed one
 a match on a map, the finished one an automatic match with its light, the next photos that are tied together,
 beside tracked footage, the watched one guards, glass and a dataset, the planned one two storeys with a zone, and the
-mapped one marker sets on a map. A file that exists is kept, and so is a record: every later release must open the one
-and agree with the other.
+mapped one marker sets on a map. The last kind has all of those in one scene. A file that exists is kept, and so is a
+record: every later release must open the one and agree with the other.
 """
 
 import json
@@ -250,6 +250,16 @@ def mapped(folder):
     api.declutter_labels()
 
 
+def everything(folder):
+    """Each job leaves the scene's ground and frame its own way."""
+    scene = bpy.context.scene
+    for build in (several, edited, finished, watched, planned, mapped, full, surveyed):
+        scene.sightline.ground.property_unset("source")
+        scene.sightline.coverage.property_unset("live")
+        build(folder)
+    scene.sightline.coverage.live = True
+
+
 def save(path, build):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -276,7 +286,7 @@ def main(name, kind="full"):
     sightline.register()
     path = Path(__file__).with_name(f"{name}.blend")
     if not path.exists():
-        builds = (full, edited, surveyed, finished, several, watched, planned, mapped)
+        builds = (full, edited, surveyed, finished, several, watched, planned, mapped, everything)
         save(path, {build.__name__: build for build in builds}[kind])
     if not path.with_suffix(".json").exists():
         record(path.with_suffix(".json"))

@@ -116,19 +116,28 @@ def test_a_changed_default_is_noticed(redeclare):
     assert changed_values("first_edited") == ["scene.sightline.marker_margin"]
 
 
-def test_no_stored_setting_is_missing_from_the_files(extension):
+def settings_saved_in(name):
+    open_file(name)
+    return {re.sub(r"\[.*?\]", "", path) for path, owner, key in settings() if owner.is_property_set(key)}
+
+
+def unsaved(declared, saved):
     derived = {"object.sightline_marker.altitude", "object.sightline_photo.marks.name"}
     derived.add("object.sightline_observer.step_height")
     derived |= {f"object.sightline_marker_set.{name}" for name in ("label", "shape", "color", "size", "priority")}
     derived |= {f"object.sightline_photo.measurements.{name}" for name in ("value", "sigma")}
-    saved = set()
-    for name in NAMES:
-        open_file(name)
-        saved |= {re.sub(r"\[.*?\]", "", path) for path, owner, key in settings() if owner.is_property_set(key)}
+    plain = {key for key, facts in declared.items() if facts.keys() & {"default", "to"}}
+    return {key for key in plain - derived if not key.endswith(".name")} - saved
+
+
+def test_no_stored_setting_is_missing_from_the_files(extension):
     pinned = {key for name in NAMES for key in recorded(name, "declarations")}
-    plain = {key for key, facts in declarations().items() if facts.keys() & {"default", "to"}}
     assert declarations().keys() - pinned == set()
-    assert {key for key in plain - derived if not key.endswith(".name")} - saved == set()
+    assert unsaved(declarations(), set().union(*map(settings_saved_in, NAMES))) == set()
+
+
+def test_one_file_uses_every_setting_of_its_release(extension):
+    assert unsaved(recorded("ninth", "declarations"), settings_saved_in("ninth")) == set()
 
 
 @pytest.mark.parametrize("name", NAMES)
