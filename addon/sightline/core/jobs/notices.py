@@ -87,6 +87,10 @@ class Code(StrEnum):
     RENDER_REGION = auto()
     # Planning cameras
     EMPTY_ZONE = auto()
+    ROOF_AS_FLOOR = auto()
+    EMPTY_CLASS = auto()
+    NEVER_SHOWN = auto()
+    FOOTAGE_CHANGED = auto()
     SHARE_NOT_REACHED = auto()
     SPARE_CAMERAS = auto()
     # Datasets
