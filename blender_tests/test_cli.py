@@ -12,6 +12,7 @@ from blender_tests.truth.groups import Board, views_around
 from blender_tests.truth.scenes import add, add_box, add_camera, add_floor, blender_pixels
 from blender_tests.truth.views import table_view
 from sightline.cli import main
+from sightline.cli.arguments import parse
 
 VIEW = table_view(size=(640, 360))
 
@@ -105,6 +106,11 @@ def test_markers(run, tmp_path):
     assert run("markers", "yard.blend", "points.csv", "--save", "marked.blend")[0] == 0
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "marked.blend"), use_scripts=False)
     assert bpy.data.objects["Gate"].location[:] == (1.5, 2, 0)
+
+
+def test_a_name_may_start_like_a_negative_number():
+    options = parse(["coverage", "a.blend", "--floor", "-1", "--cameras", "-1a", "--levels", "-3", "-2.5"])
+    assert (options.floor, options.cameras, options.levels) == ("-1", ["-1a"], [-3, -2.5])
 
 
 def test_a_name_that_the_output_cannot_show_is_escaped(run, tmp_path):

@@ -19,6 +19,8 @@ from . import marker_arguments, sight_arguments
 from .shared_arguments import in_scene, site_origin, words
 from .values import named_pixel, numbers_like, side_length
 
+_NEGATIVE = re.compile(r"-\.?\d")
+
 
 class Command(StrEnum):
     """Each has its options in `parse`, and its function in `commands`."""
@@ -57,7 +59,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def add(command: Command, add_options: Callable[[_Parser], None], summary: str) -> None:
-        add_options(commands.add_parser(command.value, help=summary, description=summary))
+        subparser = commands.add_parser(command.value, help=summary, description=summary)
+        subparser.register("type", None, _unshielded)  # for the values that stay text
+        add_options(subparser)
 
     add(Command.DEMO, _demo, "match a rendered photo of a table, and bounce a ball on it")
     add(Command.MATCH, _match, "find the camera that took a photo, from its straight edges")
@@ -83,7 +87,12 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def _shielded(word: str) -> str:
     """argparse takes "-200,40" for an option, unless it holds a space."""
-    return f" {word}" if re.match(r"-\.?\d", word) else word
+    return f" {word}" if _NEGATIVE.match(word) else word
+
+
+def _unshielded(word: str) -> str:
+    """A name may start like a number too, as a basement called "-1" does."""
+    return word[1:] if word.startswith(" ") and _NEGATIVE.match(word[1:]) else word
 
 
 def _in_form(form: str) -> dict[str, Any]:
