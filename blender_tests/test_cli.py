@@ -139,6 +139,8 @@ def test_a_name_that_the_output_cannot_show_is_escaped(run, tmp_path):
         ("visible yard.blend --out report.xml", "format"),
         ("coverage yard.blend --floor Floor --cell 0.0001", "would fit"),
         ("coverage yard.blend --floor Floor --thresholds 4 3 2 1", "rise"),
+        ("declutter yard.blend --frames 9-1 --save out.blend", "range is empty"),
+        ("declutter yard.blend --frames 2000000 --save out.blend", "must lie within"),
         ("markers yard.blend photo.png --save out.blend", "UTF-8"),
     ],
 )

@@ -27,6 +27,7 @@ from ..scene.markers.sets.making import MarkerSet, add_set, described
 from ..scene.markers.style import MarkerStyle
 from ..scene.objects import Objects, checked_object, current_scene
 from .markers import ImportAs, ImportMarkersRequest, run_import_markers
+from .visibility import check_reachable
 
 _NAME = "Marker Set"
 
@@ -71,7 +72,7 @@ class GatherRequest:
 
 
 def _frame_range(value: Any, label: str) -> range:
-    if not isinstance(value, range) or value.step != 1 or not value:
+    if not isinstance(value, range) or value.step != 1:
         raise SightlineError(f"{label} must be a range without gaps, such as range(1, 251)")
     return value
 
@@ -114,8 +115,9 @@ def run_gather(request: GatherRequest) -> MarkerSet:
 
 def run_declutter(request: DeclutterRequest) -> Work[Decluttered]:
     scene = current_scene()
-    frames = request.frames or range(scene.frame_start, scene.frame_end + 1)
+    frames = range(scene.frame_start, scene.frame_end + 1) if request.frames is None else request.frames
     limits.check(frames.stop - frames.start, limits.DECLUTTERED_FRAMES, "frames", "declutter one shot at a time")
+    check_reachable(frames)
     return bake_labels(frames, behind_surfaces=request.behind_surfaces)
 
 

@@ -3,7 +3,7 @@
 import itertools
 import operator
 import reprlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -103,11 +103,16 @@ def checked_frames(frames: Any, label: str) -> tuple[int, ...]:
         raise SightlineError(f"{label} must be whole numbers, such as range(1, 251)") from None
     if len(listed) > limits.FRAMES:
         raise SightlineError(f"The frame range is past the limit of {limits.FRAMES:,} frames: shorten it")
-    if not listed:
-        raise SightlineError("The frame range is empty: put the first frame before the last")
-    if max(map(abs, listed)) > _LAST_FRAME:
-        raise SightlineError(f"Frames must lie within ±{_LAST_FRAME:,}")
+    check_reachable(listed)
     return listed
+
+
+def check_reachable(frames: Sequence[int]) -> None:
+    """Whether there are any, and the timeline can go to each."""
+    if not frames:
+        raise SightlineError("The frame range is empty: put the first frame before the last")
+    if max(map(abs, frames)) > _LAST_FRAME:
+        raise SightlineError(f"Frames must lie within ±{_LAST_FRAME:,}")
 
 
 @dataclass(frozen=True, kw_only=True)
