@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from ...core.coverage.bands import ColorBy
+from ...core.coverage.bands import EDITIONS, Banding, ColorBy
 from ...core.coverage.dossier import Dossier, Sheet, Wedge
 from ...core.coverage.page import area_text, badge_radius, numbered_cameras, place_badges, scale_bar_meters
 from ...core.coverage.result import Coverage, open_bands_of
@@ -177,13 +177,22 @@ def _draw_scale_and_north(parent: Element, frame: Frame, meters_per_unit: float)
     add(north, "text", "N", x=-16, y=17, font_weight="bold", text_anchor="middle")
 
 
+def follows_edition(banding: Banding) -> bool:
+    """Whether the bands are the standard's own, and not the user's."""
+    return banding.by is ColorBy.DENSITY and banding.thresholds == EDITIONS[banding.edition]
+
+
+def _legend_heading(banding: Banding) -> str:
+    if follows_edition(banding):
+        return f"Pixel density (levels of {banding.edition})"
+    return "Pixel density" if banding.by is ColorBy.DENSITY else "Cameras that see it"
+
+
 def _draw_legend(parent: Element, dossier: Dossier, sheet: Sheet, top: float) -> float:
     """The bands on the left, and the symbols on the right. Returns its height."""
     coverage = sheet.coverage
     legend = add(parent, "g", class_="legend", transform=f"translate(0 {top:g})")
-    is_density = dossier.banding.by is ColorBy.DENSITY
-    heading = f"Pixel density (levels of {dossier.banding.edition})" if is_density else "Cameras that see it"
-    add(legend, "text", heading, y=11, font_weight="bold")
+    add(legend, "text", _legend_heading(dossier.banding), y=11, font_weight="bold")
     for x, text in ((260, "Open floor"), (320, "Share")):
         add(legend, "text", text, x=x, y=11, text_anchor="end", fill=SOFT_INK)
     bands = open_bands_of(coverage, dossier.banding)[::-1]

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ...core.coverage.bands import EDITIONS, ColorBy
 from ...core.coverage.dossier import Dossier, Sheet, verdict
 from ...core.coverage.page import area_text, cameras_text, numbered_cameras, share_text
 from ...core.coverage.result import Coverage
 from ...core.coverage.schedule import Installation
 from ...core.numerics.arrays import Point
-from .drawing import CAMERA, FONT, INK, SOFT_INK, draw_sheet
+from .drawing import CAMERA, FONT, INK, SOFT_INK, draw_sheet, follows_edition
 from .frames import WIDTH, Frame
 from .markup import add, write_markup
 
@@ -212,7 +211,7 @@ def _method(body: Element, dossier: Dossier) -> None:
         "Open floor is all that lies neither under nor inside an obstacle. "
         "Density follows from each camera's resolution and lens; light, blur and compression are not counted."
     )
-    if banding.by is ColorBy.DENSITY and banding.thresholds == EDITIONS[banding.edition]:
+    if follows_edition(banding):
         text += f" The levels are those that third parties report for IEC 62676-4:{banding.edition}."
     add(_section(body, "Method"), "p", text, class_="soft")
 
