@@ -115,6 +115,24 @@ def test_markers(run, tmp_path):
     assert bpy.data.objects["Gate"].location[:] == (1.5, 2, 0)
 
 
+@pytest.mark.parametrize(
+    ("words", "flag", "api_name"),
+    [
+        ("coverage a.blend --floor F {} 80", "--density", "--required-density"),
+        ("suggest a.blend --floor F --resolution 4 3 {} 80", "--fov", "--fov-deg"),
+        ("dataset a.blend {} here", "--out", "--folder"),
+        ("merge part {} here", "--out", "--folder"),
+        ("together a.blend {} A=1,2 B=3,4", "--tie", "--ties"),
+        ("locate a.blend A=1,2 B=3,4 {} Gate", "--marker", "--label"),
+        ("markers a.blend a.csv --save b.blend {}", "--render-labels", "--render-label"),
+        ("georeference a.blend --save b.blend {} 1,2=3,4,5", "--place", "--places"),
+        ("declutter a.blend --save b.blend {}", "--through-surfaces", "--no-behind-surfaces"),
+    ],
+)
+def test_a_flag_may_be_spelled_as_in_the_api(words, flag, api_name):
+    assert parse(words.format(api_name).split()) == parse(words.format(flag).split())
+
+
 def test_a_name_may_start_like_a_negative_number():
     options = parse(["coverage", "a.blend", "--floor", "-1", "--cameras", "-1a", "--levels", "-3", "-2.5"])
     assert (options.floor, options.cameras, options.levels) == ("-1", ["-1a"], [-3, -2.5])

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..core.calibration.automatic import DEFAULT_CAMERA_HEIGHT
-from ..core.calibration.lens_options import DEFAULT_LENS_MODEL, LensModel
+from ..core.calibration.lens_options import DEFAULT_LENS_MODEL, FULL_FRAME_MM, LensModel
 from ..core.calibration.marks.lines import AXES
 from ..core.calibration.photo_marks import BoardPlane
 from ..core.calibration.rectify import DEFAULT_MARGIN
 from ..core.jobs.errors import SightlineError
 from ..formats.units import Unit
 from . import marker_arguments, sight_arguments
-from .shared_arguments import in_scene, site_origin, words
+from .shared_arguments import ground_option, in_scene, scene_file, site_origin, words
 from .values import named_pixel, numbers_like, side_length
 
 _NEGATIVE = re.compile(r"-\.?\d")
@@ -117,11 +117,12 @@ def _match(parser: _Parser) -> None:
     _photo_results(parser)
 
 
-def _lens_options(parser: _Parser) -> Any:
+def _lens_options(parser: _Parser, *, in_millimeters: bool = True) -> Any:
     lens = parser.add_argument_group("lens")
     lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
-    lens.add_argument("--focal-mm", type=float, metavar="F", help="lock it in millimeters")
-    lens.add_argument("--sensor", type=float, metavar="MM", help="the sensor's long side; default: 36")
+    if in_millimeters:
+        lens.add_argument("--focal-mm", type=float, metavar="F", help="lock it in millimeters")
+        lens.add_argument("--sensor", type=float, metavar="MM", help=f"its long side; default: {FULL_FRAME_MM:g}")
     lens.add_argument("--distortion", action="store_true", help="solve k1 and k2")
     return lens
 
@@ -150,9 +151,7 @@ def _solve(parser: _Parser) -> None:
     marks.add_argument("--known-height", **_in_form("X,Y,X,Y=HEIGHT"), help="a foot on the ground, and its top")
     marks.add_argument("--camera-height", type=float, metavar="H", help="gives the scale if no mark does")
     lens = _lens_options(parser)
-    lens.add_argument(
-        "--lens", choices=[model.value for model in LensModel], default=DEFAULT_LENS_MODEL, type=str.lower
-    )
+    lens.add_argument("--lens", choices=words(LensModel), default=DEFAULT_LENS_MODEL, type=str.lower)
     lens.add_argument("--principal-point", **_PIXEL, help="lock the principal point")
     _known_lens(lens)
     lens.add_argument("--snap", action="store_true", help="trace the board's sides, or else the lines, in the photo")
@@ -169,21 +168,21 @@ _NAMED_PIXELS: dict[str, Any] = {"nargs": "+", "type": named_pixel, "metavar": "
 
 
 def _together(parser: _Parser) -> None:
-    parser.add_argument("scene", metavar="SCENE.blend")
+    scene_file(parser)
     parser.add_argument("--cameras", nargs="+", default=[], metavar="NAME", help="default: all the scene's photos")
-    parser.add_argument("--tie", action="append", default=[], **_NAMED_PIXELS, help="one spot's pixels; repeatable")
+    parser.add_argument(
+        "--tie", "--ties", action="append", default=[], **_NAMED_PIXELS, help="one spot's pixels; repeatable"
+    )
     parser.add_argument("--same-lens", action="store_true", help="one camera took them all, at one zoom")
-    site_origin(parser)
     parser.add_argument("--out", metavar="camera.json", help="the first photo's camera, which serves as a known lens")
     parser.add_argument("--save", metavar="scene.blend")
 
 
 def _locate(parser: _Parser) -> None:
-    parser.add_argument("scene", metavar="SCENE.blend")
+    scene_file(parser)
     parser.add_argument("pixels", **_NAMED_PIXELS, help="the spot, in two or more photos")
     parser.add_argument("--to", **_NAMED_PIXELS, help="a second spot, to measure the distance to")
-    parser.add_argument("--marker", metavar="LABEL", help="put a marker there")
-    site_origin(parser)
+    parser.add_argument("--marker", "--label", metavar="LABEL", help="put a marker with this label there")
     parser.add_argument("--save", metavar="scene.blend")
 
 
@@ -191,9 +190,7 @@ def _track(parser: _Parser) -> None:
     parser.add_argument("footage", metavar="FOOTAGE", help="a movie, or any file of a numbered sequence")
     _board(parser, required=True)
     parser.add_argument("--frame", type=int, default=1, help="that the corners are on; default: %(default)s")
-    lens = parser.add_argument_group("lens")
-    lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
-    lens.add_argument("--distortion", action="store_true", help="solve k1 and k2")
+    lens = _lens_options(parser, in_millimeters=False)
     _known_lens(lens)
     site_origin(parser)
     parser.add_argument("--save", metavar="scene.blend")
@@ -231,5 +228,5 @@ def _photo_results(parser: _Parser) -> None:
 def _pick(parser: _Parser) -> None:
     in_scene(parser)
     parser.add_argument("--pixel", required=True, **_PIXEL)
-    parser.add_argument("--ground", metavar="NAME", help="an object whose XY plane is the ground")
+    ground_option(parser)
     parser.add_argument("--surfaces", action="store_true", help="land on what renders")

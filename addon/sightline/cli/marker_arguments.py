@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 
 from ..core.maps.projections import ProjectionKind
 from ..core.markers import style
-from .shared_arguments import in_scene, listing, site_origin
+from .shared_arguments import ground_option, in_scene, listing, scene_file
 from .values import frame_range, numbers_like
 
 
@@ -20,9 +20,11 @@ def markers(parser: ArgumentParser) -> None:
     parser.add_argument("--shape", default=style.DEFAULT_SHAPE, help=listing(style.Shape))
     parser.add_argument("--model", metavar="NAME", help="an object to copy in place of a shape")
     parser.add_argument("--orientation", default=style.DEFAULT_ORIENTATION, help=listing(style.Orientation))
-    parser.add_argument("--ground", metavar="NAME", help="an object whose XY plane is the ground")
+    ground_option(parser)
     parser.add_argument("--color-by", metavar="COLUMN", help="a column of categories, which each get a color")
-    parser.add_argument("--render-labels", action="store_true")
+    parser.add_argument(
+        "--render-labels", action="store_true", help="make labels part of the markers, so that they render"
+    )
     parser.add_argument("--font", metavar="FONT.ttf")
     parser.add_argument(
         "--label-size", type=float, default=style.DEFAULT_LABEL_SIZE, help="in pixels, in a set; default: %(default)s"
@@ -32,8 +34,7 @@ def markers(parser: ArgumentParser) -> None:
 
 
 def _changing_scene(parser: ArgumentParser) -> None:
-    parser.add_argument("scene", metavar="SCENE.blend")
-    site_origin(parser)
+    scene_file(parser)
     parser.add_argument("--save", required=True, metavar="scene.blend")
 
 
@@ -41,7 +42,15 @@ def georeference(parser: ArgumentParser) -> None:
     _changing_scene(parser)
     parser.add_argument("--ground", metavar="NAME", help="the map; default: the scene's ground")
     form = "LAT,LON=X,Y,Z"
-    parser.add_argument("--place", type=numbers_like(form), metavar=form, action="append", default=[], help="repeat it")
+    parser.add_argument(
+        "--place",
+        "--places",
+        type=numbers_like(form),
+        metavar=form,
+        action="append",
+        default=[],
+        help="a latitude and longitude, and its point; repeatable",
+    )
     parser.add_argument("--corners", nargs=2, metavar="LAT,LON", help="the map's south-west and north-east corners")
     parser.add_argument("--projection", default=ProjectionKind.MERCATOR, help=listing(ProjectionKind))
 
@@ -54,5 +63,10 @@ def drop(parser: ArgumentParser) -> None:
 
 def declutter(parser: ArgumentParser) -> None:
     _changing_scene(parser)
-    parser.add_argument("--frames", type=frame_range, metavar="1-250", help="default: the scene's")
-    parser.add_argument("--through-surfaces", action="store_true", help="keep the labels of markers that are hidden")
+    parser.add_argument("--frames", type=frame_range, metavar="1-250", help="default: the scene's range")
+    parser.add_argument(
+        "--through-surfaces",
+        "--no-behind-surfaces",
+        action="store_true",
+        help="keep the labels of markers that are hidden",
+    )

@@ -20,10 +20,18 @@ def site_origin(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def in_scene(parser: argparse.ArgumentParser) -> None:
+def scene_file(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("scene", metavar="SCENE.blend")
     site_origin(parser)
+
+
+def in_scene(parser: argparse.ArgumentParser) -> None:
+    scene_file(parser)
     parser.add_argument("--camera", "--observer", metavar="NAME", help="default: the scene's camera")
+
+
+def ground_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--ground", metavar="NAME", help="an object whose XY plane is the ground")
 
 
 def csv_options(parser: argparse.ArgumentParser) -> None:
