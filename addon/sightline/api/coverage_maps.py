@@ -20,7 +20,7 @@ from ..scene.cameras import checked_camera
 from ..scene.objects import Objects, checked_objects, if_in_scene
 from ..scene.settings.zones import zone_density
 from ..scene.sight import heat_map
-from ..scene.sight.coverage import Ground, cover
+from ..scene.sight.coverage import WatchedFloor, cover
 from ..scene.sight.observers import cameras_in, chosen_cameras
 from ..scene.sight.zones import scene_zones
 from .observing import object_tuple
@@ -35,7 +35,7 @@ def checked_cameras(value: Any, label: str) -> tuple[Object, ...]:
     cameras: list[Object] = []
     for item in inputs.items(value, label):
         if isinstance(item, Collection):
-            checked_objects(item, label)
+            checked_objects(item, label)  # refuses one that was deleted
             cameras += cameras_in(item)
         else:
             cameras.append(checked_camera(item, f"Each of {label.lower()}"))
@@ -104,12 +104,14 @@ def stored_floor() -> Collection | Object | None:
 def stored_levels() -> tuple[float, float] | None:
     """In site coordinates. The sidebar's are the world's, as an object's location is, and may pass each other."""
     stored = settings.scene().coverage
+    if not stored.use_levels:
+        return None
     low, high = sorted(level + float(site.origin()[2]) for level in stored.levels)
-    return (low, high) if stored.use_levels else None
+    return low, high
 
 
 def run_coverage(request: CoverageRequest) -> Work[Coverage]:
-    ground = Ground(
+    watched = WatchedFloor(
         floor=request.floor,
         cell_size=request.cell,
         height=request.height,
@@ -118,7 +120,8 @@ def run_coverage(request: CoverageRequest) -> Work[Coverage]:
         see_through=request.see_through,
         ignore=request.ignore or (),
     )
-    found = yield from cover(request.cameras, ground, scene_zones() if request.zones is None else request.zones)
+    zones = scene_zones() if request.zones is None else request.zones
+    found = yield from cover(request.cameras, watched, zones)
     return replace(found, required_density=request.required_density, required_count=request.required_count)
 
 

@@ -33,8 +33,8 @@ Classes: TypeAlias = Mapping[str, Objects] | Iterable[Collection]
 
 def _kept_objects(value: Any, name: str) -> Any:
     """A collection or a list is read again for each frame, so a script may change what is in it."""
-    objects = checked_objects(list(value) if isinstance(value, Iterator) else value, name)
-    return objects if isinstance(value, Iterator) else value
+    objects = checked_objects(value, name)
+    return objects if isinstance(value, Iterator) else value  # an iterator can be read only once
 
 
 def _checked_classes(value: Any, name: str) -> dict[str, Objects]:
@@ -57,7 +57,7 @@ def _checked_classes(value: Any, name: str) -> dict[str, Objects]:
     return classes
 
 
-def _checked_pixels(value: Any, name: str) -> int:
+def _checked_min_pixels(value: Any, name: str) -> int:
     try:
         return max(operator.index(value), 1)
     except TypeError:
@@ -81,7 +81,7 @@ class DatasetRequest:
     classes: Checked[dict[str, Objects]] = Checked(_checked_classes, "The classes")
     format: Checked[DatasetFormat] = Checked(_checked_format, "The format", default=DatasetFormat.COCO)
     see_through: Checked[bool] = flag(default=True)
-    min_pixels: Checked[int] = Checked(_checked_pixels, "min_pixels", default=DEFAULT_MIN_PIXELS)
+    min_pixels: Checked[int] = Checked(_checked_min_pixels, "min_pixels", default=DEFAULT_MIN_PIXELS)
     ignore: Checked[Objects | None] = optional(_kept_objects, "The ignored objects")
     render: Checked[bool] = flag()
     index: Checked[bool] = flag()
@@ -98,7 +98,7 @@ class DatasetRequest:
             raise SightlineError("The folder is given from the .blend file, which has no place yet: save it first")
         return cls(
             folder=folder,
-            classes=[each.collection for each in stored.classes if each.collection],
+            classes=stored_classes(),
             format=stored.format,
             see_through=stored.see_through,
             min_pixels=stored.min_pixels,
@@ -107,6 +107,10 @@ class DatasetRequest:
             depth=stored.depth,
             cameras=stored.cameras,
         )
+
+
+def stored_classes() -> list[Collection]:
+    return [each.collection for each in settings.scene().dataset.classes if each.collection]
 
 
 def _open(request: DatasetRequest) -> DatasetFolder:

@@ -15,8 +15,8 @@ from ..core.jobs.requests import Checked, flag, optional
 from ..core.jobs.work import Work, finish
 from ..scene import lifetime
 from ..scene.cameras import checked_camera
-from ..scene.objects import Objects
-from ..scene.sight.coverage import Ground
+from ..scene.objects import Objects, checked_objects
+from ..scene.sight.coverage import WatchedFloor
 from ..scene.sight.observers import cameras_in
 from ..scene.sight.suggesting import Brief, Proposal, suggest
 from .coverage_maps import checked_cameras, checked_floor, checked_levels
@@ -46,9 +46,13 @@ def _checked_seed(value: Any, label: str) -> int:
 def _checked_kept(value: Any, label: str) -> tuple[Object, ...]:
     """A collection may hold no camera."""
     given = [value] if isinstance(value, Object | Collection) else inputs.items(value, label)
-    filled = [
-        item for item in given if not isinstance(item, Collection) or (object_tuple(item, label) and cameras_in(item))
-    ]
+    filled = []
+    for item in given:
+        if isinstance(item, Collection):
+            checked_objects(item, label)  # refuses one that was deleted
+            if not cameras_in(item):
+                continue
+        filled.append(item)
     return checked_cameras(filled, label) if filled else ()
 
 
@@ -81,7 +85,7 @@ def run_suggest(request: SuggestRequest) -> Work[Proposal]:
         keep=request.keep or (),
         seed=request.seed,
     )
-    ground = Ground(
+    watched = WatchedFloor(
         floor=request.floor,
         cell_size=request.cell or 0,
         height=request.height,
@@ -90,7 +94,7 @@ def run_suggest(request: SuggestRequest) -> Work[Proposal]:
         see_through=request.see_through,
         ignore=(),
     )
-    return suggest(brief, ground, fits_cell_size=request.cell is None)
+    return suggest(brief, watched, fits_cell_size=request.cell is None)
 
 
 @lifetime.registered

@@ -1,6 +1,5 @@
 """A keyframed camera from footage of a board."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,17 +27,16 @@ from ..scene.photos.match import Match, checked_match
 from .marking import AddMarkRequest, run_add_mark
 
 
-def _checked_frame(value: Any, label: str) -> int:
-    number = inputs.number(value, label)
-    if number < 1 or number != math.floor(number):
-        raise SightlineError(f"{label} must be a whole number from 1 on, not {number:g}")
-    return int(number)
+def _checked_corners(value: Any, label: str) -> Array:
+    return inputs.numbers(value, (4, 2), label, "four pixels")
 
 
 def _checked_footage(value: Any, label: str) -> Match:
     match = checked_match(value, label)
     if not match.is_footage:
-        raise SightlineError(f'The camera "{match.object.name}" has a photo, and no footage: use Track Board')
+        raise SightlineError(
+            f'The camera "{match.object.name}" has a photo, and no footage: use Track Board in Footage'
+        )
     return match
 
 
@@ -57,7 +55,7 @@ def run_open_footage(request: OpenFootageRequest) -> Match:
 class TrackRequest:
     footage: Checked[Path] = Checked(file_path, "The footage")
     marks: PhotoMarks  # from `checked_marks`
-    frame: Checked[int] = Checked(_checked_frame, "The frame", default=1)
+    frame: Checked[int] = Checked(inputs.counting, "The frame", default=1)
     focal_px: Checked[float | None] = optional(inputs.positive, "The focal length")
     distortion: Checked[bool] = flag()
     known_lens: Checked[Path | None] = optional(file_path, "The known lens")
@@ -125,10 +123,8 @@ def run_track_again(request: TrackAgainRequest) -> Work[Track]:
 @dataclass(frozen=True, kw_only=True)
 class CorrectTrackRequest:
     camera: Checked[Match] = Checked(_checked_footage, "The camera")
-    frame: Checked[int] = Checked(_checked_frame, "The frame")
-    corners: Checked[Array] = Checked(
-        lambda value, label: inputs.numbers(value, (4, 2), label, "four pixels"), "The corners"
-    )
+    frame: Checked[int] = Checked(inputs.counting, "The frame")
+    corners: Checked[Array] = Checked(_checked_corners, "The corners")
 
 
 def run_correct_track(request: CorrectTrackRequest) -> Work[Track]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from ..api import Report
-from ..core.calibration.measure import ERROR_BAR_SIGMAS
+from ..core.calibration.measure import ERROR_BAR_SIGMAS, Measurement
 from ..core.jobs.work import Result, Work, finish
 
 
@@ -30,6 +30,10 @@ def numbers(values: Iterable[float], decimals: int) -> str:
 
 def focal_text(focal_px: float, sigma_px: float) -> str:
     return f"{focal_px:.1f} +/- {ERROR_BAR_SIGMAS * sigma_px:.1f} px (95%)"
+
+
+def measurement_text(found: Measurement) -> str:
+    return f"{found.value:.4f} +/- {found.error_bar:.4f} (95%)"
 
 
 def warn(warnings: Iterable[str]) -> None:

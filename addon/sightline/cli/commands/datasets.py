@@ -2,10 +2,16 @@
 
 from argparse import Namespace
 
-from ...api.datasets import DatasetExportRequest, DatasetRequest, MergeRequest, run_dataset_export, run_merge
+from ...api.datasets import (
+    DatasetExportRequest,
+    DatasetRequest,
+    MergeRequest,
+    run_dataset_export,
+    run_merge,
+    stored_classes,
+)
 from ...core.jobs.errors import SightlineError
 from ...formats.datasets.frames import ExportedDataset
-from ...scene import settings
 from ..blends import named, named_group, named_members, open_blend
 from ..console import hushed_work, table, warn, with_progress
 
@@ -35,7 +41,7 @@ def merge(options: Namespace) -> None:
 def _classes(words: list[str]) -> object:
     """Those of the sidebar, unless any are given."""
     if not words:
-        return [each.collection for each in settings.scene().dataset.classes if each.collection]
+        return stored_classes()
     classes = {}
     for word in words:
         name, has_name, source = word.partition("=")

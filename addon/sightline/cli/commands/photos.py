@@ -22,7 +22,7 @@ from ...scene.images import FORMATS
 from ...scene.photos.match import Match
 from ...scene.photos.solution import Solution
 from ..blends import check_output, open_blend, save_if_asked, start_empty
-from ..console import focal_text, hushed, numbers, table, warn, with_progress
+from ..console import focal_text, hushed, measurement_text, numbers, table, warn, with_progress
 
 
 def match(options: Namespace) -> None:
@@ -40,9 +40,12 @@ def match(options: Namespace) -> None:
     _finish(solution, options)
 
 
-def _span(numbers: tuple[float, ...] | None, *more: object) -> tuple[object, ...] | None:
+def _span(values: tuple[float, ...] | None, along: str | None = None) -> tuple[object, ...] | None:
     """X,Y,X,Y=LENGTH as the API takes it."""
-    return None if numbers is None else (numbers[:2], numbers[2:4], numbers[4], *filter(None, more))
+    if values is None:
+        return None
+    span = (values[:2], values[2:4], values[4])
+    return span if along is None else (*span, along)
 
 
 def solve(options: Namespace) -> None:
@@ -51,9 +54,9 @@ def solve(options: Namespace) -> None:
         raise SightlineError("--length-along is the axis of a known length: give that with --known-length")
     if options.point_pixel and options.points is None:
         raise SightlineError("--point-pixel names a point of a table: give the table with --points")
-    listed = (
-        GivenPoints([]) if options.points is None else GivenPoints.of_table(options.points, dict(options.point_pixel))
-    )
+    listed = GivenPoints([])
+    if options.points is not None:
+        listed = GivenPoints.of_table(options.points, dict(options.point_pixel))
     marks = checked_marks(
         options.corners,
         options.size,
@@ -105,15 +108,15 @@ def _finish(solution: Solution, options: Namespace) -> None:
     camera = solution.camera
     rows = [*_solution_rows(solution)]
     asked = (
-        (options.measure, False, False),
-        (options.measure_height, True, False),
-        (options.measure_wall, False, True),
+        (options.measure, {}),
+        (options.measure_height, {"vertical": True}),
+        (options.measure_wall, {"on_wall": True}),
     )
-    for pairs, vertical, on_wall in asked:
+    for pairs, kind in asked:
         for a, b in pairs:
-            found = run_measure(MeasureRequest(camera=camera, a=a, b=b, vertical=vertical, on_wall=on_wall, keep=True))
+            found = run_measure(MeasureRequest(camera=camera, a=a, b=b, keep=True, **kind))
             name = settings.photo(camera).measurements[-1].name
-            rows.append((name, f"{found.value:.4f} +/- {found.error_bar:.4f} (95%)"))
+            rows.append((name, measurement_text(found)))
     if options.rectify is not None:
         top = with_progress(run_rectify(RectifyRequest(camera=camera, path=options.rectify, margin=options.margin)))
         rows.append(("Top view", f"{top.pixels_per_unit:g} pixels per unit"))
@@ -121,8 +124,10 @@ def _finish(solution: Solution, options: Namespace) -> None:
         run_camera_export(CameraExportRequest(camera=camera, path=options.out))
     save_if_asked(options.save)
     table(rows)
-    uses_ground = options.measure or options.measure_height or options.rectify
-    warn(tuple(dict.fromkeys((*solution.warnings, *(Match(camera).ground_warnings if uses_ground else ())))))
+    warnings = list(solution.warnings)
+    if options.measure or options.measure_height or options.rectify:
+        warnings += Match(camera).ground_warnings
+    warn(dict.fromkeys(warnings))
 
 
 def _solution_rows(solution: Solution) -> Iterator[tuple[str, str]]:

@@ -17,7 +17,7 @@ from ...scene import site
 from ...scene.objects import current_scene
 from ...scene.photos.match import scene_matches
 from ..blends import check_output, named, open_blend, save_if_asked, start_empty
-from ..console import focal_text, numbers, table, warn, with_progress
+from ..console import focal_text, measurement_text, numbers, table, warn, with_progress
 
 
 def _by_camera(pixels: Iterable[tuple[str, Vector]]) -> dict[Object | None, Vector]:
@@ -60,12 +60,15 @@ def locate(options: Namespace) -> None:
     first = run_locate(
         LocateRequest(pixels=_by_camera(options.pixels), marker=wants_marker, label=options.marker or "")
     )
-    rows = [("Location", numbers(first.location, 4)), ("Within", f"{first.error_bar:.4f} (95%)")]
-    rows.append(("Fit error (RMS)", f"{first.rms_px:.2f} px"))
+    rows = [
+        ("Location", numbers(first.location, 4)),
+        ("Within", f"{first.error_bar:.4f} (95%)"),
+        ("Fit error (RMS)", f"{first.rms_px:.2f} px"),
+    ]
     warnings = first.warnings
     if options.to:
         distance = first.distance_to(run_locate(LocateRequest(pixels=_by_camera(options.to))))
-        rows.append(("Distance", f"{distance.value:.4f} +/- {distance.error_bar:.4f} (95%)"))
+        rows.append(("Distance", measurement_text(distance)))
         warnings = distance.warnings
     save_if_asked(options.save)
     table(rows)

@@ -38,7 +38,7 @@ _SEES_NO_FLOOR = Cause(Code.SEES_NO_FLOOR, "Cameras that see none of the floor")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ground:
+class WatchedFloor:
     """A floor to watch, and what is in the way."""
 
     floor: Sequence[Object]
@@ -71,33 +71,36 @@ class Ground:
         return np.asarray(blocks if self.blocking is None else blocks & surfaces.of(self.blocking))
 
 
-def cover(cameras: Sequence[Object], ground: Ground, zones: Sequence[Object] = ()) -> Work[Coverage]:
+Ground = WatchedFloor  # as `suggesting` imports it
+
+
+def cover(cameras: Sequence[Object], watched: WatchedFloor, zones: Sequence[Object] = ()) -> Work[Coverage]:
     """In site coordinates."""
     # All that is read from Blender comes before the first pause, during which the user may change it.
     surfaces, (pictures, digests, boxes) = as_rendered(
         lambda: (list(map(read_camera, cameras)), camera_digests(cameras), list(map(zone_box, zones))),
         posed=[*cameras, *zones],
     )
-    scenery = scenery_of(surfaces, see_through=ground.see_through)
-    outlooks = [ground.outlook(obj, picture, scenery) for obj, picture in zip(cameras, pictures)]
+    scenery = scenery_of(surfaces, see_through=watched.see_through)
+    outlooks = [watched.outlook(obj, picture, scenery) for obj, picture in zip(cameras, pictures)]
     warnings = [*surfaces.warnings, *(warning for each in outlooks for warning in each.warnings)]
     cropped = [obj.name_full for obj, each, whole in zip(cameras, outlooks, pictures) if each.camera.size != whole.size]
     if cropped:
         warnings.append(_IN_REGION.notice(cropped))
     full_views = {obj.name_full: at_full_size(obj, each.camera) for obj, each in zip(cameras, outlooks)}
-    grid = ground.grid(surfaces)
+    grid = watched.grid(surfaces)
     installations = [
         installation_of(at_full_size(obj, picture), grid.floor, stated_focal_mm(obj))
         for obj, picture in zip(cameras, pictures)
     ]
-    made_from = fingerprint(surfaces, digests, ground.floor, see_through=ground.see_through)
+    made_from = fingerprint(surfaces, digests, watched.floor, see_through=watched.see_through)
     origin = site.origin()
     eyes = [picture.eye for picture in pictures]
-    survey = FloorSurvey(grid, scenery.surfaces.caster, ground.in_the_way(scenery.surfaces), eyes)
+    survey = FloorSurvey(grid, scenery.surfaces.caster, watched.in_the_way(scenery.surfaces), eyes)
 
     yield from between(0, LAYING_SHARE, survey.lay())
     open_floor = yield from between(LAYING_SHARE, 2 * LAYING_SHARE, survey.open_floor())
-    looking = [survey.sight(view, each.obstacles, ground.height) for view, each in zip(full_views.values(), outlooks)]
+    looking = [survey.sight(view, each.obstacles, watched.height) for view, each in zip(full_views.values(), outlooks)]
     sights = yield from between(2 * LAYING_SHARE, 1, side_by_side(looking))
     survey.keep()
 
@@ -107,7 +110,7 @@ def cover(cameras: Sequence[Object], ground: Ground, zones: Sequence[Object] = (
         installations,
         cells=copy.deepcopy(survey.cells),  # the caller may change its arrays
         is_open=open_floor.is_open,
-        height=ground.height,
+        height=watched.height,
         levels=grid.levels,
         meters_per_unit=grid.meters,
     )
