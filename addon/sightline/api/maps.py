@@ -70,7 +70,10 @@ def corner_places(ground: Object, south_west: Any, north_east: Any, projection: 
     if south >= north:
         raise SightlineError("The south-west corner is not south of the north-east one: give the latitudes first")
     if east <= west:
-        west, east = (west, east + 360) if east <= 0 else (west - 360, east)
+        if east <= 0:
+            east += 360
+        else:
+            west -= 360
     (left, bottom), (right, top) = bounds
     corners = [((south, west), (left, bottom, 0)), ((north, east), (right, top, 0))]
     # The other two show the map's aspect, and a projection that does not suit it. A UTM map's edges are no meridians.

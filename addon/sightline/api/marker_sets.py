@@ -83,10 +83,15 @@ class DeclutterRequest:
     behind_surfaces: Checked[bool] = flag(default=True)
 
 
+def _label_or_index(labels: Array | None, index: int) -> str:
+    label = "" if labels is None else labels[index]
+    return label or f"#{index}"
+
+
 def run_add_set(request: AddSetRequest) -> Work[MarkerSet]:
     def listing(which: Array) -> tuple[str, list[str]]:
         indices = np.flatnonzero(which).tolist()
-        labels = [("" if request.labels is None else request.labels[index]) or f"#{index}" for index in indices]
+        labels = [_label_or_index(request.labels, index) for index in indices]
         return some_of(labels), labels
 
     with ExitStack() as undo:

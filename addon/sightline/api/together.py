@@ -45,12 +45,11 @@ def _checked_photos(value: Any, label: str) -> list[Match]:
 def _checked_pixels(value: Any, label: str) -> dict[Object, Array]:
     if not isinstance(value, Mapping) or len(value) < 2:
         raise SightlineError(f"{label} must give one spot's pixel in two or more photos, as {{camera: (x, y), …}}")
-    cameras = [
-        checked_camera(one.object if isinstance(one, Match) else one, f"Each key of {label.lower()}") for one in value
-    ]
-    return {
-        camera: inputs.pixel(pixel, f'{label} in "{camera.name}"') for camera, pixel in zip(cameras, value.values())
-    }
+    pixels = {}
+    for key, pixel in value.items():
+        camera = checked_camera(key.object if isinstance(key, Match) else key, f"Each key of {label.lower()}")
+        pixels[camera] = inputs.pixel(pixel, f'{label} in "{camera.name}"')
+    return pixels
 
 
 def _checked_ties(value: Any, label: str) -> list[dict[Object, Array]]:
@@ -129,7 +128,8 @@ def run_remove_ties(request: TiesRequest, *, everywhere: bool) -> None:
     plan = Plan(groups.group_of(request.camera))
     showing = plan.numbers
     for number in request.numbers:
-        plan.remove_tie(number, plan.photos if everywhere or showing[number] <= 2 else [request.camera])
+        from_all = everywhere or showing[number] <= 2
+        plan.remove_tie(number, plan.photos if from_all else [request.camera])
     finish(solving.solve_plan(plan, needed=[]))
 
 

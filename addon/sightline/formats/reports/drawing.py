@@ -75,7 +75,9 @@ def _draw_cells(plan: Element, frame: Frame, dossier: Dossier, coverage: Coverag
     kept = np.flatnonzero((depths == 0) & (columns % stride == 0) & (rows % stride == 0) & frame.shows(coverage.points))
     colors = [*map(hex_color, dossier.banding.colors), _CLOSED_FLOOR]
     classes = np.where(coverage.is_open, dossier.banding.classify(coverage.count, coverage.density), len(colors) - 1)
-    columns, rows, classes = columns[kept] // stride, rows[kept] // stride, classes[kept]
+    columns = columns[kept] // stride
+    rows = rows[kept] // stride
+    classes = classes[kept]
     starts = np.flatnonzero(
         (np.diff(columns, prepend=-2) != 1) | (np.diff(rows, prepend=-1) != 0) | (np.diff(classes, prepend=-1) != 0)
     )
@@ -207,7 +209,9 @@ def _draw_legend(parent: Element, dossier: Dossier, sheet: Sheet, top: float) ->
     add(symbols, "text", "Symbols", y=11, font_weight="bold")
     reach = f"at {coverage.required_density:g} px/m" if coverage.required_density else "in its lowest band"
     meanings = ["Camera", f"Its view, as far as it reaches {reach}", "Floor under or inside an obstacle", "Blind spot"]
-    for row, meaning in enumerate([*meanings, *["Zone"] * bool(coverage.zone_boxes)], start=1):
+    if coverage.zone_boxes:
+        meanings.append("Zone")
+    for row, meaning in enumerate(meanings, start=1):
         add(symbols, "text", meaning, x=28, y=row * _LEGEND_ROW + 11)
     draw_badge(symbols, "camera", "#", 10, _LEGEND_ROW + 7, radius=8)
     y = 2 * _LEGEND_ROW

@@ -66,11 +66,12 @@ def write_html_report(path: Path, dossier: Dossier) -> None:
 
 def _summary(body: Element, dossier: Dossier) -> None:
     coverage = dossier.coverage
+    cameras = len(numbered_cameras(coverage))
     cards = [
         (share_text(coverage.share_at_density), f"of the open floor at {coverage.required_density:g} px/m or more"),
         (share_text(coverage.share_at_count), f"seen by at least {cameras_text(coverage.required_count)}"),
         (area_text(coverage, coverage.open_area), "of open floor"),
-        (str(cameras := len(numbered_cameras(coverage))), "camera" if cameras == 1 else "cameras"),
+        (str(cameras), "camera" if cameras == 1 else "cameras"),
     ]
     if coverage.zones:
         cards.append((f"{sum(zone.passes for zone in coverage.zones)} of {len(coverage.zones)}", "zones pass"))
@@ -198,12 +199,14 @@ def _pictures(body: Element, dossier: Dossier) -> None:
         name = dossier.coverage.cameras[number - 1].camera
         figure = add(grid, "figure")
         add(figure, "img", src=f"data:image/png;base64,{base64.b64encode(picture).decode()}", alt=name)
-        add(add(figure, "figcaption"), "b", str(number)).tail = " "
-        add(figure[-1], "span", name)
+        caption = add(figure, "figcaption")
+        add(caption, "b", str(number)).tail = " "
+        add(caption, "span", name)
 
 
 def _method(body: Element, dossier: Dossier) -> None:
-    coverage, banding = dossier.coverage, dossier.banding
+    coverage = dossier.coverage
+    banding = dossier.banding
     meters = coverage.metres_per_unit
     level = f"{coverage.height * meters:.3g} m above the floor" if coverage.height else "on the floor"
     text = (

@@ -32,7 +32,8 @@ def write_svg_plan(path: Path, dossier: Dossier) -> None:
         top += 50
         top += draw_sheet(page, dossier, sheet, top)
         top += _draw_key(page, dossier, sheet, top + 12) + 12
-    width, height = WIDTH + 2 * _MARGIN, round(top) + 2 * _MARGIN
+    width = WIDTH + 2 * _MARGIN
+    height = round(top) + 2 * _MARGIN
     root.attrib |= {"width": str(width), "height": str(height), "viewBox": f"0 0 {width} {height}"}
     write_markup(path, root, "xml")
 
@@ -51,17 +52,21 @@ def _draw_key(page: Element, dossier: Dossier, sheet: Sheet, top: float) -> floa
     rows = (len(entries) + 1) // 2
     for index, (kind, tag, name, figure) in enumerate(entries):
         column, row = divmod(index, rows)
-        x, y = column * (_KEY_COLUMN + 28), top + row * _KEY_ROW
+        x = column * (_KEY_COLUMN + 28)
+        y = top + row * _KEY_ROW
         draw_badge(page, kind, tag, x + 10, y + 9)
         _fitted(page, name, x=x + 28, y=y + 13, size=11, room=_KEY_COLUMN - 156)
         add(page, "text", figure, x=x + _KEY_COLUMN - 28, y=y + 13, font_size=11, text_anchor="end", fill=SOFT_INK)
     return rows * _KEY_ROW
 
 
+def _width_in_ems(letter: str) -> float:
+    if letter in _WIDE_LETTERS or not letter.isascii():
+        return 1.15
+    return 0.8 if letter.isupper() else 0.64
+
+
 def _fitted(parent: Element, text: str, *, x: float, y: float, size: float, room: float) -> Element:
     """Made smaller if it may be wider than its room. The reader's font is not known, so this errs on the wide side."""
-    ems = sum(
-        1.15 if letter in _WIDE_LETTERS or not letter.isascii() else 0.8 if letter.isupper() else 0.64
-        for letter in text
-    )
+    ems = sum(map(_width_in_ems, text))
     return add(parent, "text", text, x=x, y=y, font_size=float(min(size, room / max(ems, 1))))

@@ -31,7 +31,10 @@ def pose_on(record: PhotoSettings, frame: int) -> Array:
 def error_on(record: PhotoSettings, frame: int) -> float | None:
     """None for a frame that is lost, or not in the footage."""
     tracked = record.footage.frames
-    return tracked[frame - 1].error if 1 <= frame <= len(tracked) and tracked[frame - 1].error >= 0 else None
+    if not 1 <= frame <= len(tracked):
+        return None
+    error = tracked[frame - 1].error
+    return error if error >= 0 else None
 
 
 def errors_px(record: PhotoSettings) -> Array:
@@ -93,5 +96,7 @@ def warnings_on(camera: Object, frame: int, *, has_other_lens: bool) -> Iterator
 def _is_off_its_pose(camera: Object, record: PhotoSettings, frame: int) -> bool:
     pose = pose_on(record, frame)
     now = without_scale(as_array(camera.matrix_basis)) @ FLIP
-    radians = np.abs(now - pose)[:3, :3].max() + length(now[:3, 3] - pose[:3, 3]) / length(pose[:3, 3])
-    return bool(radians * record.solved_lens[0] > _UNMOVED_PX)
+    # Both are angles in radians, which the focal length turns into pixels.
+    turn = np.abs(now - pose)[:3, :3].max()
+    shift = length(now[:3, 3] - pose[:3, 3]) / length(pose[:3, 3])
+    return bool((turn + shift) * record.solved_lens[0] > _UNMOVED_PX)

@@ -24,9 +24,8 @@ from . import sprites
 _MOST_DOTS = 10_000
 _MOST_FLAT_PINS = 2_000
 _MOST_LABELS = 200
-_DOT = np.pad(drawing.circle(8), ((0, 0), (0, 1)))[
-    [(0, corner, corner + 1) for corner in range(1, 7)], :
-]  # as triangles
+_OCTAGON = np.pad(drawing.circle(8), ((0, 0), (0, 1)))  # with a z of 0
+_DOT = _OCTAGON[[(0, corner, corner + 1) for corner in range(1, 7)], :]  # as triangles
 _DOT_SHARE = 0.27  # its radius, of its model's height
 _SMALLEST_DOT_PIXELS = 3.5
 

@@ -38,7 +38,8 @@ def projected(anchors: Array, camera: Camera, law: DepthLaw) -> tuple[Array, Arr
     w = camera.depth(anchors) / law.reference
     pixels = camera.project(anchors)
     half_size = np.divide(camera.size, 2)
-    return w, pixels, (np.abs(pixels - half_size) < half_size + _MARGIN_PIXELS).all(axis=1) & (w > law.near_limit)
+    is_in_frame = (np.abs(pixels - half_size) < half_size + _MARGIN_PIXELS).all(axis=1)
+    return w, pixels, is_in_frame & (w > law.near_limit)
 
 
 def pixels_per_size(sizings: Array, w: Array, density: Array) -> Array:
