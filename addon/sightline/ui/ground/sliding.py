@@ -84,7 +84,7 @@ class Sliding(Interaction):
 
     def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
         is_confirmed = is_release(event) if self._is_drag else is_click(event)
-        if is_confirmed or event.type == "RET":
+        if is_confirmed or event.type in ("RET", "NUMPAD_ENTER"):
             self._warn(self._group.warnings())
             return FINISHED
         pointer = self._pointer.moved_to(event.mouse_x, event.mouse_y)
