@@ -122,7 +122,9 @@ def _lens_options(parser: _Parser, *, in_millimeters: bool = True) -> Any:
     lens.add_argument("--focal-px", type=float, metavar="F", help="lock the focal length")
     if in_millimeters:
         lens.add_argument("--focal-mm", type=float, metavar="F", help="lock it in millimeters")
-        lens.add_argument("--sensor", type=float, metavar="MM", help=f"its long side; default: {FULL_FRAME_MM:g}")
+        lens.add_argument(
+            "--sensor", type=float, metavar="MM", help=f"the sensor's long side; default: {FULL_FRAME_MM:g}"
+        )
     lens.add_argument("--distortion", action="store_true", help="solve k1 and k2")
     return lens
 
