@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from typing import Any
 
 from ...api.finding import MatchRequest, run_match
 from ...api.matching import (
@@ -107,7 +108,7 @@ def _start(options: Namespace) -> None:
 def _finish(solution: Solution, options: Namespace) -> None:
     camera = solution.camera
     rows = [*_solution_rows(solution)]
-    asked = (
+    asked: tuple[tuple[list[Any], dict[str, bool]], ...] = (
         (options.measure, {}),
         (options.measure_height, {"vertical": True}),
         (options.measure_wall, {"on_wall": True}),
