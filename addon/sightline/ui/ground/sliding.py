@@ -84,7 +84,9 @@ class Sliding(Interaction):
 
     def handle(self, context: Context, event: Event, pointer: Pointer | None) -> Outcome | None:
         is_confirmed = is_release(event) if self._is_drag else is_click(event)
-        if is_confirmed or event.type in ("RET", "NUMPAD_ENTER"):
+        # Enter may have started this from a menu, and its release must not end it.
+        is_enter = event.type in ("RET", "NUMPAD_ENTER") and event.value == "PRESS"
+        if is_confirmed or is_enter:
             self._warn(self._group.warnings())
             return FINISHED
         pointer = self._pointer.moved_to(event.mouse_x, event.mouse_y)
