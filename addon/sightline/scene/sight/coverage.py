@@ -71,9 +71,6 @@ class WatchedFloor:
         return np.asarray(blocks if self.blocking is None else blocks & surfaces.of(self.blocking))
 
 
-Ground = WatchedFloor  # as `suggesting` imports it
-
-
 def cover(cameras: Sequence[Object], watched: WatchedFloor, zones: Sequence[Object] = ()) -> Work[Coverage]:
     """In site coordinates."""
     # All that is read from Blender comes before the first pause, during which the user may change it.

@@ -34,7 +34,7 @@ from ..surfaces.rendered import as_rendered
 from ..surfaces.see_through import scenery_of
 from ..surfaces.snapshot import Snapshot
 from .choosing import is_only_a_point
-from .coverage import Ground, cover
+from .coverage import WatchedFloor, cover
 from .floor_surveys import FloorSurvey
 from .installing import NEAR_METERS, hang_camera, remove_cameras
 from .zones import scene_zones
@@ -81,13 +81,13 @@ class _Stage:
 @dataclass(frozen=True)
 class _Plan:
     cameras: list[Camera]
-    ground: Ground
+    ground: WatchedFloor
     reach: float
     shortfall: Shortfall  # as shares of the open floor
     spares: int
 
 
-def suggest(brief: Brief, ground: Ground, *, fits_cell_size: bool) -> Work[Proposal]:
+def suggest(brief: Brief, ground: WatchedFloor, *, fits_cell_size: bool) -> Work[Proposal]:
     check_editable(current_scene())
     plan = yield from between(0, 0.93, _plan(brief, ground, fits_cell_size))
     if not all(map(is_alive, (brief.like, *brief.keep, *ground.floor))):
@@ -105,7 +105,7 @@ def suggest(brief: Brief, ground: Ground, *, fits_cell_size: bool) -> Work[Propo
     return Proposal(tuple(made), found.share_at_density, found, warnings)
 
 
-def _plan(brief: Brief, ground: Ground, fits_cell_size: bool) -> Work[_Plan]:
+def _plan(brief: Brief, ground: WatchedFloor, fits_cell_size: bool) -> Work[_Plan]:
     meters = meters_per_unit()
     stage = _read_stage(brief, ground)
     grid = ground.grid(stage.surfaces)
@@ -160,7 +160,7 @@ def _plan(brief: Brief, ground: Ground, fits_cell_size: bool) -> Work[_Plan]:
     return _Plan(cameras=cameras, ground=ground, reach=aiming.reach, shortfall=shortfall, spares=spares)
 
 
-def _read_stage(brief: Brief, ground: Ground) -> _Stage:
+def _read_stage(brief: Brief, ground: WatchedFloor) -> _Stage:
     spot_objects = list(filter(is_only_a_point, brief.mounts or ()))
     surfaces, (like, pictures, spots) = as_rendered(
         lambda: (
