@@ -81,7 +81,7 @@ def _operators():
             if key == "rna_type":
                 continue
             is_array = getattr(declared, "is_array", False)
-            default = list(declared.default_array) if is_array else declared.default
+            default = list(declared.default_array) if is_array else getattr(declared, "default", None)
             yield f"ops.{name}({key})", {"type": declared.type, "default": default}
             for item in getattr(declared, "enum_items", ()):
                 yield f"ops.{name}({key}={item.identifier})", {}

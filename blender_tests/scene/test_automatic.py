@@ -234,3 +234,31 @@ def test_on_the_way_to_enough_marks_it_says_what_is_missing(extension, room):
         told.append(still_missing(match))
     assert told[1:] == ["Add a second line along X, and one along Y or Z", "Add a line along Y or Z", None]
     assert told[0].startswith("Mark a rectangle") and not match.record.problem
+
+
+def test_an_origin_that_was_not_marked_keeps_its_pixel_when_the_match_changes(extension, tmp_path):
+    """The picture's middle is barely ground, and with the longer lens would not have been chosen."""
+    view = looking((-2.6, -3.4, 1.45), (0.3, 0.9, 0.6), 30, 0, (640, 480))
+    camera = api.match_photo(draw_room(tmp_path / "room.png", view)).camera
+    assert api.project(camera, (0, 0, 0)) == pytest.approx((320, 240), abs=3)
+    camera.sightline_photo.use_focal = True
+    camera.sightline_photo.focal *= 1.3
+    assert api.project(camera, (0, 0, 0)) == pytest.approx((320, 240), abs=10)
+
+
+def test_a_new_known_height_replaces_the_old_one_along_with_its_length(extension, room):
+    record = api.match_photo(room).camera.sightline_photo
+    add_mark("HEIGHT", *VIEW.project([(0, 0, 0), (0, 0, 1)]))
+    ops.set_length(length=3)
+    ops.set_length(length=2, pixels=VIEW.project([(0.7, 2, 0), (0.7, 2, 2)]).ravel())
+    assert [mark.length for mark in record.marks if mark.kind == "HEIGHT"] == [2]
+    assert record.id_data.location.z == pytest.approx(1.45, rel=0.01)
+
+
+def test_several_photos_are_matched_at_once_and_a_bad_one_is_named(extension, room, tmp_path, capfd):
+    draw_room(tmp_path / "second.png", VIEW)
+    (tmp_path / "notes.png").write_text("No picture")
+    files = [{"name": name} for name in ("second.png", "notes.png", "room.png")]
+    assert ops.match_photo(filepath=str(room), directory=str(tmp_path), files=files) == {"FINISHED"}
+    assert sorted(bpy.data.objects.keys()) == ["room", "second"] and len(bpy.data.images) == 2
+    assert '"notes.png" was left out' in capfd.readouterr().out

@@ -350,3 +350,12 @@ def test_a_duplicated_camera_gets_its_own_catcher_and_the_original_keeps_its_sha
     bind(shot.camera, twin)
     for frame in film(tmp_path, samples=8):
         assert brightness(frame[..., :3], shot, UNDER_IT) < 0.6
+
+
+def test_a_box_around_the_camera_is_named_and_a_room_with_the_photo_on_it_is_not(scene, shot):
+    box = add_box("Cube", shot.view.eye, (1, 2, 3), rotation_euler=(0, 0, 1))
+    add_box("Beside", (1, 1, 0.2), (0.4,) * 3)
+    (warning,) = api.check_composite(shot.camera)
+    assert (warning.code, warning.objects) == ("observer_inside", ("First", "Cube"))
+    api.project_photo(shot.camera, [box])
+    assert api.check_composite(shot.camera) == ()

@@ -201,6 +201,26 @@ def test_corrected_corners_carry_the_track_past_a_cut(extension, views, tmp_path
     assert misses_px(track.camera, views, BOX).max() < 0.6 and not extension.timeline_markers
 
 
+@pytest.mark.parametrize(("seed", "frame"), [(0, 22), (5, 15)], ids=["by its pattern", "by where it just was"])
+def test_a_correction_may_start_at_any_corner(extension, views, tmp_path, seed, frame):
+    covered = Faults(covered=range(13, frame))
+    frames = [*drawn_frames(views[:12]), *list(drawn_frames(views, faults=covered, seed=seed))[12:]]
+    camera = api.track_board(save_movie(tmp_path / "shot.mp4", frames), views[0].corners, BOARD).camera
+    api.correct_track(camera, np.roll(views[frame - 1].corners, 2, axis=0), frame=frame)
+    assert misses_px(camera, views, BOX, frames=range(frame, 25)).max() < 0.6
+
+
+def test_footage_that_blender_now_reads_at_another_size_is_warned_of(extension, views, tmp_path):
+    frames = list(drawn_frames(views[:3]))
+    camera = api.track_board(save_movie(tmp_path / "phone.mp4", frames), views[0].corners, BOARD).camera
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert codes(api.pick(camera, (200, 200))).count("footage_changed") == 0
+    bpy.ops.wm.read_homefile(use_empty=True)
+    save_movie(tmp_path / "phone.mp4", [np.rot90(frame).copy() for frame in frames])
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    assert codes(api.pick(bpy.context.scene.camera, (200, 200))).count("footage_changed") == 1
+
+
 def test_picks_measurements_and_markers_work_on_any_frame(camera, views, tmp_path):
     scene = bpy.context.scene
     scene.frame_set(17)

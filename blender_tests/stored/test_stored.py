@@ -303,3 +303,11 @@ def test_data_from_a_newer_sightline_is_left_alone_with_a_warning(newer_file, ca
 def test_a_command_warns_of_newer_data(newer_file, capfd):
     assert main(["pick", str(newer_file), "--pixel", "60,75"]) == 0
     assert "Warning: A newer Sightline saved" in capfd.readouterr().out
+
+
+def test_a_composite_from_blender_4_still_switches_its_photo(extension, tmp_path):
+    open_file("fourth")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "again.blend"))
+    group = bpy.data.node_groups["Photo by Camera"]
+    switching = [curve for curve in group.animation_data.drivers if curve.driver.expression == "shooting==own"]
+    assert [type(group.path_resolve(curve.data_path)) for curve in switching] == [bool]

@@ -46,7 +46,7 @@ def steps(hands):
     yield from hands.open_sidebar()
     yield from hands.shot("photo-empty")
 
-    yield from open_file(hands, "Solve Camera from Photo", "table.png")
+    yield from open_file(hands, "Solve Camera", "table.png")
     yield from hands.until(lambda: installed("ui.interaction").running())
     yield from magnifier_colors(hands, on_photo(hands, true.project(np.array([0.7, 1.15, 0]))))
     for corner in corners[:3]:
@@ -141,7 +141,7 @@ def survey(hands):
         bpy.utils.register_class(opened)
     yield from hands.open_sidebar()
 
-    yield from open_file(hands, "Solve Camera from Photo", "table.png")
+    yield from open_file(hands, "Solve Camera", "table.png")
     yield from hands.until(lambda: installed("ui.interaction").running())
     yield from hands.press("ESC")
     yield from open_file(hands, "Import Known Points", "survey.csv")

@@ -57,7 +57,7 @@ class CompositeCheckRequest:
 
 
 def run_check_composite(request: CompositeCheckRequest) -> tuple[Notice, ...]:
-    return composite.composite_warnings(request.camera)
+    return (*composite.composite_warnings(request.camera), *composite.enclosure_warnings(request.camera))
 
 
 @lifetime.registered

@@ -7,7 +7,7 @@ from ..core.calibration.marks import MARK_KINDS
 from ..core.calibration.marks.lines import AXES
 from ..core.jobs import inputs
 from ..core.jobs.errors import SightlineError
-from ..core.jobs.requests import Checked, one_of
+from ..core.jobs.requests import Checked, one_of, optional
 from ..core.numerics.arrays import Array
 from ..scene.photos import axes, known_points, mark_edits, marks, solving
 from ..scene.photos.editing import begin_edit
@@ -33,11 +33,16 @@ def run_place_point(request: PlacePointRequest) -> None:
     solving.solve_if_possible(match)
 
 
+def _checked_ends(value: object, label: str) -> Array:
+    return inputs.numbers(value, (2, 2), label, "two pixels")
+
+
 @dataclass(frozen=True, kw_only=True)
 class LengthRequest:
     camera: Checked[Match] = Checked(checked_match, "The camera")
     mark_id: int
     length: Checked[float] = Checked(inputs.positive, "The length")
+    pixels: Checked[Array | None] = optional(_checked_ends, "The pixels")  # None leaves its ends
 
 
 def run_set_length(request: LengthRequest) -> None:
@@ -46,6 +51,9 @@ def run_set_length(request: LengthRequest) -> None:
     if MARK_KINDS[stored.kind].typed != "length":
         raise SightlineError("The chosen mark has no length: choose a known length or height under Marks")
     begin_edit(match)
+    if request.pixels is not None:
+        mark_edits.add_marks(match, MARK_KINDS[stored.kind], request.pixels)
+        stored = match.record.marks[-1]
     with silently():
         stored.exact_length = request.length
     solving.solve_if_possible(match)

@@ -167,7 +167,7 @@ class Interactive(Operation):
                 outcome = self.guarded(lambda: interaction.handle(context, event, pointer) or RUNNING_MODAL)
                 interaction.show_header()
         finally:
-            if outcome == CANCELLED:
+            if "CANCELLED" in outcome:
                 _abort(interaction)
             elif outcome == FINISHED:
                 interaction.detach()
@@ -208,6 +208,8 @@ class _Progress(Interaction):
 class Lengthy(Interactive):
     """Subclasses give `work`. Started by the user, it runs in slices with progress; from a script, at once."""
 
+    activity = ""  # what the progress is called, if not by the label
+
     def work(self, context: Context) -> Work[None]:
         raise NotImplementedError
 
@@ -218,7 +220,8 @@ class Lengthy(Interactive):
         # The slices start here and not in `invoke`, as a file browser may come between the two.
         is_by_user = self.options.is_invoke and not self.options.is_repeat
         if is_by_user and main_view(context) is not None:
-            return self.guarded(lambda: self._go_modal(context, _Progress(self.bl_label, self.work(context))))
+            title = self.activity or self.bl_label
+            return self.guarded(lambda: self._go_modal(context, _Progress(title, self.work(context))))
         return super().execute(context)
 
     def invoke(self, context: Context, event: Event) -> Outcome:

@@ -55,6 +55,10 @@ def pointer_at(window: Window, x: int, y: int) -> Pointer | None:
     return None
 
 
+def area_at(window: Window, x: int, y: int) -> Area | None:
+    return next((area for area in window.screen.areas if _contains(area, x, y)), None)
+
+
 def main_view(context: Context) -> Pointer | None:
     """The 3D View in use, or else the largest."""
     if context.window is None or bpy.app.background:
@@ -81,5 +85,5 @@ def _views_in(window: Window) -> list[Area]:
     return [area for area in window.screen.areas if area.type == "VIEW_3D"]
 
 
-def _contains(region: Region, x: int, y: int) -> bool:
-    return 0 <= x - region.x < region.width and 0 <= y - region.y < region.height
+def _contains(part: Area | Region, x: int, y: int) -> bool:
+    return 0 <= x - part.x < part.width and 0 <= y - part.y < part.height

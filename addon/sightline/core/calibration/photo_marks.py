@@ -52,6 +52,7 @@ class PhotoMarks:
     facing: Array | None = None  # a rotation to stay near, where lines leave the axes' directions open
     is_on_map: bool = False  # their places count from a site origin, so z = 0 need not be the ground
     camera_height: float | None = None  # above the ground. It counts only for what no mark gives
+    origin_row: float | None = None  # where the origin was, as a share of the picture's height, for it to stay near
 
     def checked(self) -> "PhotoMarks":
         if not self.marks:

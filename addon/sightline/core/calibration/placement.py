@@ -12,6 +12,7 @@ from .sketch import Guess, Sketch
 
 UNSCALED_DEPTH = 10.0  # how far away the origin is put when nothing gives the scale
 _ORIGIN_ROWS = (0.5, 0.75, 0.95)  # shares of the picture's height, at which to look for ground
+_SAME_ROW = 0.05
 _LEAST_DESCENT = 0.15  # of a ray to that ground; nearer the horizon the origin would be absurdly far
 _BARELY_DESCENDS = 0.02  # which will do for the lowest row
 
@@ -146,5 +147,18 @@ def _toward_ground(photo: SinglePhoto, rotation: Array, lens_values: Array) -> A
     under_picture = homogeneous(ahead[:, :2] / np.maximum(ahead[:, 2:], _BARELY_DESCENDS))
     directions = np.concatenate([directions, under_picture[:, None]], axis=1)
     descents = -(unit(directions) @ rotation)[..., 2]
-    is_ground = descents > (_LEAST_DESCENT, _LEAST_DESCENT, _BARELY_DESCENDS, -np.inf)
+    is_ground = descents > _least_descents(photo.marks.origin_row)
     return np.asarray(directions[np.arange(len(directions)), is_ground.argmax(axis=1)])
+
+
+def _least_descents(origin_row: float | None) -> Array:
+    """The row that had the origin keeps it while it shows ground, or what stands there would leave its spot."""
+    least = np.array([_LEAST_DESCENT, _LEAST_DESCENT, _BARELY_DESCENDS, -np.inf])
+    if origin_row is None:
+        return least
+    gaps = np.abs(np.subtract(_ORIGIN_ROWS, origin_row))
+    if gaps.min() < _SAME_ROW:
+        kept = gaps.argmin()
+        least[:kept] = np.inf
+        least[kept] = min(least[kept], _LEAST_DESCENT / 3)
+    return least

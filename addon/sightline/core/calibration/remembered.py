@@ -19,7 +19,7 @@ _latest: dict[Hashable, Calibration] = {}
 def remembered(solve: Callable[..., Calibration], marks: PhotoMarks, *given: object, may_reuse: bool) -> Calibration:
     """What `solve(marks, *given)` gives."""
     named = tuple(replace(mark, name=marks.names[mark.id]) for mark in marks.marks)
-    key = (solve, _as_key(replace(marks, marks=named, facing=None)), _as_key(given))
+    key = (solve, _as_key(replace(marks, marks=named, facing=None, origin_row=None)), _as_key(given))
     found = _latest.pop(key, None)
     if found is None or not (may_reuse and _faces_as_asked(found, marks)):
         found = solve(marks, *given)

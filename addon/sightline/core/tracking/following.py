@@ -20,6 +20,7 @@ from .pyramid import Pyramid
 # A movie decodes only forward, so going back reads this many pixels ahead, at a byte each. More saves seeking.
 _BLOCK_PIXELS = 128_000_000
 _WHITE = 255
+_FRAMES_TO_TURN = 6  # in fewer, a board is taken not to turn by 45° in the picture
 _CLICK_PX = 3.0  # how far a corrected corner may lie from the template's, plus a hundredth of the board's size
 
 
@@ -34,6 +35,7 @@ class Seen(NamedTuple):
     key: int  # the frame of the template that it was compared with
     homography: Array
     sighting: Sighting
+    key_corners: Array  # in the first key's order, whatever order they were clicked in
 
 
 class _Start(NamedTuple):
@@ -64,7 +66,9 @@ def follow(footage: Footage, keys: Sequence[Key], lens: Perspective, aspect: flo
         ahead = sorted(ahead, key=lambda key: key.frame)[::direction]
         stops = [*(key.frame for key in ahead), end]
         for key, stop in zip([first, *ahead], stops):
-            start = _Start(template, np.eye(3)) if key is first else _corrected(template, key, footage)
+            start = _Start(template, np.eye(3))
+            if key is not first:
+                start = _corrected(template, key, footage, _just_before(key.frame, direction, seen, templates))
             outward = range(key.frame, stop, direction)
             for _ in _run(footage, outward, start, seen):
                 done += 1
@@ -95,23 +99,45 @@ def _checked(template: Template) -> Template:
     return template
 
 
-def _corrected(template: Template, key: Key, footage: Footage) -> _Start:
-    """The first template goes on if it is found where the user says, since clicks are less exact than it is."""
+def _just_before(frame: int, direction: int, seen: dict[int, Seen], templates: dict[int, Template]) -> Array | None:
+    """The board's corners when it was last seen, free of distortion, unless it may have turned around since."""
+    for back in range(1, _FRAMES_TO_TURN + 1):
+        if last := seen.get(frame - back * direction):
+            return mapped(last.homography, templates[last.key].straight_corners)
+    return None
+
+
+def _corrected(template: Template, key: Key, footage: Footage, just_before: Array | None) -> _Start:
+    """The first template goes on if it is found where the user says, since clicks are less exact than it is.
+
+    Nobody remembers which corner was A. So the board's pattern decides that, and then where it was just before.
+    """
     picture = Pyramid(footage.gray(key.frame))
-    clicked = template.lens.undistort(key.corners)
+    orders = [np.roll(key.corners, shift, axis=0) for shift in range(4)]
+    if just_before is not None:
+        outward = just_before - just_before.mean(axis=0)
+        orders.sort(key=lambda corners: -(template.lens.undistort(corners) * outward).sum())
+    for corners in orders:
+        if (homography := _found_at(corners, template, picture)) is not None:
+            return _Start(template, homography)
+    return _Start(_checked(replace(template, frame=key.frame, corners=orders[0], picture=picture)), np.eye(3))
+
+
+def _found_at(corners: Array, template: Template, picture: Pyramid) -> Array | None:
+    clicked = template.lens.undistort(corners)
     found = align(template, picture, homography_of(template.straight_corners, clicked))
-    if found is not None and found.convinces:
-        off = length(mapped(found.homography, template.straight_corners) - clicked).max()
-        if off < _CLICK_PX + math.sqrt(area(clicked)) / 100:
-            return _Start(template, found.homography)
-    return _Start(_checked(replace(template, frame=key.frame, corners=key.corners, picture=picture)), np.eye(3))
+    if found is None or not found.convinces:
+        return None
+    off = length(mapped(found.homography, template.straight_corners) - clicked).max()
+    return found.homography if off < _CLICK_PX + math.sqrt(area(clicked)) / 100 else None
 
 
 def _run(
     footage: Footage, frames: range, start: _Start, seen: dict[int, Seen], *, until_lost: bool = False
 ) -> Work[None]:
     """It pauses twice for each frame: when that is read, and when it is followed."""
-    follower = Follower(start.template, start.homography)
+    template = start.template
+    follower = Follower(template, start.homography)
     per_block = 1 if frames.step > 0 else max(_BLOCK_PIXELS // math.prod(footage.size), 1)
     for first in range(0, len(frames), per_block):
         block = frames[first : first + per_block]
@@ -124,7 +150,7 @@ def _run(
             gray = pictures.pop(frame)
             found = follower.find(Pyramid(gray if len(block) == 1 else gray / np.float32(_WHITE)))
             if found is not None:
-                seen[frame] = Seen(start.template.frame, found.homography, found.sighting(start.template))
+                seen[frame] = Seen(template.frame, found.homography, found.sighting(template), template.corners)
             elif until_lost:
                 return
             yield 0

@@ -16,7 +16,7 @@ from .frames import DatasetFormat
 FILE_NAME = "sightline.jsonl"
 _FORMAT = "sightline-dataset"
 _VERSION = 1
-_UNNAMEABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")  # the other surrogates stand for a name's raw bytes
+_HALF_CHARACTER = re.compile("[\ud800-\udc7f\udd00-\udfff]")  # the other surrogates stand for a name's raw bytes
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def read_heading(folder: Path) -> tuple[DatasetFormat, tuple[str, ...]]:
     heading = next(_lines(folder), {})
     if heading.get("format") == _FORMAT and heading.get("version") != _VERSION:
         raise SightlineError(f'"{folder}" was written by a newer Sightline: update the extension')
-    if heading.get("labels") not in list(DatasetFormat) or not _is_list_of(str, heading.get("classes")):
+    if heading.get("labels") not in list(DatasetFormat) or not _are_names(heading.get("classes")):
         raise _damaged(folder)
     return DatasetFormat(heading["labels"]), tuple(heading["classes"])
 
@@ -66,14 +66,14 @@ def _is_sound(entry: Entry) -> bool:
     has_numbers = (
         _is_list_of(int, [entry.frame]) and _is_list_of(int, entry.categories) and _is_list_of(int, entry.track_ids)
     )
-    has_names = _is_list_of(str, [entry.image]) and _is_list_of(str, entry.files)
+    has_names = _are_names([entry.image]) and _are_names(entry.files)
     return has_numbers and has_names and all(map(stays_inside, [PureWindowsPath(entry.image).name, *entry.files]))
 
 
 def stays_inside(name: str) -> bool:
     """Whether a path stays in the folder that it starts from, on any system."""
     path = PureWindowsPath(name)
-    return bool(path.parts) and not path.anchor and ".." not in path.parts and not _UNNAMEABLE.search(name)
+    return bool(path.parts) and not path.anchor and ".." not in path.parts and "\0" not in name
 
 
 def _lines(folder: Path) -> Iterator[dict[str, Any]]:
@@ -95,6 +95,10 @@ def _lines(folder: Path) -> Iterator[dict[str, Any]]:
 
 def _is_list_of(kind: type, value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(item, kind) for item in value)
+
+
+def _are_names(value: Any) -> bool:
+    return _is_list_of(str, value) and not any(map(_HALF_CHARACTER.search, value))
 
 
 def _damaged(folder: Path) -> SightlineError:

@@ -1,5 +1,6 @@
 """What tracking gave each frame, and whether that still holds."""
 
+import os
 import zlib
 from collections.abc import Iterator
 from typing import Any, cast
@@ -13,7 +14,7 @@ from ...core.jobs.notices import Code, Notice, some_of
 from ...core.numerics.arrays import Array, length, translation
 from ...core.numerics.runs import run_text, runs_of
 from .. import settings
-from ..objects import as_array
+from ..objects import as_array, source_path
 from ..settings.photo import PhotoSettings
 
 _UNMOVED_PX = 0.05
@@ -82,6 +83,7 @@ def warnings_on(camera: Object, frame: int, *, has_other_lens: bool) -> Iterator
     """For the frame that the camera object stands on."""
     record = settings.photo(camera)
     name = camera.name_full
+    yield from _size_warnings(record, name)
     if lost := lost_warning(record, frame, name):
         yield lost
     elif has_other_lens or _is_off_its_pose(camera, record, frame):
@@ -91,6 +93,18 @@ def warnings_on(camera: Object, frame: int, *, has_other_lens: bool) -> Iterator
     if digest(record) != record.footage.tracked_from:
         text = f'The marks or the settings of "{name}" have changed since it was tracked: use Track Again'
         yield Notice(text, Code.OUT_OF_DATE, [name])
+
+
+def _size_warnings(record: PhotoSettings, name: str) -> Iterator[Notice]:
+    if record.image is None or not os.path.isfile(source_path(record.image)):  # noqa: PTH113 (which never raises)
+        return
+    width, height = record.image.size
+    if width and (width, height) != record.size[:]:
+        text = (
+            f'The footage of "{name}" is {width} × {height}, but was tracked at {record.size[0]} × {record.size[1]}. '
+            "It was replaced, or this Blender turns a phone's clip and the other did not: use Track Board anew"
+        )
+        yield Notice(text, Code.FOOTAGE_CHANGED, [name])
 
 
 def _is_off_its_pose(camera: Object, record: PhotoSettings, frame: int) -> bool:

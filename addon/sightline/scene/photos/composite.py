@@ -2,12 +2,15 @@
 
 from typing import cast
 
+import numpy as np
 from bpy.types import Mesh, Object
 
 from ...core.jobs.errors import SightlineError
-from ...core.jobs.notices import Code, Notice
+from ...core.jobs.notices import Code, Notice, some_of
+from ...core.numerics.arrays import Array, transform
+from ..cameras import read_camera
 from ..meshes import color_material
-from ..objects import check_editable, current_scene
+from ..objects import as_array, check_editable, current_scene, view_layer
 from . import backdrop, compositor, followers, lighting, redistortion, sun
 from .display import plain_display, use_display
 from .editing import begin_edit
@@ -72,3 +75,39 @@ def composite_warnings(match: Match) -> tuple[Notice, ...]:
         text = "A distorted render lies on its photo only if it has the photo's shape: use Look Through Photo"
         warnings += (Notice(text, Code.RENDER_RESHAPED, [match.object.name_full]),)
     return warnings
+
+
+def enclosure_warnings(match: Match) -> tuple[Notice, ...]:
+    """As when a table top is matched in Blender's default file, within its cube. Too slow for a panel."""
+    view_layer().update()
+    camera = read_camera(match.object)
+    _, directions = camera.rays(np.mgrid[0.1:0.9:3j, 0.1:0.9:3j].reshape(2, -1).T * camera.size)
+    names = [
+        obj.name_full
+        for obj in view_layer().objects
+        if _hides_photo(obj, match) and _is_seen_from_inside(obj, camera.eye, directions)
+    ]
+    if not names:
+        return ()
+    text = f"The camera is inside {some_of(names)}, which fills the render: move it, shrink it or disable it in renders"
+    return (Notice(text, Code.OBSERVER_INSIDE, [match.object.name_full, *names]),)
+
+
+def _hides_photo(obj: Object, match: Match) -> bool:
+    if obj.type != "MESH" or obj.hide_render or not obj.visible_get():
+        return False
+    shows_photo = match.record.material is not None and obj.active_material == match.record.material
+    return obj.visible_camera and not (obj.is_shadow_catcher or obj.is_holdout or shows_photo)
+
+
+def _is_seen_from_inside(obj: Object, eye: Array, directions: Array) -> bool:
+    to_local = as_array(obj.matrix_world.inverted_safe())
+    start = transform(to_local, eye)
+    corners = as_array(obj.bound_box)
+    if (start <= corners.min(axis=0)).any() or (start >= corners.max(axis=0)).any():
+        return False
+    for direction in directions @ to_local[:3, :3].T:
+        is_hit, _, normal, _ = obj.ray_cast(start.tolist(), direction.tolist())
+        if not is_hit or direction @ as_array(normal) <= 0:
+            return False
+    return True

@@ -11,6 +11,7 @@ from ...core.calibration.marks.kind import Mark, MarkKind
 from ...core.calibration.marks.origin import ORIGIN
 from ...core.calibration.missing import what_is_missing
 from ...core.calibration.photo_marks import PhotoMarks
+from ...core.camera.model import Camera
 from ...core.jobs import inputs
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.notices import Code, Notice, some_of
@@ -56,7 +57,15 @@ def read_marks(match: Match) -> PhotoMarks:
         sides = (float(record.exact_width) or None, float(record.exact_length) or None)
         return PhotoMarks(marks, sides, camera_height=height)
     facing = record.exact_pose[:3, :3].T if record.is_solved else None
-    return PhotoMarks(marks, facing=facing, is_on_map=bool(origin.any()), camera_height=height)
+    is_on_map = bool(origin.any())
+    return PhotoMarks(marks, facing=facing, is_on_map=is_on_map, camera_height=height, origin_row=_origin_row(match))
+
+
+def _origin_row(match: Match) -> float | None:
+    if not match.record.is_solved:
+        return None
+    _, row = Camera(match.record.exact_pose, match.solved_lens.pinhole, match.size).project(np.zeros(3)).tolist()
+    return row / match.size[1] if np.isfinite(row) else None
 
 
 def _read_mark(stored: PhotoMark, mark_id: int, name: str, origin: Array) -> Mark:
@@ -77,7 +86,7 @@ def _read_mark(stored: PhotoMark, mark_id: int, name: str, origin: Array) -> Mar
 def untyped_warnings(match: Match) -> tuple[Notice, ...]:
     listed = [(stored, name) for stored, name in zip(match.record.marks, match.mark_names) if not stored.needs_pixel]
     warnings = [
-        Notice(f"The {name.lower()} does not count until it is typed: choose it under Marks", Code.LENGTH_NOT_TYPED)
+        Notice(f"The {name.lower()} does not count until it is typed: use Set Length or Height", Code.LENGTH_NOT_TYPED)
         for stored, name in listed
         if not (stored.needs_place or is_complete(stored))
     ]

@@ -151,3 +151,10 @@ def _add_node(group: NodeTree, kind: str, *, column: int, row: int) -> Any:
     node = group.nodes.new(kind)
     node.location = (column * _COLUMN, -row * _ROW)
     return node
+
+
+def has_lost_switches(group: NodeTree) -> bool:
+    """Blender 5 does not carry over the drivers of switches that were made before they had a socket."""
+    if bpy.app.version < (5, 0) or group.animation_data is None:
+        return False
+    return any(".check" in curve.data_path for curve in group.animation_data.drivers)

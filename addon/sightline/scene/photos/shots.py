@@ -16,7 +16,16 @@ from ..settings.versions import is_newer
 from . import followers
 from .compositor import Part, find, put_in_group, tree_of
 from .match import Match, scene_matches
-from .plates import Cut, Plate, camera_ids, fill_with_lenses, fill_with_photos, new_group, number_cameras
+from .plates import (
+    Cut,
+    Plate,
+    camera_ids,
+    fill_with_lenses,
+    fill_with_photos,
+    has_lost_switches,
+    new_group,
+    number_cameras,
+)
 
 # On the photo's node: the backdrop that it stands for, since the user may give it a retouched copy.
 _STANDS_FOR = "sightline_backdrop"
@@ -159,7 +168,7 @@ def _keep_up(scene: Scene) -> None:
     if group is None:  # an earlier release set it up, which is right for as long as there is one camera
         if len(cameras) > 1:
             _rebuild(tree, cameras)
-    elif group.get(_MADE_FROM) != _in_words(tree, cameras):
+    elif group.get(_MADE_FROM) != _in_words(tree, cameras) or has_lost_switches(group):
         _rebuild(tree, cameras)
     else:
         _number_photos()

@@ -6,7 +6,7 @@ OPACITY = "sightline_opacity"
 OPACITIES = (
     ("AUTO", "Automatic", "As its material's nodes say", 0),
     ("OPAQUE", "Opaque", "It blocks the view, like frosted glass", 1),
-    ("CLEAR", "See-Through", "It blocks nothing", 2),
+    ("CLEAR", "See Through", "It blocks nothing", 2),
 )
 _VALUES = {"AUTO": None, "OPAQUE": 1.0, "CLEAR": 0.0}
 

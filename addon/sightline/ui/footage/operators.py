@@ -72,6 +72,7 @@ class SIGHTLINE_OT_track_again(_OnFootage, Lengthy):
 
     bl_idname = "sightline.track_again"
     bl_label = "Track Again"
+    activity = "Tracking"
     bl_options = {"UNDO"}
 
     def work(self, context: Context) -> Work[None]:

@@ -38,7 +38,7 @@ CLASSES = (
     status.SIGHTLINE_PT_photo_status,
 )
 PAINTERS = (
-    Painter(frame.note_frame, is_on_top=True, is_overlay=False),
+    Painter(frame.note_frame, is_overlay=False),  # first, as the others go by it
     Painter(guides.draw_guides),
     Painter(overlay.draw_marks, is_on_top=True),
 )

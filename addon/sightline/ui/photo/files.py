@@ -30,7 +30,7 @@ class SIGHTLINE_OT_solve_camera(OnBoard):
     """Open a photo and click the corners of a rectangle in it, to get the camera that took it"""
 
     bl_idname = "sightline.solve_camera"
-    bl_label = "Solve Camera from Photo"
+    bl_label = "Solve Camera"
 
     lens: str = props.Enum(name="Lens", items=LENSES, options={"HIDDEN", "SKIP_SAVE"})
     snap: bool = props.Bool(name="Snap to Edges", options={"HIDDEN", "SKIP_SAVE"})

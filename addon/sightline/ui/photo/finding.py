@@ -1,10 +1,11 @@
 """Operators that find a camera, or a board, with no clicks."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Context, Event
+from bpy.types import Context, Event, OperatorFileListElement
 
 from ...api import finding, marking, matching
 from ...core.calibration.automatic import NoLinesError
@@ -13,7 +14,7 @@ from ...core.calibration.marks.corners import CORNER, CORNER_LETTERS
 from ...core.calibration.photo_marks import BoardPlane
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array
-from ...scene.objects import meters_per_unit
+from ...scene.objects import file_path, meters_per_unit
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
 from ...scene.settings.photo import BOARD_PLANES
@@ -29,7 +30,7 @@ _NO_BOARDS = "No rectangle was found there: use Mark Board Corners"
 
 
 class SIGHTLINE_OT_match_photo(OnFile):
-    """Open a photo, and get the camera that took it from its straight edges"""
+    """Open one or more photos, and get the camera that took each from its straight edges"""
 
     bl_idname = "sightline.match_photo"
     bl_label = "Match Photo"
@@ -37,6 +38,10 @@ class SIGHTLINE_OT_match_photo(OnFile):
 
     filter_image: bool = props.Bool(default=True, options={"HIDDEN"})
     filter_folder: bool = props.Bool(default=True, options={"HIDDEN"})
+    directory: str = props.String(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    files: props.Items[OperatorFileListElement] = props.Collection(
+        type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"}
+    )
     # For scripts. The sidebar changes them afterward.
     camera_height: float = props.Float(
         name="Camera Height", description="1.6 m unless given", options={"HIDDEN", "SKIP_SAVE"}
@@ -45,9 +50,33 @@ class SIGHTLINE_OT_match_photo(OnFile):
     distortion: bool = props.Bool(name="Distortion", options={"HIDDEN", "SKIP_SAVE"})
 
     def run(self, context: Context) -> None:
+        paths = self._paths()
+        if len(paths) == 1:
+            self._match(paths[0])
+        else:
+            self._match_each(paths)
+        look_through(context)
+
+    def _match_each(self, paths: list[Path]) -> None:
+        """One that is refused is named, and stops no other."""
+        refusals = []
+        for path in paths:
+            try:
+                self._match(path)
+            except SightlineError as error:
+                refusals.append(f'"{path.name}" was left out. {error}')
+        if len(refusals) == len(paths):
+            raise SightlineError(refusals[0])
+        self.warn(refusals)
+
+    def _paths(self) -> list[Path]:
+        names = sorted(file.name for file in self.files if file.name)
+        return [file_path(self.directory) / name for name in names] if len(names) > 1 else [self.path]
+
+    def _match(self, path: Path) -> None:
         usual_height = finding.MatchRequest.camera_height / meters_per_unit()
         request = finding.MatchRequest(
-            photo=self.path,
+            photo=path,
             camera_height=self.camera_height if self.given("camera_height") else usual_height,
             focal_px=self.focal_px or None,
             distortion=self.distortion,
@@ -57,9 +86,8 @@ class SIGHTLINE_OT_match_photo(OnFile):
         except NoLinesError as error:
             if bpy.app.background:
                 raise
-            matching.run_open_photo(matching.OpenPhotoRequest(photo=self.path)).record.problem = str(error)
+            matching.run_open_photo(matching.OpenPhotoRequest(photo=path)).record.problem = str(error)
             self.warn([str(error)])
-        look_through(context)
 
 
 def _placing(match: Match, board: Board) -> tuple[BoardPlane, Array]:

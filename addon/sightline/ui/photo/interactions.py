@@ -17,9 +17,10 @@ from ...scene.photos.marks import still_missing
 from ...scene.photos.match import Match
 from ...scene.photos.source import stored_photo
 from .. import drawing
-from ..context import area_of, region_of, view_of
+from ..context import area_of, region_of, view_of, window_of
 from ..interaction import FINISHED, Hint, Interaction, OperatorCall, Outcome, is_click, is_release
-from ..viewport import Pointer, side_widths
+from ..operating import CANCELLED, PASS_THROUGH
+from ..viewport import Pointer, area_at, side_widths
 from .frame import Frame, frame_in
 from .overlay import mark_color
 
@@ -142,6 +143,8 @@ class Marking(Interaction):
         if self._steps_frame(event):
             return None
         self._hovered = self._crosshair.track(event, pointer)
+        if pointer is None and not self._clicks and event.type in ("MOUSEMOVE", "LEFTMOUSE"):
+            return self._outside(context, event)
         if event.type == "BACK_SPACE" and event.value == "PRESS" and self._clicks:
             self._clicks.pop()
         elif self._hovered is not None and (self._ends_drag(event) or is_click(event)):
@@ -159,6 +162,12 @@ class Marking(Interaction):
         else:
             self.header = self._refusal or self._prompts[len(self._clicks)]
         return None
+
+    def _outside(self, context: Context, event: Event) -> Outcome:
+        """Until the first click, footage can be scrubbed, and any other button ends this and does its own work."""
+        area = area_at(window_of(context), event.mouse_x, event.mouse_y)
+        is_scrubbing = self._match.is_footage and area is not None and area.ui_type == "TIMELINE"
+        return CANCELLED | PASS_THROUGH if is_click(event) and not is_scrubbing else PASS_THROUGH
 
     def _steps_frame(self, event: Event) -> bool:
         """Footage can be stepped through until the first click."""

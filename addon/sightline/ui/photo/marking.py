@@ -16,7 +16,7 @@ from ...core.jobs.errors import SightlineError
 from ...core.numerics.arrays import Array, Vector
 from ...scene.footage import corrections
 from ...scene.photos.dragging import handle_pixels
-from ...scene.photos.marks import lacks_floor, marks_of_kind
+from ...scene.photos.marks import is_complete, lacks_floor, marks_of_kind
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
 from ...scene.settings.photo import BOARD_PLANES
@@ -63,6 +63,10 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
         kind = MARK_KINDS[self.kind]
 
         def done(clicks: Array) -> None:
+            if (old := _typed_mark(self.match, kind)) is not None:  # it stays until the new length is confirmed
+                self.match.record.active_mark = old
+                invoke_next(context, "set_length", pixels=clicks.ravel().tolist())
+                return
             self._add(kind, clicks, waits=kind is POINT)
             if name := _asked_next(self.match, kind):
                 invoke_next(context, name)
@@ -88,6 +92,14 @@ class SIGHTLINE_OT_add_mark(OnPhoto, Interactive):
         marking.run_add_mark(
             marking.AddMarkRequest(camera=self.match, kind=kind, clicks=clicks, board_on=board_on, waits=waits)
         )
+
+
+def _typed_mark(match: Match, kind: MarkKind) -> int | None:
+    """The index of the length or height that a new one of this kind replaces."""
+    if kind.typed != "length" or not kind.is_single:
+        return None
+    listed = enumerate(match.record.marks)
+    return next((index for index, mark in listed if mark.kind == kind.identifier and is_complete(mark)), None)
 
 
 def _asked_next(match: Match, kind: MarkKind) -> str | None:

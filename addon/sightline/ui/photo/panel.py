@@ -15,6 +15,7 @@ from ...scene.footage import frames
 from ...scene.photos.backdrop import background_of
 from ...scene.photos.choosing import active_match
 from ...scene.photos.marks import (
+    has_marked_scale,
     marks_of_kind,
     takes_camera_height,
     typed_value,
@@ -34,10 +35,8 @@ class SIGHTLINE_PT_photo(SidebarPanel):
     bl_label = "Photo"
 
     def fill(self, layout: UILayout, context: Context) -> None:
-        row = big_button(layout, "sightline.match_photo", "IMAGE_DATA")
-        row.operator("sightline.solve_camera", text="", icon="MESH_PLANE")
-        row.operator("sightline.track_board", text="", icon="FILE_MOVIE")
         match = active_match()
+        _ways_in(layout, is_first=match is None)
         if match is not None or any(camera.background_images for camera in bpy.data.cameras):
             row = layout.row(align=True)
             row.menu("SIGHTLINE_MT_photos", text="Choose a Photo" if match is None else match.object.name)
@@ -63,6 +62,17 @@ class SIGHTLINE_PT_photo(SidebarPanel):
             _result(layout, match)
 
 
+def _ways_in(layout: UILayout, *, is_first: bool) -> None:
+    """Once there is a match, its own controls need the room."""
+    column = layout.column(align=True)
+    row = big_button(column, "sightline.match_photo", "IMAGE_DATA")
+    if is_first:
+        row = column.row(align=True)
+    text = None if is_first else ""
+    row.operator("sightline.solve_camera", text=text, icon="VIEW_PERSPECTIVE")
+    row.operator("sightline.track_board", text=text, icon="FILE_MOVIE")
+
+
 def _result(layout: UILayout, match: Match) -> None:
     """Always in the same rows, so that the buttons below stay where they are while marks come and go."""
     record = match.record
@@ -72,17 +82,18 @@ def _result(layout: UILayout, match: Match) -> None:
         focal += f" ± {ERROR_BAR_SIGMAS * sigma / match.solved_lens.focal[0] * millimeters:.1f}"
     rows = [("Focal Length", f"{focal} mm"), ("Fit Error", _error_text(match))]
     if match.board_corner is not None:
-        sides = zip(("Solved AB", "Solved BC"), abs(match.board_corner), (record.width, record.length))
+        how = "Solved" if has_marked_scale(match) or record.camera_height else "Relative"
+        sides = zip((f"{how} AB", f"{how} BC"), abs(match.board_corner), (record.width, record.length))
         rows += [(name, length_text(solved)) for name, solved, given in sides if not given]
     if record.problem or match.has_left_marks:
         rows = [(name, "–") for name, _ in rows]
     column = layout.column(align=True)
     figures(column, *rows)
     if takes_camera_height(match):
-        editable(column, match).prop(record, "camera_height", text="Height")
+        editable(column, match).prop(record, "camera_height")
     else:
         eye = match.pose[:3, 3]
-        figures(column, ("Height", length_text(eye[2] - match.ground.plane.height_at(*eye[:2]))))
+        figures(column, ("Camera Height", length_text(eye[2] - match.ground.plane.height_at(*eye[:2]))))
     if match.board_corner is None and not record.is_surveyed:
         row = layout.row(align=True)
         row.operator("sightline.add_mark", text="Known Height", icon=HEIGHT.icon).kind = HEIGHT.identifier  # type: ignore[arg-type]
@@ -232,6 +243,8 @@ class SIGHTLINE_PT_photo_use(PhotoSubpanel):
             row = column.row()
             row.active = applies
             row.prop(match.record, name)
+        if match.record.catcher is not None:
+            note(layout, context, "Set it up again to apply a change")
         column = layout.column(align=True)
         column.operator("sightline.set_up_composite", icon="NODE_COMPOSITING")
         column.operator("sightline.add_sun", icon="LIGHT_SUN")

@@ -7,9 +7,11 @@ from bpy.types import Context, Event, OperatorProperties
 
 from ...api import references
 from ...core.calibration.marks import MARK_KINDS
+from ...core.calibration.marks.heights import HEIGHT
 from ...core.numerics.arrays import Array, length
 from ...scene import site
 from ...scene.objects import as_array, current_scene
+from ...scene.photos.marks import typed_value
 from ...scene.photos.match import Match
 from ...scene.settings import properties as props
 from ...scene.vertices import ShownVertices, Vertex
@@ -35,15 +37,20 @@ class SIGHTLINE_OT_set_length(OnPhoto):
     """Give the true length of the chosen known length or height"""
 
     bl_idname = "sightline.set_length"
-    bl_label = "Set Known Length"
-
+    bl_label = "Set Length or Height"
     length: float = props.Float(name="Length", min=0, unit="LENGTH", precision=4)
+    pixels: Sequence[float] = props.FloatVector(
+        name="Pixels", description="x and y of both ends, to move them", size=4, options={"HIDDEN", "SKIP_SAVE"}
+    )
 
     @classmethod
     def unmet_by(cls, context: Context, match: Match) -> str | None:
         mark = chosen_mark(match)
-        has_length = mark is not None and mark.kind in MARK_KINDS and MARK_KINDS[mark.kind].typed == "length"
-        return None if has_length else "Choose a known length or height under Marks"
+        return (
+            None
+            if mark is not None and typed_value(mark) == "length"
+            else "Choose a known length or height under Marks"
+        )
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         mark = chosen_mark(self.match)
@@ -54,11 +61,14 @@ class SIGHTLINE_OT_set_length(OnPhoto):
     def draw(self, context: Context) -> None:
         layout = layout_of(self)  # a split one would not pass `activate_init` on
         layout.activate_init = True
-        layout.prop(self, "length")
+        mark = chosen_mark(self.match)
+        layout.prop(self, "length", text="Height" if mark is not None and mark.kind == HEIGHT.identifier else "Length")
 
     def run(self, context: Context) -> None:
         match = self.match
-        references.run_set_length(references.LengthRequest(camera=match, mark_id=chosen_id(match), length=self.length))
+        pixels = np.reshape(self.pixels[:], (2, 2)) if self.given("pixels") else None
+        request = references.LengthRequest(camera=match, mark_id=chosen_id(match), length=self.length, pixels=pixels)
+        references.run_set_length(request)
         self.warn_of_solve()
 
 

@@ -27,12 +27,17 @@ class SIGHTLINE_PT_visibility(SidebarPanel):
         if observer is None:
             note(layout, context, "Add a camera, or choose any object to look from")
             return
-        draw_cone_settings(layout.column(), observer)
+        if not _is_plain_camera(observer):
+            draw_cone_settings(layout.column(), observer)
         shown = results.current()
         if shown.problem:
             note(layout, context, shown.problem, "ERROR", alert=True)
         if shown.answer is not None:
             _draw_answer(layout, context, shown.answer, is_stale=shown.is_stale and not live.is_on())
+
+
+def _is_plain_camera(observer: Object) -> bool:
+    return observer.type == "CAMERA" and not settings.observer(observer).use_cone
 
 
 def draw_cone_settings(column: UILayout, observer: Object) -> None:
@@ -95,10 +100,13 @@ class _Subpanel(SidebarPanel):
     def poll(cls, context: Context) -> bool:
         return scene_observer() is not None
 
-    def observer_settings(self) -> ObserverSettings:
+    def observer(self) -> Object:
         observer = scene_observer()
         assert observer is not None
-        return settings.observer(observer)
+        return observer
+
+    def observer_settings(self) -> ObserverSettings:
+        return settings.observer(self.observer())
 
 
 class SIGHTLINE_PT_visibility_options(_Subpanel):
@@ -107,6 +115,8 @@ class SIGHTLINE_PT_visibility_options(_Subpanel):
     def fill(self, layout: UILayout, context: Context) -> None:
         stored = self.observer_settings()
         column = layout.column()
+        if _is_plain_camera(self.observer()):  # or else the panel above has it
+            column.prop(stored, "use_cone")
         column.prop(stored, "targets", placeholder="Everything")
         column.prop(stored, "obstacles", placeholder="Everything")
         column.prop(stored, "ignore", placeholder="Nothing")

@@ -55,8 +55,8 @@ def solve_shot(footage: Footage, marks: PhotoMarks, options: LensOptions, keys: 
     aspect = float(np.clip(abs(alone.board_corner[0] / alone.board_corner[1]), 0.1, 10))
     for number in range(rounds):
         seen = yield from step(follow(footage, keys, lens, aspect), number, rounds / _FOLLOWING_SHARE)
-        used = {keys[0].frame, *(one.key for one in seen.values())}
-        marks_by_key = {key.frame: marks.with_board(key.corners) for key in keys if key.frame in used}
+        used = {keys[0].frame: keys[0].corners, **{one.key: one.key_corners for one in seen.values()}}
+        marks_by_key = {key.frame: marks.with_board(used[key.frame]) for key in keys if key.frame in used}
         bundle, fit = solve_bundle(marks_by_key, options, seen)
         lens = bundle.first.pose.camera(fit.state).perspective
 
