@@ -52,6 +52,14 @@ def test_a_wheel_holds_every_module_the_command_and_type_information(tmp_path):
 
 
 @pytest.mark.program
+def test_the_zip_holds_its_license_and_those_of_its_wheels(program):
+    with zipfile.ZipFile(program.zip) as built:
+        wheels = [name.split("/")[1].split("-")[0] for name in built.namelist() if name.endswith(".whl")]
+        assert len(wheels) == 3 and b"GNU GENERAL PUBLIC LICENSE" in built.read("LICENSE")
+        assert all(b"Copyright" in built.read(f"licenses/{wheel}.txt") for wheel in wheels)
+
+
+@pytest.mark.program
 def test_the_installed_zip_in_the_background(program):
     assert program.run("-c", "extension", "validate", program.zip).returncode == 0
     script = ("--background", "--python", ROOT / "blender_tests" / "installed.py")

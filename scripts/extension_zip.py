@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -31,6 +32,7 @@ def build(folder: Path) -> Path:
             stage / "wheels",
             *wheels,
         )
+        _copy_licenses(stage)
         _python(builder, "build", "--source-dir", stage, "--output-dir", scratch)
         (built,) = Path(scratch).glob("*.zip")
         _python(builder, "validate", built)
@@ -38,6 +40,15 @@ def build(folder: Path) -> Path:
         for old in folder.glob("sightline-*.zip"):
             old.unlink()
         return Path(shutil.move(built, folder / built.name))
+
+
+def _copy_licenses(stage: Path) -> None:
+    """Out of the wheels, so that they can be read without opening those."""
+    (stage / "licenses").mkdir()
+    for path in (stage / "wheels").glob("*.whl"):
+        with zipfile.ZipFile(path) as wheel:
+            (name,) = [name for name in wheel.namelist() if ".dist-info/licenses/LICENSE" in name]
+            (stage / "licenses" / f"{path.name.partition('-')[0]}.txt").write_bytes(wheel.read(name))
 
 
 def _python(*arguments: object) -> None:

@@ -42,3 +42,23 @@ def steps(hands):
             assert hands.regions("UI")[0].active_panel_category == "Sightline"
         for cls in reversed(section):
             bpy.utils.unregister_class(cls)
+
+
+def at_first(hands):
+    """In the default file and layout, the whole tab shows, so that the wheel has nothing to scroll."""
+    hands.space.show_region_ui = True
+    yield from hands.settle(8)
+    sidebar = hands.regions("UI")[0]
+    sidebar.active_panel_category = "Sightline"
+    yield from hands.shot("sidebar-at-first")
+    assert not (yield from _scrolls(hands, sidebar))
+    bpy.context.preferences.view.ui_scale = 1.5
+    yield from hands.shot("sidebar-too-long")
+    assert (yield from _scrolls(hands, sidebar))
+
+
+def _scrolls(hands, sidebar):
+    top = sidebar.view2d.region_to_view(0, 0)[1]
+    yield from hands.move((sidebar.x + 20, sidebar.y + sidebar.height - 100))
+    yield from hands.event("WHEELDOWNMOUSE", "PRESS")
+    return abs(sidebar.view2d.region_to_view(0, 0)[1] - top) > 1

@@ -33,7 +33,9 @@ def matching(hands):
     yield from hands.shot("dragging")
     yield from hands.press("ESC")
     yield from hands.event("LEFTMOUSE", "RELEASE")
+    hands.empty_scene()
     with hands.in_view():
+        bpy.ops.sightline.match_photo(filepath=str(hands.shots / "table.png"), camera_height=true.eye[2])
         bpy.ops.sightline.measure(a=ends[0], b=ends[1])
         bpy.ops.sightline.measure(a=ends[2], b=ends[3], vertical=True)
     yield from hands.move((700, 60))

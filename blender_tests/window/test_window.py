@@ -25,6 +25,7 @@ from blender_tests.truth.data import DATA
         "planning",
         "labels",
         "panels",
+        "panels:at_first",
     ],
 )
 def test_scenario(program, tmp_path, scenario):
