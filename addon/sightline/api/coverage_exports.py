@@ -70,9 +70,10 @@ def run_coverage_export(request: CoverageExportRequest) -> Work[tuple[Notice, ..
 
 
 def _as_exported(result: Coverage, storey: int | None) -> tuple[Coverage, tuple[Notice, ...]]:
-    warnings = (OUT_OF_DATE,) if is_out_of_date(result) else ()
+    others = [warning for warning in result.warnings if warning != OUT_OF_DATE]
+    warnings = (OUT_OF_DATE,) if OUT_OF_DATE in result.warnings or is_out_of_date(result) else ()
     part = result if storey is None else result.on_storey(storey)
-    return replace(part, warnings=(*result.warnings, *warnings)), warnings
+    return replace(part, warnings=(*others, *warnings)), warnings
 
 
 def _planned(result: Coverage) -> Coverage:

@@ -80,12 +80,12 @@ class CoverageRequest:
     zones: Checked[tuple[Object, ...] | None] = optional(_checked_zones, "The zones")
 
     @classmethod
-    def from_settings(cls) -> Self:
-        """Filled in from the scene's settings, which the sidebar shows."""
+    def from_settings(cls, floor: Object | None = None) -> Self:
+        """Filled in from the scene's settings, which the sidebar shows. A `floor` takes the place of theirs."""
         stored = settings.scene().coverage
         return cls(
             cameras=chosen_cameras(),
-            floor=stored_floor(),
+            floor=floor or stored_floor(),
             cell=stored.cell,
             height=stored.height,
             obstacles=stored.obstacles,
@@ -108,6 +108,24 @@ def stored_levels() -> tuple[float, float] | None:
         return None
     low, high = sorted(level + float(site.origin()[2]) for level in stored.levels)
     return low, high
+
+
+def differs_from_settings(obj: Object) -> bool:
+    """Whether the sidebar now asks for another map than that one. With no floor, it asks for none."""
+    floor = stored_floor()
+    if floor is None:
+        return False
+    stored = settings.scene().coverage
+    watched = WatchedFloor(
+        floor=object_tuple(floor, "The floor"),
+        cell_size=stored.cell,
+        height=stored.height,
+        levels=stored_levels(),
+        obstacles=None if stored.obstacles is None else object_tuple(stored.obstacles, "The obstacles"),
+        see_through=stored.see_through,
+        ignore=(),
+    )
+    return not heat_map.was_made_for(obj, watched)
 
 
 def run_coverage(request: CoverageRequest) -> Work[Coverage]:

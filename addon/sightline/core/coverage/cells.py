@@ -14,6 +14,7 @@ from ..numerics.arrays import Array, cross_2d, unit
 from ..rays.geometry import Geometry
 from ..rays.scanlines import Triangles, scan
 from ..rays.triangles import face_normals
+from .furniture import furniture_tops, rises
 
 DEFAULT_CELL_SIZE = 0.25
 # Faces that tilt more than 75° are walls. A lower limit would leave holes in steep terrain.
@@ -66,6 +67,7 @@ class _Samples(NamedTuple):
     places: Array  # row · columns + column
     heights: Array
     normals: Array
+    instances: Array
 
 
 def lay_cells(
@@ -73,12 +75,14 @@ def lay_cells(
     *,
     size: float,
     headroom: float,
+    meters: float,
     rooms: Collection[int] = (),
     levels: tuple[float, float] | None = None,
 ) -> Work[Cells]:
     """A surface with no more than `headroom` under the next one up is left out, as is one outside the `levels`.
 
-    The instances that are `rooms` are seen from within, so their faces count as flipped.
+    The instances that are `rooms` are seen from within, so their faces count as flipped. Furniture that is part of
+    the floor's mesh gives way to the floor under it, unless the `levels` hold only its top.
     """
     grid = _grid_over(geometry, size)
     found = []
@@ -86,7 +90,7 @@ def lay_cells(
     for instance in range(len(geometry)):
         for start in range(0, geometry.triangle_counts[instance], _TRIANGLES_AT_ONCE):
             triangles = geometry.triangles(instance, slice(start, start + _TRIANGLES_AT_ONCE))
-            for samples in _sample(triangles[:, ::-1] if instance in rooms else triangles, grid):
+            for samples in _sample(triangles[:, ::-1] if instance in rooms else triangles, grid, instance):
                 found.append(samples)
                 total += len(samples.places)
                 limits.check(total, _MOST_LAYERS * limits.CELLS, "cells on stacked surfaces", "use larger cells")
@@ -97,7 +101,7 @@ def lay_cells(
             "use smaller cells, or flip its normals if they point down"
         )
     samples = _Samples(*(np.concatenate(field) for field in zip(*found)))
-    return _uncovered(samples, grid, headroom, levels)
+    return _uncovered(samples, grid, headroom=headroom, meters=meters, levels=levels)
 
 
 def _grid_over(geometry: Geometry, size: float) -> _Grid:
@@ -147,7 +151,7 @@ def _rounded_up(value: float) -> float:
     return math.ceil(value / step) * step
 
 
-def _sample(triangles: Array, grid: _Grid) -> Iterator[_Samples]:
+def _sample(triangles: Array, grid: _Grid, instance: int) -> Iterator[_Samples]:
     normals = unit(face_normals(triangles))
     faces_up = normals[:, 2] > _LEAST_NORMAL_Z
     triangles = triangles[faces_up]
@@ -162,24 +166,53 @@ def _sample(triangles: Array, grid: _Grid) -> Iterator[_Samples]:
     for spans in scan(in_plan, low, high):
         for fragments in spans.hits(grid.columns).fragments() if len(spans.row) else ():
             facing = normals[fragments.spread(fragments.hits.owners)].astype(np.float32)
-            yield _Samples(fragments.places, fragments.depths, facing)
+            yield _Samples(fragments.places, fragments.depths, facing, np.full(len(facing), instance, dtype=np.int32))
 
 
-def _uncovered(samples: _Samples, grid: _Grid, headroom: float, levels: tuple[float, float] | None) -> Cells:
+def _uncovered(
+    samples: _Samples, grid: _Grid, *, headroom: float, meters: float, levels: tuple[float, float] | None
+) -> Cells:
     downward = np.lexsort((-samples.heights, samples.places))
-    is_topmost = np.diff(samples.places[downward], prepend=-1) > 0
-    has_headroom = np.diff(samples.heights[downward], prepend=0) < -headroom
-    kept = downward[is_topmost | has_headroom]
+    lowest = -math.inf if levels is None else levels[0] - _OVERSHOOT * grid.cell_size
+    downward = downward[~_is_furniture(samples, downward, grid, headroom=headroom, meters=meters, lowest=lowest)]
+    kept = downward[_has_headroom(samples.places[downward], samples.heights[downward], headroom)]
     if levels is not None:
         kept = kept[_is_within(samples.heights[kept], levels, slack=_OVERSHOOT * grid.cell_size)]
     fitting = _rounded_up(grid.cell_size * math.sqrt(len(kept) / limits.CELLS))
     limits.check(len(kept), limits.CELLS, "cells", f"use cells of {fitting:g}")
 
-    places = samples.places[kept]
-    rows, columns = np.divmod(places, grid.columns)
-    indices = np.column_stack([columns, rows, _depths_in_stack(places)])
+    indices = _indices(samples.places[kept], grid)
     centers = np.column_stack([grid.first_center + indices[:, :2] * grid.cell_size, samples.heights[kept]])
     return Cells(size=grid.cell_size, indices=indices, centres=centers, normals=samples.normals[kept])
+
+
+def _has_headroom(places: Array, heights: Array, headroom: float) -> Array:
+    """Of samples in order of their places, and from the top down."""
+    is_topmost = np.diff(places, prepend=-1) > 0
+    return np.asarray(is_topmost | (np.diff(heights, prepend=0) < -headroom))
+
+
+def _is_furniture(
+    samples: _Samples, downward: Array, grid: _Grid, *, headroom: float, meters: float, lowest: float
+) -> Array:
+    """A mask over `downward`. What stands on floor under `lowest` does not count."""
+    places = samples.places[downward]
+    heights = samples.heights[downward]
+    over_floor = rises(places, heights, samples.instances[downward], meters)
+    is_raised = (over_floor > 0) & (heights - over_floor >= lowest)
+    if not is_raised.any():
+        return np.asarray(is_raised)
+    kept = np.flatnonzero(_has_headroom(places, heights, headroom))
+    is_top = furniture_tops(
+        _indices(places[kept], grid), heights[kept], is_raised[kept], size=grid.cell_size, meters=meters
+    )
+    # A shelf's lower boards go with its top, which is the last kept sample before them.
+    return np.asarray(is_raised & np.repeat(is_top, np.diff(kept, append=len(places))))
+
+
+def _indices(places: Array, grid: _Grid) -> Array:
+    rows, columns = np.divmod(places, grid.columns)
+    return np.column_stack([columns, rows, _depths_in_stack(places)])
 
 
 def _is_within(heights: Array, levels: tuple[float, float], slack: float) -> Array:

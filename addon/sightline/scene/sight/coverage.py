@@ -90,8 +90,11 @@ def cover(cameras: Sequence[Object], watched: WatchedFloor, zones: Sequence[Obje
         installation_of(at_full_size(obj, picture), grid.floor, stated_focal_mm(obj))
         for obj, picture in zip(cameras, pictures)
     ]
-    made_from = fingerprint(surfaces, digests, watched.floor, see_through=watched.see_through)
+    made_from = fingerprint(
+        surfaces, digests, floor=watched.floor, obstacles=watched.obstacles, see_through=watched.see_through
+    )
     origin = site.origin()
+    floor_names = [obj.name_full for obj in watched.floor]
     eyes = [picture.eye for picture in pictures]
     survey = FloorSurvey(grid, scenery.surfaces.caster, watched.in_the_way(scenery.surfaces), eyes)
 
@@ -113,9 +116,19 @@ def cover(cameras: Sequence[Object], watched: WatchedFloor, zones: Sequence[Obje
     )
     if outlooks:
         warnings += scenery.warnings(np.unique(np.concatenate([sight.blockers for sight in sights])))
+    if survey.roof_height is not None:
+        warnings.append(_roof_warning(floor_names, (survey.roof_height + origin[2]) * grid.meters))
     warnings += _blind_camera_warnings(coverage, grid.levels, warnings)
     coverage = replace(coverage, warnings=tuple(warnings), fingerprint=made_from)
     return with_zones(coverage, boxes).shifted(origin)
+
+
+def _roof_warning(floor_names: list[str], height_meters: float) -> Notice:
+    text = (
+        f"The top of {some_of(floor_names)}, at {height_meters:z.2f} m, was left out as a roof: "
+        "to count it, include it in Between Heights (levels)"
+    )
+    return Notice(text, Code.ROOF_AS_FLOOR, floor_names)
 
 
 def _blind_camera_warnings(

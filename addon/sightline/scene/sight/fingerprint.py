@@ -26,7 +26,9 @@ from ..surfaces.see_through import seen_through
 from ..surfaces.snapshot import Snapshot
 from .observers import chosen_cameras
 
-OUT_OF_DATE = Notice("The map is out of date, as cameras or surfaces have changed: run Map Coverage", Code.OUT_OF_DATE)
+OUT_OF_DATE = Notice(
+    "The map is out of date, as the scene or a setting has changed: run Map Coverage", Code.OUT_OF_DATE
+)
 _SAME_POSE = 1e-4  # in units, and along the view's axis in radians: more than float32 rounds off
 _SAMPLED_SHARES = np.array([(0.5, 0.5), (0.3, 0.4), (0.1, 0.1), (0.9, 0.8)])  # of the picture, to stand for the lens
 
@@ -48,7 +50,12 @@ def camera_digests(cameras: Iterable[Object]) -> dict[Object, str]:
 
 
 def fingerprint(
-    rendered: Snapshot, rendered_cameras: dict[Object, str], floor: Sequence[Object], *, see_through: bool
+    rendered: Snapshot,
+    rendered_cameras: dict[Object, str],
+    *,
+    floor: Sequence[Object],
+    obstacles: Sequence[Object] | None,
+    see_through: bool,
 ) -> str:
     """As JSON. The viewport's part is quick to check again, and holds a floor that does not render."""
     cameras = list(rendered_cameras)
@@ -59,8 +66,46 @@ def fingerprint(
         "hidden_floor": _instance_digests(shown.geometry, shown.placed_by(floor) & ~shown.blocks),
         "has_chosen_cameras": set(cameras) == set(chosen_cameras()),
         "see_through": see_through,
+        "floor": _choice(floor),
+        "obstacles": _choice(obstacles),
     }
     return json.dumps(stored)
+
+
+def records_choices(stored_fingerprint: str) -> bool:
+    """One from an earlier Sightline does not say which floor and obstacles were chosen."""
+    return "floor" in json.loads(stored_fingerprint or "{}")
+
+
+def was_made_with(
+    stored_fingerprint: str, *, floor: Sequence[Object], obstacles: Sequence[Object] | None, see_through: bool
+) -> bool:
+    stored = json.loads(stored_fingerprint)
+    is_same_choice = _is_choice(stored["floor"], floor) and _is_choice(stored["obstacles"], obstacles)
+    return is_same_choice and stored["see_through"] == see_through
+
+
+def _choice(objects: Sequence[Object] | None) -> list[str] | None:
+    """By their names and by their surfaces. Either will do, so that they may be renamed."""
+    return None if objects is None else [_names_digest(objects), _surfaces_digest(objects)]
+
+
+def _is_choice(stored: list[str] | None, objects: Sequence[Object] | None) -> bool:
+    if stored is None or objects is None:
+        return stored is None and objects is None
+    names, surfaces = stored
+    return names == _names_digest(objects) or surfaces == _surfaces_digest(objects)
+
+
+def _names_digest(objects: Sequence[Object]) -> str:
+    names = json.dumps(sorted(obj.name_full for obj in objects))
+    return hashlib.blake2b(names.encode(), digest_size=8).hexdigest()
+
+
+def _surfaces_digest(objects: Sequence[Object]) -> str:
+    shown = snapshot()
+    rows = instance_rows(shown.geometry, shown.placed_by(objects) & ~shown.is_result & ~shown.is_marker)
+    return _digest(rows[np.lexsort(rows.T)])
 
 
 def is_out_of_date(coverage: Coverage) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from ...core.camera.model import Camera
 from ...core.coverage.cells import Cells, lay_cells
 from ...core.coverage.open_floor import OpenFloor, find_open_floor, rooms_with
+from ...core.coverage.roofs import is_watched, open_decks
 from ...core.coverage.survey import Sight, look_at, sight_points
 from ...core.jobs.work import Work
 from ...core.numerics.arrays import Array
@@ -44,14 +45,21 @@ class FloorGrid:
         return {room for eye in eyes for room in rooms_around(eye, self.floor, _LOWEST_ROOM_METERS / self.meters)}
 
     def lay(self, rooms: set[int]) -> Work[Cells]:
-        headroom = _HEADROOM_METERS / self.meters
-        return lay_cells(self.floor, size=self.cell_size, headroom=headroom, rooms=rooms, levels=self.levels)
+        return lay_cells(
+            self.floor,
+            size=self.cell_size,
+            headroom=_HEADROOM_METERS / self.meters,
+            meters=self.meters,
+            rooms=rooms,
+            levels=self.levels,
+        )
 
 
 class FloorSurvey:
     """One run over a floor, past the instances under `among`. It starts with `lay`, and ends with `keep`."""
 
     cells: Cells
+    roof_height: float | None = None  # the median z of what was left out as a roof
 
     def __init__(self, grid: FloorGrid, caster: Caster, among: Array, eyes: Sequence[Array]) -> None:
         self._grid = grid
@@ -59,6 +67,7 @@ class FloorSurvey:
         self._among = among
         self._eyes = eyes
         self._used: dict[Hashable, Any] = {}
+        self._cells_key: tuple[Hashable, ...] = ()
         self._points: dict[float, tuple[Array, Array]] = {}
         # Instances come in another order from one reading of the scene to the next, so what is kept goes by rank.
         rows = instance_rows(caster.geometry, among)
@@ -69,11 +78,31 @@ class FloorSurvey:
     def lay(self, also_from: Sequence[Array] = ()) -> Work[None]:
         """A floor that is closed around an eye is a room, and is mapped inside."""
         grid = self._grid
-        rooms = grid.rooms([*self._eyes, *also_from])
+        eyes = [*self._eyes, *also_from]
+        rooms = grid.rooms(eyes)
         everything = np.ones(len(grid.floor), dtype=bool)
         rows = np.column_stack([instance_rows(grid.floor, everything), np.isin(np.arange(len(grid.floor)), [*rooms])])
         self._cells_key = (_digest(rows[np.lexsort(rows.T)]), grid.cell_size, grid.meters, grid.levels)
         self.cells = yield from self._part(self._cells_key, lambda: grid.lay(rooms))
+        if grid.levels is None:  # which say for themselves what is floor
+            yield from self._leave_out_roofs(eyes)
+
+    def _leave_out_roofs(self, eyes: Sequence[Array]) -> Work[None]:
+        cells = self.cells
+        meters = self._grid.meters
+
+        def find() -> Work[list[Array]]:
+            yield 1
+            return open_decks(cells, self._caster, self._among, meters)
+
+        decks = yield from self._part((self._cells_key, self._obstacles_key, "decks"), find)
+        is_roof = np.zeros(len(cells.centres), dtype=bool)
+        for deck in decks:
+            is_roof[deck] = not is_watched(cells.centres[deck], eyes, cells.size, meters)
+        if is_roof.any():
+            self.roof_height = float(np.median(cells.centres[is_roof, 2]))
+            self.cells = cells.where(~is_roof)
+            self._cells_key += (_digest(np.packbits(is_roof)),)
 
     @cached_property
     def occluders(self) -> Occluders:

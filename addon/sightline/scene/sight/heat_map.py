@@ -1,6 +1,6 @@
 """Coverage as a mesh with a face for each cell, which holds all that is needed to read the result back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import cast
 
 import numpy as np
@@ -19,6 +19,7 @@ from ..meshes import color_material, new_mesh, read_attribute, read_vertices, re
 from ..objects import add_object, check_editable, current_scene, if_in_scene, world_matrix
 from ..settings.changes import Topic, reacts_to, silently
 from . import fingerprint
+from .coverage import WatchedFloor
 from .zones import scene_zones, with_zones, zone_box
 
 # The mesh's custom properties, and its face attributes.
@@ -147,6 +148,28 @@ def looks_out_of_date(obj: Object) -> bool:
     if not stored:
         return fingerprint.is_out_of_date(read_heat_map())
     return fingerprint.is_of_another_scale(read_summary(obj).metres_per_unit) or fingerprint.looks_out_of_date(stored)
+
+
+def was_made_for(obj: Object, watched: WatchedFloor) -> bool:
+    """Whether a run with those settings made the map. An earlier Sightline's is judged by cell size and height."""
+    mesh = _mesh(obj)
+    summary = read_summary(obj)
+    if not _are_same((summary.cell, summary.height), (watched.cell_size, watched.height)):
+        return False
+    stored = mesh.get(_FINGERPRINT, "")
+    if not mesh.get(_PLANNING) or not fingerprint.records_choices(stored):
+        return True
+    levels = [level - site.origin()[2] for level in watched.levels or ()]
+    if not _are_same(StoredPlanning.from_json(mesh[_PLANNING]).levels or (), levels):
+        return False
+    return fingerprint.was_made_with(
+        stored, floor=watched.floor, obstacles=watched.obstacles, see_through=watched.see_through
+    )
+
+
+def _are_same(mapped: Sequence[float], asked: Sequence[float]) -> bool:
+    """To the rounding of a setting, which is float32."""
+    return len(mapped) == len(asked) and np.allclose(mapped, asked, rtol=1e-6, atol=1e-9)
 
 
 def stored_banding() -> Banding:

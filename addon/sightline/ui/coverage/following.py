@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import bpy
 from bpy.types import Object
 
-from ...api.coverage_maps import CoverageRequest, stored_floor
+from ...api.coverage_maps import CoverageRequest, differs_from_settings, stored_floor
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import finish
 from ...scene import settings
 from ...scene.objects import checked_objects, view_layer
-from ...scene.sight.heat_map import heat_map, is_replaceable, looks_out_of_date, read_summary, stored_banding
+from ...scene.sight.heat_map import heat_map, is_replaceable, looks_out_of_date, stored_banding
 from ...scene.sight.installing import Reach, reach_of
 from ..follower import Follower
 from ..interaction import running
+from .freshness import map_settings
 from .operators import map_coverage
 
 
@@ -70,7 +71,7 @@ def _question() -> tuple[object, ...]:
         settings.observer(camera).use_resolution,
         *settings.observer(camera).resolution,
     )
-    return own, stored_banding(), stored.live, stored.height, stored.cell, str(stored_floor())
+    return own, stored_banding(), stored.live, map_settings()
 
 
 def _update_map() -> None:
@@ -78,9 +79,8 @@ def _update_map() -> None:
     stored = settings.scene().coverage
     if not stored.live or obj is None or not is_replaceable(obj) or bpy.context.mode != "OBJECT" or running():
         return
-    request = CoverageRequest.from_settings()
-    summary = read_summary(obj)
-    if (summary.cell, summary.height) != (request.cell, request.height) or looks_out_of_date(obj):
+    CoverageRequest.from_settings()  # refuses settings that lack a floor or a camera
+    if differs_from_settings(obj) or looks_out_of_date(obj):
         finish(map_coverage())
 
 
