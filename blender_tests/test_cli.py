@@ -105,7 +105,7 @@ def test_a_plan_names_an_edition_only_for_its_own_thresholds(run, tmp_path):
     words = "coverage", "yard.blend", "--floor", "Floor", "--cell", 1, "--out", "plan.svg"
     for thresholds, is_named in (((25, 62.5, 125, 250), True), ((1, 2, 3, 4), False)):
         assert run(*words, "--thresholds", *thresholds)[0] == 0
-        assert ("levels of 2014" in (tmp_path / "plan.svg").read_text(encoding="utf-8")) is is_named
+        assert ("IEC 62676-4:2014" in (tmp_path / "plan.svg").read_text(encoding="utf-8")) is is_named
 
 
 def test_markers(run, tmp_path):

@@ -1,19 +1,22 @@
 """What every drawn plan shares: its words for figures, its scale bar, and badges that keep clear of each other."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..numerics.arrays import Array, length
 from .result import Contribution, Coverage
 from .storeys import hangs_over
+from .zones import Zone
 
 SPOT_LETTERS = "ABCDE"
 _STEPS_PER_BADGE = 4  # of the places that are tried for one
 
 
 def area_text(coverage: Coverage, area: float) -> str:
-    square_meters = area * coverage.metres_per_unit**2
+    # Rounded first, so that 3.375 reads the same whether it is a count of cells or a share of all.
+    square_meters = round(area * coverage.metres_per_unit**2, 9)
     if square_meters >= 100:
         return f"{square_meters:,.0f} m²"
     return f"{square_meters:.3g} m²"
@@ -26,6 +29,25 @@ def share_text(share: float) -> str:
 
 def cameras_text(count: int) -> str:
     return f"{count} camera" if count == 1 else f"{count} cameras"
+
+
+def height_text(coverage: Coverage) -> str:
+    """Of what is watched."""
+    if not coverage.height:
+        return "on the floor"
+    return f"{coverage.height * coverage.metres_per_unit:.3g} m above the floor"
+
+
+def zone_result(zone: Zone) -> str:
+    if not zone.area:
+        return "No floor"
+    return "Pass" if zone.passes else "Fail"
+
+
+def zones_passing(zones: Sequence[Zone]) -> str:
+    """Such as "2 of 3", of those that hold floor. Empty if none does."""
+    judged = [zone.passes for zone in zones if zone.area]
+    return f"{sum(judged)} of {len(judged)}" if judged else ""
 
 
 def scale_bar_meters(longest: float) -> float:

@@ -9,7 +9,7 @@ from ..images.canvas import Align, Bounds, Canvas, Color, Lettering
 from ..jobs.notices import Code
 from ..numerics.arrays import Array, Vector, length
 from .bands import Banding, ColorBy
-from .page import SPOT_LETTERS, area_text, badge_radius, numbered_cameras, place_badges, scale_bar_meters
+from .page import SPOT_LETTERS, area_text, badge_radius, numbered_cameras, place_badges, scale_bar_meters, share_text
 from .result import Coverage, bands_of
 
 DEFAULT_TITLE = "Camera coverage"
@@ -101,7 +101,7 @@ def draw_plan(coverage: Coverage, *, walls: Array, title: str, banding: Banding,
 def _draw_header(canvas: Canvas, coverage: Coverage, title: str) -> None:
     meters = coverage.metres_per_unit
     summary = (
-        f"{coverage.covered_area / coverage.area:.1%} covered: {area_text(coverage, coverage.covered_area)} "
+        f"{share_text(coverage.covered_area / coverage.area)} covered: {area_text(coverage, coverage.covered_area)} "
         f"of {area_text(coverage, coverage.area)}, at {coverage.height * meters:g} m above the floor, "
         f"in cells of {coverage.cell * meters:g} m"
     )

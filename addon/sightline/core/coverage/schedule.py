@@ -35,7 +35,7 @@ def installation_of(camera: Camera, floor: Geometry, focal_mm: float | None) -> 
     pan, tilt = pan_and_tilt(camera)
     return Installation(
         mount_height=height_above(floor, camera.eye),
-        pan_deg=round(math.degrees(pan), 3) % 360,
+        pan_deg=round(math.degrees(pan) % 360, 3) % 360,
         tilt_deg=round(math.degrees(tilt), 3) + 0.0,
         fov_deg=round(math.degrees(horizontal_angle(camera)), 3),
         focal_mm=focal_mm,

@@ -30,6 +30,12 @@ class ZoneBox:
             return np.zeros(len(points), dtype=bool)
         return np.asarray((np.abs(transform(np.linalg.inv(self.matrix), points)) <= 1).all(axis=1))
 
+    def is_above(self, points: Array) -> bool:
+        """Whether it holds none of them, though some lie under it."""
+        lifted = points[points[:, 2] < self.levels[0]]
+        lifted[:, 2] = self.matrix[2, 3]
+        return bool(self.holds(lifted).any() and not self.holds(points).any())
+
     def shifted(self, offset: Array) -> "ZoneBox":
         return replace(self, matrix=translation(offset) @ self.matrix)
 

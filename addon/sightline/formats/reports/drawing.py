@@ -186,7 +186,7 @@ def follows_edition(banding: Banding) -> bool:
 
 def _legend_heading(banding: Banding) -> str:
     if follows_edition(banding):
-        return f"Pixel density (levels of {banding.edition})"
+        return f"Pixel density (IEC 62676-4:{banding.edition})"
     return "Pixel density" if banding.by is ColorBy.DENSITY else "Cameras that see it"
 
 

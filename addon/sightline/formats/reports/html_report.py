@@ -7,14 +7,29 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ...core.coverage.dossier import Dossier, Sheet, verdict
-from ...core.coverage.page import area_text, cameras_text, numbered_cameras, share_text
+from ...core.coverage.page import (
+    area_text,
+    cameras_text,
+    height_text,
+    numbered_cameras,
+    share_text,
+    zone_result,
+    zones_passing,
+)
 from ...core.coverage.result import Coverage
 from ...core.coverage.schedule import Installation
+from ...core.jobs.notices import Code
 from ...core.numerics.arrays import Point
 from .drawing import CAMERA, FONT, INK, SOFT_INK, draw_sheet, follows_edition
 from .frames import WIDTH, Frame
 from .markup import add, write_markup
 
+# In place of warnings that tell the planner what to do. The table of zones says which have no floor.
+_FOR_THE_CLIENT = {
+    Code.EMPTY_ZONE: "",
+    Code.ROOF_AS_FLOOR: "The roof is not counted as floor.",
+    Code.OUT_OF_DATE: "Out of date: the plan has changed since these figures were worked out.",
+}
 _STYLE = f"""
 @page {{ size: A4; margin: 14mm 14mm 16mm;
   @bottom-right {{ content: counter(page) " / " counter(pages); font: 9px {FONT}; color: {SOFT_INK} }} }}
@@ -67,21 +82,23 @@ def write_html_report(path: Path, dossier: Dossier) -> None:
 def _summary(body: Element, dossier: Dossier) -> None:
     coverage = dossier.coverage
     cameras = len(numbered_cameras(coverage))
+    requirement = f"at {coverage.required_density:g} px/m or more, measured {height_text(coverage)}"
     cards = [
-        (share_text(coverage.share_at_density), f"of the open floor at {coverage.required_density:g} px/m or more"),
+        (share_text(coverage.share_at_density), f"of the open floor {requirement}"),
         (share_text(coverage.share_at_count), f"seen by at least {cameras_text(coverage.required_count)}"),
         (area_text(coverage, coverage.open_area), "of open floor"),
         (str(cameras), "camera" if cameras == 1 else "cameras"),
     ]
-    if coverage.zones:
-        cards.append((f"{sum(zone.passes for zone in coverage.zones)} of {len(coverage.zones)}", "zones pass"))
+    if passing := zones_passing(coverage.zones):
+        cards.append((passing, "zones pass"))
     listed = add(body, "dl", id="summary")
     for figure, meaning in cards:
         card = add(listed, "div")
         add(card, "dt", meaning)
         add(card, "dd", figure)
     for warning in coverage.warnings:
-        add(body, "p", warning, class_="warning")
+        if text := _FOR_THE_CLIENT.get(getattr(warning, "code", Code.UNKNOWN), warning):
+            add(body, "p", text, class_="warning")
 
 
 def _plans(body: Element, dossier: Dossier) -> None:
@@ -162,22 +179,22 @@ def _zones(body: Element, dossier: Dossier) -> None:
             zone.name,
             area_text(coverage, zone.area),
             f"{zone.required_density:g} px/m",
-            f"{math.floor(zone.lowest_density)} px/m",
-            share_text(zone.share),
-            "Pass" if zone.passes else "Fail",
+            f"{math.floor(zone.lowest_density)} px/m" if zone.area else "",
+            share_text(zone.share) if zone.area else "",
+            zone_result(zone),
         )
         for zone in coverage.zones
     ]
     header = ("No.", "Name", "Open floor", "Required", "Lowest", "Share that meets it", "Result")
     for row in _table(_section(body, "Zones"), "zones", header, rows):
-        row[-1].set("class", str(row[-1].text))
+        row[-1].set("class", str(row[-1].text).replace(" ", "-"))
 
 
 def _blind_spots(body: Element, dossier: Dossier) -> None:
     coverage = dossier.coverage
     section = _section(body, "Blind spots")
-    unseen = coverage.open_area * (1 - coverage.share())
-    rows = [
+    unseen = int((coverage.is_open & (coverage.count == 0)).sum()) * coverage.cell**2
+    rows: list[tuple[str, ...]] = [
         (letter, sheet.heading, _place_text(coverage, spot.location), area_text(coverage, spot.area))
         for sheet in dossier.sheets
         for letter, spot in sheet.spots.items()
@@ -186,9 +203,13 @@ def _blind_spots(body: Element, dossier: Dossier) -> None:
         add(section, "p", "None: all of the open floor is seen.")
         return
     more = "These are the largest pieces." if rows else "All of it is in slivers."
-    add(section, "p", f"No camera sees {area_text(coverage, unseen)} of the open floor. {more}")
+    add(section, "p", f"In all, {area_text(coverage, unseen)} of the open floor is out of every camera's sight. {more}")
+    header: tuple[str, ...] = ("No.", "Storey", "Position x, y, z (m)", "Area")
+    if len(dossier.sheets) == 1:
+        header = (header[0], *header[2:])
+        rows = [(row[0], *row[2:]) for row in rows]
     if rows:
-        _table(section, "blind-spots", ("No.", "On", "Position x, y, z (m)", "Area"), rows)
+        _table(section, "blind-spots", header, rows)
 
 
 def _pictures(body: Element, dossier: Dossier) -> None:
@@ -208,7 +229,7 @@ def _method(body: Element, dossier: Dossier) -> None:
     coverage = dossier.coverage
     banding = dossier.banding
     meters = coverage.metres_per_unit
-    level = f"{coverage.height * meters:.3g} m above the floor" if coverage.height else "on the floor"
+    level = height_text(coverage)
     text = (
         f"Lines of sight were traced in a 3D model, to points {coverage.cell * meters:.3g} m apart {level}. "
         "Open floor is all that lies neither under nor inside an obstacle. "

@@ -23,4 +23,5 @@ def _rows(coverage: Coverage) -> Iterator[tuple[object, ...]]:
         place = (round(value, 4) + 0.0 for value in (*camera.location, hung.mount_height))
         lens = (hung.fov_deg, hung.focal_mm or "", *hung.resolution)
         areas = (round(camera.area, 6), round(camera.alone_area, 6))
-        yield (number, camera.camera, *place, hung.pan_deg, hung.tilt_deg, *lens, *areas)
+        pan = round(hung.pan_deg, 3)  # a stored map may hold more digits
+        yield (number, camera.camera, *place, pan, hung.tilt_deg, *lens, *areas)

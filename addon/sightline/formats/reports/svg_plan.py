@@ -47,7 +47,7 @@ def _draw_key(page: Element, dossier: Dossier, sheet: Sheet, top: float) -> floa
     ]
     for zone in coverage.zones:
         outcome = "passes" if zone.passes else f"fails: {share_text(zone.share)}"
-        entries.append(("zone", dossier.zone_tag(zone.name), zone.name, outcome))
+        entries.append(("zone", dossier.zone_tag(zone.name), zone.name, outcome if zone.area else "no floor"))
     entries += [("spot", letter, "Blind spot", area_text(coverage, spot.area)) for letter, spot in sheet.spots.items()]
     rows = (len(entries) + 1) // 2
     for index, (kind, tag, name, figure) in enumerate(entries):

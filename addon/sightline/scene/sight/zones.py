@@ -22,6 +22,7 @@ from .observers import included_in
 _BELOW_METERS = 0.25
 _ABOVE_METERS = 1.75
 _EMPTY = Cause(Code.EMPTY_ZONE, "Zones that hold no cell of open floor fail, so move them or use smaller cells")
+_RAISED = Cause(Code.EMPTY_ZONE, "Zones on top of something hold no floor, so mark the floor where people stand")
 
 
 def scene_zones() -> list[Object]:
@@ -47,8 +48,12 @@ def with_zones(coverage: Coverage, boxes: Sequence[ZoneBox]) -> Coverage:
     on_levels = tuple(box for box in boxes if box.levels[0] <= high and box.levels[1] >= low)
     zoned = replace(coverage, zone_boxes=on_levels)
     warnings = [warning for warning in coverage.warnings if warning.code is not Code.EMPTY_ZONE]
-    if empty := [zone.name for zone in zoned.zones if not zone.area]:
-        warnings.append(_EMPTY.notice(empty))
+    empty = [box for box, zone in zip(on_levels, zoned.zones) if not zone.area]
+    raised = [box for box in empty if box.is_above(coverage.cells.centres)]
+    others = [box for box in empty if box not in raised]
+    for cause, which in ((_RAISED, raised), (_EMPTY, others)):
+        if which:
+            warnings.append(cause.notice(box.name for box in which))
     return replace(zoned, warnings=tuple(warnings))
 
 
