@@ -15,6 +15,7 @@ from .surfaces.snapshot import Snapshot
 
 # The cosine below which a ray grazes a triangle, and dividing by it would lose more digits than it gains.
 _GRAZING = 1e-4
+_CLIP_REGION_SIDES = 4  # Alt+B leaves the other two of Blender's six planes unset
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Surfaces:
     snapshot: Snapshot
     among: Array  # for each of the snapshot's instances, whether it counts
     accepts: Callable[[Object], bool] = lambda _placer: True
+    clip_planes: Array | None = None  # as rows (a, b, c, d); only where all ax + by + cz + d are positive counts
 
     @classmethod
     def rendered(cls, snapshot: Snapshot) -> "Surfaces":
@@ -45,10 +47,20 @@ class Surfaces:
 
     @classmethod
     def shown_in(cls, snapshot: Snapshot, viewport: SpaceView3D, among: Array) -> "Surfaces":
-        return cls(snapshot, among & ~snapshot.is_result, lambda placer: placer.visible_get(viewport=viewport))
+        view = viewport.region_3d
+        return cls(
+            snapshot,
+            among & ~snapshot.is_result,
+            accepts=lambda placer: placer.visible_get(viewport=viewport),
+            clip_planes=np.array(view.clip_planes)[:_CLIP_REGION_SIDES] if view and view.use_clip_planes else None,
+        )
 
     def hit(self, origin: Array, direction: Array, near: float = 0.0, far: float = math.inf) -> Hit | None:
         """The nearest accepted surface along a ray, with a normal that faces the ray's origin."""
+        if self.clip_planes is not None:
+            near, far = _within(self.clip_planes, origin, direction, near, far)
+            if near >= far:
+                return None
         start = origin + direction * near
         crossings = self.snapshot.caster.crossings(start[None], direction[None], np.array([far - near]), self.among)
         for index in np.argsort(crossings.distances).tolist():
@@ -72,6 +84,19 @@ class Surfaces:
                 instancer=entry.instancer,
             )
         return None
+
+
+def _within(planes: Array, origin: Array, direction: Array, near: float, far: float) -> tuple[float, float]:
+    """The stretch of a ray on the positive side of every plane (Cyrus and Beck)."""
+    heights = planes[:, :3] @ origin + planes[:, 3]
+    for height, rate in zip(heights.tolist(), (planes[:, :3] @ direction).tolist()):
+        if rate > 0:
+            near = max(near, -height / rate)
+        elif rate < 0:
+            far = min(far, -height / rate)
+        elif height < 0:
+            return near, near
+    return near, far
 
 
 def pick(

@@ -50,7 +50,7 @@ class CoverageSettings(props.Declares, PropertyGroup):
     )
     height: float = props.Float(
         name="Height",
-        description="How far above the floor to look, such as a face's height",
+        description="The height of what is watched: 1.6 m for faces, or 0 for the floor itself",
         min=0,
         unit="LENGTH",
         options=set(),

@@ -4,6 +4,6 @@
 `visibility` answers for the targets from `choosing` and `grouping`, `masks` for pixels, and `timeline` over frames.
 `area` is the view area, `guards` joins several observers, and `walking` moves one.
 `coverage` maps a floor and its `zones` with `floor_surveys`. `heat_map` keeps that as a mesh, `plan_picture` draws it,
-and `reporting` gathers its report. `installing` hangs cameras, and `suggesting` proposes where.
-A `fingerprint` tells when a map is out of date.
+and `reporting` gathers its report. `installing` makes cameras, `hanging` places one for a click, and `suggesting`
+proposes where. A `fingerprint` tells when a map is out of date.
 """

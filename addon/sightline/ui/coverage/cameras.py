@@ -8,31 +8,30 @@ import bpy
 import numpy as np
 from bpy.types import Context, Event, Object
 
-from ...api.coverage_maps import stored_floor, stored_levels
+from ...api.coverage_maps import CoverageRequest, run_coverage, stored_floor, stored_levels
 from ...api.planning import AddCameraRequest, AddZoneRequest, run_add_camera, run_add_zone
 from ...api.suggesting import SuggestRequest, run_suggest
-from ...core.coverage.page import cameras_text, share_text
+from ...core.coverage.page import cameras_text
 from ...core.coverage.proposing import DEFAULT_MOUNT_HEIGHT, DEFAULT_SHARE
 from ...core.coverage.zones import DEFAULT_ZONE_DENSITY
 from ...core.jobs import limits
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work, between, finish
-from ...core.rays.plane import UP
 from ...scene import settings, site
 from ...scene.objects import meters_per_unit, select_only
 from ...scene.picking import Hit
 from ...scene.settings import properties as props
+from ...scene.sight.hanging import hanging_place
+from ...scene.sight.heat_map import heat_map, read_heat_map, shown_part
 from ...scene.sight.observers import chosen_cameras
 from ..context import layout_of, window_manager
 from ..ground.interactions import Clicking
 from ..interaction import Interaction, Interactive, Lengthy, Outcome
 from ..operating import needs_object_mode, object_named
 from ..sidebar import split_properties
-from .operators import map_coverage
+from .operators import map_coverage, share_summary
 
-_BRACKET_METERS = 0.12  # how far a camera stands off what was clicked
-_FLOOR_NORMAL_Z = 0.7
-_LOWEST_METERS = 1.0  # a click that is no higher than this over the target, on a level face, is on the floor
+_STOREY_MARGIN_METERS = 0.1  # finer cells may lie a little higher or lower on a slope than the map's
 
 
 def _place(name: str) -> Sequence[float]:
@@ -82,10 +81,10 @@ class SIGHTLINE_OT_add_camera(_InObjectMode):
 
     def begin(self, context: Context, event: Event) -> Interaction:
         def hang(hits: list[Hit]) -> None:
-            self.location = _beside(*hits)
+            self.location = hanging_place(*hits).tolist()
             self.target = hits[1].location
             self.run(context)
-            self.report({"INFO"}, "Added a camera: press F9 to type in its datasheet")
+            self.report({"INFO"}, "Added a camera: type in its datasheet under Camera, or press F9")
 
         return Clicking("Mount, Then Target", hang, count=2, use_surfaces=True)
 
@@ -113,14 +112,6 @@ class SIGHTLINE_OT_add_camera(_InObjectMode):
             layout.prop(self, name)
         for name in ("corridor", "location", "target"):
             layout.prop(self, name)
-
-
-def _beside(mount: Hit, target: Hit) -> list[float]:
-    """A little off a wall or a ceiling. Over the floor, it is as high as on a pole."""
-    meters = meters_per_unit()
-    is_floor = mount.normal[2] > _FLOOR_NORMAL_Z and (mount.location[2] - target.location[2]) * meters < _LOWEST_METERS
-    offset = UP * DEFAULT_MOUNT_HEIGHT if is_floor else np.multiply(mount.normal, _BRACKET_METERS)
-    return list(mount.location + offset / meters)
 
 
 class SIGHTLINE_OT_add_zone(_InObjectMode):
@@ -191,6 +182,7 @@ class SIGHTLINE_OT_suggest_cameras(Lengthy):
         by_count = self.goal == "COUNT" or (self.given("count") and not self.given("goal"))
         if self.mounts and self.mounts not in bpy.data.collections:
             raise SightlineError(f'There is no collection called "{self.mounts}" to hang the cameras on')
+        levels = yield from between(0, 0.05, _shown_levels())
         request = SuggestRequest(
             floor=stored_floor(),
             like=object_named(self.like, "camera to copy") or _model_camera(context),
@@ -203,14 +195,16 @@ class SIGHTLINE_OT_suggest_cameras(Lengthy):
             keep=chosen_cameras() if self.keep else None,
             obstacles=stored.obstacles,
             see_through=stored.see_through,
-            levels=stored_levels(),
+            levels=levels,
             seed=self.seed,
         )
-        proposal = yield from between(0, 0.99, run_suggest(request))
+        proposal = yield from between(0.05, 0.99, run_suggest(request))
+        shown = proposal.coverage
         if chosen_cameras():
-            finish(map_coverage())  # with no pause, in which Esc would leave the cameras without an undo step
+            # With no pause, in which Esc would leave the cameras without an undo step.
+            shown = shown_part(finish(map_coverage()))
         select_only(proposal.cameras)
-        self.report({"INFO"}, f"Added {cameras_text(len(proposal.cameras))}, for {share_text(proposal.share)}")
+        self.report({"INFO"}, f"Added {cameras_text(len(proposal.cameras))}: {share_summary(shown)}")
         self.warn(proposal.warnings)
 
     def draw(self, context: Context) -> None:
@@ -219,10 +213,25 @@ class SIGHTLINE_OT_suggest_cameras(Lengthy):
         layout.row().prop(self, "goal", expand=True)
         layout.prop(self, "share" if self.goal == "SHARE" else "count")
         layout.prop(settings.scene().coverage, "required_density")
+        layout.prop(settings.scene().coverage, "height", text="Watched Height")
         layout.prop(self, "mount_height")
         layout.prop_search(self, "mounts", bpy.data, "collections")
         layout.prop(self, "seed")
         layout.prop(self, "keep")
+
+
+def _shown_levels() -> Work[tuple[float, float] | None]:
+    """Those of the storey that is shown alone, or else the sidebar's."""
+    if not settings.scene().coverage.storey or heat_map() is None:
+        return stored_levels()
+    # The stored map may be out of date. If it is not, its parts are still at hand.
+    whole = (yield from run_coverage(CoverageRequest.from_settings())) if chosen_cameras() else read_heat_map()
+    shown = shown_part(whole)
+    if shown is whole:
+        return stored_levels()
+    low, high = shown.storeys[0].levels
+    margin = _STOREY_MARGIN_METERS / meters_per_unit()
+    return low - margin, high + margin
 
 
 def _model_camera(context: Context) -> Object | None:

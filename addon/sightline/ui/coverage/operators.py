@@ -1,11 +1,12 @@
 """Operators that map coverage and act on the map."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 import bpy
-from bpy.types import Context, Event, RegionView3D
+from bpy.types import Context, Event, Object, RegionView3D
 
 from ...api.coverage_exports import (
     CoverageExportRequest,
@@ -13,51 +14,80 @@ from ...api.coverage_exports import (
     run_coverage_export,
     run_schedule_export,
 )
-from ...api.coverage_maps import CoverageRequest, HeatMapRequest, run_coverage, run_heat_map, stored_floor
+from ...api.coverage_maps import (
+    CoverageRequest,
+    HeatMapRequest,
+    differs_from_settings,
+    run_coverage,
+    run_heat_map,
+    stored_floor,
+)
 from ...core.coverage.blind_spots import BlindSpot
 from ...core.coverage.page import share_text
 from ...core.coverage.plan import title_for
 from ...core.coverage.result import Coverage
 from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
-from ...scene import site
-from ...scene.objects import current_scene
+from ...scene import settings, site
+from ...scene.objects import current_scene, view_layer
 from ...scene.settings import properties as props
+from ...scene.sight.fingerprint import OUT_OF_DATE
 from ...scene.sight.heat_map import heat_map, read_heat_map, read_summary, shown_part, stored_banding
-from ..context import view_of
+from ..context import layout_of, view_of
 from ..files import Export, SavesCsv, only
 from ..interaction import Lengthy, Outcome
 from ..operating import Operation, needs_object_mode
+from ..sidebar import split_properties
 from ..units import area_text
 from ..viewport import main_view
 from . import freshness
 
 
-def map_coverage() -> Work[Coverage]:
-    """As the sidebar has it set up."""
-    coverage = yield from run_coverage(CoverageRequest.from_settings())
+def map_coverage(floor: Object | None = None) -> Work[Coverage]:
+    """As the sidebar has it set up. A `floor` becomes the sidebar's, once it is mapped."""
+    coverage = yield from run_coverage(CoverageRequest.from_settings(floor))
     run_heat_map(HeatMapRequest(result=coverage))
+    if floor is not None:
+        settings.scene().coverage.floor = floor
     freshness.forget()
     return coverage
 
 
+def share_summary(coverage: Coverage) -> str:
+    return f"{share_text(coverage.share_at_density)} of the open floor has {coverage.required_density:g} px/m"
+
+
+def _selected_floor() -> Object | None:
+    """The only selected mesh, or else the active one."""
+    objects = view_layer().objects
+    selected = list(filter(_may_be_floor, objects.selected))
+    if len(selected) == 1:
+        return selected[0]
+    return objects.active if _may_be_floor(objects.active) else None
+
+
+def _may_be_floor(obj: Object | None) -> bool:
+    return obj is not None and obj.type == "MESH" and settings.role(obj) == "NONE"
+
+
 class SIGHTLINE_OT_coverage(Lengthy):
-    """Map which parts of the floor the cameras see, and in how much detail"""
+    """Map which parts of the floor the cameras see, and in how much detail. With no floor chosen, the selected mesh"""
 
     bl_idname = "sightline.coverage"
     bl_label = "Map Coverage"
 
     @classmethod
     def unmet(cls, context: Context) -> str | None:
-        if stored_floor() is None:
-            return "Choose the floor to map"
+        if stored_floor() is None and _selected_floor() is None:
+            return "Choose the floor to map, or select it"
         return needs_object_mode(context)
 
     def work(self, context: Context) -> Work[None]:
-        coverage = yield from map_coverage()
-        self.warn(coverage.warnings)
-        share = f"{share_text(coverage.share_at_density)} of the open floor has {coverage.required_density:g} px/m"
-        self.report({"INFO"}, f"{area_text(coverage.covered_area)} of {area_text(coverage.area)} is covered; {share}")
+        coverage = yield from map_coverage(_selected_floor() if stored_floor() is None else None)
+        shown = shown_part(coverage)
+        covered = f"{area_text(shown.covered_area)} of {area_text(shown.area)} is covered"
+        self.report({"INFO"}, f"{covered}; {share_summary(shown)}")
+        self.warn(coverage.warnings)  # last, as the status bar shows only the last report
 
 
 class _OnMap(Operation):
@@ -128,8 +158,19 @@ class SIGHTLINE_OT_export_coverage(_OnMap, SavesCsv, Export, Lengthy):
             self.format = "HTML"
         return super().invoke(context, event)
 
+    def draw(self, context: Context) -> None:
+        layout = split_properties(layout_of(self))
+        layout.prop(self, "format")
+        if self.suffix() == ".csv":
+            layout.prop(self, "bom")
+        elif self.format != "JSON":
+            layout.prop(self, "title")
+
     def work(self, context: Context) -> Work[None]:
         result = shown_part(read_heat_map())
+        obj = heat_map()
+        if obj is not None and differs_from_settings(obj):
+            result = replace(result, warnings=(*result.warnings, OUT_OF_DATE))
         if self.format == "SCHEDULE" and self.path.suffix.lower() == ".csv":
             warnings = run_schedule_export(ScheduleExportRequest(result=result, path=self.path, bom=self.bom))
         else:

@@ -7,11 +7,12 @@ from bpy.types import Context, Object, UILayout
 from ...api.coverage_maps import stored_floor
 from ...core.coverage.bands import DORI_NAMES, OODPCVS_NAMES, Band
 from ...core.coverage.blind_spots import BlindSpot
-from ...core.coverage.page import cameras_text, share_text
+from ...core.coverage.page import share_text, zone_result, zones_passing
 from ...core.coverage.result import Contribution
 from ...core.coverage.zones import Zone
 from ...core.jobs.errors import SightlineError
 from ...scene import settings
+from ...scene.cameras import camera_data
 from ...scene.settings.zones import ZONE_DENSITY, zone_density
 from ...scene.sight.fingerprint import OUT_OF_DATE
 from ...scene.sight.heat_map import (
@@ -39,16 +40,16 @@ class SIGHTLINE_PT_coverage(SidebarPanel):
         if obj is not None:
             row.prop(stored, "live", text="", icon="PLAY")
         column = layout.column()
-        column.prop(stored, "floors" if stored.floors else "floor", text="Floor")
-        if stored_floor() is None:
-            note(column, context, "Choose the floor to map")
-            return
-        column.prop(stored, "cell")
-        column.prop(stored, "height")
+        column.prop(stored, "floors" if stored.floors else "floor", text="Floor", placeholder="Selected Mesh")
+        has_floor = stored_floor() is not None
+        if has_floor:
+            column.prop(stored, "cell")
+            column.prop(stored, "height")
         row = layout.row(align=True)
         row.operator("sightline.add_camera", text="Camera", icon="ADD")
-        row.operator("sightline.add_zone", text="Zone", icon="ADD")
-        layout.operator("sightline.suggest_cameras", icon="AUTO")
+        if has_floor:
+            row.operator("sightline.add_zone", text="Zone", icon="ADD")
+            layout.operator("sightline.suggest_cameras", icon="SHADERFX")
         if obj is None:
             return
         try:
@@ -61,6 +62,8 @@ class SIGHTLINE_PT_coverage(SidebarPanel):
         elif not stored.live and freshness.is_out_of_date():
             note(layout, context, OUT_OF_DATE, "FILE_REFRESH")
         _draw_figures(layout, context, shown)
+        for warning in shown.warnings:
+            note(layout, context, warning, "ERROR")
         layout.operator("sightline.export_coverage", icon="EXPORT")
 
 
@@ -73,10 +76,10 @@ def _draw_figures(layout: UILayout, context: Context, shown: Figures) -> None:
     rows = [
         ("Open Floor" if shown.has_open_floor else "Floor", area_text(shown.open_area)),
         (f"{stored.required_density:g} px/m", share_text(shown.share_at_density)),
-        (cameras_text(stored.required_count).title(), share_text(shown.share_at_count)),
+        (f"Seen by {stored.required_count}+", share_text(shown.share_at_count)),
     ]
-    if shown.zones:
-        rows.append(("Zones", f"{sum(zone.passes for zone in shown.zones)} of {len(shown.zones)} pass"))
+    if passing := zones_passing(shown.zones):
+        rows.append(("Zones", f"{passing} pass"))
     figures(layout, *rows)
 
 
@@ -89,6 +92,8 @@ class SIGHTLINE_PT_coverage_camera(SidebarPanel):
         return following.planned_camera() is not None
 
     def fill(self, layout: UILayout, context: Context) -> None:
+        if camera := following.planned_camera():
+            _draw_datasheet(layout, camera)
         reach = following.reach()
         if reach is None:
             return
@@ -98,10 +103,29 @@ class SIGHTLINE_PT_coverage_camera(SidebarPanel):
             ("Mount Height", length_text(hung.mount_height, 3)),
             ("Pan", f"{hung.pan_deg:.1f}°"),
             ("Tilt", f"{hung.tilt_deg:z.1f}°"),
-            ("Picture", f"{hung.fov_deg:.0f}°, {hung.resolution[0]}×{hung.resolution[1]}"),
         )
         distances = list(zip(stored_banding().level_names, reach.distances.tolist()))
         figures(layout, *((name, f"to {length_text(distance, 3)}") for name, distance in reversed(distances)))
+
+
+def _draw_datasheet(layout: UILayout, camera: Object) -> None:
+    stored = settings.observer(camera)
+    if stored.use_resolution:
+        layout.prop(stored, "resolution")
+    else:
+        layout.prop(stored, "use_resolution")
+    data = camera_data(camera)
+    column = layout.column(align=True)
+    if data.type == "PERSP":
+        column.prop(data, "angle", text="Angle")
+        column.prop(data, "lens", text="Focal Length")
+        column.prop(data, "sensor_height" if data.sensor_fit == "VERTICAL" else "sensor_width", text="Sensor")
+    elif data.type == "PANO" and data.panorama_type == "EQUIRECTANGULAR":
+        sides = {"longitude_min": "Left", "longitude_max": "Right", "latitude_min": "Bottom", "latitude_max": "Top"}
+        for name, text in sides.items():
+            column.prop(data, name, text=text)
+    elif data.type == "PANO" and data.panorama_type.startswith("FISHEYE"):
+        column.prop(data, "fisheye_fov", text="Angle")
 
 
 class SIGHTLINE_PT_coverage_zone(SidebarPanel):
@@ -138,13 +162,11 @@ class SIGHTLINE_PT_coverage_results(SidebarPanel):
         _draw_zones(layout, shown.zones)
         _draw_cameras(layout, shown.cameras)
         _draw_blind_spots(layout, shown.blind_spots)
-        for warning in shown.warnings:
-            note(layout, context, warning, "ERROR")
 
 
 def _draw_zones(layout: UILayout, zones: Sequence[Zone]) -> None:
     if zones:
-        rows = [(zone.name, share_text(zone.share), "Pass" if zone.passes else "Fail") for zone in zones]
+        rows = [(zone.name, share_text(zone.share) if zone.area else "", zone_result(zone)) for zone in zones]
         _draw_table(layout, ("Zone", "Share", "Result"), rows)
 
 
