@@ -21,6 +21,7 @@ from blender_tests.truth.render import number_objects, overlap, pass_image
 from blender_tests.truth.scenes import add, add_box, add_camera, add_collection, add_floor, blender_pixels, census
 from blender_tests.truth.views import table_view
 from sightline import api
+from sightline.api.datasets import DatasetExportRequest, DatasetRequest, run_dataset_export
 from sightline.cli import main
 from sightline.core.rays.pixel_runs import IndexRuns, Runs
 from sightline.formats.datasets import coco, run_lengths
@@ -65,7 +66,8 @@ def test_coco_masks_and_boxes_are_those_of_cycles(street, scene, tmp_path, regio
     render.border_min_x, render.border_max_y = 0.1, 0.9
     exported = api.export_dataset(tmp_path, street)
     found = read(tmp_path)
-    assert (exported.images, exported.labels, exported.warnings) == (4, {"person": 8, "bike": 0, "car": 4}, ())
+    assert (exported.images, exported.labels) == (4, {"person": 8, "bike": 0, "car": 4})
+    assert [(each.code, each.objects) for each in exported.warnings] == [("empty_class", ("bike",))]
     assert {each["id"]: each["name"] for each in found.cats.values()} == {1: "person", 2: "bike", 3: "car"}
     bpy.data.objects["Pane"].hide_render = True
     for index, name in enumerate(("Ann", "Bo", "Car"), start=1):
@@ -203,6 +205,7 @@ def test_a_rider_of_another_class_is_no_part_of_the_car(street, scene, tmp_path)
 
 @pytest.mark.parametrize("gathered", ["People", "Cars"])
 def test_an_empty_that_gathers_things_apart_is_named_and_one_that_holds_parts_is_not(street, tmp_path, gathered):
+    del street["bike"]
     collection = bpy.data.collections[gathered]
     root = add("Root", collection=collection)
     inner = add("Inner", parent=root)
@@ -236,6 +239,7 @@ def test_a_loop_may_add_and_remove_objects_and_its_memory_stays_level(street, sc
 
 
 def test_pictures_of_one_frame_get_names_of_their_own(street, scene, tmp_path):
+    del street["bike"]
     with api.Dataset(tmp_path, street) as dataset:
         assert [dataset.add(scene.camera).image for _ in range(3)] == ["0001.png", "0001_2.png", "0001_3.png"]
         with pytest.raises(api.SightlineError, match='already has a picture called "0001"'):
@@ -247,6 +251,7 @@ def test_pictures_of_one_frame_get_names_of_their_own(street, scene, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["", ".png"])
 def test_a_loop_that_renders_stills_itself_gets_their_names(street, scene, tmp_path, suffix):
+    del street["bike"]
     with api.Dataset(tmp_path, street, format="yolo") as dataset:
         for number in range(2):
             scene.render.filepath = str(tmp_path / "images" / f"take{number}{suffix}")
@@ -377,6 +382,7 @@ def test_a_frame_that_is_interrupted_as_it_is_written_leaves_no_trace(street, sc
 
 
 def test_an_export_replaces_its_own_labels_and_keeps_all_else(street, tmp_path):
+    del street["bike"]
     api.export_dataset(tmp_path, street, format="yolo", render=True, frames=[1, 2])
     (tmp_path / "labels" / "notes.md").write_text("Mine")
     exported = api.export_dataset(tmp_path, street, format="yolo", frames=[2])
@@ -432,6 +438,43 @@ def test_the_sidebar_and_the_command_write_the_same(extension, street, tmp_path,
     api.export_dataset(tmp_path / "api", [street["person"], street["car"]])
     assert main(["dataset", path, "--out", str(tmp_path / "stored")]) == 0
     assert main(["dataset", path, "--out", str(tmp_path / "given"), "--classes", "People", "Cars=Car"]) == 0
-    assert "People  8\nCars    4\n4 image(s)" in capsys.readouterr().out
+    assert "People  8\nCars    4\n4 frame(s) labeled" in capsys.readouterr().out
     for name in ("sidebar", "stored", "given"):
         assert files_in(tmp_path / name) == files_in(tmp_path / "api")
+
+
+def test_another_format_says_that_it_replaces_the_labels(street, tmp_path):
+    del street["bike"]
+    for name, codes in (("coco", []), ("coco", []), ("yolo", ["name_taken"]), ("coco", ["name_taken"])):
+        assert [each.code for each in api.export_dataset(tmp_path, street, frames=[1], format=name).warnings] == codes
+
+
+@pytest.mark.parametrize("name", ["coco", "yolo"])
+def test_a_stopped_export_tells_what_the_folder_holds(street, tmp_path, name):
+    del street["bike"]
+    api.export_dataset(tmp_path, street, format=name)
+    (tmp_path / "images").mkdir()
+    (tmp_path / "images" / "0004.png").touch()
+    told = []
+    request = DatasetExportRequest(dataset=DatasetRequest(folder=tmp_path, classes=street, format=name))
+    work = run_dataset_export(request, stopped=told.append)
+    while len((tmp_path / "sightline.jsonl").read_text().splitlines()) != 2:
+        next(work)
+    work.close()
+    assert [(each.images, [warning.code for warning in each.warnings]) for each in told] == [(1, ["unlabeled_images"])]
+
+
+def test_a_class_that_is_empty_on_only_some_frames_gets_no_warning(street, scene, tmp_path):
+    with api.Dataset(tmp_path, street) as dataset:
+        dataset.add(scene.camera, "none.png")
+        street["bike"].append(add_box("Bike", (0, -50, 0), (1, 1, 1)))
+        dataset.add(scene.camera, "behind.png")
+    assert not dataset.warnings
+
+
+def test_add_class_takes_the_active_collection_only_if_it_holds_a_surface(extension, street):
+    layer = bpy.context.view_layer
+    for collection in (add_collection("Rig", add("Pivot")), street["car"]):
+        layer.active_layer_collection = layer.layer_collection.children[collection.name]
+        bpy.ops.sightline.add_class()
+    assert [each.collection for each in extension.sightline.dataset.classes] == [None, street["car"]]

@@ -62,6 +62,7 @@ def steps(hands):
         yield from hands.press("ESC")
         assert 3 <= len(json.loads((Path(folder) / "annotations.json").read_text())["images"]) < 5000
         assert scene.frame_current == 1
+        assert shown().dataset.images == len(json.loads((Path(folder) / "annotations.json").read_text())["images"])
     yield from guards(hands)
 
 

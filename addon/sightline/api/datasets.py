@@ -3,7 +3,7 @@
 import operator
 import os
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -195,14 +195,21 @@ class DatasetExportRequest:
             raise SightlineError("A frame is listed twice: give each once")
 
 
-def run_dataset_export(request: DatasetExportRequest) -> Work[ExportedDataset]:
+def run_dataset_export(
+    request: DatasetExportRequest, stopped: Callable[[ExportedDataset], None] | None = None
+) -> Work[ExportedDataset]:
+    """`stopped` is told what the folder holds, if the export ends early but has changed it."""
     folder = _open(request.dataset)
     try:
         yield from on_each_frame(
             request.frames, lambda: _add(request.dataset, folder, request.camera or scene_camera())
         )
-    finally:
-        folder.close(is_complete=False)  # with no frame, it was refused
+    except BaseException:
+        folder.close(is_complete=False)
+        if stopped is not None and folder.summary.images:
+            stopped(folder.summary)
+        raise
+    folder.close(is_complete=False)  # with no frame, it was refused
     return folder.summary
 
 

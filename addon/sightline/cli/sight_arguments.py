@@ -76,7 +76,7 @@ def dataset(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--see-through", action=argparse.BooleanOptionalAction, default=True, help="on by default")
     _ignoring(parser)
     files = parser.add_argument_group("further files for each frame")
-    files.add_argument("--render", action="store_true", help="the rendered picture")
+    files.add_argument("--render", action="store_true", help="render its picture; without this, only labels are saved")
     files.add_argument("--index", action="store_true", help="each pixel's label, as a PNG")
     files.add_argument("--depth", action="store_true", help="each pixel's depth, as an EXR")
     files.add_argument("--cameras", action="store_true", help="the camera's matrices, as JSON")

@@ -53,5 +53,5 @@ def _classes(words: list[str]) -> object:
 
 def _print(exported: ExportedDataset) -> None:
     table([("Class", "Labels"), *exported.labels.items()])
-    print(f"{exported.images} image(s) in {exported.folder}")
+    print(f"{exported.images} frame(s) labeled in {exported.folder}")
     warn(exported.warnings)

@@ -46,10 +46,15 @@ class DatasetFolder:
 
     def __init__(self, path: Path, dataset_format: DatasetFormat, classes: tuple[str, ...]) -> None:
         self._earlier_files: list[str] = []
+        self._earlier_stems: set[str] = set()
+        self._earlier_format = dataset_format
         with writing(path):
             present = {each.name for each in path.iterdir()} if path.exists() else set()
         if journal.FILE_NAME in present:
-            self._earlier_files = [name for entry in journal.read_entries(path) for name in entry.files]
+            self._earlier_format, _ = journal.read_heading(path)
+            for entry in journal.read_entries(path):
+                self._earlier_files += entry.files
+                self._earlier_stems.add(stem_of(entry.image).casefold())
         elif taken := sorted(present & {coco.FILE_NAME, yolo.FILE_NAME}):
             raise SightlineError(f'"{path}" holds a dataset from another tool ({taken[0]}): choose another folder')
         self.path = path
@@ -61,11 +66,20 @@ class DatasetFolder:
         self._is_closed = False
         self._label_counts: Counter[int] = Counter()
         self._warnings: tuple[Notice, ...] = ()
+        self._empty_classes: frozenset[str] | None = None  # on every frame so far
 
     @property
     def summary(self) -> ExportedDataset:
         labels = {name: self._label_counts[number] for number, name in enumerate(self._classes, start=1)}
-        return ExportedDataset(self.path, len(self._stems), labels, self._warnings)
+        warnings = self._warnings
+        if empty := [name for name in self._classes if name in (self._empty_classes or ())]:
+            text = f"Classes with nothing to label (put objects that render in them): {some_of(empty)}"
+            warnings += (Notice(text, Code.EMPTY_CLASS, empty),)
+        return ExportedDataset(self.path, len(self._stems), labels, warnings)
+
+    def note_empty(self, classes: frozenset[str]) -> None:
+        """Of one frame. A script may leave a class empty on some, so only those that stay so get a warning."""
+        self._empty_classes = classes if self._empty_classes is None else self._empty_classes & classes
 
     def warn(self, warnings: tuple[Notice, ...]) -> None:
         self._warnings = by_cause((*self._warnings, *warnings))
@@ -140,14 +154,20 @@ class DatasetFolder:
             self._begin()
         if self._coco is not None:
             self._coco.close()
-        if not self._has_begun or self._format is not DatasetFormat.YOLO:
-            return
+        if self._has_begun:
+            self._warn_of_unlabeled()
+
+    def _warn_of_unlabeled(self) -> None:
         found = (
             path.relative_to(self.path).as_posix() for path in (self.path / IMAGES).rglob("[!.]*") if path.is_file()
         )
-        if unlabeled := sorted(name for name in found if not self.has(name)):
-            text = f"YOLO takes pictures that have no labels for empty ones, so move these away: {some_of(unlabeled)}"
-            self.warn((Notice(text, Code.UNLABELED_IMAGES),))
+        unlabeled = sorted(name for name in found if not self.has(name))
+        text = "YOLO takes pictures that have no labels for empty ones, so move these away"
+        if self._format is DatasetFormat.COCO:  # which lists its pictures, so that others do no harm
+            unlabeled = [name for name in unlabeled if stem_of(name).casefold() in self._earlier_stems]
+            text = "Pictures of an earlier export have no labels now, so export their frames too"
+        if unlabeled:
+            self.warn((Notice(f"{text}: {some_of(unlabeled)}", Code.UNLABELED_IMAGES),))
 
     def _begin(self) -> None:
         if self._has_begun:
@@ -159,6 +179,9 @@ class DatasetFolder:
             with writing(self.path / name):
                 (self.path / name).unlink(missing_ok=True)
         self._earlier_files = []
+        if self._earlier_format is not self._format:
+            replaced = f"The folder's {self._earlier_format.name} labels were replaced by {self._format.name} ones"
+            self.warn((Notice(f"{replaced}: to keep both, give each format its own folder", Code.NAME_TAKEN),))
         journal.start(self.path, self._format, self._classes)
         if self._format is DatasetFormat.COCO:
             self._coco = coco.CocoFile(self.path / coco.FILE_NAME, self._classes)

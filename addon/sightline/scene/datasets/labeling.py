@@ -28,6 +28,7 @@ class Labeled:
     frame: FrameLabels
     camera: Camera  # of the saved picture, in site coordinates
     warnings: tuple[Notice, ...]
+    empty_classes: frozenset[str]  # with no surface that renders, in the picture or out of it
     _observation: Observation
     _numbers: Array  # from a sighting's number to its label's, both from 1; 0 for none
 
@@ -97,6 +98,7 @@ def label(
         frame=FrameLabels(report.frame, report.size, tuple(labels), runs.where(runs.owners >= 0)),
         camera=outlook.view.cropped((-left, -top), report.size).in_frame(to_world),
         warnings=(*warnings, *gathering_warnings(observation, kept)),
+        empty_classes=frozenset(classes) - {str(head.kind) for head in heads},
         _observation=observation,
         _numbers=numbers,
     )

@@ -66,4 +66,5 @@ def record(
     folder.add(image, labeled.frame, {part: write for part, write in writers.items() if part in parts})
     warnings = (*labeled.warnings, *warnings)
     folder.warn(warnings)
+    folder.note_empty(labeled.empty_classes)
     return LabeledImage(image, folder.path / place, labeled.frame.labels, warnings)

@@ -34,7 +34,7 @@ class DatasetSettings(props.Declares, PropertyGroup):
     cameras: bool = props.Bool(name="Cameras", description="Save each frame's camera matrices", options=set())
     see_through: bool = props.Bool(name="See Through", description=SEE_THROUGH, default=True, options=set())
     min_pixels: int = props.Int(
-        name="Smallest",
+        name="Min Pixels",
         description="What shows in fewer pixels gets no label",
         default=DEFAULT_MIN_PIXELS,
         min=1,

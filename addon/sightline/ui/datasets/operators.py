@@ -11,6 +11,7 @@ from ...core.jobs.work import Work
 from ...scene import settings
 from ...scene.objects import check_editable, current_scene
 from ...scene.settings import properties as props
+from ...scene.sight.choosing import is_only_a_point
 from ..interaction import Lengthy
 from ..operating import Operation
 from ..sight import live, results
@@ -18,7 +19,7 @@ from ..sight.operators import OverFrames
 
 
 class SIGHTLINE_OT_add_class(Operation):
-    """Add a class to the dataset: the active collection, or else one to choose"""
+    """Add a class to the dataset: the active collection if it holds a surface, or else one to choose"""
 
     bl_idname = "sightline.add_class"
     bl_label = "Add Dataset Class"
@@ -30,13 +31,18 @@ class SIGHTLINE_OT_add_class(Operation):
         stored = settings.scene().dataset
         chosen = self._named() if self.collection else context.collection
         is_new = chosen != current_scene().collection and all(each.collection != chosen for each in stored.classes)
-        stored.classes.add().collection = chosen if is_new else None
+        is_taken = is_new and (bool(self.collection) or _holds_surface(chosen))
+        stored.classes.add().collection = chosen if is_taken else None
         stored.active_class = len(stored.classes) - 1
 
     def _named(self) -> Collection:
         if self.collection not in bpy.data.collections:
             raise SightlineError(f'There is no collection called "{self.collection}"')
         return bpy.data.collections[self.collection]
+
+
+def _holds_surface(collection: Collection | None) -> bool:
+    return collection is not None and not all(map(is_only_a_point, collection.all_objects))
 
 
 class _OnClass(Operation):
@@ -95,9 +101,9 @@ class SIGHTLINE_OT_export_dataset(OverFrames, Lengthy):
     def work(self, context: Context) -> Work[None]:
         request = DatasetExportRequest(dataset=DatasetRequest.from_settings(self.directory), frames=self.frames())
         with live.paused():
-            exported = yield from run_dataset_export(request)
+            exported = yield from run_dataset_export(request, stopped=results.show_dataset)
         results.show_dataset(exported)
-        self.report({"INFO"}, f"Saved {sum(exported.labels.values()):,} label(s) of {exported.images:,} image(s)")
+        self.report({"INFO"}, f"Saved {sum(exported.labels.values()):,} label(s) of {exported.images:,} frame(s)")
         self.warn(exported.warnings)
 
 

@@ -3,7 +3,6 @@
 from bpy.types import Context, UILayout
 
 from ...scene import settings
-from ...scene.objects import current_scene
 from ...scene.settings.dataset import DatasetSettings
 from ..lists import NumberedList
 from ..sidebar import SidebarPanel, figures, note
@@ -17,7 +16,7 @@ class SIGHTLINE_UL_classes(NumberedList):
         earlier = sum(stored.classes[index].collection is not None for index in range(row))
         split = layout.split(factor=0.15)
         split.label(text=str(first_id + earlier) if stored.classes[row].collection else "")
-        split.prop(stored.classes[row], "collection", text="")
+        split.prop(stored.classes[row], "collection", text="", placeholder="Choose…")
 
     def draw_filter(self, context: Context, layout: UILayout) -> None:
         """Their order is their ids, so they are not sorted."""
@@ -43,12 +42,10 @@ class SIGHTLINE_PT_dataset(SidebarPanel):
         column = layout.column(heading="Save", align=True)
         for name in ("render", "index", "depth", "cameras"):
             column.prop(stored, name)
-        scene = current_scene()
-        text = f"Export Frames {scene.frame_start} to {scene.frame_end}"
-        layout.operator("sightline.export_dataset", text=text, icon="EXPORT")
+        layout.operator("sightline.export_dataset", icon="EXPORT")
         if exported := results.current().dataset:
             counts = [(name, f"{count:,} label(s)") for name, count in exported.labels.items()]
-            figures(layout, ("Saved", f"{exported.images:,} image(s)"), *counts)
+            figures(layout, ("Labeled", f"{exported.images:,} frame(s)"), *counts)
             for warning in exported.warnings:
                 note(layout, context, warning, "ERROR")
 
