@@ -116,7 +116,8 @@ def test_a_command_plans_from_a_datasheet_to_the_report(scene, tmp_path, monkeyp
     assert len((tmp_path / "cameras.csv").read_text().splitlines()) == 1 + int(proposed[1]) == 1 + len(bpy.data.cameras)
     assert "Scrutinize" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert main(f"coverage {words}".replace("shop", "planned").split()) == 0
-    assert proposed[2] in capfd.readouterr().out
+    printed = capfd.readouterr().out
+    assert proposed[2] in printed and re.search(r"Band +All floor +Share +Open floor +Share", printed)
 
 
 def test_a_crowded_plan_is_also_shown_in_enlarged_parts(scene, tmp_path):

@@ -18,7 +18,7 @@ from ...api.planning import AddCameraRequest, model_camera
 from ...api.suggesting import SuggestRequest, run_suggest
 from ...core.coverage.bands import checked_thresholds
 from ...core.coverage.dossier import verdict
-from ...core.coverage.page import share_text
+from ...core.coverage.page import share_text, zone_result
 from ...core.coverage.plan import title_for
 from ...core.coverage.result import Coverage
 from ...core.jobs.errors import SightlineError
@@ -45,15 +45,15 @@ def coverage(options: Namespace) -> None:
     )
     found = with_progress(run_coverage(request))
     part = _write_outputs(options, found)
-    print(f"Covered: {part.covered_area:.2f} of {part.area:.2f} ({part.covered_area / part.area:.1%})")
+    share = share_text(part.covered_area / part.area)
+    print(f"Covered: {part.covered_area:.2f} of {part.area:.2f} ({share}) of all floor")
     _print_open_floor(part)
-    bands = reversed(part.bands(options.color_by, _thresholds(options)))
-    table([("Band", "Area", "Share"), *((band.name, f"{band.area:.2f}", f"{band.share:.1%}") for band in bands)])
+    _print_bands(part, options)
     print()
     rows = [(camera.camera, f"{camera.area:.2f}", f"{camera.alone_area:.2f}") for camera in part.cameras]
     table([("Camera", "Sees", "Alone"), *rows])
     _print_zones(part)
-    print_blind_spots(part.blind_spots)
+    print_blind_spots(part.open_blind_spots)
     warn(found.warnings)
 
 
@@ -151,11 +151,22 @@ def _print_open_floor(found: Coverage) -> None:
     print(f"Open floor: {found.open_area:.2f}; {verdict(found)}\n")
 
 
+def _print_bands(found: Coverage, options: Namespace) -> None:
+    """Of all floor, and of the open floor as the sidebar has them."""
+    of_all = found.bands(options.color_by, _thresholds(options))
+    of_open = found.bands(options.color_by, _thresholds(options), open_floor=True)
+    rows = [
+        (band.name, f"{band.area:.2f}", f"{band.share:.1%}", f"{in_open.area:.2f}", f"{in_open.share:.1%}")
+        for band, in_open in zip(of_all, of_open)
+    ]
+    table([("Band", "All floor", "Share", "Open floor", "Share"), *reversed(rows)])
+
+
 def _print_zones(found: Coverage) -> None:
     if found.zones:
         print()
         rows = [
-            (zone.name, f"{zone.required_density:g}", share_text(zone.share), "pass" if zone.passes else "fail")
+            (zone.name, f"{zone.required_density:g}", share_text(zone.share), zone_result(zone).lower())
             for zone in found.zones
         ]
         table([("Zone", "px/m", "Share", "Result"), *rows])
