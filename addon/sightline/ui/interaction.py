@@ -176,7 +176,8 @@ class Interactive(Operation):
         return outcome
 
     def cancel(self, context: Context) -> None:
-        if self._interaction in _running:
+        """Blender also calls this for a file browser or a dialog that is closed, before there is any interaction."""
+        if getattr(self, "_interaction", None) in _running:
             _abort(self._interaction)
 
 
