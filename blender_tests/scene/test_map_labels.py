@@ -9,6 +9,8 @@ import pytest
 from blender_tests.truth.render import render
 from blender_tests.truth.scenes import add, add_box, add_camera, add_floor, aim, blender_pixels
 from sightline import api
+from sightline.core.jobs.work import finish
+from sightline.core.markers.decluttering import Flight, declutter
 
 SERIF = Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSerif.ttf"
 
@@ -132,7 +134,7 @@ def test_no_two_labels_overlap_or_blink_as_the_camera_flies_and_cuts(scene):
     assert baked.never_shown == (~shown.any(axis=0)).sum()
     changes = [np.flatnonzero(np.diff(column, prepend=False, append=False)) for column in shown[:60].T]
     assert any(len(each) and each[0] > 0 for each in changes) and any(len(each) and each[-1] < 60 for each in changes)
-    assert min(np.diff(each)[::2].min(initial=99) for each in changes) >= 24
+    assert all(stop - start >= 24 for each in changes for start, stop in each.reshape(-1, 2) if 0 < start < stop < 60)
     assert min(np.diff(each)[1::2].min(initial=99) for each in changes) >= 12
 
 
@@ -244,3 +246,44 @@ def test_a_bake_outlasts_saving_scrubbing_renaming_and_new_colors(scene, tmp_pat
     for frame in (30, 200):
         bpy.context.scene.frame_set(frame)
         assert not api.marker_set(bpy.data.objects["Renamed"]).warnings and len(drawn(bpy.context.scene)) == 1
+
+
+@pytest.mark.parametrize("keys", [(0, 30), (-30, 0), (-30, 30)], ids=["leaves", "enters", "crosses"])
+def test_a_label_that_is_in_the_picture_for_less_than_a_second_shows_all_that_time(scene, keys):
+    camera = add_camera((0, -20, 20))
+    scene.frame_end = 24
+    for frame, x in zip((1, 24), keys):
+        camera.location.x = x
+        camera.keyframe_insert("location", frame=frame)
+    api.add_marker_set([(0, 0)], labels=["Genève"], render_label=True)
+
+    def frames_in_picture():
+        found = []
+        for frame in range(1, 25):
+            scene.frame_set(frame)
+            found += [frame for box in drawn(scene) if overlap(box, np.array([0, 0, 640, 360]))]
+        return found
+
+    before = frames_in_picture()
+    assert api.declutter_labels().never_shown == 0
+    assert frames_in_picture() == before and 0 < len(before) < 15
+
+
+def test_only_a_label_that_would_fade_in_and_out_again_needs_a_second():
+    def spans(*free):
+        boxes = np.tile([0.0, 0, 9, 9], (2, 48, 1))
+        boxes[0, slice(*free)] += 50
+        flight = Flight([range(48)], 24, np.full((48, 2), 99), boxes.__getitem__, lambda _, frames: frames < 0)
+        return [(span.first, span.last) for span in finish(declutter(np.array([2, 1]), flight)).spans[1:]]
+
+    assert [spans(0, 9), spans(39, 48), spans(9, 30), spans(9, 33)] == [[(0, 8)], [(39, 47)], [], [(9, 32)]]
+
+
+@pytest.mark.parametrize(("second", "named"), [(8, [("Second",)]), (1, [])])
+def test_only_labels_of_high_priority_are_named_for_never_showing(scene, second, named):
+    add_camera((0, -20, 20))
+    scene.frame_end = 1
+    labels = ["Far away", "First", "Second", *"abcdefg"]
+    places = [(500, 0), *[(0, 0)] * 9]
+    api.add_marker_set(places, labels=labels, priorities=[99, 9, second, *[1] * 7], render_label=True)
+    assert [each.objects for each in api.declutter_labels().warnings if each.code == "never_shown"] == named

@@ -28,11 +28,12 @@ from .freshness import labeled_sets, record_bake
 from .label_nodes import PLATE_ABOVE_MARKER, PLATE_HEIGHT, PLATE_PADDING, SPAN_ATTRIBUTES, LabelInput
 from .letters import label_widths, remove_if_unused
 from .nodes import modifier_of
-from .points import LABEL_NUMBER, PRIORITY, SHAPE, SIZE, check_points_can_change, mesh_of, read_column
+from .points import LABEL, LABEL_NUMBER, PRIORITY, SHAPE, SIZE, check_points_can_change, mesh_of, read_column
 from .styling import style_set
+from .texts import read_texts
 from .views import SetView, model_tops, read_view
 
-# Labels this far outside the picture, as a share of its half, take part, so that they have faded in when they enter.
+# Labels this far outside the picture, as a share of its half, take part, so that those that overlap do not enter.
 _AROUND_PICTURE = 0.2
 _FOR_GOOD = 1e6  # frames, for which the first and the last baked one hold
 
@@ -51,12 +52,16 @@ class _Labels(NamedTuple):
     object: Object
     modifier: NodesModifier
     numbers: Array
+    keys: Array  # of their texts
     anchors: Array  # in its own coordinates, with a fourth of 1
     heights: Array  # of their markers' models, at their sizes
     widths: Array  # of their plates, in pixels
     priorities: Array
     sizing: Sizing
     em: float
+
+    def text(self, index: int) -> str:
+        return str(read_texts(mesh_of(self.object), self.keys[[index]])[0])
 
 
 def bake_labels(frames: range, *, behind_surfaces: bool) -> Work[Decluttered]:
@@ -80,14 +85,16 @@ def bake_labels(frames: range, *, behind_surfaces: bool) -> Work[Decluttered]:
         return is_blocked(*_sight_lines(sets[number], index, view))
 
     priorities = np.concatenate([labels.priorities for labels in sets])
-    spans = yield from between(0.3, 1, declutter(priorities, Flight(shots, fps, boxes, is_hidden)))
+    flight = Flight(shots, fps, views[0].half_size, boxes, is_hidden)
+    spans, missed = yield from between(0.3, 1, declutter(priorities, flight))
     for number, labels in enumerate(sets):
         own = [span for span in spans if owners[span.label][0] == number]
         own = [span._replace(label=int(labels.numbers[owners[span.label][1]])) for span in own]
         _store_fades(labels, own, frames, fps)
     record_bake([labels.object for labels in sets], frames, views, behind_surfaces=behind_surfaces)
     never_shown = len(owners) - len({span.label for span in spans})
-    return Decluttered(frames, len(owners), never_shown, _single_label_warnings())
+    missed_texts = [sets[number].text(index) for number, index in (owners[label] for label in missed)]
+    return Decluttered(frames, len(owners), never_shown, (*_missed_warnings(missed_texts), *_single_label_warnings()))
 
 
 def clear_bake(obj: Object) -> None:
@@ -135,6 +142,7 @@ def _read_labels(obj: Object) -> _Labels:
         object=obj,
         modifier=modifier,
         numbers=numbers[which],
+        keys=read_column(mesh, LABEL)[which],
         anchors=homogeneous(read_vertices(mesh)[which].astype(float)),
         heights=(read_column(mesh, SIZE) * model_tops(modifier)[read_column(mesh, SHAPE)])[which],
         widths=(label_widths(modifier)[numbers[which]] + 2 * PLATE_PADDING) * em,
@@ -211,6 +219,14 @@ def _replace_fades(obj: Object, modifier: NodesModifier, fades: Object | None, *
     obj.update_tag()
     if old is not None:
         remove_if_unused(old)
+
+
+def _missed_warnings(labels: list[str]) -> tuple[Notice, ...]:
+    text = (
+        "Labels of high priority never show, as higher ones or surfaces are in their way "
+        f"(make the labels smaller, or bring the camera closer): {some_of(labels)}"
+    )
+    return (Notice(text, Code.NEVER_SHOWN, labels),) if labels else ()
 
 
 def _single_label_warnings() -> tuple[Notice, ...]:
