@@ -122,6 +122,28 @@ def test_categories_choose_colors(read):
         read(text, chosen={Role.CATEGORY: "type"})
 
 
+@pytest.mark.parametrize("heading", ["Population", "POP_MAX", "pop", "Einwohner", "Population (2020)"])
+def test_a_population_is_the_priority_where_there_is_no_other(read, heading):
+    assert read(f"lat,lon,{heading}\n1,2,500").looks.columns == {Role.PRIORITY: [500]}
+    assert read(f"lat,lon,{heading},rank\n1,2,500,3").looks.columns == {Role.PRIORITY: [-3]}
+
+
+@pytest.mark.parametrize(
+    "text", ['lat,lon,pop\n47.376,8.541,"421,878"', "lat;lon;pop\n47,376;8,541;421.878", 'x,y,pop\n1.5,2,"421,878"']
+)
+def test_the_coordinates_show_the_decimal_mark_of_other_columns(read, text):
+    table = read(text)
+    assert table.looks.columns == {Role.PRIORITY: [421_878]} and not table.warnings
+
+
+def test_many_numbers_get_a_ramp_and_many_texts_a_warning(read):
+    text = "x,y,name,mag\n" + "".join(f"1,2,Quake {index},{index * 7 % 20}\n" for index in range(20))
+    looks = read(text, chosen={Role.CATEGORY: "mag"}).looks
+    greens = [green for _, (_, green, _) in sorted(zip((i * 7 % 20 for i in range(20)), looks.columns[Role.COLOR]))]
+    assert greens == sorted(set(greens)) and list(looks.categories) == ["0", "19"] and not looks.warnings
+    assert "20 different texts" in read(text, chosen={Role.CATEGORY: "name"}).looks.warnings[0]
+
+
 def test_geojson_points_and_what_else_it_holds(read):
     features = [
         feature(
@@ -135,7 +157,7 @@ def test_geojson_points_and_what_else_it_holds(read):
     assert places(table) == [("=A", 47.125, 8.5, 400.125), ("Total", 2, 1e-7, None), ("Total", 4, 3, None)]
     assert table.looks.columns == {Role.COLOR: [(0, 0, 1), None, None], Role.SIZE: [24, None, None]}
     assert [each.code for each in table.warnings] == ["skipped_rows", "unused_columns"]
-    assert table.warnings[0].endswith("2, 4")
+    assert table.warnings[0].endswith('not points: Feature 2 ("Road"), Feature 4')
     assert places(read({"type": "Point", "coordinates": ["1", "-2"]})) == [("", -2, 1, None)]
 
 

@@ -21,7 +21,7 @@ def markers(parser: ArgumentParser) -> None:
     parser.add_argument("--model", metavar="NAME", help="an object to copy in place of a shape")
     parser.add_argument("--orientation", default=style.DEFAULT_ORIENTATION, help=listing(style.Orientation))
     ground_option(parser)
-    parser.add_argument("--color-by", metavar="COLUMN", help="a column of categories, which each get a color")
+    parser.add_argument("--color-by", metavar="COLUMN", help="a column of categories or numbers, which give colors")
     parser.add_argument(
         "--render-labels", action="store_true", help="make labels part of the markers, so that they render"
     )

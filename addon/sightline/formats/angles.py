@@ -83,6 +83,11 @@ def read_place(text: str, name: str) -> tuple[float, float]:
     raise SightlineError(f'{name} must be a latitude and a longitude, such as "47.3769, 8.5417"; not "{text[:80]}"')
 
 
+def place_as_typed(latitude: float, longitude: float, decimals: int = 7) -> str:
+    """As `read_place` takes it."""
+    return ", ".join(f"{angle:z.{decimals}f}".rstrip("0").rstrip(".") for angle in (latitude, longitude))
+
+
 def angles_text(latitude: float, longitude: float) -> str:
     """To about 0.1 m."""
     north = f"{abs(latitude):.6f}° {'S' if latitude < 0 else 'N'}"

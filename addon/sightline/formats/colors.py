@@ -17,6 +17,8 @@ _HEX = re.compile(r"(?:#|0x)?([\da-f]{6})(?:[\da-f]{2})?|#([\da-f]{3})[\da-f]?")
 _CHANNELS = re.compile(r"(?:rgba?)?\(?(\d{1,3})[,; ]+(\d{1,3})[,; ]+(\d{1,3})(?:[,; /]+[\d.]+%?)?\)?")
 # Okabe and Ito's, which most color-blind people can tell apart.
 _CATEGORY_CODES = ("#d55e00", "#0072b2", "#f0e442", "#009e73", "#cc79a7", "#56b4e9", "#e69f00")
+# Five stops of viridis, whose lightness rises evenly.
+_RAMP = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
 _GOLDEN_TURN = (3 - 5**0.5) / 2  # each further hue falls into the widest gap
 
 
@@ -49,3 +51,10 @@ def category_color(index: int) -> Point:
         return read_color(_CATEGORY_CODES[index])
     brightness = (0.95, 0.6)[index % 2]
     return _of_bytes(np.rint(np.multiply(colorsys.hsv_to_rgb(index * _GOLDEN_TURN % 1, 0.7, brightness), 255)))
+
+
+def ramp_colors(count: int) -> list[Point]:
+    """In even steps from dark violet to yellow."""
+    steps = np.linspace(0, len(_RAMP) - 1, count)
+    channels = np.column_stack([np.interp(steps, np.arange(len(_RAMP)), channel) for channel in _RAMP.T])
+    return list(map(as_point, to_linear(np.rint(channels) / 255)))

@@ -1,7 +1,8 @@
 """Numbers in a table, written with a decimal point or a decimal comma."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 # For each decimal mark, the mark that then groups thousands.
 _THOUSANDS_MARK = {".": ",", ",": "."}
@@ -10,6 +11,7 @@ _USUAL_MARK = {",": ".", ";": ",", "\t": ".", "|": ".", " ": "."}
 # Spaces and apostrophes only ever group thousands.
 _PLAIN_GROUPING = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _PLAINLY_A_POINT = re.compile(r"-?\d+\.(?:\d{1,2}|\d{4,})")
+_ONE_MARK = re.compile(r"[^.,]*\d([.,])\d[^.,]*")
 
 
 def _number_pattern(mark: str) -> re.Pattern[str]:
@@ -39,16 +41,25 @@ def is_number(cell: str) -> bool:
     return bool(_readings(cell))
 
 
-class Decimals:
-    """Reads "1,234" by the decimal mark that the table's other numbers show."""
+def marks_in_angles(cells: Iterable[str]) -> set[str]:
+    """An angle has no thousands, so its one mark is the decimal one."""
+    return {found[1] for cell in cells if (found := _ONE_MARK.fullmatch(cell))}
 
-    def __init__(self, cells: Iterable[str], separator: str) -> None:
+
+class Decimals:
+    """Reads "1,234" by the decimal mark that its cells show, or else by that of the table's other columns."""
+
+    def __init__(self, cells: Iterable[str], separator: str, other_marks: Callable[[], set[str]] = set) -> None:
         self._usual_mark = _USUAL_MARK[separator]
+        self._other_marks = cache(other_marks)  # few tables need them
         self._marks_shown: set[str] = set()
         for cell in cells:
             readings = _readings(cell)
             if len(readings) == 1:
                 self._marks_shown.update(readings)
+
+    def marks(self) -> set[str]:
+        return self._marks_shown or self._other_marks()
 
     def value(self, cell: str) -> float:
         """Raises a ValueError that says what is wrong with the cell."""
@@ -59,8 +70,8 @@ class Decimals:
         high = max(readings.values())
         if low == high:
             return low
-        if len(self._marks_shown) == 1:
-            [mark] = self._marks_shown
+        if len(self.marks()) == 1:
+            [mark] = self.marks()
             return readings[mark]
         if not self._marks_shown and self._usual_mark in cell:
             return readings[self._usual_mark]

@@ -12,11 +12,13 @@ from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice, some_of
 from .files import parse_json, read_text, replacing
 from .headings import Heading, Purpose, Role, with_other_columns
+from .number_table import shortened
 from .table_layout import Layout, RowLimit
 from .tables import Line, guarded
 
 SUFFIXES = (".geojson", ".json")
 _COORDINATES = ("longitude", "latitude", "elevation")
+_NAME_KEYS = ("name", "label", "title")
 _FEATURE = re.compile(r'"type"\s*:\s*"Feature"')
 _WGS_84 = re.compile(r"CRS84h?|:4326|:4979")
 _MOST_PROPERTIES = 200  # that become columns; more take memory for every feature
@@ -47,14 +49,22 @@ def read_features(path: Path, limit: RowLimit) -> Features:
         if max(len(points), len(found)) > limit.rows:
             raise SightlineError(f'"{path.name}" is past the limit of {limit.rows:,} points: {limit.mend}')
         if not found or None in found:
-            skipped.append(str(number))
+            skipped.append(_feature_name(feature, number))
     if not points:
         raise SightlineError(f'"{path.name}" has no GeoJSON points: export points, or the centers of its shapes')
 
     keys = list(dict.fromkeys(key for point in points for key in point.properties))[:_MOST_PROPERTIES]
-    text = f'Features of "{path.name}" that were skipped, as they are no points: {some_of(skipped)}'
+    text = f'Skipped in "{path.name}", as they are not points: {some_of(skipped)}'
     lines = (_line(point, keys) for point in points)
     return Features(_layout(keys), lines, (Notice(text, Code.SKIPPED_ROWS),) if skipped else ())
+
+
+def _feature_name(feature: Any, number: int) -> str:
+    properties = feature.get("properties") if isinstance(feature, dict) else None
+    for key, value in properties.items() if isinstance(properties, dict) else ():
+        if key.casefold() in _NAME_KEYS and value:
+            return f'Feature {number} ("{shortened(_cell(value))}")'
+    return f"Feature {number}"
 
 
 def _document(path: Path, limit: RowLimit) -> dict[str, Any]:

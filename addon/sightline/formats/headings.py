@@ -99,11 +99,12 @@ _PLACE_LABELS: _Spellings = {
     Role.LABEL: ("label", "name", "(?:place|city|town|site|location)(?:name)?", "title", ".+name", *_LABELS[Role.LABEL])
 }
 _OF_MARKER = "(?:marker|pin|icon|symbol)?"
+_POPULATION = r"(?:population|pop|einwohner(?:zahl)?)(?:max|\d{4})?"  # as in POP_MAX and "Population 2020"
 _LOOKS: _Spellings = {
     Role.COLOR: (f"{_OF_MARKER}(?:colou?r|farbe|couleur)(?:hex|name|code)?", "hex(?:colou?r|code)?|rgb|fill"),
     Role.SIZE: (f"{_OF_MARKER}(?:size|grösse|groesse)(?:px|pixels)?",),
     Role.SHAPE: (f"{_OF_MARKER}shape",),
-    Role.PRIORITY: ("(?:label)?prio(?:rity)?", "importance", "(?:label)?rank"),
+    Role.PRIORITY: ("(?:label)?prio(?:rity)?", "importance", "(?:label)?rank", _POPULATION),
     Role.CATEGORY: ("category|categories|kategorie",),
 }
 LONGEST_HEADING = 80  # longer text is prose, on which the patterns below would be slow

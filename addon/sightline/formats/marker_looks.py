@@ -13,7 +13,7 @@ from typing import Any
 from ..core.jobs.notices import Code, Notice, some_of
 from ..core.markers.style import Shape
 from ..core.numerics.arrays import Point
-from .colors import category_color, read_color
+from .colors import category_color, ramp_colors, read_color
 from .decimals import Decimals
 from .headings import Role
 from .number_table import NumberTable, shortened
@@ -21,6 +21,7 @@ from .tables import cell_text
 
 _LARGEST_SIZE = 2_000
 _LARGEST_PRIORITY = 1e30  # which float32 holds
+_MOST_CATEGORIES = 12  # more colors cannot be told apart
 _PIXELS = re.compile(r"(?i)(px|pixels?)$")
 _SIZE_WORDS = {"small": 24.0, "medium": 32.0, "large": 44.0}  # those of GeoJSON's simplestyle
 _PRIORITY_WORDS = {"low": 1.0, "medium": 2.0, "high": 3.0}
@@ -32,7 +33,7 @@ class Looks:
     """Each column that the table has, with None where a row gives nothing."""
 
     columns: dict[Role, list[Any]] = field(default_factory=dict)
-    categories: dict[str, Point] = field(default_factory=dict)  # their colors, in the order of the rows
+    categories: dict[str, Point] = field(default_factory=dict)  # their colors in the rows' order, or a ramp's ends
     warnings: list[Notice] = field(default_factory=list)
 
 
@@ -72,23 +73,51 @@ def _read_column(table: NumberTable, role: Role, read: Callable[[str], Any], loo
         _, cell, cause = unread[0]
         rows = some_of([str(number) for number, _, _ in unread])
         text = (
-            f'In "{table.name}", {table.heading(role).text} "{shortened(cell)}" {cause}, so the common {role} was '
-            f"used. {table.noun}s: {rows}"
+            f'In "{table.name}", {table.heading(role).text} "{shortened(cell)}" {cause}. Such cells were not read, '
+            f"and their markers have the common {role}. {table.noun}s: {rows}"
         )
         looks.warnings.append(Notice(text, Code.UNREAD_CELLS))
 
 
 def _color_categories(table: NumberTable, looks: Looks) -> None:
     """Spellings that differ only in letter case and spaces are one category."""
+    cells = (cell_text(table.cell(row, Role.CATEGORY)) for row in table.rows)
+    names = [unicodedata.normalize("NFKC", " ".join(cell.split())) for cell in cells]
+    distinct = list(filter(None, dict.fromkeys(names)))
+    if len(distinct) > _MOST_CATEGORIES and (numbers := _as_numbers(distinct, table.decimals_of(Role.CATEGORY))):
+        _color_numbers(names, numbers, looks)
+        return
+
     colors: dict[str, Point] = {}
     values = []
-    for row in table.rows:
-        name = unicodedata.normalize("NFKC", " ".join(cell_text(table.cell(row, Role.CATEGORY)).split()))
+    for name in names:
         if name and name.casefold() not in colors:
             looks.categories[name] = colors[name.casefold()] = category_color(len(colors))
         values.append(colors.get(name.casefold()))
     if colors:
         looks.columns[Role.COLOR] = values
+    if len(colors) > _MOST_CATEGORIES:
+        text = (
+            f'In "{table.name}", {table.heading(Role.CATEGORY).text} has {len(colors):,} different texts, whose colors '
+            f"cannot be told apart: color by a column with at most {_MOST_CATEGORIES}, or with only numbers"
+        )
+        looks.warnings.append(Notice(text, Code.UNREAD_CELLS))
+
+
+def _as_numbers(names: list[str], decimals: Decimals) -> dict[str, float] | None:
+    try:
+        return {name: decimals.value(name) for name in names}
+    except ValueError:
+        return None
+
+
+def _color_numbers(names: list[str], numbers: dict[str, float], looks: Looks) -> None:
+    """By their order, as one large city would leave all towns the same color."""
+    ordered = sorted(set(numbers.values()))
+    colors = dict(zip(ordered, ramp_colors(len(ordered))))
+    looks.columns[Role.COLOR] = [colors[numbers[name]] if name else None for name in names]
+    ends = (min(numbers, key=numbers.__getitem__), max(numbers, key=numbers.__getitem__))
+    looks.categories = {name: colors[numbers[name]] for name in ends}
 
 
 def _size(cell: str, decimals: Decimals) -> float:

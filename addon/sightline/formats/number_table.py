@@ -9,7 +9,7 @@ from ..core.jobs.errors import SightlineError
 from ..core.jobs.limits import COORDINATE
 from ..core.jobs.notices import Code, Notice
 from .angles import Angle, in_order, read_angle
-from .decimals import Decimals
+from .decimals import Decimals, marks_in_angles
 from .headings import LOCATING_ROLES, Heading, Role
 from .table_layout import Layout, RowLimit, sort_rows
 from .tables import Line, cell_text
@@ -40,7 +40,13 @@ class NumberTable:
         if not self.rows:
             raise SightlineError(f'"{name}" has a header but no rows with numbers: add a row for each point')
         lengths = [index for role, index in layout.columns.items() if role in LOCATING_ROLES and role not in _ANGLES]
-        self._decimals = Decimals((row.cells[index] for row in self.rows for index in lengths), layout.separator)
+        angles = [index for role, index in layout.columns.items() if role in _ANGLES]
+        rows = self.rows  # a closure on the table itself would keep it alive until a garbage collection
+        self._decimals = Decimals(
+            (row.cells[index] for row in rows for index in lengths),
+            layout.separator,
+            other_marks=lambda: marks_in_angles(row.cells[index] for row in rows for index in angles),
+        )
         self._scales = self._unit_scales(meters_per_unit)
 
     def has(self, role: Role) -> bool:
@@ -73,7 +79,7 @@ class NumberTable:
 
     def decimals_of(self, role: Role) -> Decimals:
         """For a column that does not locate the rows."""
-        return Decimals((self.cell(row, role) for row in self.rows), self._layout.separator)
+        return Decimals((self.cell(row, role) for row in self.rows), self._layout.separator, self._decimals.marks)
 
     @property
     def noun(self) -> str:
