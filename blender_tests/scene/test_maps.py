@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import re
 
 import bpy
 import numpy as np
@@ -10,6 +11,8 @@ from mathutils import Matrix, Vector
 from blender_tests.truth.maps import Terrain, projected
 from blender_tests.truth.scenes import add, add_box, add_camera, add_floor, blender_pixels, census
 from sightline import api
+from sightline.api.maps import corner_places
+from sightline.scene.maps import error_text, frame_of, tied_by
 
 PLACES = np.array([47.33, 8.48]) + np.random.default_rng(7).uniform(0, 1, (12, 2)) * (0.09, 0.13)  # 10 km across
 
@@ -165,6 +168,62 @@ def test_a_map_is_followed_as_it_is_tilted_scaled_saved_and_appended(scene, tabl
 
     bpy.data.objects["World"].data.transform(Matrix.Scale(2, 4))
     assert codes(api.import_markers(table([(0, 0)]))) == ["out_of_date"]
+
+
+def swiss_map():
+    """A little wider than it should be, as a picture that was cropped by eye."""
+    ground = bpy.context.view_layer.objects.active = add_floor(10, 6.4, name="Map")
+    return ground
+
+
+def by_corners(ground, south_west="45.8, 5.9", north_east="47.9, 10.6", projection="equirectangular"):
+    return api.georeference(ground, corner_places(ground, south_west, north_east, projection), projection=projection)
+
+
+@pytest.mark.parametrize("projection", ["mercator", "equirectangular"])
+def test_corners_with_their_longitudes_first_are_named_then_and_on_import(scene, table, projection):
+    ground = swiss_map()
+    assert codes(by_corners(ground, "5.9, 45.8", "10.6, 47.9", projection)) == ["swapped_axes"]
+    [warning] = api.import_marker_set(table(PLACES)).warnings
+    assert "map's corners are swapped" in warning and "The map runs from" in warning
+    stayed = by_corners(ground, projection=projection).warnings[-1]
+    assert stayed.startswith("12 marker(s)") and (stayed.code, stayed.objects) == ("out_of_date", ("places",))
+
+
+def test_a_maps_error_is_a_distance_on_the_ground(scene):
+    ground = swiss_map()
+    assert error_text(by_corners(ground)) is None
+    tied = by_corners(ground, projection="mercator")
+    assert tied.error * 358 / 10 == pytest.approx(2, abs=0.1)  # the map is 358 km wide
+    assert re.fullmatch(r"2(\.0\d)? km on the ground", error_text(tied)) and error_text(tied) in tied.warnings[0]
+
+
+def test_a_map_knows_its_corners_also_after_apply(scene):
+    ground = swiss_map()
+    by_corners(ground)
+    assert frame_of(ground).corners == pytest.approx(np.array([(45.8, 5.9), (47.9, 10.6)]))
+    ground.data.transform(Matrix.Scale(2, 4))
+    kind, corners = tied_by(ground)
+    assert (kind, corners.tolist(), frame_of(ground).corners) == ("equirectangular", [[45.8, 5.9], [47.9, 10.6]], None)
+
+
+@pytest.mark.parametrize("load", [api.import_markers, api.import_marker_set])
+def test_markers_keep_their_places_when_their_map_is_tied_again(scene, tmp_path, load):
+    def exported(**options):
+        api.export_markers(tmp_path / "out.csv", places=False, **options)
+        return np.loadtxt(tmp_path / "out.csv", delimiter=",", skiprows=1, usecols=(1, 2, 3))
+
+    ground = swiss_map()
+    for vertex in ground.data.vertices:
+        vertex.co.z = 1 + vertex.co.x / 10
+    by_corners(ground, "45, 5", "48, 11")
+    (tmp_path / "towns.csv").write_text("name,lat,lon,alt\nBern,46.95,7.45,\nPlane,47,9,9000")
+    first = load(tmp_path / "towns.csv", surfaces=True)
+    by_hand = api.add_marker((1, 2, 3), ground=ground)
+    assert not by_corners(ground).warnings
+    fresh = load(tmp_path / "towns.csv", surfaces=True)
+    assert exported(markers=first) == pytest.approx(exported(markers=fresh), abs=1e-5)
+    assert exported(markers=by_hand) == pytest.approx((1, 2, 3))
 
 
 def test_the_date_line(scene, table):

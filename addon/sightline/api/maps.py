@@ -1,7 +1,7 @@
 """Maps: which latitude and longitude each point stands over."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,8 @@ from ..core.numerics.arrays import Array, Vector, transform
 from ..formats.angles import read_place
 from ..scene import lifetime, site
 from ..scene.ground import read_ground
-from ..scene.maps import Georeference, local_bounds, tie_ground
+from ..scene.maps import Georeference, frame_of, local_bounds, tie_ground
+from ..scene.markers.remapping import follow_map, placed_on
 from ..scene.objects import checked_object, world_matrix
 
 
@@ -57,7 +58,12 @@ class GeoreferenceRequest:
 def run_georeference(request: GeoreferenceRequest) -> Georeference:
     ground = read_ground(request.ground)
     places, points = map(np.array, zip(*request.places))
-    return tie_ground(ground.object, places, site.to_world(points), request.projection)
+    before = frame_of(ground.object)
+    markers = placed_on(ground.object)
+    tied = tie_ground(ground.object, places, site.to_world(points), request.projection)
+    if before is None:
+        return tied
+    return replace(tied, warnings=(*tied.warnings, *follow_map(markers, ground.object, before)))
 
 
 def corner_places(ground: Object, south_west: Any, north_east: Any, projection: str) -> list[KnownPlace]:
@@ -90,5 +96,8 @@ def georeference(
     *,
     projection: str = GeoreferenceRequest.projection,
 ) -> Georeference:
-    """Ties a map to two or more known places, each as ((latitude, longitude), point). It then takes such tables."""
+    """Ties a map to two or more known places, each as ((latitude, longitude), point). It then takes such tables.
+
+    Markers that came in as places keep them when their map is tied again.
+    """
     return run_georeference(GeoreferenceRequest(ground=ground, places=places, projection=projection))

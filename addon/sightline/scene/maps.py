@@ -13,13 +13,13 @@ from bpy.types import Mesh, Object, Scene
 
 from ..core.jobs.errors import SightlineError
 from ..core.jobs.notices import Code, Notice
-from ..core.maps.frame import MapFrame
-from ..core.maps.projections import Projection, ProjectionKind
+from ..core.maps.frame import MapFrame, ground_distance_text
+from ..core.maps.projections import Projection, ProjectionKind, near_longitude
 from ..core.maps.tying import tie_map
 from ..core.numerics.arrays import Array, length
 from ..core.rays.plane import Plane
 from . import settings, site
-from .objects import as_array, check_editable, current_scene, if_in_scene, meters_per_unit, world_matrix
+from .objects import ancestors, as_array, check_editable, current_scene, if_in_scene, meters_per_unit, world_matrix
 
 _EPSG_CODE = re.compile(r"(?i)(?:epsg:|\+init=epsg:)?(\d{4,6})")
 _WEB_MERCATOR_CODES = (3857, 3785, 900913)
@@ -33,6 +33,8 @@ _UTM_STRING = re.compile(r"(?=.*\+proj=utm\b)(?=.*(?:WGS84|GRS80|NAD83))(?!.*\+u
 _BLENDER_GIS_REACH = 2_000_000  # meters from its origin; it does not say how large its map is
 _SAME_VERTEX = 1e-4  # as a share of the map's size
 _PAST_EDGE = 0.05  # likewise, for a known place at its edge
+_EXACT_METERS = 0.001  # a smaller error is rounding
+_EXACT_SHARE = 1e-6  # of the map's size; likewise, of float32
 _UPRIGHT = 0.1  # the z of a plane's normal, below which it stands up
 
 
@@ -60,6 +62,14 @@ class _Stored(NamedTuple):
     middle: list[float]  # of the known places
     is_whole: bool  # whether they lie on its surface, which is otherwise only a part of the map
     vertices: list[list[float]]  # the index, x and y of two of its mesh's, which tell when that is transformed
+    corners: list[list[float]] | None = None  # the places that were given for its lower left and upper right
+
+
+class TiedBy(NamedTuple):
+    """What would georeference a map as it was."""
+
+    kind: ProjectionKind
+    corners: Array | None  # south-west and north-east
 
 
 def tie_ground(ground: Object | None, places: Array, points: Array, kind: ProjectionKind) -> Georeference:
@@ -77,13 +87,15 @@ def tie_ground(ground: Object | None, places: Array, points: Array, kind: Projec
     tie, warnings = tie_map(places, on_plane[:, :2], kind)
 
     to_local = np.linalg.inv(plane.frame[:3, :2].T @ matrix[:3, :2])
+    local_points = on_plane[:, :2] @ to_local.T
     stored = _Stored(
         kind=tie.projection.kind,
         zone=tie.projection.zone,
         affine=(to_local @ tie.affine).tolist(),
         middle=tie.places.mean(axis=0).tolist(),
-        is_whole=_covers(local_bounds(ground), on_plane[:, :2] @ to_local.T),
+        is_whole=_covers(local_bounds(ground), local_points),
         vertices=_telling_vertices(ground),
+        corners=_places_at_corners(local_bounds(ground), places, local_points),
     )
     setattr(ground or scene, settings.MAP, json.dumps(stored._asdict()))
     settings.scene().latest_map = ground
@@ -98,8 +110,42 @@ def tie_ground(ground: Object | None, places: Array, points: Array, kind: Projec
     )
 
 
+def error_text(tied: Georeference) -> str | None:
+    """None where the fit is exact, or shows no error."""
+    size = 0 if tied.ground is None else max(tied.ground.dimensions)
+    if tied.error is None or tied.error <= _EXACT_SHARE * size:
+        return None
+    meters = tied.error / _tied_frame(tied.ground).units_per_meter
+    return None if meters < _EXACT_METERS else ground_distance_text(meters)
+
+
+def tied_by(ground: Object) -> TiedBy | None:
+    """Corners that were given outlast Apply and Set Origin. Others are known only for a map with north along its Y."""
+    if not is_tied(ground):
+        return None
+    stored = _read_stored(ground)
+    kind = ProjectionKind(stored.kind)
+    if stored.corners is not None:
+        return TiedBy(kind, np.array(stored.corners))
+    north_x, north_y = np.array(stored.affine)[:, 1]
+    is_upright = abs(north_x) < _SAME_VERTEX * north_y
+    return TiedBy(kind, _tied_frame(ground).corners if is_upright else None)
+
+
 def is_tied(data: Object | Scene) -> bool:
     return bool(getattr(data, settings.MAP))
+
+
+def frame_of(ground: Object | None) -> MapFrame | None:
+    """Its own georeference, or for no ground the scene's."""
+    return _tied_frame(ground) if is_tied(ground or current_scene()) else None
+
+
+def map_object(*preferred: Object | None) -> Object | None:
+    """The first of these objects, or of their ancestors, that is tied; or else the one that was tied last."""
+    lineages = [each for obj in preferred if obj is not None for each in (obj, *ancestors(obj))]
+    latest = if_in_scene(settings.scene().latest_map)
+    return next((obj for obj in (*lineages, latest) if obj is not None and is_tied(obj)), None)
 
 
 def has_map() -> bool:
@@ -109,13 +155,8 @@ def has_map() -> bool:
 def find_map(*preferred: Object | None) -> Map | None:
     """The first of these objects, or of their ancestors, that is tied; or else the scene's map."""
     scene = current_scene()
-    for obj in preferred:
-        while obj is not None and not is_tied(obj):
-            obj = obj.parent
-        if obj is not None:
-            return Map(_tied_frame(obj), obj)
-    if (latest := if_in_scene(settings.scene().latest_map)) and is_tied(latest):
-        return Map(_tied_frame(latest), latest)
+    if obj := map_object(*preferred):
+        return Map(_tied_frame(obj), obj)
     if is_tied(scene):
         return Map(_tied_frame(None), None)
     frame = _blender_gis_frame(scene)
@@ -137,7 +178,9 @@ def required_map(purpose: str, *preferred: Object | None) -> Map:
             f"{purpose}, and BlenderGIS's system ({system}) is not Web Mercator or UTM, or has no origin: "
             "georeference the map, or give x and y in that system"
         )
-    raise SightlineError(f"{purpose}, and the scene has no map to find them on: georeference one first")
+    raise SightlineError(
+        f"{purpose}, and the scene has no map to find them on: georeference one first (Markers > Map > Georeference)"
+    )
 
 
 def place_at(found: Map | None, world_point: Array) -> tuple[float, float] | None:
@@ -171,8 +214,22 @@ def _covers(bounds: Array | None, points: Array) -> bool:
     return bool((np.abs(points - bounds.mean(axis=0)) <= np.ptp(bounds, axis=0) * (0.5 + _PAST_EDGE)).all())
 
 
+def _places_at_corners(bounds: Array | None, places: Array, points: Array) -> list[list[float]] | None:
+    if bounds is None:
+        return None
+    distances = length(points - bounds[:, None])
+    if distances.min(axis=1).max() > _SAME_VERTEX * length(np.ptp(bounds, axis=0)):
+        return None
+    corners: list[list[float]] = places[distances.argmin(axis=1)].tolist()
+    return corners
+
+
+def _read_stored(ground: Object | None) -> _Stored:
+    return _Stored(**json.loads(getattr(ground or current_scene(), settings.MAP)))
+
+
 def _tied_frame(ground: Object | None) -> MapFrame:
-    stored = _Stored(**json.loads(getattr(ground or current_scene(), settings.MAP)))
+    stored = _read_stored(ground)
     matrix, _ = _matrix_and_plane(ground)
     to_local = np.array(stored.affine)
     affine = matrix[:3, :2] @ to_local
@@ -189,8 +246,12 @@ def _tied_frame(ground: Object | None) -> MapFrame:
 def _with_outline(frame: MapFrame, to_local: Array, bounds: Array) -> MapFrame:
     center = bounds.mean(axis=0)
     outline = (to_local - np.outer(center, (0, 0, 1))) / (np.ptp(bounds, axis=0) / 2)[:, None]
-    [middle] = frame.projection.inverse(np.linalg.solve(to_local[:, :2], center - to_local[:, 2])[None])
-    return replace(frame, outline=outline, middle=middle if np.isfinite(middle).all() else frame.middle)
+    projected = np.linalg.solve(to_local[:, :2], (np.vstack([center, bounds]) - to_local[:, 2]).T).T
+    places = frame.projection.inverse(projected)
+    middle = places[0] if np.isfinite(places[0]).all() else frame.middle
+    corners = np.column_stack([places[1:, 0], near_longitude(places[1:, 1], 0)])
+    has_corners = np.isfinite(corners).all() and not frame.warnings
+    return replace(frame, outline=outline, middle=middle, corners=corners if has_corners else None)
 
 
 def _frame(projection: Projection, affine: Array, middle: Array) -> MapFrame:

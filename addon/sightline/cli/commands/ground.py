@@ -9,6 +9,7 @@ from ...api.picking import PickRequest, run_pick
 from ...core.jobs.errors import SightlineError
 from ...core.numerics.runs import frame_runs
 from ...scene.cameras import scene_camera
+from ...scene.maps import error_text
 from ...scene.markers.sets.making import MarkerSet
 from ...scene.markers.style import MarkerStyle
 from ..blends import named, named_group, open_blend, save_blend
@@ -82,7 +83,7 @@ def georeference(options: Namespace) -> None:
         places += corner_places(ground, options.corners[0], options.corners[1], options.projection)
     tied = run_georeference(GeoreferenceRequest(ground=ground, places=places, projection=options.projection))
     save_blend(options.save)
-    table([("Error", None if tied.error is None else f"{tied.error:.4f}"), ("North", f"{tied.north_deg:z.2f} deg")])
+    table([("Error", error_text(tied)), ("North", f"{tied.north_deg:z.2f} deg")])
     warn(tied.warnings)
 
 

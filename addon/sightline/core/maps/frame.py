@@ -23,11 +23,17 @@ class MapFrame:
     meters_per_unit: float
     sea_level: float  # the world's z of an elevation of zero, on a life-size map
     is_mirrored: bool = False  # seen from above
+    corners: Array | None = None  # the places at its lower left and upper right, if its surface is all of it
     warnings: tuple[Notice, ...] = ()
 
     @property
     def up(self) -> Array:
         return unit(np.cross(self.affine[:, 0], self.affine[:, 1]) * (-1 if self.is_mirrored else 1))
+
+    @property
+    def units_per_meter(self) -> float:
+        """Of the land, going north from its middle."""
+        return float(length(self.affine[:, 1])) * self.projection.stretch(self.middle[0])
 
     def points(self, places: Array, elevations: Array) -> Array:
         """Elevations are in meters, and NaN puts a place on the map's plane. NaN where it cannot be shown."""
@@ -58,8 +64,15 @@ class MapFrame:
 
     def _heights(self) -> tuple[float, float]:
         """The height over the map's plane of an elevation of zero, and of each further meter."""
-        per_meter = float(length(self.affine[:, 1])) * self.projection.stretch(self.middle[0])
+        per_meter = self.units_per_meter
         is_life_size = _LIFE_SIZE[0] <= per_meter * self.meters_per_unit <= _LIFE_SIZE[1]
         if is_life_size and np.allclose(self.up, UP, rtol=0, atol=1e-9):
             return self.sea_level - float(self.affine[2, 2]), 1 / self.meters_per_unit
         return 0.0, per_meter
+
+
+def ground_distance_text(meters: float) -> str:
+    """It says what it measures, as a map's own lengths are in meters too."""
+    if meters >= 999.5:
+        return f"{float(f'{meters / 1000:.3g}'):,g} km on the ground"
+    return f"{meters:.3g} m on the ground"

@@ -12,6 +12,7 @@ import numpy as np
 from ..jobs.errors import SightlineError
 from ..jobs.notices import Code, Notice
 from ..numerics.arrays import Array, homogeneous, length
+from .frame import ground_distance_text
 from .projections import Projection, ProjectionKind
 
 # An error past this share of the places' spread is warned of. Careful clicks on a picture of a map stay below it.
@@ -22,6 +23,8 @@ _LOCAL_DEGREES = 10  # places within this much longitude are taken to be near ea
 _LEAST_BREADTH = 0.02
 # Past these, the aspect that two places give is more likely to come from a map that is turned.
 _ASPECTS = (0.1, 2.5)
+# A picture that was cropped by eye is this far from its true aspect. More takes stretched maps for swapped corners.
+_ROUGH_ASPECT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +38,12 @@ class Tie:
     @property
     def rms_error(self) -> float:
         return float(np.sqrt(np.mean(self.errors**2)))
+
+    @property
+    def rms_meters(self) -> float:
+        """The error on the ground."""
+        stretch = self.projection.stretch(self.places[:, 0].mean())
+        return self.rms_error / (float(length(self.affine[:, 1])) * stretch)
 
     @property
     def north_deg(self) -> float:
@@ -59,6 +68,8 @@ def tie_map(places: Array, points: Array, kind: ProjectionKind) -> tuple[Tie, tu
 
 
 def _warnings(tie: Tie, places: Array, points: Array) -> tuple[Notice, ...]:
+    if _are_corners(places):
+        return _corner_warnings(tie, places, points)
     kind = tie.projection.kind
     swapped = _best_tie(places[:, ::-1], points, kind) if np.abs(places).max() <= 90 else None
     is_upright_if_swapped = swapped and not swapped.assumption and abs(swapped.north_deg) < _UPRIGHT_DEGREES
@@ -80,8 +91,59 @@ def _warnings(tie: Tie, places: Array, points: Array) -> tuple[Notice, ...]:
             may_be_stretch = other.projection.kind is ProjectionKind.EQUIRECTANGULAR and other is not swapped
             mend = f"they fit with {name}" + (", unless the map is only stretched" if may_be_stretch else "")
             break
-    text = f"The known places miss their points on the map by {tie.rms_error:.3g} units: {mend}"
-    return (Notice(text, Code.POOR_FIT),)
+    return (_poor_fit(tie, mend),)
+
+
+def _poor_fit(tie: Tie, mend: str) -> Notice:
+    text = f"The known places miss their points on the map by {ground_distance_text(tie.rms_meters)}: {mend}"
+    return Notice(text, Code.POOR_FIT)
+
+
+def _are_corners(places: Array) -> bool:
+    """Whether they are the four that two latitudes and two longitudes give."""
+    has_two_each = all(len(np.unique(angles)) == 2 for angles in places.T)
+    return has_two_each and len(places) == len(np.unique(places, axis=0)) == 4
+
+
+def _corner_warnings(tie: Tie, places: Array, points: Array) -> tuple[Notice, ...]:
+    """Any corners fit an equirectangular map that is stretched to suit them, so only its aspect tells anything."""
+    if not _has_usual_aspect(places, points) and _has_usual_aspect(_swapped_corners(places), points):
+        text = (
+            "The corners suit the map's shape only with latitude and longitude swapped: "
+            "give the latitude first, unless the map is stretched"
+        )
+        return (Notice(text, Code.SWAPPED_AXES),)
+    allowed = _POOR_FIT * length(np.ptp(points, axis=0))
+    if tie.rms_error <= allowed:
+        return (Notice(tie.assumption, Code.ASPECT_ASSUMED),) if tie.assumption else ()
+    stretched = _best_tie(places, points, ProjectionKind.EQUIRECTANGULAR)
+    if stretched is not None and stretched.rms_error <= allowed:
+        mend = (
+            "check the corners (latitude first) and the map's proportions, "
+            "or choose equirectangular if its degrees are evenly spaced"
+        )
+    else:
+        mend = f"check that each has its latitude first, and check place {tie.errors.argmax() + 1}"
+    return (_poor_fit(tie, mend),)
+
+
+def _swapped_corners(places: Array) -> Array:
+    """As if the south-west and the north-east one had been typed the other way around."""
+    is_high = places > places.min(axis=0)
+    return np.where(is_high, places.max(axis=0)[::-1], places.min(axis=0)[::-1])
+
+
+def _has_usual_aspect(corners: Array, points: Array) -> bool:
+    """Whether they roughly give the map's shape: in Mercator, or with degrees that are square or true in its middle."""
+    if np.abs(corners[:, 0]).max() > 90:
+        return False
+    middle = math.radians(corners[:, 0].mean())
+    degrees = corners[:, ::-1]
+    layouts = (Projection(ProjectionKind.MERCATOR).forward(corners), degrees, degrees * (math.cos(middle), 1))
+    is_high = corners > corners.min(axis=0)
+    height, width = (length(points[side].mean(axis=0) - points[~side].mean(axis=0)) for side in is_high.T)
+    spans = (np.ptp(layout, axis=0) for layout in layouts)
+    return any(math.isclose(east * height, north * width, rel_tol=_ROUGH_ASPECT) for east, north in spans)
 
 
 def _best_tie(places: Array, points: Array, kind: ProjectionKind) -> Tie | None:

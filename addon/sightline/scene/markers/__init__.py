@@ -6,5 +6,5 @@
 their grounds, and `caveats` tells of what it cannot follow.
 
 `listing` reads single markers and sets alike, for `exporting` and for `terrain`, which drops them onto surfaces.
-`importing` finds where the rows of a `table` land.
+`importing` finds where the rows of a `table` land, and `remapping` keeps places on a map that is georeferenced again.
 """

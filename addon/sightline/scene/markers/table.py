@@ -12,6 +12,7 @@ from ...core.maps.frame import MapFrame
 from ...core.markers.points import SHAPES, Given, MarkerPoints, as_labels
 from ...core.numerics.arrays import Array
 from ...core.rays.plane import Plane
+from ...formats.angles import place_as_typed
 from ...formats.headings import Role
 from ...formats.marker_table import Located, MarkerTable
 from .style import MarkerStyle
@@ -75,7 +76,11 @@ def locate_places(table: MarkerTable, frame: MapFrame) -> Placed:
     warnings = list(frame.warnings)
     if _are_swapped(places, frame):
         places = places[:, ::-1]
-        text = "The table's latitudes and longitudes fit the map only when swapped, and were read so: check its header"
+        text = (
+            f"The table's latitudes and longitudes fit the map only when swapped, and were read so{_extent(frame)}. "
+            "If the map's corners are swapped, georeference it again with the latitudes first, and import again; "
+            "otherwise check the table's header"
+        )
         warnings.append(Notice(text, Code.SWAPPED_AXES))
     _refuse_rows(table, (np.abs(places) > (90, 360)).any(axis=1), "no place on Earth: check latitude and longitude")
     locations = frame.points(places, numbers[:, 2])
@@ -86,8 +91,17 @@ def locate_places(table: MarkerTable, frame: MapFrame) -> Placed:
         rows, labels = table.listing(is_off)
         could_be_swapped = frame.shows(places[is_off, ::-1]).any()
         mend = "check for a latitude and longitude that are swapped" if could_be_swapped else "check their signs"
-        warnings.append(Notice(f"Off the map, and placed beside it: {rows}; {mend}", Code.OFF_THE_MAP, labels))
+        text = f"Off the map, and placed beside it: {rows}; {mend}{_extent(frame)}"
+        warnings.append(Notice(text, Code.OFF_THE_MAP, labels))
     return Placed(locations, tuple(warnings))
+
+
+def _extent(frame: MapFrame) -> str:
+    """A further sentence, where the map has corners."""
+    if frame.corners is None:
+        return ""
+    first, last = (place_as_typed(*corner, decimals=3) for corner in frame.corners)
+    return f". The map runs from {first} to {last} (latitude, longitude)"
 
 
 def _are_swapped(places: Array, frame: MapFrame) -> bool:

@@ -77,7 +77,7 @@ def first_hits(
 def drop_markers(objects: Sequence[Object], *, given_heights: bool) -> Work[Dropped]:
     """Nothing moves before the last step. A marker with no surface under it stays."""
     for obj in objects:
-        _check_can_move(obj)
+        check_can_move(obj)
     parts = [points_of(obj) for obj in objects]
     locations = np.concatenate([part.locations for part in parts])
     labels = np.concatenate([part.labels for part in parts])
@@ -94,7 +94,7 @@ def drop_markers(objects: Sequence[Object], *, given_heights: bool) -> Work[Drop
     moved = np.where(has_landed[:, None], landed, locations)
     for run in runs(owners):
         if has_landed[run].any():
-            _move(objects[owners[run.start]], moved[run])
+            move_markers(objects[owners[run.start]], moved[run])
 
     missed = [labels[index] or objects[owners[index]].name for index in np.flatnonzero(is_asked & ~has_landed)]
     warnings = list(surfaces.warnings)
@@ -104,7 +104,7 @@ def drop_markers(objects: Sequence[Object], *, given_heights: bool) -> Work[Drop
     return Dropped(count=int(has_landed.sum()), kept=int((~is_asked).sum()), warnings=tuple(warnings))
 
 
-def _check_can_move(obj: Object) -> None:
+def check_can_move(obj: Object) -> None:
     check_editable(obj)
     if is_set(obj):
         check_points_can_change(obj)
@@ -119,7 +119,8 @@ def _up_for(obj: Object) -> Array:
     return Plane.of_matrix(world_matrix(obj.parent), obj.parent.name).normal
 
 
-def _move(obj: Object, locations: Array) -> None:
+def move_markers(obj: Object, locations: Array) -> None:
+    """A single marker or the points of a set, to world locations."""
     if is_set(obj):
         move_points(obj, in_space(world_matrix(obj), locations))
     else:

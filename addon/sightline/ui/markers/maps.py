@@ -1,5 +1,6 @@
 """Georeferencing a map, and the Map part of the sidebar."""
 
+import contextlib
 from typing import Literal
 
 from bpy.types import Context, Event, Object, UILayout
@@ -7,15 +8,15 @@ from bpy.types import Context, Event, Object, UILayout
 from ...api.maps import GeoreferenceRequest, corner_places, run_georeference
 from ...core.jobs.errors import SightlineError
 from ...core.maps.projections import ProjectionKind
+from ...formats.angles import place_as_typed
 from ...scene import settings, site
-from ...scene.maps import find_map
+from ...scene.maps import error_text, find_map, tied_by
 from ...scene.markers.listing import points_of
 from ...scene.settings import properties as props
-from ...scene.settings.roles import MARKER_ROLES
+from ...scene.settings.roles import MARKER_ROLES, SURFACE_TYPES
 from ..context import layout_of, window_manager
 from ..operating import Operation, Outcome, needs_object_mode
 from ..sidebar import SidebarPanel, figures, note
-from ..units import length_text
 from .sets import selected_markers
 
 _SOURCES = (
@@ -36,7 +37,9 @@ _AS_TYPED = "Latitude and longitude, such as 36.45, -84.41 or 36°27'N 84°25'W"
 
 def _active_map(context: Context) -> Object | None:
     obj = context.active_object
-    return obj if obj is not None and obj.type != "CAMERA" and settings.role(obj) not in MARKER_ROLES else None
+    if obj is None or settings.role(obj) in MARKER_ROLES:
+        return None
+    return obj if obj.type in SURFACE_TYPES or obj.type == "EMPTY" else None  # an empty may show a picture
 
 
 class SIGHTLINE_OT_georeference(Operation):
@@ -56,7 +59,22 @@ class SIGHTLINE_OT_georeference(Operation):
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         self.source = "MARKERS" if selected_markers(context) else "CORNERS"
+        with contextlib.suppress(SightlineError):  # running it says what is wrong with the map
+            self._fill_in(context)
         return window_manager().invoke_props_dialog(self, width=360, confirm_text="Georeference")
+
+    def _fill_in(self, context: Context) -> None:
+        ground = _active_map(context)
+        known = None if ground is None else tied_by(ground)
+        if known is None:
+            return
+        values = {"projection": known.kind.name}
+        if known.corners is not None:
+            values["south_west"] = place_as_typed(*known.corners[0])
+            values["north_east"] = place_as_typed(*known.corners[1])
+        for name, value in values.items():
+            if not self.given(name):
+                setattr(self, name, value)
 
     def run(self, context: Context) -> None:
         ground = _active_map(context)
@@ -69,8 +87,8 @@ class SIGHTLINE_OT_georeference(Operation):
             for points in map(points_of, selected_markers(context)):
                 places += zip(points.labels, site.to_site(points.locations))
         tied = run_georeference(GeoreferenceRequest(ground=ground, places=places, projection=projection))
-        error = "" if tied.error is None else f", with an error of {length_text(tied.error, 2)}"
-        self.report({"INFO"}, f'Georeferenced "{ground.name}"{error}')
+        error = error_text(tied)
+        self.report({"INFO"}, f'Georeferenced "{ground.name}"' + (f", with an error of {error}" if error else ""))
         self.warn(tied.warnings)
 
     def draw(self, context: Context) -> None:
@@ -101,11 +119,13 @@ class SIGHTLINE_PT_map(SidebarPanel):
             note(layout, context, str(error), "ERROR", alert=True)
             return
         if found is not None:
-            figures(
-                layout,
+            rows = [
                 ("Map", found.object.name if found.object else "Scene"),
                 ("Projection", found.frame.projection.name),
-            )
+            ]
+            if found.frame.corners is not None:
+                rows += zip(("From", "To"), (place_as_typed(*corner, decimals=3) for corner in found.frame.corners))
+            figures(layout, *rows)
             for warning in found.frame.warnings:
                 note(layout, context, warning, "ERROR", alert=True)
 
