@@ -211,6 +211,23 @@ def test_a_bake_says_when_it_is_out_of_date(scene, change):
     assert not api.marker_set(obj).warnings
 
 
+def test_a_bake_names_a_new_resolution_and_notices_modifiers(scene):
+    fly(scene, (0, -30, 30), (9, -30, 9), frames=2)
+    hills = add_floor(20).modifiers.new("Hills", "DISPLACE")
+    hills.texture = bpy.data.textures.new("Hills", "CLOUDS")
+    obj = api.add_marker_set([(0, 0)], labels=["A"], render_label=True).object
+    for owner, name, value, cause in (
+        (hills, "strength", 5, "surfaces"),
+        (hills.texture, "noise_scale", 2, "surfaces"),
+        (scene.render, "resolution_percentage", 50, "resolution of 640 × 360 at 100%"),
+    ):
+        api.declutter_labels()
+        hills.show_expanded = not hills.show_expanded
+        assert not api.marker_set(obj).warnings
+        setattr(owner, name, value)
+        assert cause in api.marker_set(obj).warnings[0]
+
+
 def test_a_bake_is_out_of_date_once_a_surface_moves_with_its_parent(scene):
     fly(scene, (0, -30, 30), (9, -30, 9), frames=2)
     site = add("Site")

@@ -6,9 +6,10 @@ shows when the current frame's view is not the one that was baked.
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, cast
 
 import numpy as np
-from bpy.types import ID, Curve, Depsgraph, Mesh, Object
+from bpy.types import ID, Curve, Depsgraph, Mesh, Modifier, Object
 
 from ....core.jobs.notices import Code, Notice
 from ....core.markers.points import SHAPES
@@ -21,7 +22,7 @@ from ...meshes import read_vertices
 from ...node_building import read_input
 from ...objects import ancestors, as_array, current_scene, is_animated_or_constrained, with_carriers
 from ..listing import is_set, marker_objects
-from .label_nodes import LabelInput
+from .label_nodes import SPAN_ATTRIBUTES, LabelInput
 from .nodes import modifier_of
 from .points import LABEL, LABEL_NUMBER, PRIORITY, SHAPE, SIZE, mesh_of, read_column
 from .views import SetView, model_tops, read_view
@@ -31,8 +32,11 @@ _FRAMES = "sightline_frames"
 _DIGEST = "sightline_digest"
 _ROWS = "sightline_rows"
 _BEHIND_SURFACES = "sightline_behind_surfaces"
+_RESOLUTION = "sightline_resolution"  # only to name the cause
 _SAME_ROW = 1e-4  # as a share of its length
 _POSE = ("location", "rotation_euler", "rotation_quaternion", "scale")
+_PLAIN_TYPES = ("BOOLEAN", "INT", "FLOAT", "ENUM")
+_OF_THE_INTERFACE = ("show_", "open_", "is_", "use_pin", "use_fake", "use_extra", "use_preview", "tag")
 _LENS = ("type", "lens", "shift_x", "shift_y", "ortho_scale", "sensor_width", "sensor_height", "sensor_fit")
 
 
@@ -51,6 +55,7 @@ def record_bake(sets: Sequence[Object], frames: range, views: Sequence[SetView],
         fades[_DIGEST] = digest
         fades[_ROWS] = view.rows.ravel().tolist()
         fades[_BEHIND_SURFACES] = behind_surfaces
+        fades[_RESOLUTION] = _resolution_text()
 
 
 def fades_of(obj: Object) -> Object | None:
@@ -63,6 +68,17 @@ def baked_frames(obj: Object) -> range | None:
     return None if fades is None else range(*fades[_FRAMES])
 
 
+def are_faded(obj: Object, numbers: Array) -> Array:
+    """For each label's number, whether the bake hides it on the current frame."""
+    fades = fades_of(obj)
+    if fades is None:
+        return np.zeros(len(numbers), dtype=bool)
+    spans = mesh_of(fades)
+    first, last = (read_column(spans, SIZE._replace(name=name)) for name in SPAN_ATTRIBUTES[:2])
+    frame = current_scene().frame_current_final
+    return ~np.isin(numbers, read_vertices(spans)[(first <= frame) & (frame < last), 0])
+
+
 def bake_warnings(obj: Object, graph: Depsgraph) -> tuple[Notice, ...]:
     """Nothing in Edit Mode, which tells of the points only when it is left."""
     fades = fades_of(obj)
@@ -72,13 +88,21 @@ def bake_warnings(obj: Object, graph: Depsgraph) -> tuple[Notice, ...]:
     if any(mesh_of(each).is_editmode for each in labeled_sets()):
         return ()
     scene = current_scene()
-    if fades[_DIGEST] != _scene_digest(fades[_BEHIND_SURFACES]) or _view_differs(obj, fades, frames, graph):
-        cause = "are out of date, as the labels, the camera or the surfaces have changed"
+    resolution = _resolution_text()
+    if fades.get(_RESOLUTION, resolution) != resolution:
+        cause = f"were decluttered for a resolution of {fades[_RESOLUTION]}, and their sizes are in pixels"
+    elif fades[_DIGEST] != _scene_digest(fades[_BEHIND_SURFACES]) or _view_differs(obj, fades, frames, graph):
+        cause = "were decluttered before they, the camera or the surfaces changed"
     elif scene.frame_start not in frames or scene.frame_end not in frames:
-        cause = f"cover only frames {frames[0]} to {frames[-1]} of the scene's"
+        cause = f"are decluttered only on frames {frames[0]} to {frames[-1]}"
     else:
         return ()
-    return (Notice(f'The fades of "{obj.name}" {cause}: run Declutter Labels', Code.OUT_OF_DATE, [obj.name]),)
+    return (Notice(f'The labels of "{obj.name}" {cause}: run Declutter Labels', Code.OUT_OF_DATE, [obj.name]),)
+
+
+def _resolution_text() -> str:
+    render = current_scene().render
+    return f"{render.resolution_x} × {render.resolution_y} at {render.resolution_percentage}%"
 
 
 def _view_differs(obj: Object, fades: Object, frames: range, graph: Depsgraph) -> bool:
@@ -130,7 +154,24 @@ def _surface_digests(objects: Iterable[Object]) -> Iterator[str]:
             if mesh not in of_meshes:
                 of_meshes[mesh] = _digest(read_vertices(mesh))
             transforms = (as_array(each.matrix_basis) for each in (obj, *ancestors(obj)))
-            yield _digest(of_meshes[mesh], *map(_rounded, transforms))
+            modifiers = (part for each in obj.modifiers if each.show_render for part in _modifier_settings(each))
+            yield _digest(of_meshes[mesh], *map(_rounded, transforms), *modifiers)
+
+
+def _modifier_settings(modifier: Modifier) -> Iterator[object]:
+    """Its numbers and choices, and its texture's. Defaults are left out, as each Blender adds some."""
+    yield modifier.type
+    texture = getattr(modifier, "texture", None)
+    for owner in (modifier, texture) if texture else (modifier,):
+        for field in cast(Any, owner).bl_rna.properties:
+            name = field.identifier
+            if field.type not in _PLAIN_TYPES or field.is_readonly or name.startswith(_OF_THE_INTERFACE):
+                continue
+            value = getattr(owner, name)
+            if getattr(field, "is_array", False):
+                yield name, as_array(value).tolist()
+            elif value != field.default:
+                yield name, sorted(value) if isinstance(value, set) else value
 
 
 def _motion_digest(start: Object | None) -> str:
