@@ -7,7 +7,7 @@ import bpy  # isort: skip (the wheel has bmesh only after this)
 import bmesh
 import pytest
 
-from blender_tests.truth.scenes import add_camera, add_floor, census
+from blender_tests.truth.scenes import add, add_camera, add_floor, census
 from sightline import api
 from sightline.cli import main
 from sightline.scene.objects import select_only
@@ -66,6 +66,15 @@ def test_the_whole_job_by_function_operator_and_command(island, tmp_path, capsys
     assert main(["pick", "island.blend", "--pixel", "320,180"]) == 0
     printed = capsys.readouterr().out
     assert "-16.7000000, 180.0000000" in printed.replace("-180.", "180.") and "Warning" not in printed
+
+
+def test_a_few_places_become_a_set_for_people_and_single_markers_for_scripts(island):
+    ops.georeference(south_west=CORNERS[0], north_east=CORNERS[1])
+    ops.import_markers(filepath="towns.csv", import_as="AUTO")
+    ops.import_markers(filepath="towns.csv")
+    assert sorted(obj.name for obj in bpy.data.collections["Markers"].objects) == ["A", "B", "C", "towns"]
+    select_only([add("Sun", bpy.data.lights.new("Sun", "SUN"))])
+    assert not ops.georeference.poll()
 
 
 def test_a_map_is_tied_by_markers_that_are_labeled_with_their_places(island):

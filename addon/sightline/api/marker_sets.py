@@ -230,7 +230,7 @@ def import_marker_set(
 
 @lifetime.registered
 def marker_set(obj: Object | MarkerSet) -> MarkerSet:
-    """A set as it stands now. Its warnings tell of labels that are misdrawn, and of fades that are out of date."""
+    """A set as it stands now. Its warnings tell of labels that are misdrawn, or need decluttering again."""
     checked = checked_set(obj, "The set")
     return described(checked, points_of(checked))
 

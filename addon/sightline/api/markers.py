@@ -18,7 +18,7 @@ from ..core.numerics.arrays import Array, Vector, as_point
 from ..formats.colors import hex_codes
 from ..formats.files import FilePath
 from ..formats.headings import Role
-from ..formats.marker_table import MarkerTable, Reading, is_geojson, read_markers
+from ..formats.marker_table import Located, MarkerTable, Reading, is_geojson, read_markers
 from ..formats.table_layout import RowLimit
 from ..scene import lifetime, site
 from ..scene.cameras import checked_camera
@@ -42,7 +42,7 @@ MOST_AS_SINGLES = 200
 class ImportAs(StrEnum):
     SINGLES = auto()
     SET = auto()
-    AUTO = auto()  # a set for a large table, and for labels to render, which only a set can declutter
+    AUTO = auto()  # a set for a large table; and for places and labels to render, as only a set declutters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,6 +131,8 @@ def _reading(request: ImportMarkersRequest) -> Reading:
 def _makes_set(request: ImportMarkersRequest, table: MarkerTable) -> bool:
     if request.import_as is not ImportAs.AUTO:
         return request.import_as is ImportAs.SET
+    if table.located is Located.PLACES:
+        return True
     label_count = np.count_nonzero([row.label for row in table.rows]) if request.style.render_label else 0
     return bool(len(table.rows) > MOST_AS_SINGLES or label_count > 1)
 

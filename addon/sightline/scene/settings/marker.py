@@ -98,8 +98,8 @@ def _write_place(group: "MarkerSettings", place: Array) -> None:
 class MarkerSettings(KeepsDigits, PropertyGroup):
     label: str = props.String(name="Label", description="The text beside the marker", update=_restyle)
     render_label: bool = props.Bool(
-        name="Render Label",
-        description="Make the label part of the marker, so that it renders",
+        name="Render Labels",
+        description="Show labels in renders, and not only in the viewport",
         update=_restyle,
         options=set(),
     )

@@ -100,7 +100,10 @@ class SceneSettings(props.Declares, PropertyGroup):
         options=set(),
     )
     show_labels: bool = props.Bool(
-        name="Labels", description="Draw markers' labels in the viewport", default=True, options=set()
+        name="Viewport Labels",
+        description="In the viewport, draw the labels that do not render",
+        default=True,
+        options=set(),
     )
     marker_collection: Collection | None = props.Pointer(type=Collection)
     latest_map: Object | None = props.Pointer(type=Object)  # the one that was last georeferenced

@@ -1,7 +1,7 @@
 """Operators that add, import and export markers."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import ClassVar, Literal
 
 import bpy
 from bpy.types import Context, Event, UILayout
@@ -16,6 +16,7 @@ from ...api.markers import (
     run_export_markers,
     run_import_markers,
 )
+from ...core.jobs.errors import SightlineError
 from ...core.jobs.work import Work
 from ...core.markers.style import Orientation, Shape, Sizing
 from ...formats.marker_table import is_geojson
@@ -27,21 +28,27 @@ from ...scene.markers.style import MarkerStyle
 from ...scene.objects import select_only
 from ...scene.settings import properties as props
 from ...scene.settings.marker import ORIENTATIONS, SHAPES, SIZINGS, StoredOrientation, StoredShape, StoredSizing
-from ..context import layout_of
+from ..context import layout_of, window_manager
 from ..files import DropInViewport, Export, OnFile, SavesCsv, only
 from ..ground.at_location import AtLocation
 from ..ground.interactions import Clicking
 from ..interaction import Interaction, Lengthy
-from ..operating import Operation, Outcome, needs_object_mode, object_named
+from ..operating import RUNNING_MODAL, Operation, Outcome, needs_object_mode, object_named
 from ..sidebar import split_properties
 from .sets import needs_markers, selected_markers
 
 _IMPORT_AS = (
     ("SINGLES", "Single Markers", "An object for each row"),
     ("SET", "Marker Set", "One object with a point for each row"),
-    ("AUTO", "Automatic", f"A set for more than {MOST_AS_SINGLES} rows, or for labels that render"),
+    ("AUTO", "Automatic", f"A set for latitudes and longitudes, rendered labels, or over {MOST_AS_SINGLES} rows"),
 )
 _FORMATS = (("CSV", "CSV", "A table"), ("GEOJSON", "GeoJSON", "Points with latitude and longitude"))
+_STYLE_NAMES = ("shape", "sizing", "size", "orientation", "color", "render_label")
+
+
+def _lands_on_surfaces() -> bool:
+    """For people. On a map, the ground's plane may lie under a terrain."""
+    return settings.scene().ground.use_surfaces or has_map()
 
 
 class _Styled(Operation):
@@ -56,7 +63,7 @@ class _Styled(Operation):
     )
     color: Sequence[float] = props.FloatVector(name="Color", subtype="COLOR", min=0, max=1, default=MarkerStyle.color)
     render_label: bool = props.Bool(
-        name="Render Label", description="Make the label part of the marker, so that it renders"
+        name="Render Labels", description="Show labels in renders, and not only in the viewport"
     )
 
     @classmethod
@@ -82,11 +89,10 @@ class _Styled(Operation):
         )
 
     def draw_style(self, layout: UILayout) -> None:
-        layout.prop(self, "shape")
-        if self.shape == "MODEL":
-            layout.prop_search(self, "model", bpy.data, "objects")
-        for name in ("sizing", "size", "orientation", "color", "render_label"):
+        for name in _STYLE_NAMES:
             layout.prop(self, name)
+            if name == "shape" and self.shape == "MODEL":
+                layout.prop_search(self, "model", bpy.data, "objects")
 
 
 class SIGHTLINE_OT_add_marker(_Styled, AtLocation):
@@ -98,7 +104,7 @@ class SIGHTLINE_OT_add_marker(_Styled, AtLocation):
     label: str = props.String(name="Label", options={"SKIP_SAVE"})
 
     def begin(self, context: Context, event: Event) -> Interaction:
-        return Clicking("Place Marker", lambda hits: self.run_at(context, hits[0]))
+        return Clicking("Place Marker", lambda hits: self.run_at(context, hits[0]), use_surfaces=_lands_on_surfaces())
 
     def run(self, context: Context) -> None:
         place = self.place()
@@ -121,12 +127,15 @@ class SIGHTLINE_OT_import_markers(_Styled, OnFile, Lengthy):
     bl_idname = "sightline.import_markers"
     bl_label = "Import Markers"
 
+    # The choices of the last import, if it was refused. Blender remembers only those of one that has finished.
+    _refused: ClassVar[dict[str, object]] = {}
+
     filter_glob: str = only("*.csv", "*.tsv", "*.txt", "*.geojson", "*.json")
     import_as: Literal["SINGLES", "SET", "AUTO"] = props.Enum(name="Import As", items=_IMPORT_AS)
     surfaces: bool = props.Bool(name="Surfaces", description="Land rows without a height on the highest surface")
     color_by: str = props.String(
         name="Color By",
-        description="The heading of a column of categories, which each get a color",
+        description="The heading of a column of categories, which each get a color, or of numbers for a ramp",
         options={"SKIP_SAVE"},
     )
     priority_by: str = props.String(
@@ -140,8 +149,21 @@ class SIGHTLINE_OT_import_markers(_Styled, OnFile, Lengthy):
         if not self.given("import_as"):
             self.import_as = "AUTO"
         if not self.given("surfaces"):
-            self.surfaces = settings.scene().ground.use_surfaces or has_map()
+            self.surfaces = _lands_on_surfaces()
+        if self._refused and not self.given("filepath"):
+            return self._browse_again()
         return super().invoke(context, event)
+
+    def _browse_again(self) -> Outcome:
+        while self._refused:
+            name, value = self._refused.popitem()
+            setattr(self, name, value)
+        window_manager().fileselect_add(self)
+        return RUNNING_MODAL
+
+    def _choices(self) -> dict[str, object]:
+        names = ("filepath", "import_as", "color_by", "priority_by", "model", *_STYLE_NAMES)
+        return {name: getattr(self, name) for name in names} | {"color": self.color[:]}
 
     def work(self, context: Context) -> Work[None]:
         request = ImportMarkersRequest(
@@ -152,7 +174,13 @@ class SIGHTLINE_OT_import_markers(_Styled, OnFile, Lengthy):
             priority_by=self.priority_by,
             style=self.style(),
         )
-        added = yield from run_import_markers(request)
+        self._refused.clear()
+        try:
+            added = yield from run_import_markers(request)
+        except SightlineError:
+            if self.options.is_invoke:
+                self._refused.update(self._choices())
+            raise
         if isinstance(added, MarkerSet):
             select_only([added.object])
         self.report({"INFO"}, f"Added {len(added):,} marker(s){' as a set' if isinstance(added, MarkerSet) else ''}")
@@ -164,7 +192,7 @@ class SIGHTLINE_OT_import_markers(_Styled, OnFile, Lengthy):
             layout.prop(self, name)
         self.draw_style(layout)
         layout.prop(self, "color_by", placeholder="category")
-        layout.prop(self, "priority_by", placeholder="priority")
+        layout.prop(self, "priority_by", placeholder="priority or population")
 
 
 class SIGHTLINE_OT_export_markers(SavesCsv, Export):

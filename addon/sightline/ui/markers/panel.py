@@ -1,13 +1,18 @@
 """The Markers section of the sidebar."""
 
+import numpy as np
 from bpy.types import Context, Object, UILayout
 
+from ...core.jobs.errors import SightlineError
+from ...core.numerics.arrays import transform
 from ...scene import settings, site
+from ...scene.maps import find_map, place_at
 from ...scene.markers.caveats import instancer_warning, single_label_warnings, size_warning
 from ...scene.markers.listing import is_set
 from ...scene.markers.places import stands_at_its_location
+from ...scene.markers.sets.chosen_points import active_location
 from ...scene.markers.sizing import SIZE
-from ...scene.objects import current_scene
+from ...scene.objects import current_scene, drawn_matrix
 from ..sidebar import SidebarPanel, big_button, figures, note
 from .set_panel import draw_font, draw_set, draw_set_warnings
 from .sets import active_set
@@ -68,11 +73,27 @@ def _draw_place(layout: UILayout, marker: Object) -> None:
         column.prop(settings.marker(marker), axis)
 
 
+def _draw_angles(layout: UILayout, obj: Object) -> None:
+    """Of a single marker, or of a set's active point."""
+    local = active_location(obj) if is_set(obj) else np.zeros(3)
+    if local is None:
+        return
+    try:
+        found = find_map(obj.parent)
+    except SightlineError:  # the Map panel says why
+        return
+    if found is None or found.frame.warnings:
+        return
+    if place := place_at(found, transform(drawn_matrix(obj), local)):
+        figures(layout, *zip(("Latitude", "Longitude"), (f"{angle:z.5f}°" for angle in place)))
+
+
 def _draw_options(layout: UILayout, obj: Object) -> None:
     stored = settings.marker(obj)
     names = ("ground", "orientation") if is_set(obj) else ("ground", "altitude", "orientation", "render_label")
     if not is_set(obj):
         _draw_place(layout, obj)
+    _draw_angles(layout, obj)
     column = layout.column()
     for name in names:
         column.prop(stored, name)
@@ -94,7 +115,7 @@ class SIGHTLINE_PT_marker_options(SidebarPanel):
             layout.separator()
         column = layout.column()
         column.prop(settings.scene(), "marker_margin", text="Scene Margin")
-        column.prop(settings.scene(), "show_labels", text="Show Labels")
+        column.prop(settings.scene(), "show_labels")
         row = layout.row(align=True)
         row.operator("sightline.import_markers", text="Import", icon="IMPORT")
         row.operator("sightline.export_markers", text="Export", icon="EXPORT")

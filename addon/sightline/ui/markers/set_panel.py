@@ -40,8 +40,26 @@ def draw_set(layout: UILayout, context: Context, obj: Object) -> None:
     if mesh.is_editmode:
         column.prop(chosen, "priority")
         layout.operator("sightline.take_out_markers", icon="UNPINNED")
+    else:
+        note(layout, context, "Tab edits single points")
     if stored.problem:
         note(layout, context, stored.problem, "ERROR", alert=True)
+    if _offers_decluttering(obj):
+        _draw_decluttering(layout, context, obj)
+
+
+def _offers_decluttering(obj: Object | None) -> bool:
+    return obj is not None and settings.marker(obj).render_label and not mesh_of(obj).is_editmode
+
+
+def _draw_decluttering(layout: UILayout, context: Context, obj: Object) -> None:
+    row = layout.row(align=True)
+    row.operator("sightline.declutter_labels", icon="SORTSIZE")
+    if frames := baked_frames(obj):
+        row.operator("sightline.clear_fades", text="", icon="X")
+        figures(layout, ("Decluttered", f"Frames {frames[0]} to {frames[-1]}"))
+    else:
+        note(layout, context, "Labels may overlap: set up the camera, then declutter them")
 
 
 def draw_set_warnings(layout: UILayout, context: Context) -> None:
@@ -51,7 +69,7 @@ def draw_set_warnings(layout: UILayout, context: Context) -> None:
     obj = active_set(context)
     for warning in _warnings(obj and obj.name_full, current_scene().session_uid, heard_revision()):
         note(layout, context, warning, "ERROR", alert=True)
-        if warning.code is Code.OUT_OF_DATE:
+        if warning.code is Code.OUT_OF_DATE and not _offers_decluttering(obj):
             layout.operator("sightline.declutter_labels", icon="FILE_REFRESH")
 
 
@@ -85,11 +103,6 @@ class SIGHTLINE_PT_set_labels(SidebarPanel):
         column = layout.column()
         for name in ("label_size", "label_color", "plate_color", "labels_in_front"):
             column.prop(settings.marker_set(obj), name)
-        row = layout.row(align=True)
-        row.operator("sightline.declutter_labels", icon="SORTSIZE")
-        if frames := baked_frames(obj):
-            row.operator("sightline.clear_fades", text="", icon="X")
-            figures(layout, ("Baked Frames", f"{frames[0]} to {frames[-1]}"))
 
 
 def draw_font(layout: UILayout, marker: Object) -> None:

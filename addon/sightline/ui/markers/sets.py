@@ -98,7 +98,7 @@ class SIGHTLINE_OT_drop_markers(Lengthy):
 
 
 class SIGHTLINE_OT_declutter_labels(Lengthy):
-    """Bake when labels fade over the scene's frames, so that none overlaps one of higher priority"""
+    """Fade labels in and out over the scene's frames, so that none overlaps one of higher priority"""
 
     bl_idname = "sightline.declutter_labels"
     bl_label = "Declutter Labels"
@@ -126,7 +126,7 @@ class SIGHTLINE_OT_clear_fades(Operation):
     """Show all of the set's labels again, on every frame"""
 
     bl_idname = "sightline.clear_fades"
-    bl_label = "Clear Label Fades"
+    bl_label = "Clear Decluttering"
 
     @classmethod
     def unmet(cls, context: Context) -> str | None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import bmesh
 import numpy as np
-from bmesh.types import BMVert
+from bmesh.types import BMesh, BMVert
 from bpy.types import Mesh, Object
 
 from ....core.markers.points import as_labels
@@ -42,9 +42,21 @@ def _of_active_point(mesh: Mesh, column: Column) -> Any:
     layer = getattr(edited.verts.layers, column.kind.edit_layers).get(column.name)
     if layer is None or not mesh.total_vert_sel:
         return 0
+    return _active_vertex(edited)[layer]
+
+
+def active_location(obj: Object) -> Array | None:
+    """In the set's own coordinates. None unless a point is selected in Edit Mode."""
+    mesh = mesh_of(obj)
+    if not mesh.is_editmode or not mesh.total_vert_sel:
+        return None
+    edited = bmesh.from_edit_mesh(mesh)
+    return np.array(_active_vertex(edited).co[:])
+
+
+def _active_vertex(edited: BMesh) -> BMVert:
     active: Any = edited.select_history.active
-    vertex = active if isinstance(active, BMVert) else next(each for each in edited.verts if each.select)
-    return vertex[layer]
+    return active if isinstance(active, BMVert) else next(each for each in edited.verts if each.select)
 
 
 def set_chosen(obj: Object, name: str, value: Any) -> None:
