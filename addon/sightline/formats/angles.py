@@ -1,6 +1,7 @@
 """Latitudes and longitudes as people write them: in decimal degrees, or in degrees, minutes and seconds."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..core.jobs.errors import SightlineError
@@ -83,9 +84,9 @@ def read_place(text: str, name: str) -> tuple[float, float]:
     raise SightlineError(f'{name} must be a latitude and a longitude, such as "47.3769, 8.5417"; not "{text[:80]}"')
 
 
-def place_as_typed(latitude: float, longitude: float, decimals: int = 7) -> str:
+def place_as_typed(place: Iterable[float], decimals: int = 7) -> str:
     """As `read_place` takes it."""
-    return ", ".join(f"{angle:z.{decimals}f}".rstrip("0").rstrip(".") for angle in (latitude, longitude))
+    return ", ".join(f"{angle:z.{decimals}f}".rstrip("0").rstrip(".") for angle in place)
 
 
 def angles_text(latitude: float, longitude: float) -> str:

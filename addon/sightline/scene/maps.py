@@ -112,7 +112,7 @@ def tie_ground(ground: Object | None, places: Array, points: Array, kind: Projec
 
 def error_text(tied: Georeference) -> str | None:
     """None where the fit is exact, or shows no error."""
-    size = 0 if tied.ground is None else max(tied.ground.dimensions)
+    size = 0 if tied.ground is None else max(tied.ground.dimensions[:])
     if tied.error is None or tied.error <= _EXACT_SHARE * size:
         return None
     meters = tied.error / _tied_frame(tied.ground).units_per_meter

@@ -100,7 +100,7 @@ def _extent(frame: MapFrame) -> str:
     """A further sentence, where the map has corners."""
     if frame.corners is None:
         return ""
-    first, last = (place_as_typed(*corner, decimals=3) for corner in frame.corners)
+    first, last = (place_as_typed(corner, decimals=3) for corner in frame.corners)
     return f". The map runs from {first} to {last} (latitude, longitude)"
 
 

@@ -70,8 +70,8 @@ class SIGHTLINE_OT_georeference(Operation):
             return
         values = {"projection": known.kind.name}
         if known.corners is not None:
-            values["south_west"] = place_as_typed(*known.corners[0])
-            values["north_east"] = place_as_typed(*known.corners[1])
+            values["south_west"] = place_as_typed(known.corners[0])
+            values["north_east"] = place_as_typed(known.corners[1])
         for name, value in values.items():
             if not self.given(name):
                 setattr(self, name, value)
@@ -124,7 +124,7 @@ class SIGHTLINE_PT_map(SidebarPanel):
                 ("Projection", found.frame.projection.name),
             ]
             if found.frame.corners is not None:
-                rows += zip(("From", "To"), (place_as_typed(*corner, decimals=3) for corner in found.frame.corners))
+                rows += zip(("From", "To"), (place_as_typed(corner, decimals=3) for corner in found.frame.corners))
             figures(layout, *rows)
             for warning in found.frame.warnings:
                 note(layout, context, warning, "ERROR", alert=True)
