@@ -162,7 +162,8 @@ def _modifier_settings(modifier: Modifier) -> Iterator[object]:
     """Its numbers and choices, and its texture's. Defaults are left out, as each Blender adds some."""
     yield modifier.type
     texture = getattr(modifier, "texture", None)
-    for owner in (modifier, texture) if texture else (modifier,):
+    has_still_texture = texture is not None and texture.animation_data is None
+    for owner in (modifier, texture) if has_still_texture else (modifier,):
         for field in cast(Any, owner).bl_rna.properties:
             name = field.identifier
             if field.type not in _PLAIN_TYPES or field.is_readonly or name.startswith(_OF_THE_INTERFACE):
