@@ -36,7 +36,8 @@ _RESOLUTION = "sightline_resolution"  # only to name the cause
 _SAME_ROW = 1e-4  # as a share of its length
 _POSE = ("location", "rotation_euler", "rotation_quaternion", "scale")
 _PLAIN_TYPES = ("BOOLEAN", "INT", "FLOAT", "ENUM")
-_OF_THE_INTERFACE = ("show_", "open_", "is_", "use_pin", "use_fake", "use_extra", "use_preview", "tag")
+# The beginnings of the names of settings that shape nothing, and one whose default differs between Blenders.
+_NOT_DIGESTED = ("show_", "open_", "is_", "use_pin", "use_fake", "use_extra", "use_preview", "tag", "use_clamp")
 _LENS = ("type", "lens", "shift_x", "shift_y", "ortho_scale", "sensor_width", "sensor_height", "sensor_fit")
 
 
@@ -166,13 +167,15 @@ def _modifier_settings(modifier: Modifier) -> Iterator[object]:
     for owner in (modifier, texture) if has_still_texture else (modifier,):
         for field in cast(Any, owner).bl_rna.properties:
             name = field.identifier
-            if field.type not in _PLAIN_TYPES or field.is_readonly or name.startswith(_OF_THE_INTERFACE):
+            if field.type not in _PLAIN_TYPES or field.is_readonly or name.startswith(_NOT_DIGESTED):
                 continue
             value = getattr(owner, name)
             if getattr(field, "is_array", False):
                 yield name, as_array(value).tolist()
+            elif isinstance(value, set):  # several choices, whose `default` Blender cannot read
+                yield name, sorted(value)
             elif value != field.default:
-                yield name, sorted(value) if isinstance(value, set) else value
+                yield name, value
 
 
 def _motion_digest(start: Object | None) -> str:
