@@ -11,6 +11,8 @@ from blender_tests.truth.scenes import add, add_camera, add_floor, census
 from sightline import api
 from sightline.cli import main
 from sightline.scene.objects import select_only
+from sightline.ui.markers.set_overlay import look_of_set
+from sightline.ui.markers.sprites import Label, ranks
 
 ops = bpy.ops.sightline
 CORNERS = ("-17.2, 179.5", "-16.2, -179.5")
@@ -105,3 +107,21 @@ def test_gathering_and_taking_out_are_each_one_undo_step(island):
     next(iter(bmesh.from_edit_mesh(bpy.context.object.data).verts)).select = True
     ops.take_out_markers()
     assert labels() == [["A"], ["B"]] and bpy.context.object.name == "A"
+
+
+def test_the_viewport_keeps_the_label_of_higher_priority_and_then_the_nearer():
+    labels = [Label("Near", (0, 0), 0.1, 1), Label("City", (0, 0), 0.9, 5), Label("Far", (0, 0), 0.5, 1)]
+    assert ranks([*labels, Label("Single", (0, 0), 1)]).tolist() == [2, 1, 3, 0]
+
+
+def test_edit_mode_names_the_points_whose_labels_have_faded(island):
+    def named():
+        look = look_of_set(obj, bpy.context.evaluated_depsgraph_get())
+        return list(filter(None, look.labels(slice(None))))
+
+    obj = api.add_marker_set([(0, 0, 2)] * 2, labels=["Town", "City"], priorities=[1, 2], render_label=True).object
+    api.declutter_labels()
+    assert named() == []
+    select_only([obj])
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert named() == ["Town"]

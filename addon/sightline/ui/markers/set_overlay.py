@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from bpy.types import Depsgraph, Object, SpaceView3D
+from bpy.types import Depsgraph, Mesh, Object, SpaceView3D
 
 from ...core.camera.model import Camera
 from ...core.camera.overlay_depth import DepthLaw
@@ -13,6 +13,7 @@ from ...core.numerics.arrays import Array, homogeneous
 from ...core.numerics.srgb import to_displayed
 from ...scene import settings
 from ...scene.markers.sets import points
+from ...scene.markers.sets.freshness import are_faded
 from ...scene.markers.sets.nodes import modifier_of
 from ...scene.markers.sets.texts import read_texts
 from ...scene.markers.sets.views import model_tops, read_view
@@ -59,8 +60,9 @@ def look_of_set(obj: Object, graph: Depsgraph) -> SetLook | None:
         if not mesh.vertices:
             return None
         local = homogeneous(read_vertices(mesh).astype(float))
-        columns = (points.SIZE, points.SHAPE, points.COLOR, points.PRIORITY, points.LABEL)
-        sizes, shapes, colors, priorities, keys = (points.read_column(mesh, column) for column in columns)
+        columns = (points.SIZE, points.SHAPE, points.COLOR, points.PRIORITY)
+        sizes, shapes, colors, priorities = (points.read_column(mesh, column) for column in columns)
+        label_keys = _label_keys(obj, mesh)
 
     stored = settings.marker(obj)
     sizing = Sizing[stored.sizing]
@@ -82,8 +84,18 @@ def look_of_set(obj: Object, graph: Depsgraph) -> SetLook | None:
         is_flat=shapes == SHAPES.index(Shape.OVERLAY),
         colors=homogeneous(to_displayed(colors[:, :3])),
         priorities=priorities,
-        label_keys=np.zeros_like(keys) if stored.render_label else keys,
+        label_keys=label_keys,
     )
+
+
+def _label_keys(obj: Object, drawn: Mesh) -> Array:
+    """Of the labels that do not render. One that has faded is drawn only in Edit Mode, to tell the points apart."""
+    keys = points.read_column(drawn, points.LABEL)
+    if not settings.marker(obj).render_label:
+        return keys
+    if not points.mesh_of(obj).is_editmode:
+        return np.zeros_like(keys)
+    return np.where(are_faded(obj, points.read_column(drawn, points.LABEL_NUMBER)), keys, 0)
 
 
 def draw_set(look: SetLook, camera: Camera, space: SpaceView3D) -> list[sprites.Label]:
@@ -113,7 +125,9 @@ def draw_set(look: SetLook, camera: Camera, space: SpaceView3D) -> list[sprites.
     first = labeled[np.argsort(-look.priorities[labeled], kind="stable")[:_MOST_LABELS]]
     tops = places(first) - heights(first)[:, None] * (0, 1, 0)
     return [
-        sprites.Label(sprites.shortened(text), top[:2], top[2]) for text, top in zip(look.labels(first), tops) if text
+        sprites.Label(sprites.shortened(text), pixel=top[:2], depth=top[2], priority=priority)
+        for text, top, priority in zip(look.labels(first), tops, look.priorities[first])
+        if text
     ]
 
 

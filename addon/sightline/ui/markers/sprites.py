@@ -23,6 +23,7 @@ class Label(NamedTuple):
     text: str
     pixel: Array  # of its marker's top
     depth: float
+    priority: float = np.inf  # a single marker's label goes before those of sets
 
 
 def plane_of(ground: Object | None) -> Plane | None:
@@ -63,9 +64,14 @@ def draw_pins(places: Array, heights: Array, colors: Array) -> None:
     drawing.fill(triangles, np.where(is_eye[:, None, None], drawing.WHITE, colors[:, None, None]))
 
 
+def ranks(labels: list[Label]) -> Array:
+    """Of two that overlap, the lower rank stays: the higher priority, and then the nearer."""
+    return np.lexsort(([label.depth for label in labels], [-label.priority for label in labels])).argsort()
+
+
 def draw_labels(labels: list[Label]) -> None:
     sizes = np.array([drawing.label_size(label.text) for label in labels])
     corners = np.array([label.pixel for label in labels]) - sizes * _LABEL_ANCHOR
     boxes = np.concatenate([corners, corners + sizes], axis=1)
-    for index in uncrowded(boxes, np.array([label.depth for label in labels])):
+    for index in uncrowded(boxes, ranks(labels)):
         drawing.label(labels[index].text, corners[index], depth=labels[index].depth)
