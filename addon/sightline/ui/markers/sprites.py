@@ -66,7 +66,8 @@ def draw_pins(places: Array, heights: Array, colors: Array) -> None:
 
 def ranks(labels: list[Label]) -> Array:
     """Of two that overlap, the lower rank stays: the higher priority, and then the nearer."""
-    return np.lexsort(([label.depth for label in labels], [-label.priority for label in labels])).argsort()
+    order = np.lexsort(([label.depth for label in labels], [-label.priority for label in labels]))
+    return np.argsort(order)
 
 
 def draw_labels(labels: list[Label]) -> None:
