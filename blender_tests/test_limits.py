@@ -31,6 +31,7 @@ CALLS = {
     'api.import_fspy("wordy.fspy")': "past the limit of 5,000,000",
     **{f'solve(known_lens="sparse.{suffix}")': "past the limit of 5,000,000" for suffix in ("json", "yml", "xml")},
     'solve(known_lens="sparse.npz")': "past the limit of 512,000,000",
+    'solve(known_lens="long.yml")': "past the limit of 100,000",
     'solve(known_lens="hollow.npz")': "camera_matrix must be 3 × 3 numbers",
     'solve(known_lens="aliases.yml")': "K must be a few plain numbers",
     'api.import_markers("sparse.csv")': "past the limit of 50,000,000",
@@ -116,6 +117,7 @@ def write_long_files(folder):
     for number in range(1, 20_002):
         (folder / "long" / f"{number}.png").touch()
     (folder / "long.csv").write_text("x,y\n" + "1,2\n" * 3_000_000)
+    (folder / "long.yml").write_text("K: [" + "0," * 2_000_000 + "]")
     feature = {"type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2]}}
     (folder / "long.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [feature] * 600_000}))
     (folder / "multipoint.geojson").write_text(json.dumps({"type": "MultiPoint", "coordinates": [[1, 2]] * 1_000_000}))

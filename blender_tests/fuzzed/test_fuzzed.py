@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from blender_tests.fuzzed.parsers import PARSERS
-from blender_tests.fuzzed.samples import JSON_LENSES
+from blender_tests.fuzzed.samples import JSON_LENSES, TEXT_LENSES
 from blender_tests.fuzzed.trial import trial
 from sightline import api
 from sightline.formats.lens_file import read_lens
@@ -47,3 +47,8 @@ def test_a_tangential_term_that_no_lens_has_is_refused(tmp_path):
     (tmp_path / "lens.json").write_text(json.dumps(JSON_LENSES[0] | {"dist_coeffs": [0, 0, 1e9, 0, 0]}))
     with pytest.raises(api.SightlineError, match="p1 of 1e"):
         read_lens(tmp_path / "lens.json")
+
+
+def test_opencvs_yaml_version_may_be_written_without_its_colon(tmp_path):
+    (tmp_path / "lens.yml").write_text(TEXT_LENSES[0][1].replace("%YAML:1.0", "%YAML 1.0"))
+    assert read_lens(tmp_path / "lens.yml").lens.focal == (300, 300)

@@ -19,10 +19,10 @@ from ..core.jobs.errors import SightlineError
 from .files import read_bytes, read_text
 
 _LARGEST_ARRAY_BYTES = 4096  # larger ones hold corners or maps, and are not unpacked
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//.*')
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*"?)|//.*')
 _PICKLES = (".pkl", ".pickle", ".p")
 # What the parsers raise for a damaged file.
-_DAMAGED = (ValueError, TypeError, RecursionError, EOFError, RuntimeError, YAMLError, ElementTree.ParseError)
+_DAMAGED = (ValueError, TypeError, AssertionError, EOFError, RuntimeError, YAMLError, ElementTree.ParseError)
 
 
 def read_document(path: Path) -> dict[str, Any]:
@@ -53,20 +53,22 @@ def _text(path: Path) -> str:
 def _json(path: Path) -> Any:
     text = _text(path)
     if '"opencv-matrix"' in text:  # OpenCV's JSON has comments, and numbers such as .Nan that only YAML allows
-        return _yaml_loader().load(_STRING_OR_COMMENT.sub(r"\1", text).expandtabs())
+        return _yaml_values(_STRING_OR_COMMENT.sub(r"\1", text).expandtabs(), path.name)
     return json.loads(text)
 
 
 def _yaml(path: Path) -> Any:
+    """OpenCV names a version that YAML never had, with a colon or without."""
+    return _yaml_values(re.sub(r"\A\s*%YAML[: ]+[\d.]+", "", _text(path)), path.name)
+
+
+def _yaml_values(text: str, name: str) -> dict[str, Any]:
     """`FileStorage` appends documents, and `ros2 topic echo` repeats them."""
-    text = re.sub(r"\A\s*%YAML:[\d.]+", "", _text(path))  # OpenCV's own spelling of the directive
-    documents = [document for document in _yaml_loader().load_all(text) if isinstance(document, dict)]
+    count = sum(map(text.count, ",[{\n"))
+    limits.check(count, limits.YAML_VALUES, f'values and lines in "{name}"', "save it without the boards' corners")
+    # The base loader builds only text, lists and mappings, whatever a value is tagged as.
+    documents = [each for each in YAML(typ="base", pure=True).load_all(text) if isinstance(each, dict)]
     return {key: value for document in documents for key, value in document.items()}
-
-
-def _yaml_loader() -> YAML:
-    """The base loader builds only text, lists and mappings, whatever a value is tagged as."""
-    return YAML(typ="base", pure=True)
 
 
 def _xml(path: Path) -> Any:
