@@ -7,6 +7,7 @@ import pytest
 from blender_tests.core.test_solver import all_lines, codes, solve
 from blender_tests.truth.views import looking, random_view, table_view
 from sightline.core.calibration.given_marks import checked_marks
+from sightline.core.calibration.ground import ground_of
 from sightline.core.calibration.lens_options import LensOptions
 from sightline.core.calibration.measure import measure
 from sightline.core.calibration.solve import calibrate
@@ -100,6 +101,17 @@ def test_a_known_length_and_measurements_lie_on_the_ground_of_the_marks(origin, 
     assert measure(camera, ground, view.project([foot, other]), vertical=False).value == pytest.approx(2.6, abs=1e-5)
     height = measure(camera, ground, view.project([foot, foot + 0.8 * up]), vertical=True, up=up)
     assert height.value == pytest.approx(0.8, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    "on_walls",
+    [[(9, 5.9, 3.3), (-8.6, 7.9, 5.5), (0.3, 7.9, 5.4)], [(-7, 8, 5), (7, 7, 5)], [(-7, 20, 3), (7, 19, 3), (0, 9, 4)]],
+    ids=["nearly in a plane", "in a steep plane", "in a gentle plane"],
+)
+def test_targets_on_walls_do_not_tilt_the_ground(on_walls):
+    places = np.array([(-7, -1, 0), (7, -2, 0), *on_walls]) + UTM
+    ground = ground_of(places, np.zeros(len(places), dtype=bool), is_on_map=True)
+    assert ground.is_guess and ground.plane.frame[2].tolist() == [0, 0, 1, UTM[2]]
 
 
 def test_the_limit_on_marks_is_for_all_kinds_together():

@@ -18,7 +18,10 @@ _UNEVEN = 0.05  # a field, whose plane is only a guess
 # By that tolerance, the points that must lie on a sloping plane while others do not. Fewer often do so by chance.
 _BEYOND_CHANCE = {_FLAT: 5, _NEARLY_FLAT: 6}
 _NARROWEST = 0.02  # of their length: points in a narrower strip leave the plane free to tilt
-_STEEPEST = math.radians(60)  # past this, it is a wall
+# Past this, a plane is more likely to run from the yard up to targets on a wall. A steeper bank needs On Ground.
+_STEEPEST = math.radians(20)
+_FEWEST_FOR_SLOPE = 6  # on a plane that is only a guess. Fewer lie on some sloping one by chance
+_LEVEL = math.radians(1)  # as a floor that drains
 # A scene's own z = 0 is its floor without a doubt if the points come this near it, as a share of their heights' range.
 _NEAR_FLOOR = 0.25
 _ON_MAP = 100  # extents from zero, past which the coordinates are taken for a map's
@@ -73,8 +76,15 @@ def _likely_planes(points: Array) -> Iterator[Plane | None]:
     """The likeliest first."""
     for tolerance in (_FLAT, _NEARLY_FLAT):
         for may_lie_below in (False, True):
-            yield _fitted(points[_consensus(points, tolerance, may_lie_below=may_lie_below)])
-    yield _fitted(points[_consensus(points, _UNEVEN, may_lie_below=False, least_share=0.8)])
+            yield _guessed(points[_consensus(points, tolerance, may_lie_below=may_lie_below)])
+    yield _guessed(points[_consensus(points, _UNEVEN, may_lie_below=False, least_share=0.8)])
+
+
+def _guessed(points: Array) -> Plane | None:
+    """Their plane, if it is level or enough of them bear its slope out."""
+    plane = _fitted(points)
+    steepest = _STEEPEST if len(points) >= _FEWEST_FOR_SLOPE else _LEVEL
+    return plane if plane is not None and plane.normal[2] > math.cos(steepest) else None
 
 
 def _consensus(points: Array, tolerance: float, *, may_lie_below: bool, least_share: float = 0.5) -> Array:
