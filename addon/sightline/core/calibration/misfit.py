@@ -13,8 +13,9 @@ from .assumptions import GOOD_LENS, POOR_LENS
 from .lens_options import LensModel
 from .marks.corners import EdgeBlock
 from .marks.lines import LineBlock
+from .marks.points import PointBlock
 from .parameters import LensCoordinate
-from .photo_marks import PhotoMarks
+from .photo_marks import FEWEST_CHECKED_POINTS, PhotoMarks
 from .search import Search, search
 from .single_photo import SinglePhoto
 
@@ -27,6 +28,8 @@ _LESS_ODD = 5
 _PLAUSIBLE_FOCAL_SIGMA = 0.6
 # In χ², what it costs to leave a mark out: about as much as the least error that gets it left out.
 _OUTLIER_COST = 14
+# Three points have two rows to spare, whose errors pass this once in a thousand times. Less would blame the lens's.
+_DISAGREE_PX = 4.0
 _BEYOND_CHANCE = 10  # so many mirrored points never fit a camera above the ground, and spare a second solve
 # The rise of the picture's upward direction, below which it does not show which way is up: 15°.
 _LEAST_RISE = 0.25
@@ -34,6 +37,10 @@ _LEAST_RISE = 0.25
 _HIGHEST_CEILING = 12.0
 
 _SWAP_MEND = "Swap the two, so that X is the easting and Y the northing"
+POINTS_DISAGREE = Notice(
+    "A known point is wrong, but too few agree to tell which: check each, or click another, which would tell",
+    Code.POOR_FIT,
+)
 
 
 def misfit_warning(found: Search) -> Notice | None:
@@ -59,7 +66,27 @@ def _click_chi_square(found: Search) -> tuple[float, int]:
     return explanation.cost, max(redundancy, 1)
 
 
+def _points_disagree(found: Search) -> bool:
+    """Three, beside found lines. Those are many and fit well, so they would hide the points' misfit in the total."""
+    photo = found.photo
+    if not photo.marks.has_own_heading or photo.marks.corners is not None:
+        return False
+    residuals = photo.view.residuals(found.fit.state)[0]
+    errors = [
+        error
+        for block, rows in photo.view.rows()
+        if isinstance(block, PointBlock)
+        for mark, error in zip(block.marks, block.errors_px(residuals[rows]))
+        if mark.id not in photo.view.outliers
+    ]
+    if len(errors) != FEWEST_CHECKED_POINTS:  # among more, a wrong one is left out
+        return False
+    return math.hypot(*errors) > _DISAGREE_PX * photo.options.times_larger_than(_SHARP_CLICK_PX)
+
+
 def _poor_fit(found: Search) -> Notice | None:
+    if _points_disagree(found):
+        return POINTS_DISAGREE
     chi_square, redundancy = _click_chi_square(found)
     once_in_a_thousand = redundancy + 3.3 * math.sqrt(2 * redundancy) + 5
     if chi_square <= once_in_a_thousand:

@@ -93,7 +93,7 @@ def gross_outliers(robust_fit: Fit, other_starts: State) -> frozenset[int]:
         fit = refine(_leaving_out(problem, suspects.ids[stays_out]), fit.state, tolerance=_ROUGH_TOLERANCE)
 
 
-def without_slight_outliers(fit: Fit) -> Fit:
+def without_slight_outliers(fit: Fit, spared: frozenset[int] = frozenset()) -> Fit:
     """Baarda's data snooping: drop marks one by one while the others' fit would improve by more than chance allows."""
     (view,) = fit.problem.views
     suspects = Suspects.of(view)
@@ -101,6 +101,7 @@ def without_slight_outliers(fit: Fit) -> Fit:
     most = min(int(_USUAL_SHARE * np.count_nonzero(~is_out) + 0.5), _MOST_ONE_BY_ONE)
     # Found lines have passed such a test among many more of their kind.
     is_spared = np.isin(suspects.ids, [mark.id for block in view.blocks for mark in block.marks if mark.is_found])
+    is_spared |= np.isin(suspects.ids, list(spared))
     for _ in range(most):
         gains = np.where(is_out | is_spared, 0, suspects.chi_squares(fit))
         worst = gains.argmax()

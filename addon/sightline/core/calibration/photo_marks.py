@@ -24,6 +24,7 @@ from .marks.origin import ORIGIN, OriginBlock
 from .marks.points import POINT
 
 Sides: TypeAlias = tuple[float | None, float | None]
+FEWEST_CHECKED_POINTS = 3
 
 
 class BoardPlane(StrEnum):
@@ -124,6 +125,15 @@ class PhotoMarks:
         places = self.evidence.points[:, :2]
         has_axes = self.corners is not None or bool((places != places[:1]).any())
         return has_axes and self.has_found_lines and bool((self.evidence.axes != Z_AXIS).any())
+
+    def unchecked_points(self, outliers: frozenset[int]) -> frozenset[int]:
+        """The ids of the known points, if those that are not `outliers` are too few to bear each other out.
+
+        Found lines leave the heading, the place and the scale open, and any two points fit those exactly.
+        """
+        ids = frozenset(mark.id for mark in self.marks if mark.kind is POINT)
+        is_unchecked = self.has_own_heading and self.corners is None and len(ids - outliers) < FEWEST_CHECKED_POINTS
+        return ids if is_unchecked else frozenset()
 
     @property
     def edges(self) -> list[Edge]:

@@ -63,7 +63,9 @@ class Search:
 
 def search(photo: SinglePhoto) -> Search:
     guided = _guided_minima(photo)
-    if guided.is_robust and (outliers := gross_outliers(guided.fits[0], guided.starts)):
+    outliers = gross_outliers(guided.fits[0], guided.starts) if guided.is_robust else frozenset()
+    outliers -= photo.marks.unchecked_points(outliers)  # blaming one of those would be a guess
+    if outliers:
         # From the start again, so that wrong marks leave no trace in the answer.
         photo = photo.with_outliers(outliers)
         guided = _guided_minima(photo)
@@ -76,6 +78,8 @@ def search(photo: SinglePhoto) -> Search:
         found = _with_focal_prior(found, minima)
 
     fit = without_slight_outliers(found.fit)
+    if fit is not found.fit and (unchecked := photo.marks.unchecked_points(fit.problem.views[0].outliers)):
+        fit = without_slight_outliers(found.fit, spared=unchecked)
     if fit is not found.fit:
         found = replace(found, photo=photo.with_outliers(fit.problem.views[0].outliers), fit=fit)
     may_have_rival = (found.photo.place_count >= 3 and not found.is_exact) or photo.view.heading is not None
