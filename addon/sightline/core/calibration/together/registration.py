@@ -15,6 +15,7 @@ import numpy as np
 from ...numerics import rotations
 from ...numerics.arrays import Array, length, unit
 from ...rays.plane import UP, Plane
+from ..ground import MarkedGround
 from ..parameters import Registration
 from .baseline import FEWEST_ON_GROUND, Pair
 from .member import Member, Part
@@ -39,6 +40,12 @@ class Layout:
     firsts: dict[Member, Member] = field(default_factory=dict)  # in whose coordinates each is
     obstacles: dict[Member, Obstacle] = field(default_factory=dict)
     assumed: dict[Member, Member] = field(default_factory=dict)  # whose ground gave each its distance
+    # Photos with no scale of their own, whose ground nothing puts at its true distance from the camera.
+    guessed_grounds: set[Member] = field(default_factory=set)
+
+    def ground_of(self, member: Member) -> MarkedGround:
+        own = member.alone.ground
+        return own._replace(is_guess=own.is_guess or member in self.guessed_grounds)
 
 
 def register(parts: Sequence[Part]) -> Layout:
@@ -132,6 +139,8 @@ class _Frame:
                     if gives_scale:
                         self._rescale(1 / scale)
                         self._share_board(self._placed[member], tried)
+                    if not part.member.has_scale and member in self._layout.guessed_grounds:
+                        self._layout.guessed_grounds.add(part.member)
                     self._add(tried.beside(self._placed[member], from_other))
                     return True
         return False
@@ -208,6 +217,8 @@ class _Frame:
             scale = told or (height / part.height if shares_ground else 1)
             if told is None and member.has_scale:
                 self._layout.assumed[member] = neighbor.member
+            if told is None:
+                self._note_untold_scale(member, neighbor.member, shares_ground=shares_ground)
         if not member.has_scale:
             part = part.with_free_scale().scaled(scale)
         elif not self._has_scale:
@@ -222,6 +233,13 @@ class _Frame:
             to_own[:3, 3] = part.own_camera.eye - to_own[:3, :3] @ eye
             placed = part.registered(to_own, ALL_STEPS)
         self._add(replace(placed, planes=member.planes))
+
+    def _note_untold_scale(self, member: Member, neighbor: Member, *, shares_ground: bool) -> None:
+        """The side without a scale has the other's ground, and is no surer of it. Failing that, any height fits."""
+        giver = member if member.has_scale else neighbor
+        takers = list(self._placed) if member.has_scale else [member]
+        if not shares_ground or self._layout.ground_of(giver).is_guess:
+            self._layout.guessed_grounds.update(takers)
 
 
 def _is_level_with(part: Part, other: Part) -> bool:

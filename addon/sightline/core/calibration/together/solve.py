@@ -13,6 +13,7 @@ from ...jobs.work import Work
 from ...numerics.arrays import Array
 from ..assumptions import expected_sigmas
 from ..joint_errors import JointErrors
+from ..misfit import POINTS_DISAGREE
 from ..parameters import LensCoordinate, State
 from ..problem import View
 from ..refinement import Fit, refine
@@ -153,12 +154,13 @@ def _joined(part: Part, view: View, adjusted: _Adjusted) -> Joined:
     wrong_ties = _of_member(adjusted.wrong, member)
 
     own_errors = adjusted.errors.of(view)
-    calibration = result_of(part.photo, adjusted.fit, own_errors @ own_errors.T, member.alone.ground, ())
+    calibration = result_of(part.photo, adjusted.fit, own_errors @ own_errors.T, layout.ground_of(member), ())
     calibration = replace(calibration, rms_px=_rms_with_ties(calibration, inlier_ties))
 
     obstacle = _obstacle(member, layout)
     warnings = (
         *filter(None, [obstacle]),
+        *_untied_warnings(member, layout),
         *_lasting_warnings(member, layout, is_tied=bool(inlier_ties)),
         *_wrong_tie_warnings(wrong_ties),
         *_fit_warnings(part, calibration, adjusted.fit, layout),
@@ -190,7 +192,24 @@ def _lasting_warnings(member: Member, layout: Layout, *, is_tied: bool) -> list[
     placed_with_it = [other for other in layout.parts if layout.firsts[other] is layout.firsts[member]]
     if not any(other.alone.marks.has_scale for other in placed_with_it):
         lasting.add(Code.NO_SCALE)
-    return [warning for warning in member.alone.warnings if warning.code in lasting]
+    # Ties say nothing of where on the site the photos stand, so they cannot settle what known points dispute.
+    return [warning for warning in member.alone.warnings if warning.code in lasting or warning == POINTS_DISAGREE]
+
+
+def _untied_warnings(member: Member, layout: Layout) -> Iterator[Notice]:
+    """For a photo that has only its lens in common with the others.
+
+    Photos of a board that calibrate a lens need no ties, and nor do those that known points put on one site.
+    """
+    if member.ties or not member.shares_lens or len(layout.parts) < 2:
+        return
+    firsts = set(layout.firsts.values())
+    if all(first.is_surveyed for first in firsts):
+        return
+    has_places = member.is_surveyed or member.alone.marks.corners is not None
+    if not has_places or any(other.ties for other in layout.parts):
+        text = f'"{member.name}" has no ties, so it shares the others\' lens but is not placed among them: use Add Tie'
+        yield Notice(text, Code.NOT_JOINED, [member.name])
 
 
 def tie_name(number: int) -> str:
