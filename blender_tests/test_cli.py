@@ -217,10 +217,11 @@ def test_photos_are_gathered_solved_together_and_measured_in(run, tmp_path):
     def spot(*point):
         return [f"{name}={pixels(view.project(point))[0]}" for name, view in zip(("photo", "other"), views)]
 
-    words = "--same-lens", "--out", "lens.json", "--save", "tied.blend"
+    words = "--same-lens", "--out", "lens.json", "--export-ties", "ties.csv", "--save", "tied.blend"
     assert run("together", "yard.blend", "--tie", *spot(1, 1, 1), "--tie", *spot(0, 1, 0.5), *words)[0] == 0
     lens = json.loads((tmp_path / "lens.json").read_text())
     assert lens["camera_matrix"][0][0] == pytest.approx(views[0].focal, rel=1e-4)
+    assert '"Tie 2"' in (tmp_path / "ties.csv").read_text()
     status, out, _ = run("locate", "tied.blend", *spot(1, 0.5, 1.25), "--to", *spot(1, 0.5, 0.5))
     assert status == 0 and "1.2500" in out and "0.7500 +/-" in out
     status, _, errors = run("locate", "tied.blend", "photo=1,2", "photo=3,4")

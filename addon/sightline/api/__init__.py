@@ -56,7 +56,7 @@ from .picking import pick, project
 from .planning import add_camera, add_zone
 from .sites import set_site_origin, site_origin
 from .suggesting import suggest_cameras
-from .together import locate, solve_together
+from .together import export_ties, locate, solve_together
 from .tracking import correct_track, track_board
 from .view_areas import view_area
 from .visibility import export_visibility, visible, visible_frames
@@ -109,6 +109,7 @@ __all__ = [
     "export_dataset",
     "export_markers",
     "export_schedule",
+    "export_ties",
     "export_visibility",
     "find_boards",
     "gather_markers",

@@ -2,24 +2,28 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from bpy.types import Object
 
 from ..core.jobs import inputs, limits
 from ..core.jobs.errors import SightlineError
+from ..core.jobs.notices import Notice
 from ..core.jobs.requests import Checked, flag
 from ..core.jobs.work import Work, finish
 from ..core.numerics.arrays import Array, Vector
+from ..formats.files import FilePath
 from ..scene import lifetime
 from ..scene.cameras import checked_camera
+from ..scene.ground import as_fixed_parent, read_ground
 from ..scene.markers.style import MarkerStyle
-from ..scene.objects import if_in_scene, view_layer
+from ..scene.objects import file_path, if_in_scene, view_layer
 from ..scene.photos import solving as alone
 from ..scene.photos.editing import begin_edit
 from ..scene.photos.match import Match, checked_solved
 from ..scene.photos.solution import Solution, solution_of
-from ..scene.together import groups, locating, solving
+from ..scene.together import exporting, groups, locating, solving
 from ..scene.together.locating import Located
 from ..scene.together.ties import Plan
 from .markers import AddMarkerRequest, run_add_marker
@@ -138,14 +142,16 @@ class SolveAloneRequest:
     camera: Checked[Match] = Checked(_checked_photo, "The camera")
 
 
-def run_solve_alone(request: SolveAloneRequest) -> None:
-    """Take a photo out of its group, with its ties. It stays where it stands."""
+def run_solve_alone(request: SolveAloneRequest) -> int:
+    """Take a photo out of its group. It stays where it stands. Returns how many clicks of ties it has lost."""
     match = request.camera
+    clicks = len(match.record.group.ties)
     others = [other for other in groups.group_of(match) if other != match]
     begin_edit(match)
     groups.leave(match)
     for one in (match, *others[:1]):
         alone.solve_if_possible(one)
+    return clicks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,8 +169,11 @@ def run_locate(request: LocateRequest) -> Located:
     located = locating.locate_pixels(request.pixels)
     if not request.marker:
         return located
+    ground = as_fixed_parent(read_ground())  # the rays place it, so it must not follow a photo's ground
     added = run_add_marker(
-        AddMarkerRequest(location=located.location, label=request.label, is_picked=True, style=MarkerStyle())
+        AddMarkerRequest(
+            location=located.location, label=request.label, ground=ground, is_picked=True, style=MarkerStyle()
+        )
     )
     return replace(located, marker=added.object, warnings=(*located.warnings, *added.warnings))
 
@@ -176,3 +185,20 @@ def locate(pixels: Mapping[Object, Vector], *, marker: bool = False, label: str 
     `distance_to` gives the length between two of them.
     """
     return run_locate(LocateRequest(pixels=pixels, marker=marker, label=label))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TiesExportRequest:
+    camera: Checked[Match] = Checked(_checked_photo, "The camera")
+    path: Checked[Path] = Checked(file_path, "The file")
+    bom: Checked[bool] = flag()
+
+
+def run_ties_export(request: TiesExportRequest) -> tuple[Notice, ...]:
+    return exporting.export_ties(request.camera, request.path, bom=request.bom)
+
+
+@lifetime.registered
+def export_ties(camera: Object, path: FilePath, *, bom: bool = False) -> tuple[Notice, ...]:
+    """Save the ties of a photo's group as CSV, in site coordinates and with 95% error bars. Returns warnings."""
+    return run_ties_export(TiesExportRequest(camera=camera, path=path, bom=bom))

@@ -177,6 +177,7 @@ def _together(parser: _Parser) -> None:
     )
     parser.add_argument("--same-lens", action="store_true", help="one camera took them all, at one zoom")
     parser.add_argument("--out", metavar="camera.json", help="the first photo's camera, which serves as a known lens")
+    parser.add_argument("--export-ties", metavar="ties.csv", help="each tie's site coordinates and 95%% error bar")
     parser.add_argument("--save", metavar="scene.blend")
 
 

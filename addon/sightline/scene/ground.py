@@ -10,6 +10,7 @@ from ..core.rays.plane import Plane
 from . import settings
 from .objects import (
     add_object,
+    as_array,
     as_matrix,
     check_editable,
     check_evaluated,
@@ -23,6 +24,7 @@ from .photos.editing import bring_up_to_date
 from .photos.match import Match, is_skewed
 
 _SAME_PLANE = 1e-4  # above the rounding of float32 matrices, in scenes of ordinary size
+_FIXED_NAME = "Site Ground"
 
 
 class Ground(NamedTuple):
@@ -67,17 +69,40 @@ def set_ground(plane: Plane) -> Object:
 
 
 def as_parent(ground: Ground) -> Object | None:
-    """The object that things on a ground ride on. A photo's board gets one once it has left the world floor."""
+    """The object that things on a ground ride on. A photo's board gets one once it has left the world floor.
+
+    On a surveyed site their coordinates are the result, so they do not follow a ground that the next point may change.
+    """
     match = ground.match
-    is_world_floor = np.allclose(ground.plane.frame[2], (0, 0, 1, 0), atol=_SAME_PLANE)
-    if ground.object is not None or match is None or is_world_floor or is_skewed(match.frame()):
-        return ground.object
+    if match is None or not _needs_empty(ground) or match.stands_in_survey:
+        return as_fixed_parent(ground)
     bring_up_to_date(match)
     anchor = if_in_scene(match.record.anchor)
     if anchor is None or not np.allclose(world_matrix(anchor), ground.plane.frame, atol=_SAME_PLANE):
         anchor = match.record.anchor = _add_empty("Board Ground")
         followers.put_in_place(match, anchor)
     return anchor
+
+
+def as_fixed_parent(ground: Ground) -> Object | None:
+    """As `as_parent`, but no solve moves it. It still tells markers which plane they stand on."""
+    if not _needs_empty(ground):
+        return ground.object
+    frame = ground.plane.frame
+    for obj in current_scene().objects:
+        is_ours = obj.name.startswith(_FIXED_NAME) and obj.type == "EMPTY" and obj.parent is None
+        if is_ours and np.allclose(as_array(obj.matrix_basis), frame, atol=_SAME_PLANE):
+            return obj
+    check_editable(current_scene())
+    empty = _add_empty(_FIXED_NAME)
+    empty.matrix_world = as_matrix(frame)
+    return empty
+
+
+def _needs_empty(ground: Ground) -> bool:
+    """Whether it is a photo's, away from the world floor, and an object can stand for it."""
+    is_world_floor = np.allclose(ground.plane.frame[2], (0, 0, 1, 0), atol=_SAME_PLANE)
+    return ground.match is not None and not is_world_floor and not is_skewed(ground.match.frame())
 
 
 def _ground_match(camera: Object | None) -> Match | None:

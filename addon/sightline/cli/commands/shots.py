@@ -7,10 +7,18 @@ from collections.abc import Iterable
 from bpy.types import Object
 
 from ...api.matching import CameraExportRequest, run_camera_export
-from ...api.together import LocateRequest, TogetherRequest, run_locate, run_solve_together
+from ...api.together import (
+    LocateRequest,
+    TiesExportRequest,
+    TogetherRequest,
+    run_locate,
+    run_solve_together,
+    run_ties_export,
+)
 from ...api.tracking import TrackRequest, run_track
 from ...core.calibration.given_marks import checked_marks
 from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Notice
 from ...core.numerics.arrays import Vector
 from ...core.numerics.runs import frame_runs
 from ...scene import site
@@ -30,6 +38,7 @@ def _by_camera(pixels: Iterable[tuple[str, Vector]]) -> dict[Object | None, Vect
 
 def together(options: Namespace) -> None:
     check_output(options.out, ".json")
+    check_output(options.export_ties, ".csv")
     open_blend(options.scene, options.site_origin)
     photos = [match.object for match in scene_matches(current_scene()) if not match.is_footage]
     request = TogetherRequest(
@@ -40,6 +49,9 @@ def together(options: Namespace) -> None:
     solutions = with_progress(run_solve_together(request))
     if options.out is not None:
         run_camera_export(CameraExportRequest(camera=solutions[0].camera, path=options.out))
+    of_export: tuple[Notice, ...] = ()
+    if options.export_ties is not None:
+        of_export = run_ties_export(TiesExportRequest(camera=solutions[0].camera, path=options.export_ties))
     save_if_asked(options.save)
     rows = [
         (
@@ -52,6 +64,7 @@ def together(options: Namespace) -> None:
     ]
     table([("Camera", "Focal length", "Fit error (RMS)", "Location"), *rows])
     warn(f"{one.camera.name}: {warning}" for one in solutions for warning in one.warnings)
+    warn(warning for warning in of_export if not any(warning in one.warnings for one in solutions))
 
 
 def locate(options: Namespace) -> None:

@@ -72,7 +72,7 @@ def add_points(match: Match, table: PointTable) -> tuple[Notice, ...]:
         elif stored.needs_pixel:
             unclicked.append(row)
     _choose_unclicked(match, 0)
-    return (*table.warnings, *unclicked_warnings(unclicked, "choose each under Marks, and use Click in Photo"))
+    return (*table.warnings, *unclicked_warnings(unclicked, "use Click in Photo, under Marks"))
 
 
 @silently()
@@ -103,6 +103,19 @@ def _point(match: Match, mark_id: int) -> PhotoMark:
     if stored.kind != POINT.identifier:
         raise SightlineError("The chosen mark is not a known point: choose one under Marks")
     return stored
+
+
+def choose_next_unclicked(match: Match, *, backward: bool = False) -> bool:
+    """In the list, after the chosen mark. False if there is none."""
+    record = match.record
+    unclicked = [index for index, stored in enumerate(record.marks) if stored.needs_pixel]
+    if backward:
+        further = [index for index in reversed(unclicked) if index < record.active_mark]
+    else:
+        further = [index for index in unclicked if index > record.active_mark]
+    if further:
+        record.active_mark = further[0]
+    return bool(further)
 
 
 def _choose_unclicked(match: Match, start: int) -> None:

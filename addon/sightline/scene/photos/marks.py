@@ -18,6 +18,7 @@ from ...core.jobs.notices import Code, Notice, some_of
 from ...core.numerics.arrays import Array, as_pixel
 from ..settings.changes import silently
 from ..settings.photo_marks import PhotoMark
+from ..together.groups import placed_together
 from .match import Match
 
 
@@ -195,9 +196,14 @@ def has_marked_scale(match: Match) -> bool:
     return has_side or len(places) > 1 or any(typed_value(stored) == "length" for stored in given)
 
 
+def has_true_scale(match: Match) -> bool:
+    """From its own marks, or from those of a photo that ties have placed it with."""
+    return any(map(has_marked_scale, placed_together(match)))
+
+
 def lacks_floor(match: Match) -> bool:
     return match.wall is not None and not marks_of_kind(match, ORIGIN)
 
 
 def takes_camera_height(match: Match) -> bool:
-    return lacks_floor(match) or not has_marked_scale(match)
+    return lacks_floor(match) or not has_true_scale(match)

@@ -195,6 +195,12 @@ class Match:
         return not np.array_equal(self.frame(camera_matrix), self.home)
 
     @property
+    def stands_in_survey(self) -> bool:
+        """Whether known points place it on the site: its own, or those of the photo that it is tied to."""
+        first = Match.solved(self.record.group.first) or self
+        return first.record.is_surveyed and not first.is_moved()
+
+    @property
     def has_left_marks(self) -> bool:
         """Whether the camera's lens is no longer the one that was solved."""
         try:
@@ -219,14 +225,15 @@ class Match:
 
     def warnings_at(self, camera_matrix: Array | None) -> tuple[Notice, ...]:
         newer = newer_data_warnings([self.object])
-        stored = self._stored_warnings()
+        stored = self.stored_warnings
         if not self.record.is_solved:
             return (*newer, *stored)
         codes = {notice.code for notice in stored}
         of_place = [notice for notice in self._place_warnings(camera_matrix) if notice.code not in codes]
         return (*newer, *self._hand_edit_warnings(camera_matrix), *of_place, *stored)
 
-    def _stored_warnings(self) -> list[Notice]:
+    @property
+    def stored_warnings(self) -> list[Notice]:
         """Those of the last solve."""
         record = self.record
         texts = record.warnings.splitlines()
@@ -284,8 +291,14 @@ class Match:
         if not self.ground.is_guess:
             return ()
         name = self.object.name_full
+        kinds = {mark.kind for mark in self.record.marks if not mark.needs_pixel}
         text = f'The known points of "{name}" do not show where its ground is: turn On Ground on for those that are'
-        if self.wall is not None:
+        if self.record.group.key and "POINT" not in kinds:
+            text = (
+                f'The photos that "{name}" is tied to do not show where its ground is: '
+                "turn On Ground on for their known points that are on it, or for a tie in this photo"
+            )
+        if self.wall is not None and "ORIGIN" not in kinds:
             text = (
                 f'The ground of "{name}" is taken to be level with the lower side of its board: '
                 "use Set Origin where that wall meets the floor"

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ...core.camera.batch import LENS_TERMS
+from ...core.jobs.notices import Code, Notice
 from ...core.numerics.arrays import Array
 from ..objects import current_scene, is_editable
 from ..photos.match import Match, scene_matches
@@ -23,6 +24,24 @@ def group_of(match: Match) -> list[Match]:
     by_rank = {other.record.group.rank: other for other in newest_first}
     group = [by_rank[rank] for rank in sorted(by_rank)]
     return group if match in group else [match]
+
+
+def placed_together(match: Match) -> list[Match]:
+    """The photos of its group that ties have brought into the same coordinates, with itself."""
+    first = match.record.group.first or match.object
+    return [other for other in group_of(match) if (other.record.group.first or other.object) == first]
+
+
+def tie_warnings(match: Match) -> list[Notice]:
+    """Why ties wait or were left out, in any photo of its group. Each names its photo."""
+    warnings = []
+    for other in group_of(match):
+        for warning in other.stored_warnings:
+            if warning.code == Code.NOT_JOINED:
+                warnings.append(warning)
+            elif warning.code == Code.WRONG_TIE:
+                warnings.append(Notice(f'In "{other.object.name}": {warning}', warning.code, warning.objects))
+    return warnings
 
 
 def with_their_groups(matches: Sequence[Match]) -> list[Match]:

@@ -1,6 +1,6 @@
 """Points in space, from pixels in the pictures of several cameras."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from ...core.camera.batch import EYE
 from ...core.camera.lenses import Perspective
 from ...core.camera.model import Camera
 from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Notice
 from ...core.numerics.arrays import Array, as_point
 from .. import site
 from ..cameras import read_camera
@@ -27,12 +28,18 @@ class Located(LocatedPoint):
 
 def locate_pixels(pixels: Mapping[Object, Array], *, is_drawing: bool = False) -> Located:
     """On the site. Drawing may update nothing, and gets no warnings about the cameras."""
-    sights = [_sight(camera, pixel, is_drawing) for camera, pixel in pixels.items()]
-    found = locate(sights)
-    matches = () if is_drawing else filter(None, map(Match.solved, pixels))
-    doubts = (doubt for match in matches for doubt in match.doubts)
-    on_site = replace(found, location=as_point(site.to_site(found.location)), warnings=(*found.warnings, *doubts))
-    return Located(**vars(on_site))
+    found = locate_alone(pixels, is_drawing=is_drawing)
+    return found if is_drawing else replace(found, warnings=(*found.warnings, *camera_doubts(pixels)))
+
+
+def locate_alone(pixels: Mapping[Object, Array], *, is_drawing: bool = False) -> Located:
+    """With only the warnings of its own rays."""
+    found = locate([_sight(camera, pixel, is_drawing) for camera, pixel in pixels.items()])
+    return Located(**vars(replace(found, location=as_point(site.to_site(found.location)))))
+
+
+def camera_doubts(cameras: Iterable[Object]) -> tuple[Notice, ...]:
+    return tuple(doubt for match in filter(None, map(Match.solved, cameras)) for doubt in match.doubts)
 
 
 def camera_in_world(match: Match, *, is_drawing: bool = False) -> Camera:
@@ -62,12 +69,6 @@ def _sight(camera: Object, pixel: Array, is_drawing: bool) -> Sight:
     return Sight(camera.name_full, in_world, pixel, errors, solve)
 
 
-def placed_together(match: Match) -> list[Match]:
-    """The photos of its group that ties have brought into the same coordinates, with itself."""
-    first = match.record.group.first or match.object
-    return [other for other in groups.group_of(match) if (other.record.group.first or other.object) == first]
-
-
 def tie_clicks(match: Match, number: int) -> dict[Match, Array]:
     """All that its group has."""
     ties = ((other, tie) for other in groups.group_of(match) for tie in other.record.group.ties)
@@ -76,7 +77,7 @@ def tie_clicks(match: Match, number: int) -> dict[Match, Array]:
 
 def tie_pixels(match: Match, number: int) -> dict[Object, Array]:
     """Its clicks that count, in the photos that stand together with `match`."""
-    ties = ((other, tie) for other in placed_together(match) for tie in other.record.group.ties)
+    ties = ((other, tie) for other in groups.placed_together(match) for tie in other.record.group.ties)
     pixels = {other.object: tie.exact_start for other, tie in ties if tie.number == number and not tie.is_outlier}
     if len(pixels) < 2:
         raise SightlineError(f"Tie {number} must agree in two photos that are solved together: click it in another")
