@@ -112,7 +112,7 @@ TESTED_BELOW = {
 # In the tests of automatic matches, references and composites.
 TESTED_ELSEWHERE = {"pick_board", "set_length", "pick_vertex", "point_at_cursor", "turn_off_lamps"}
 # In `test_shot_operators`.
-TESTED_ELSEWHERE |= {"next_photo", "solve_together", "add_tie", "remove_tie", "solve_alone", "locate"}
+TESTED_ELSEWHERE |= {"next_photo", "solve_together", "add_tie", "remove_tie", "solve_alone", "locate", "export_ties"}
 TESTED_ELSEWHERE |= {"track_board", "track_again", "remove_correction", "next_flagged_frame"}
 # In `test_guards` and `test_datasets`.
 TESTED_ELSEWHERE |= {"check_guards", "remove_class", "move_class", "export_dataset"}
@@ -159,6 +159,7 @@ OUTCOMES = {
     "export_coverage": (NO_MAP, FINISHES, NO_MAP, FINISHES),
     "export_markers": ("Add a marker first", FINISHES, "Add a marker first", FINISHES),
     "export_measurements": (NO_PHOTO, FINISHES, NO_PHOTO, FINISHES),
+    "export_ties": (NO_PHOTO, NO_TIE, NO_PHOTO, NO_TIE),
     "export_visibility": (NO_RESULTS, FINISHES, FINISHES, FINISHES),
     "go_to_blind_spot": (NO_MAP, FINISHES, NO_MAP, FINISHES),
     "ground_from_face": (FINISHES, FINISHES, FINISHES, FINISHES),

@@ -29,7 +29,7 @@ def in_one_undo_step(read, operator, **properties):
     return after
 
 
-def test_photos_are_tied_located_and_parted(extension, photo):
+def test_photos_are_tied_located_and_parted(extension, photo, tmp_path):
     def ties():
         return [[tie.number for tie in bpy.data.objects[name].sightline_photo.group.ties] for name in names]
 
@@ -46,6 +46,8 @@ def test_photos_are_tied_located_and_parted(extension, photo):
 
     in_one_undo_step(lambda: len(bpy.data.objects), ops.locate)
     assert bpy.data.objects["Tie 2"].location[:] == pytest.approx(points[1], abs=1e-4)
+    ops.export_ties(filepath=str(tmp_path / "ties.csv"))
+    assert '"Tie 2"' in (tmp_path / "ties.csv").read_text(encoding="utf-8-sig")
     assert in_one_undo_step(ties, ops.remove_tie) == [[1], [], [1]]
     ops.next_photo(step=-1)
     assert bpy.context.scene.camera.name == "B"

@@ -72,6 +72,7 @@ class SIGHTLINE_MT_together(_Menu):
         "remove_tie",
         mends.DELETE_WRONG_TIES,
         "locate",
+        "export_ties",
     )
 
 

@@ -3,10 +3,12 @@
 from bpy.types import Context, UILayout
 
 from ...core.calibration.marks import MARK_KINDS
+from ...core.calibration.misfit import POINTS_DISAGREE
 from ...core.jobs.notices import Code, Notice
 from ...scene.photos.match import Match
 from ..entries import Entry, PhotoSetting, Preset, adding, draw_entries
 from ..sidebar import note
+from .on_photo import chosen_mark
 from .references import MEND_LABELS
 
 _ADD = {identifier: adding(kind) for identifier, kind in MARK_KINDS.items()}
@@ -21,7 +23,7 @@ CORRECT = Preset("add_mark", "Correct Corners", {"kind": "CORNER"})
 DELETE_WRONG_TIES = Preset("remove_tie", "Delete Wrong Ties", {"wrong": True})
 
 BOARDS: tuple[Entry, ...] = ("pick_board", _ADD["CORNER"])
-BY_HAND: tuple[Entry, ...] = (*BOARDS, _ADD["X"], _ADD["Y"], _ADD["Z"], _ADD["POINT"])
+BY_HAND: tuple[Entry, ...] = (*BOARDS, _ADD["X"], _ADD["Y"], _ADD["Z"], _ADD["POINT"], "import_known_points")
 MENDS: dict[Code, tuple[Entry, ...]] = {
     Code.SWAPPED_SIDES: (_MEND["SWAP_SIDES"],),
     Code.SWAPPED_AXES: (_MEND["SWAP_X_AND_Y"],),
@@ -73,7 +75,15 @@ def draw_warnings(layout: UILayout, context: Context, warnings: list[Notice], ma
         if following is None or following.code != warning.code:
             column = layout.column(align=True)
             column.use_property_split = False
-            draw_entries(column, _of_use(mends.get(warning.code, ()), match))
+            entries = mends.get(warning.code, ())
+            if warning == POINTS_DISAGREE:  # a poor fit that no lens mends
+                entries = (_another_point(match),)
+            draw_entries(column, _of_use(entries, match))
+
+
+def _another_point(match: Match) -> Entry:
+    mark = chosen_mark(match)
+    return "click_point" if mark is not None and mark.needs_pixel else _ADD["POINT"]
 
 
 def _of_use(entries: tuple[Entry, ...], match: Match) -> list[Entry]:

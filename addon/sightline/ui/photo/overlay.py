@@ -22,9 +22,11 @@ from ..units import length_text
 from .frame import Frame, frame_in, shown_in
 
 MEASURE_COLOR = (1.0, 0.9, 0.3, 1.0)
+WRONG_COLOR = (1.0, 0.3, 0.25, 1.0)
 _MOST_NAMED = 12  # with more marks, names would hide the photo, so only the chosen one has its own
 _FOUND_RADIUS = 2.5  # of the handles of found lines, which are many
 _LABEL_OFFSET = np.array([10, -26])
+_LABEL_OFFSET_BELOW = np.array([10, 4])
 
 
 def mark_color(kind: MarkKind) -> drawing.Color:
@@ -65,24 +67,27 @@ def draw_board(match: Match, corners: Array) -> None:
 
 def _draw_each_mark(match: Match, frame: Frame) -> None:
     record = match.record
-    clicked = sum(not mark.found_sigma for mark in record.marks)
+    clicked = sum(not (mark.found_sigma or mark.needs_pixel) for mark in record.marks)
     for index, (mark, name) in enumerate(zip(record.marks, match.mark_names)):
         kind = MARK_KINDS.get(mark.kind)
         if kind is None or mark.needs_pixel:  # a kind is missing if it comes from a newer Sightline
             continue
         is_chosen = index == record.active_mark
         ends = frame.to_view(as_array([mark.start, mark.end][: kind.ends]))
+        color = WRONG_COLOR if mark.is_outlier else mark_color(kind)
         if kind.ends == 2:
-            drawing.outlined(ends, mark_color(kind))
+            drawing.outlined(ends, mark_color(kind))  # a red one would pass for an X line
+        radius = _FOUND_RADIUS if mark.found_sigma else drawing.HANDLE_RADIUS
         for end in ends:
-            color = drawing.WHITE if is_chosen else mark_color(kind)
-            drawing.handle(end, color, radius=_FOUND_RADIUS if mark.found_sigma else drawing.HANDLE_RADIUS)
-        if kind is not CORNER and (is_chosen or (clicked <= _MOST_NAMED and not mark.found_sigma)):
-            label_beside(name, ends.mean(axis=0))
+            drawing.handle(end, drawing.WHITE if is_chosen else color, radius=radius)
+        is_named = not mark.found_sigma and (clicked <= _MOST_NAMED or mark.is_outlier)
+        if kind is not CORNER and (is_chosen or is_named):
+            label_beside(name, ends.mean(axis=0), WRONG_COLOR if mark.is_outlier else drawing.WHITE)
 
 
-def label_beside(text: str, beside: Array, color: drawing.Color = drawing.WHITE) -> None:
-    drawing.label(text, beside + _LABEL_OFFSET * drawing.ui_scale(), color)
+def label_beside(text: str, beside: Array, color: drawing.Color = drawing.WHITE, *, is_below: bool = False) -> None:
+    offset = _LABEL_OFFSET_BELOW if is_below else _LABEL_OFFSET
+    drawing.label(text, beside + offset * drawing.ui_scale(), color)
 
 
 class SIGHTLINE_GGT_photo(Handles):

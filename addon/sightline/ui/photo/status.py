@@ -4,20 +4,20 @@ from bpy.types import Context, UILayout
 
 from ...core.calibration.marks.origin import ORIGIN
 from ...core.jobs.notices import Code, Notice
-from ...scene.objects import drawn_matrix
+from ...scene.objects import current_scene, drawn_matrix
 from ...scene.photos.choosing import active_match
 from ...scene.photos.composite import composite_warnings
 from ...scene.photos.followers import left_behind_warnings
 from ...scene.photos.marks import (
-    has_marked_scale,
+    has_true_scale,
     lacks_floor,
     still_missing,
 )
-from ...scene.photos.match import Match
+from ...scene.photos.match import Match, scene_matches
 from ..entries import adding, draw_entries
 from ..sidebar import note
 from . import mends
-from .on_photo import current_match
+from .on_photo import chosen_mark, current_match
 from .subpanel import PhotoSubpanel
 
 
@@ -50,12 +50,17 @@ class SIGHTLINE_PT_photo_status(PhotoSubpanel):
         if lacks_floor(match):
             draw_entries(layout, [adding(ORIGIN)])
         if _can_move_back(match):
+            if not record.is_surveyed:  # or else a warning has said why
+                note(layout, context, "The match was moved, so its origin and axes are not the scene's")
             layout.operator("sightline.move_match_back", icon="LOOP_BACK")
 
 
 def _can_move_back(match: Match) -> bool:
     is_placed_otherwise = match.is_footage or match.record.group.first is not None
-    return not is_placed_otherwise and match.is_moved(drawn_matrix(match.object))
+    if is_placed_otherwise or not match.is_moved(drawn_matrix(match.object)):
+        return False
+    # A photo that ties once placed in a survey has no place of its own there to go back to.
+    return match.record.is_surveyed or not any(other.record.is_surveyed for other in scene_matches(current_scene()))
 
 
 def _problem(layout: UILayout, context: Context, match: Match) -> None:
@@ -71,13 +76,16 @@ def _problem(layout: UILayout, context: Context, match: Match) -> None:
     elif missing is not None:
         # With no marks, the problem is why none were found.
         note(layout, context, missing if record.marks else record.problem or missing)
+    mark = chosen_mark(match)
+    if mark is not None and mark.needs_pixel:
+        layout.operator("sightline.click_point", icon="RESTRICT_SELECT_OFF")
     draw_entries(layout.column(align=True), mends.BY_HAND)
 
 
 def _scale_note(match: Match) -> str | None:
     if lacks_floor(match) and not match.ground.is_guess:
         return "The floor follows from the camera's height, until you click where the board's wall meets it"
-    if match.board_corner is None or has_marked_scale(match):
+    if match.board_corner is None or has_true_scale(match):
         return None
     if match.record.camera_height:
         return "Lengths follow from the camera's height above the ground, until you type the board's size"
@@ -91,6 +99,6 @@ def _warnings(match: Match) -> list[Notice]:
         *match.warnings_at(drawn_matrix(match.object)),
         *left_behind_warnings(match, drawn_matrix),
         *composite_warnings(match),
-        *(match.ground_warnings if match.wall is not None else ()),
+        *match.ground_warnings,
     )
     return [warning for warning in warnings if warning.code != Code.NEWER_DATA]  # which heads the sidebar

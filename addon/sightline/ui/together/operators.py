@@ -8,6 +8,7 @@ from ...api import together
 from ...api.matching import UsePhotoRequest, run_use_photo
 from ...core.calibration.together.solve import tie_name
 from ...core.jobs.errors import SightlineError
+from ...core.jobs.notices import Code
 from ...core.jobs.work import Work
 from ...core.numerics.arrays import Array, Vector
 from ...scene.objects import current_scene, is_editable
@@ -16,6 +17,7 @@ from ...scene.settings import properties as props
 from ...scene.together import groups
 from ...scene.together.locating import tie_clicks, tie_pixels
 from ..context import window_manager
+from ..files import Export, SavesCsv, only
 from ..interaction import Interaction, Interactive, Lengthy
 from ..operating import Outcome, needs_object_mode, object_named
 from ..photo.frame import look_through
@@ -99,7 +101,9 @@ class SIGHTLINE_OT_solve_together(_AmongPhotos, Lengthy):
         solutions = yield from together.run_solve_together(request)
         worst = max(solution.rms_px for solution in solutions)
         self.report({"INFO"}, f"Solved {len(solutions)} photos together, each within {worst:.2f} px")
-        self.warn(dict.fromkeys(warning for solution in solutions for warning in solution.warnings))
+        warnings = dict.fromkeys(warning for solution in solutions for warning in solution.warnings)
+        # The status bar shows only the last.
+        self.warn(sorted(warnings, key=lambda warning: warning.code == Code.NOT_JOINED))
 
     def _photos(self) -> list[Match]:
         photos = _solved_photos()
@@ -183,7 +187,9 @@ class SIGHTLINE_OT_solve_alone(OnPhoto):
         return None if match.record.group.key else "The photo is solved alone already"
 
     def run(self, context: Context) -> None:
-        together.run_solve_alone(together.SolveAloneRequest(camera=self.match))
+        if clicks := together.run_solve_alone(together.SolveAloneRequest(camera=self.match)):
+            ties = "1 tie" if clicks == 1 else f"{clicks} ties"
+            self.warn([f'Deleted {ties} from "{self.match.object.name}": undo to get them back'])
 
 
 class SIGHTLINE_OT_locate(_OnTie):
@@ -206,6 +212,23 @@ class SIGHTLINE_OT_locate(_OnTie):
         self.warn(located.warnings)
 
 
+class SIGHTLINE_OT_export_ties(_OnTie, Export, SavesCsv):
+    """Save where each tie lies as CSV, in site coordinates and with its 95% error bar"""
+
+    bl_idname = "sightline.export_ties"
+    bl_label = "Export Ties"
+    stem = "ties"
+    changes_match = False
+
+    filter_glob: str = only("*.csv")
+
+    def run(self, context: Context) -> None:
+        request = together.TiesExportRequest(camera=self.match, path=self.path, bom=self.bom)
+        warnings = together.run_ties_export(request)
+        self.report({"INFO"}, f"Saved {self.path.name}")
+        self.warn(warnings)
+
+
 CLASSES = (
     SIGHTLINE_OT_next_photo,
     SIGHTLINE_OT_solve_together,
@@ -213,4 +236,5 @@ CLASSES = (
     SIGHTLINE_OT_remove_tie,
     SIGHTLINE_OT_solve_alone,
     SIGHTLINE_OT_locate,
+    SIGHTLINE_OT_export_ties,
 )

@@ -11,13 +11,13 @@ from ...core.numerics.arrays import Array
 from ...scene.objects import as_array
 from ...scene.photos.match import Match
 from ...scene.settings.together import PhotoTie
-from ...scene.together.locating import camera_in_world, placed_together, tie_clicks
+from ...scene.together.groups import placed_together
+from ...scene.together.locating import camera_in_world, tie_clicks
 from .. import drawing
 from ..photo.frame import Frame, shown_in
-from ..photo.overlay import label_beside
+from ..photo.overlay import WRONG_COLOR, label_beside
 
 TIE_COLOR = (0.3, 0.9, 0.9, 1.0)
-_WRONG_COLOR = (1.0, 0.3, 0.25, 1.0)
 _MOST_NAMED = 20
 
 
@@ -38,10 +38,10 @@ def draw_ties(context: Context) -> None:
     if chosen.is_outlier:
         draw_epipolar_lines(match, frame, tie_clicks(match, chosen.number))
     for tie, place in zip(ties, frame.to_view(as_array([tie.start for tie in ties]))):
-        color = _WRONG_COLOR if tie.is_outlier else TIE_COLOR
+        color = WRONG_COLOR if tie.is_outlier else TIE_COLOR
         drawing.handle(place, drawing.WHITE if tie == chosen else color, radius=4.5)
         if tie == chosen or tie.is_outlier or len(ties) <= _MOST_NAMED:
-            label_beside(tie_name(tie.number), place, color)
+            label_beside(tie_name(tie.number), place, color, is_below=True)  # a known point there has its own above
 
 
 def draw_epipolar_lines(match: Match, frame: Frame, clicks: Mapping[Match, Array]) -> None:

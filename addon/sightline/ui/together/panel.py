@@ -10,6 +10,7 @@ from ...core.jobs.errors import SightlineError
 from ...scene.objects import current_scene
 from ...scene.photos.match import Match
 from ...scene.settings.together import PhotoTie
+from ...scene.together.groups import placed_together, tie_warnings
 from ...scene.together.locating import Located, locate_pixels, tie_pixels
 from ..lists import NumberedList
 from ..photo.on_photo import current_match
@@ -18,6 +19,8 @@ from ..photo.subpanel import PhotoSubpanel, editable
 from ..sidebar import figures, note
 from ..units import coordinate_text, length_text
 from .overlay import chosen_tie
+
+_MOST_WARNINGS = 4  # more would fill the sidebar
 
 
 class SIGHTLINE_UL_photos(NumberedList):
@@ -35,7 +38,8 @@ class SIGHTLINE_UL_photos(NumberedList):
         match = Match(current_scene().objects[row])
         record = match.record
         split = layout.split(factor=0.55)
-        is_with_current = record.group.key and record.group.key == current_match().record.group.key
+        placed = placed_together(current_match())
+        is_with_current = match in placed and len(placed) > 1
         split.label(text=match.object.name, icon="LINKED" if is_with_current else "IMAGE_DATA", translate=False)
         right = split.row()
         right.alignment = "RIGHT"
@@ -78,19 +82,31 @@ class SIGHTLINE_PT_photo_together(PhotoSubpanel):
         row = layout.row(align=True)
         row.operator("sightline.add_tie")
         row.operator("sightline.solve_together")
+        if tie := chosen_tie(match):
+            _ties(layout, context, match, tie)
+        _group_warnings(layout, context, match)
 
-        tie = chosen_tie(match)
-        if tie is None:
-            return
-        group = match.record.group
-        row = layout.row()
-        row.template_list("SIGHTLINE_UL_ties", "", group, "ties", group, "active_tie", rows=3, maxrows=3)
-        buttons = row.column(align=True)
-        buttons.operator("sightline.add_tie", text="", icon="RESTRICT_SELECT_OFF").extend = True
-        buttons.operator("sightline.remove_tie", text="", icon="REMOVE")
-        buttons.operator("sightline.locate", text="", icon="PINNED")
-        editable(layout, match).prop(tie, "is_on_ground")
-        _location(layout, context, match, tie)
+
+def _ties(layout: UILayout, context: Context, match: Match, chosen: PhotoTie) -> None:
+    group = match.record.group
+    row = layout.row()
+    row.template_list("SIGHTLINE_UL_ties", "", group, "ties", group, "active_tie", rows=3, maxrows=3)
+    buttons = row.column(align=True)
+    buttons.operator("sightline.add_tie", text="", icon="RESTRICT_SELECT_OFF").extend = True
+    buttons.operator("sightline.remove_tie", text="", icon="REMOVE")
+    buttons.operator("sightline.locate", text="", icon="PINNED")
+    layout.operator("sightline.export_ties", icon="EXPORT")
+    editable(layout, match).prop(chosen, "is_on_ground")
+    _location(layout, context, match, chosen)
+
+
+def _group_warnings(layout: UILayout, context: Context, match: Match) -> None:
+    """They come last, so that their text can come and go without moving a button."""
+    warnings = tie_warnings(match)
+    for warning in warnings[:_MOST_WARNINGS]:
+        note(layout, context, warning, "ERROR")
+    if rest := warnings[_MOST_WARNINGS:]:
+        note(layout, context, f"And {len(rest)} more: look through each photo that the list flags", "BLANK1")
 
 
 def _located(match: Match, number: int) -> Located | None:
@@ -105,7 +121,7 @@ def _location(layout: UILayout, context: Context, match: Match, tie: PhotoTie) -
     if located is None:
         return
     rows = [(axis, coordinate_text(value)) for axis, value in zip("XYZ", located.location)]
-    figures(layout, *rows, ("Within", length_text(located.error_bar, digits=2)))
+    figures(layout, *rows, ("95% Error", f"± {length_text(located.error_bar, digits=2)}"))
     group = match.record.group
     layout.prop(group, "other_tie")
     other = _located(match, group.other_tie) if group.other_tie not in (0, tie.number) else None
