@@ -73,6 +73,8 @@ def test_a_tied_photo_does_not_trust_its_camera_height_beside_sloping_ground(cam
     surveyed(cameras, tmp_path, np.array([(x, y, 0.1 * x) for x, y in ((-1, 0), (1.5, -0.5), (1.7, 1.6), (-1, 1.8))]))
     assert codes(Match(cameras[0]).ground_warnings) == []
     assert codes(api.measure(cameras[1], *VIEWS[1].project(SPAN)).warnings) == ["ground_assumed"]
+    cameras[1].sightline_photo.group.ties[-1].is_on_ground = True
+    assert codes(Match(cameras[1]).ground_warnings) == []
 
 
 def test_markers_keep_their_site_coordinates_and_a_photo_that_left_is_not_joined(cameras, tmp_path):
