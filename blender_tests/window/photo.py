@@ -147,8 +147,9 @@ def survey(hands):
     yield from open_file(hands, "Import Known Points", "survey.csv")
     yield from hands.shot("survey-imported")
     yield from hands.press("ESC")  # which closes the warning that the points are still to be clicked
+    yield from hands.search("Click in Photo")
     for pixel in true.project(places):
-        yield from hands.search("Click in Photo")
+        yield from hands.until(lambda: installed("ui.interaction").running())
         yield from hands.click(on_photo(hands, pixel))
     yield from hands.shot("survey-solved")
     api = installed("api")

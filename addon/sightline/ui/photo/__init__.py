@@ -1,8 +1,8 @@
 """Matching a photo, and working in it.
 
 `finding`, `marking`, `references`, `deleting`, `operators`, `compositing` and `files` are its buttons, on `on_photo`
-and `on_board`. `panel`, `status`, `listing` and `mends` are its sidebar, on `subpanel`. `interactions` clicks and drags
-in the `frame` where a view shows the photo, and `overlay` and `guides` draw over it.
+and `on_board`. `panel`, `status`, `listing` and `mends` are its sidebar, on `subpanel`. `interactions` and `pointing`
+click and drag in the `frame` where a view shows the photo, and `overlay` and `guides` draw over it.
 """
 
 from ..handles import SIGHTLINE_GT_handles

@@ -31,6 +31,7 @@ from .frame import frame_in, look_through
 from .interactions import Dragging, DrawingLines, Marking
 from .on_photo import OnPhoto, chosen_id, chosen_mark, needs_chosen_point
 from .overlay import mark_color
+from .pointing import ClickingPoints
 
 _WALL_PROMPTS = (
     "Click corner A, a lower corner of a rectangle on a wall",
@@ -158,7 +159,7 @@ class SIGHTLINE_OT_set_board_size(OnPhoto):
 
 
 class SIGHTLINE_OT_click_point(OnPhoto, Interactive):
-    """Click where the photo shows the known point that is chosen in the list"""
+    """Click where the photo shows the known point that is chosen in the list, and then those after it"""
 
     bl_idname = "sightline.click_point"
     bl_label = "Click in Photo"
@@ -171,10 +172,8 @@ class SIGHTLINE_OT_click_point(OnPhoto, Interactive):
         return needs_chosen_point(match)
 
     def begin(self, context: Context, event: Event) -> Interaction:
-        match = self.match
-        prompt = f"Click {match.mark_names[match.record.active_mark]}"
         look_through(context, refit=False)
-        return Marking(match, (prompt,), mark_color(POINT), lambda clicks: self._put(clicks[0]))
+        return ClickingPoints(self.match, self._put)
 
     def run(self, context: Context) -> None:
         self._put(self.pixel[:])

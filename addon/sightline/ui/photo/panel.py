@@ -16,6 +16,7 @@ from ...scene.photos.backdrop import background_of
 from ...scene.photos.choosing import active_match
 from ...scene.photos.marks import (
     has_marked_scale,
+    has_true_scale,
     marks_of_kind,
     takes_camera_height,
     typed_value,
@@ -82,7 +83,7 @@ def _result(layout: UILayout, match: Match) -> None:
         focal += f" ± {ERROR_BAR_SIGMAS * sigma / match.solved_lens.focal[0] * millimeters:.1f}"
     rows = [("Focal Length", f"{focal} mm"), ("Fit Error", _error_text(match))]
     if match.board_corner is not None:
-        how = "Solved" if has_marked_scale(match) or record.camera_height else "Relative"
+        how = "Solved" if has_true_scale(match) or record.camera_height else "Relative"
         sides = zip((f"{how} AB", f"{how} BC"), abs(match.board_corner), (record.width, record.length))
         rows += [(name, length_text(solved)) for name, solved, given in sides if not given]
     if record.problem or match.has_left_marks:
@@ -94,7 +95,8 @@ def _result(layout: UILayout, match: Match) -> None:
     else:
         eye = match.pose[:3, 3]
         figures(column, ("Camera Height", length_text(eye[2] - match.ground.plane.height_at(*eye[:2]))))
-    if match.board_corner is None and not record.is_surveyed:
+    has_scale_by_ties = has_true_scale(match) and not has_marked_scale(match)
+    if match.board_corner is None and not (record.is_surveyed or has_scale_by_ties):
         row = layout.row(align=True)
         row.operator("sightline.add_mark", text="Known Height", icon=HEIGHT.icon).kind = HEIGHT.identifier  # type: ignore[arg-type]
         row.operator("sightline.pick_board", icon="MESH_PLANE")
@@ -139,6 +141,7 @@ class SIGHTLINE_PT_photo_marks(PhotoSubpanel):
         row = layout.row(align=True)
         row.operator("sightline.add_mark", text=ORIGIN.menu_text).kind = ORIGIN.identifier
         row.menu("SIGHTLINE_MT_axes")
+        layout.operator("sightline.import_known_points", icon="IMPORT")
         row = layout.row(heading="Show")
         row.prop(record, "show_marks")
         row.prop(record, "show_guides")
@@ -223,9 +226,6 @@ class SIGHTLINE_PT_photo_measure(PhotoSubpanel):
         rests_on_height = record.camera_height and takes_camera_height(match)
         proviso = ", if the camera's height is right" if rests_on_height else ""
         note(layout, context, f"Error bars hold the truth 95% of the time{proviso}")
-        if match.wall is None:  # or else Status has it
-            for warning in match.ground_warnings:
-                note(layout, context, warning, "ERROR")
 
 
 class SIGHTLINE_PT_photo_use(PhotoSubpanel):
