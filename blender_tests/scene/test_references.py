@@ -128,6 +128,20 @@ def test_each_reference_gives_the_scale_and_keeps_it(solve, marks, scale):
     assert solution.warnings == () and solution.camera.location[:] == pytest.approx(VIEW.eye - RUG[0], abs=1e-3)
 
 
+@pytest.mark.parametrize("scale", [0.001, 0.2, 10, 1000])
+@pytest.mark.parametrize("reference", ["known_height", "known_length"])
+@pytest.mark.parametrize(
+    "marks",
+    [{"lines": LINES}, {"lines": LINES, "origin": VIEW.project(RUG[0])}, {"corners": VIEW.project(RUG)}, ON_WALL],
+    ids=["lines", "origin", "board", "wall"],
+)
+def test_a_dolls_house_and_a_canyon_are_solved_as_a_room_is(solve, marks, reference, scale):
+    post = VIEW.lines("z", [(0.7, 1, 0)], 1.2)[0]  # all under the horizon, unlike the door
+    ends = post if reference == "known_height" else VIEW.project(RUG[1:3])
+    solution = solve(**marks, **{reference: (*ends, 1.2 * scale)})
+    assert solution.warnings == () and solution.camera.location.z / scale == pytest.approx(1.45, abs=1e-3)
+
+
 def test_a_cameras_height_that_the_marks_contradict_is_named(solve):
     solution = solve(corners=VIEW.project(RUG), size=(2, 1.2), camera_height=3)
     assert codes(solution) == ["height_not_used"] and solution.camera.location.z == pytest.approx(1.45, abs=1e-3)

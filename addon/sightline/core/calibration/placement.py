@@ -5,6 +5,7 @@ import numpy as np
 from ..camera.batch import CameraBatch
 from ..numerics.arrays import Array, homogeneous, unit
 from .marks.corners import scaled_board
+from .marks.heights import HeightBlock
 from .marks.lines import Z_AXIS
 from .parameters import CENTER, BoardSide, LensCoordinate, Pose, State, select
 from .single_photo import SinglePhoto
@@ -39,6 +40,8 @@ def placed(photo: SinglePhoto, sketch: Sketch, guesses: list[Guess]) -> State:
         position = homogeneous(seen[:, 0]) * UNSCALED_DEPTH
     else:
         position = _toward_ground(photo, rotation, state[view.lens]) * UNSCALED_DEPTH
+    if view.board is None and not photo.marks.places_give_scale:
+        position /= _oversize(photo, {**state, view.pose: Pose.values(rotation, position)})
     if view.shift is not None:
         state[view.shift] = np.zeros((len(guesses), 3))
         if sketch.origin is not None:
@@ -61,6 +64,16 @@ def _on_board(sketch: Sketch, rotation: Array, corner: Array, rays: Array) -> Ar
     normal = rotation @ np.cross(sketch.board[1], sketch.board[3])
     rates = (rays * normal).sum(axis=1, keepdims=True)
     return np.asarray(rays * (corner * normal).sum(axis=1, keepdims=True) / np.where(rates == 0, np.inf, rates))
+
+
+def _oversize(photo: SinglePhoto, state: State) -> Array:
+    """How many times too tall each camera finds the known height, as a column.
+
+    An upturned camera has no ground to measure from, so at a wrong scale it would look better than the right one.
+    """
+    cameras = photo.view.pose.cameras(state)
+    heights = [block.ratios(cameras) for block in photo.view.blocks if isinstance(block, HeightBlock)]
+    return np.maximum(heights[0], 1e-9) if heights else np.ones(1)
 
 
 def _scale_by_height(photo: SinglePhoto, rotation: Array, position: Array) -> Array:

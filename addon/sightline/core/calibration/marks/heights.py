@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ...camera.batch import CameraBatch
 from ...jobs.errors import SightlineError
 from ...numerics.arrays import Array
 from ...rays.plane import UP, Plane
@@ -21,12 +22,14 @@ class HeightBlock(ResidualBlock):
     gives_scale = True
 
     def residuals(self, estimate: Estimate) -> Array:
-        # One that floats above the horizon costs nothing, or the solver would turn the scene over to stand it up.
-        ratios = np.nan_to_num(np.abs(self._heights(estimate)) / [mark.length for mark in self.marks], nan=1)
-        return self.scale_residuals(ratios)
+        return self.scale_residuals(self.ratios(estimate.cameras))
 
-    def _heights(self, estimate: Estimate) -> Array:
-        cameras = estimate.cameras
+    def ratios(self, cameras: CameraBatch) -> Array:
+        # One that floats above the horizon costs nothing, or the solver would turn the scene over to stand it up.
+        ratios = np.abs(self._heights(cameras)) / [mark.length for mark in self.marks]
+        return np.where(np.isnan(ratios), 1, ratios)
+
+    def _heights(self, cameras: CameraBatch) -> Array:
         directions = cameras.directions(self.pixels.reshape(-1, 2)).reshape(-1, len(self.marks), 2, 3)
         # The foot is whichever end lies lower.
         ground = self.marks[0].ground
@@ -40,7 +43,7 @@ class HeightBlock(ResidualBlock):
             raise SightlineError("The known height has its foot and its top in one place: pull them apart")
 
     def check_solved(self, estimate: Estimate) -> None:
-        if np.isnan(self._heights(estimate)).any():
+        if np.isnan(self._heights(estimate.cameras)).any():
             raise SightlineError("Both ends of the known height are above the horizon: put its foot on the ground")
 
 
