@@ -8,6 +8,7 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 from blender_tests.truth.data import ROOT
+from sightline.scene import settings
 
 
 def test_importing_the_package_does_not_import_bpy():
@@ -23,6 +24,12 @@ def test_importing_the_package_does_not_import_bpy():
 def test_a_script_on_the_wheel_exits_cleanly(use):
     """It hangs if anything that outlives the modules leads to bpy, as typing's overloads and cached generics can."""
     subprocess.run([sys.executable, "-c", f"import bpy, sightline; {use}"], check=True, timeout=120)
+
+
+def test_no_module_of_properties_holds_bpy():
+    """Their callbacks outlive Python, and then the 4.2 wheel crashes at exit. Newer wheels would not show it."""
+    modules = [module for name, module in sys.modules.items() if name.startswith(f"{settings.__name__}.")]
+    assert modules and [module.__name__ for module in modules if "bpy" in vars(module)] == []
 
 
 def test_the_manifest_and_the_package_agree():

@@ -61,6 +61,6 @@ def test_headers_give_the_size_that_pillow_saved(kind, options):
 @pytest.mark.parametrize("kind", ["OPEN_EXR", "HDR", "DPX", "CINEON", "IRIS", "TARGA", "TARGA_RAW"])
 def test_headers_give_the_size_that_blender_saved(scene, tmp_path, kind):
     image = bpy.data.images.new("Photo", *SIZE)
-    image.file_format = kind
-    image.save(filepath=str(tmp_path / "photo"))
+    scene.render.image_settings.file_format = kind
+    image.save_render(str(tmp_path / "photo"))
     assert sorted(declared_sides((tmp_path / "photo").read_bytes())) == sorted(SIZE)

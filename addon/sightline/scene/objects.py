@@ -17,7 +17,7 @@ from ..core.jobs.errors import SightlineError
 from ..core.numerics.arrays import Array
 from . import settings
 from .rendering import check_no_render_job
-from .settings.units import meters_per_unit as meters_per_unit
+from .settings.current import meters_per_unit as meters_per_unit
 from .settings.versions import is_newer
 
 Objects: TypeAlias = Collection | Object | Iterable[Object]

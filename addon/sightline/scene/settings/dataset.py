@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-import bpy
+from bpy.app import version
 from bpy.types import Collection, PropertyGroup
 
 from ...formats.datasets.frames import DEFAULT_MIN_PIXELS
@@ -10,7 +10,7 @@ from . import properties as props
 from .observer import SEE_THROUGH
 
 # From 4.5 on, Blender shows a path that starts with // in red unless it is told that it will do.
-_FOLDER_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
+_FOLDER_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if version >= (4, 5) else set()
 
 
 class DatasetClass(props.Declares, PropertyGroup):

@@ -8,7 +8,7 @@ from bpy.types import Collection, PropertyGroup
 
 from . import properties as props
 from .changes import Topic, announce
-from .units import meters_per_unit
+from .current import meters_per_unit
 
 FORWARD_AXES = (
     ("X", "X", "", 0),

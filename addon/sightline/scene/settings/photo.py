@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Literal
 
-import bpy
 from bpy.types import Camera, Image, Material, Object, PropertyGroup, World
 
 from ...core.calibration.lens_options import FULL_FRAME_MM
 from ...core.camera.lenses import FURTHER_TERMS
 from . import properties as props
 from .changes import Topic, announce
+from .current import scene_in_use
 from .exact import Exact, KeepsDigits
 from .footage import FootageSettings
 from .lenses import StoredLens
@@ -58,12 +58,12 @@ def _set_focal_mm(record: "PhotoSettings", millimeters: float) -> None:
 
 
 def _get_photo_row(record: "PhotoSettings") -> int:
-    scene = bpy.context.scene
+    scene = scene_in_use()
     return -1 if scene is None or scene.camera is None else scene.objects.find(scene.camera.name)
 
 
 def _set_photo_row(record: "PhotoSettings", row: int) -> None:
-    scene = bpy.context.scene
+    scene = scene_in_use()
     if scene is not None and 0 <= row < len(scene.objects) and scene.objects[row].type == "CAMERA":
         scene.camera = scene.objects[row]  # which counts as choosing its photo
 
