@@ -174,3 +174,8 @@ def test_geojson_points_and_what_else_it_holds(read):
 def test_geojson_that_is_refused(read, content, cause):
     with pytest.raises(SightlineError, match=cause):
         read(content)
+
+
+def test_half_a_character_in_a_propertys_name_is_shown_as_a_question_mark(read):
+    (warning,) = read(feature("Point", [8, 47], **{"a\ud800": 1})).warnings
+    assert 'not used: "a?"' in warning

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.jobs import limits
-from ..core.jobs.errors import SightlineError
+from ..core.jobs.errors import SightlineError, showable
 from ..core.jobs.notices import Code, Notice, some_of
 from .files import parse_json, read_text, replacing
 from .headings import Heading, Purpose, Role, with_other_columns
@@ -111,7 +111,7 @@ def _positions(geometry: Any, depth: int) -> Iterator[Any]:
 
 def _layout(keys: list[str]) -> Layout:
     """Only the geometry locates a feature, also where its properties repeat that."""
-    header = [Heading.of(text) for text in (*_COORDINATES, *keys)]
+    header = [Heading.of(showable(text)) for text in (*_COORDINATES, *keys)]
     own = dict(zip((Role.LONGITUDE, Role.LATITUDE, Role.Z), range(len(_COORDINATES))))
     return Layout(",", header, with_other_columns(header, own, Purpose.MARKERS), is_geojson=True)
 
@@ -125,7 +125,7 @@ def _line(point: _Point, keys: list[str]) -> Line:
 
 def _cell(value: Any) -> str:
     if isinstance(value, str):
-        return value.encode(errors="replace").decode()  # JSON can hold half of a character
+        return showable(value)
     if isinstance(value, float):
         return f"{value:.10f}".rstrip("0").rstrip(".")
     return "" if value is None else str(value)

@@ -1,9 +1,13 @@
 """The one error that bad input raises."""
 
 
+def showable(text: str) -> str:
+    """JSON and files' names can hold half of a character, which neither Blender nor print can show."""
+    return text.encode(errors="replace").decode()
+
+
 class SightlineError(ValueError):
     """Input that Sightline cannot use. The message names the cause and the mend."""
 
     def __init__(self, message: object = "", *details: object) -> None:
-        # It may quote half of a character from JSON or from a file's name, which neither Blender nor print can show.
-        super().__init__(str(message).encode(errors="replace").decode(), *details)
+        super().__init__(showable(str(message)), *details)

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from enum import StrEnum, auto
 from typing import Any, Self
 
+from .errors import showable
+
 _MOST_NAMED = 5
 
 
@@ -115,7 +117,7 @@ class Notice(str):
     objects: tuple[str, ...]
 
     def __new__(cls, text: str, code: Code = Code.UNKNOWN, objects: Iterable[str] = ()) -> Self:
-        notice = super().__new__(cls, text)
+        notice = super().__new__(cls, showable(text))
         notice.code = code
         notice.objects = tuple(objects)
         return notice
