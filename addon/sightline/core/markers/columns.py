@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..jobs import inputs, limits
-from ..jobs.errors import SightlineError
+from ..jobs.errors import SightlineError, showable
 from ..numerics.arrays import Array
 from .points import as_labels
 
@@ -44,7 +44,7 @@ def locations(value: Any, name: str) -> Array:
 
 def labels(value: Any, name: str) -> Array:
     texts = [inputs.text(each, f"Each of {name.lower()}") for each in inputs.items(value, name)]
-    return as_labels([text.encode(errors="replace").decode() for text in texts])
+    return as_labels([showable(text) for text in texts])
 
 
 def numbers(value: Any, name: str) -> Array:
