@@ -8,7 +8,10 @@ import pytest
 from blender_tests.fuzzed.parsers import PARSERS
 from blender_tests.fuzzed.samples import JSON_LENSES, TEXT_LENSES
 from blender_tests.fuzzed.trial import trial
+from blender_tests.truth.fspy import project_state
+from blender_tests.truth.workspace import VIEW
 from sightline import api
+from sightline.formats.fspy import read_fspy
 from sightline.formats.lens_file import read_lens
 
 
@@ -52,3 +55,12 @@ def test_a_tangential_term_that_no_lens_has_is_refused(tmp_path):
 def test_opencvs_yaml_version_may_be_written_without_its_colon(tmp_path):
     (tmp_path / "lens.yml").write_text(TEXT_LENSES[0][1].replace("%YAML:1.0", "%YAML 1.0"))
     assert read_lens(tmp_path / "lens.yml").lens.focal == (300, 300)
+
+
+def test_an_fspy_vanishing_point_with_one_line_is_refused(tmp_path):
+    state = project_state(VIEW)
+    state["globalSettings"]["calibrationMode"] = "OneVanishingPoint"
+    state["controlPointsStateBase"]["firstVanishingPoint"]["lineSegments"].pop()
+    (tmp_path / "project.json").write_text(json.dumps(state))
+    with pytest.raises(api.SightlineError, match="only one"):
+        read_fspy(tmp_path / "project.json")

@@ -146,8 +146,8 @@ def _point(point: dict[str, Any]) -> Array:
 
 def _segments(vanishing_point: dict[str, Any]) -> Array:
     segments = vanishing_point["lineSegments"]
-    if not segments:
-        raise SightlineError("An fSpy vanishing point has no lines: save the project again in fSpy")
+    if len(segments) < 2:
+        raise SightlineError("An fSpy vanishing point has no lines, or only one: save the project again in fSpy")
     return np.array([[_point(segment[0]), _point(segment[1])] for segment in segments])
 
 
