@@ -9,10 +9,12 @@ from blender_tests.fuzzed.parsers import PARSERS
 from blender_tests.fuzzed.samples import JSON_LENSES, TEXT_LENSES
 from blender_tests.fuzzed.trial import trial
 from blender_tests.truth.fspy import project_state
+from blender_tests.truth.scenes import add_box, add_camera
 from blender_tests.truth.workspace import VIEW
 from sightline import api
 from sightline.formats.fspy import read_fspy
 from sightline.formats.lens_file import read_lens
+from sightline.formats.photo import Exif, inspect_photo
 
 
 @pytest.mark.parametrize("parser", PARSERS)
@@ -64,3 +66,17 @@ def test_an_fspy_vanishing_point_with_one_line_is_refused(tmp_path):
     (tmp_path / "project.json").write_text(json.dumps(state))
     with pytest.raises(api.SightlineError, match="only one"):
         read_fspy(tmp_path / "project.json")
+
+
+@pytest.mark.parametrize("name", ["labels/" + "a" * 300, "labels"], ids=["too long", "a folder"])
+def test_a_dataset_is_replaced_whose_journal_lists_what_is_no_file(scene, tmp_path, name):
+    folder = dataset_of(tmp_path / "part", files=[name])
+    (folder / "labels").mkdir()
+    add_camera()
+    assert api.export_dataset(folder, {"box": add_box("Box", (0, 0, 0))}, frames=[1], format="yolo").images == 1
+
+
+def test_an_avif_with_a_box_of_no_size_has_no_exif():
+    brands = b"\0\0\0\x14ftypavif\0\0\0\0mif1"
+    meta = b"\0\0\0\x1cmeta\0\0\0\0" + b"\0\0\0\x01free" + bytes(8)  # 1 says that a 64-bit size follows
+    assert inspect_photo(brands + meta, "photo.avif") == Exif()

@@ -28,6 +28,7 @@ _MM_PER_RESOLUTION_UNIT = {2: _MM_PER_INCH, 3: 10.0, 4: 1.0, 5: 0.001}  # by EXI
 _NARROWEST_SENSOR_MM = 4.0
 _WIDEST_SENSOR_MM = 60.0
 _SENSOR_DIAGONAL_PER_WIDTH = 1.2  # of a 3:2 sensor, the widest that is usual
+_MOST_READS = 300_000  # a camera's tags take a few thousand
 
 # A photo without EXIF is ordinary, and exifread would log a warning for each.
 logging.getLogger("exifread").setLevel(logging.ERROR)
@@ -59,11 +60,23 @@ class Exif:
         return None
 
 
+class _RationedStream(io.BytesIO):
+    """exifread goes round in circles on some damaged files, such as an AVIF with a box of no size."""
+
+    reads = 0
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        self.reads += 1
+        if self.reads > _MOST_READS:
+            raise EOFError
+        return super().read(size)
+
+
 class _Tags:
     def __init__(self, data: bytes) -> None:
         self._tags: dict[str, Any] = {}
         with contextlib.suppress(Exception):  # exifread raises all sorts on damaged tags, which are only a hint
-            self._tags = exifread.process_file(io.BytesIO(data), details=False, extract_thumbnail=False)
+            self._tags = exifread.process_file(_RationedStream(data), details=False, extract_thumbnail=False)
 
     def number(self, key: str) -> float:
         """Zero where it is missing, damaged or negative."""

@@ -1,5 +1,6 @@
 """A dataset's folder: where each file goes, and in what order, so that the frames done are always a valid set."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Mapping
 from enum import Enum
@@ -175,6 +176,8 @@ class DatasetFolder:
         self.new_file(journal.FILE_NAME)
         folders = {part.value[0] for part in Part}
         own = [name for name in self._earlier_files if PurePosixPath(name).parts[0] in folders]
+        # Unlike Path's, this test also answers for a name that no file can have.
+        own = [name for name in own if os.path.isfile(self.path / name)]  # noqa: PTH113
         for name in (coco.FILE_NAME, yolo.FILE_NAME, *own):
             with writing(self.path / name):
                 (self.path / name).unlink(missing_ok=True)
