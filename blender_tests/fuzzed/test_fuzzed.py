@@ -12,6 +12,7 @@ from blender_tests.truth.fspy import project_state
 from blender_tests.truth.scenes import add_box, add_camera
 from blender_tests.truth.workspace import VIEW
 from sightline import api
+from sightline.core.camera.datasheet import Sensor, checked_sensor
 from sightline.formats.fspy import read_fspy
 from sightline.formats.lens_file import read_lens
 from sightline.formats.photo import Exif, inspect_photo
@@ -80,3 +81,7 @@ def test_an_avif_with_a_box_of_no_size_has_no_exif():
     brands = b"\0\0\0\x14ftypavif\0\0\0\0mif1"
     meta = b"\0\0\0\x1cmeta\0\0\0\0" + b"\0\0\0\x01free" + bytes(8)  # 1 says that a 64-bit size follows
     assert inspect_photo(brands + meta, "photo.avif") == Exif()
+
+
+def test_a_sensor_may_have_any_number_of_spaces():
+    assert checked_sensor(f"5.6{' ' * 200_000}x 3.2", "The sensor") == Sensor(5.6, 3.2)

@@ -78,7 +78,7 @@ def checked_sensor(value: Any, label: str) -> Sensor:
         return value
     if not isinstance(value, str):
         return _sensor_of(inputs.numbers(value, () if isinstance(value, Real) else (2,), label, _SENSOR_FORMS), label)
-    text = value.strip().lower().replace(",", ".")
+    text = " ".join(value.split()).lower().replace(",", ".")  # the patterns are slow on a long run of spaces
     if found := _TYPE.fullmatch(text):
         inches = inputs.positive(found[1], label) / inputs.positive(found[2] or 1, label)
         # A type names the video tube that had such a picture. Its inch is 16 mm of diagonal, and 18 under half an inch.
