@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -52,14 +53,14 @@ class Calibration:
     def focal_sigma_px(self) -> float:
         return math.sqrt(max(self.covariance[FOCAL_TERM, FOCAL_TERM], 0))
 
-    @property
+    @cached_property
     def board_plane(self) -> Plane | None:
         """From corner A, with X along AB. On a wall, Y is up."""
         if self.board is None:
             return None
         return Plane.through(self.board[0], np.array([0.0, -1, 0]) if self.marks.is_on_wall else UP)
 
-    @property
+    @cached_property
     def board_corner(self) -> Array | None:
         """C's x and y in that plane."""
         if self.board is None or self.board_plane is None:
