@@ -198,6 +198,7 @@ class _Reader:
         placer = instance.placer
         evaluated_placer = evaluated if instance.instancer is None else placer.evaluated_get(self._depsgraph)
         role = settings.role(placer)
+        own_role = role if instance.instancer is None else settings.role(instance.object)
         is_holdout = (evaluated_placer.is_holdout and self._may_hold_out(placer)) or self._layer.is_holdout(placer)
         meets_camera_rays = (
             role != "RESULT"
@@ -209,9 +210,9 @@ class _Reader:
         if meets_camera_rays:
             self._caveats.check(instance.object, evaluated)
         blocks = meets_camera_rays and is_shown
-        is_label = settings.role(instance.object) == "LABEL"  # which covers what is behind it, but is no target
+        is_label = own_role == "LABEL"  # which covers what is behind it, but is no target
         shows = blocks and not is_holdout and not is_label
-        is_marker = role in MARKER_ROLES or is_label or settings.role(instance.object) == "MARKER_SET"
+        is_marker = role in MARKER_ROLES or is_label or own_role == "MARKER_SET"
         return _Flags(blocks, shows=shows, is_marker=is_marker, is_result=role == "RESULT")
 
     def _may_hold_out(self, placer: Object) -> bool:
