@@ -21,7 +21,8 @@ from .objects import (
 )
 from .photos import followers
 from .photos.editing import bring_up_to_date
-from .photos.match import Match, is_skewed
+from .photos.match import Match
+from .photos.rounding import is_skewed
 
 _SAME_PLANE = 1e-4  # above the rounding of float32 matrices, in scenes of ordinary size
 _FIXED_NAME = "Site Ground"

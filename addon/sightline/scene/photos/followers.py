@@ -20,7 +20,8 @@ from ..keyframes import has_action
 from ..meshes import new_mesh, read_vertices, replace_mesh
 from ..objects import add_object, as_array, as_matrix, if_in_scene, is_editable, with_carriers, world_matrix
 from . import sun
-from .match import Match, is_skewed
+from .match import Match
+from .rounding import is_skewed
 
 _POINTERS = ("board_mesh", "catcher", "anchor")
 # Times the camera's distance. Farther catches longer shadows, and makes Frame All show less of the scene.

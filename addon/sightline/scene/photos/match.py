@@ -10,7 +10,6 @@ what lens it has now. Nothing that follows from those is stored, so edits by han
 - Footage has a pose for each frame, and only a parent moves it. Where its keyframes were changed, it says so.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,15 +29,12 @@ from ...core.rays.plane import Plane
 from .. import settings, site
 from ..cameras import checked_camera, read_photo_lens
 from ..footage import frames
-from ..objects import as_array, check_editable, current_scene, drawn_matrix, world_matrix
+from ..objects import as_array, check_editable, current_scene, world_matrix
 from ..settings import first_version
 from ..settings.photo import PhotoSettings
 from ..settings.versions import FIRST_VERSION, newer_data_warnings, version_of
-
-# Blender keeps a camera in float32, and turns its matrix into angles and back. Differences under this share are that.
-ROUNDING = 2e-6
-_TOGETHER = 20 * ROUNDING  # as one camera's rounding turns the other about it
-_SQUARE = 1e-4  # the cosine between two axes, up to which they count as square to each other
+from . import match_warnings
+from .rounding import ROUNDING, is_same_pose
 
 
 @dataclass(frozen=True)
@@ -176,7 +172,7 @@ class Match:
         in_world = without_scale(camera_matrix) @ FLIP
         in_marks = self.record.exact_pose
         home = self.home
-        if _is_same_pose(in_world, home @ in_marks, ROUNDING):
+        if is_same_pose(in_world, home @ in_marks, ROUNDING):
             return home
         return np.asarray(in_world @ np.linalg.inv(in_marks))
 
@@ -195,9 +191,14 @@ class Match:
         return not np.array_equal(self.frame(camera_matrix), self.home)
 
     @property
+    def first(self) -> "Match | None":
+        """The photo into whose coordinates ties have brought this one."""
+        return Match.solved(self.record.group.first)
+
+    @property
     def stands_in_survey(self) -> bool:
         """Whether known points place it on the site: its own, or those of the photo that it is tied to."""
-        first = Match.solved(self.record.group.first) or self
+        first = self.first or self
         return first.record.is_surveyed and not first.is_moved()
 
     @property
@@ -229,8 +230,8 @@ class Match:
         if not self.record.is_solved:
             return (*newer, *stored)
         codes = {notice.code for notice in stored}
-        of_place = [notice for notice in self._place_warnings(camera_matrix) if notice.code not in codes]
-        return (*newer, *self._hand_edit_warnings(camera_matrix), *of_place, *stored)
+        of_place = [notice for notice in match_warnings.of_place(self, camera_matrix) if notice.code not in codes]
+        return (*newer, *match_warnings.of_hand_edits(self, camera_matrix), *of_place, *stored)
 
     @property
     def stored_warnings(self) -> list[Notice]:
@@ -242,68 +243,10 @@ class Match:
             codes = first_version.warning_codes(record)
         return [Notice(text, code, [self.object.name_full]) for text, code in zip(texts, codes)]
 
-    def _hand_edit_warnings(self, camera_matrix: Array | None) -> Iterator[Notice]:
-        if self.is_footage:
-            if camera_matrix is None:
-                world_matrix(self.object)  # which brings its keyframed values up to date
-            yield from frames.warnings_on(self.object, self.current_frame, has_other_lens=self.has_left_marks)
-        elif self.has_left_marks:
-            name = self.object.name_full
-            text = f'The lens of "{name}" was changed by hand, so it has left its marks: use Solve Again'
-            yield Notice(text, Code.LEFT_MARKS, [name])
-
-    def _place_warnings(self, camera_matrix: Array | None) -> Iterator[Notice]:
-        name = self.object.name_full
-        frame = self.frame(camera_matrix)
-        first = Match.solved(self.record.group.first)
-        if first is not None:
-            yield from self._apart_warnings(first, frame, is_drawing=camera_matrix is not None)
-        elif self.record.is_surveyed and not np.array_equal(frame, self.home):
-            text = (
-                f'"{name}" or the site origin was moved, so picks no longer give the coordinates of its known points: '
-                "use Move Match Back"
-            )
-            yield Notice(text, Code.MATCH_MOVED, [name])
-        if is_skewed(frame):
-            text = (
-                f'"{name}" is skewed by the uneven scale of what carries it, so lengths in the scene are not those '
-                "of its photo: make that scale even"
-            )
-            if self.is_footage:
-                text = (
-                    f'"{name}" is scaled by what carries it, so the scene is not to its scale: give the board\'s size'
-                )
-            yield Notice(text, Code.MATCH_SKEWED, [name])
-        yield from site.precision_warnings(site.to_site((frame @ self.record.exact_pose)[:3, 3]))
-
-    def _apart_warnings(self, first: "Match", frame: Array, *, is_drawing: bool) -> Iterator[Notice]:
-        pose = self.record.exact_pose
-        of_first = first.frame(drawn_matrix(first.object) if is_drawing else None)
-        together = of_first @ self.record.group.exact_to_first @ pose
-        if not _is_same_pose(frame @ pose, together, _TOGETHER):
-            names = [self.object.name_full, first.object.name_full]
-            text = f'"{names[0]}" and "{names[1]}" were solved together, but one has been moved: use Solve Again'
-            yield Notice(text, Code.MOVED_APART, names)
-
     @property
     def ground_warnings(self) -> tuple[Notice, ...]:
         """For the results that rest on the ground."""
-        if not self.ground.is_guess:
-            return ()
-        name = self.object.name_full
-        kinds = {mark.kind for mark in self.record.marks if not mark.needs_pixel}
-        text = f'The known points of "{name}" do not show where its ground is: turn On Ground on for those that are'
-        if self.record.group.key and "POINT" not in kinds:
-            text = (
-                f'The photos that "{name}" is tied to do not show where its ground is: '
-                "turn On Ground on for their known points that are on it, or for a tie in this photo"
-            )
-        if self.wall is not None and "ORIGIN" not in kinds:
-            text = (
-                f'The ground of "{name}" is taken to be level with the lower side of its board: '
-                "use Set Origin where that wall meets the floor"
-            )
-        return (Notice(text, Code.GROUND_ASSUMED, [name]),)
+        return match_warnings.of_ground(self)
 
     @property
     def mark_ids(self) -> list[int]:
@@ -335,16 +278,6 @@ class Match:
         check_editable(self.object)
         if self.object.data is not None:
             check_editable(self.object.data)
-
-
-def _is_same_pose(pose: Array, expected: Array, share: float) -> bool:
-    """Rounding grows with the coordinates, so the position may be off by that share of its size."""
-    size = max(float(np.abs(expected[:3, 3]).max()), 1)
-    return bool((np.abs(pose - expected) <= share * np.array([1, 1, 1, size])).all())
-
-
-def is_skewed(frame: Array) -> bool:
-    return not np.allclose(frame[:3, :3].T @ frame[:3, :3], np.eye(3), rtol=0, atol=_SQUARE)
 
 
 def scene_matches(scene: Scene) -> list[Match]:

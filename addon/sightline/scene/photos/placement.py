@@ -8,7 +8,8 @@ from bpy.types import Object
 from ...core.camera.model import FLIP
 from ...core.numerics.arrays import Array, length
 from ..objects import as_array, as_matrix, world_matrix
-from .match import ROUNDING, Match
+from .match import Match
+from .rounding import ROUNDING
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,9 +18,10 @@ from ..photos import followers
 from ..photos.calibrating import Calibrated, calibrated_as_stored
 from ..photos.editing import begin_edit
 from ..photos.marks import read_lens_options, untyped_warnings, write_lens_options
-from ..photos.match import ROUNDING, Match
+from ..photos.match import Match
 from ..photos.placement import Placement
 from ..photos.refreshing import is_in_use, refresh_backdrop
+from ..photos.rounding import ROUNDING
 from ..photos.storing import store_calibration, store_on_site, store_snap
 from ..settings.changes import silently
 from . import groups
