@@ -1,7 +1,6 @@
 """A whole building as a planner meets it: roof, furniture and walls to click on, and the sidebar's settings."""
 
 import json
-from types import SimpleNamespace
 
 import bpy
 import numpy as np
@@ -106,9 +105,10 @@ def test_a_click_passes_what_is_clipped_away(scene):
     SHOP.build()
     flat_roof()
     planes = [(0, 0, -1, 2.8), (0, 0, 1, 1), (1, 0, 0, 1), (-1, 0, 0, 6), (0, 0, 0, 0), (0, 0, 0, 0)]
-    viewport = SimpleNamespace(region_3d=SimpleNamespace(use_clip_planes=True, clip_planes=planes))
-    shown = Surfaces.shown_in(snapshot(), viewport, snapshot().is_solid)
-    surfaces = Surfaces(shown.snapshot, shown.among, clip_planes=shown.clip_planes)
+    viewport = next(area.spaces.active for area in bpy.context.screen.areas if area.type == "VIEW_3D")
+    viewport.region_3d.clip_planes = planes
+    viewport.region_3d.use_clip_planes = True
+    surfaces = Surfaces.shown_in(snapshot(), viewport, snapshot().is_solid)
     down = np.array([0.0, 0, -1])
     assert surfaces.hit(np.array([4.0, 3, 9]), down).location == pytest.approx((4, 3, 0))
     assert surfaces.hit(np.array([7.0, 3, 9]), down) is None

@@ -57,6 +57,6 @@ def build(folder):
     api.georeference(terrain.object, terrain.known_places(), projection="equirectangular")
     pins = api.import_marker_set(folder / "places.csv", surfaces=True, render_label=True)
     assert not pins.warnings
-    assert {warning.code for warning in api.declutter_labels().warnings} <= {"never_shown"}  # 200 cannot all fit
+    assert [warning.code for warning in api.declutter_labels().warnings] == ["never_shown"]  # 200 cannot all fit
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "flight.blend"))
     return folder / "flight.blend"
