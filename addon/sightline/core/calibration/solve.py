@@ -50,6 +50,11 @@ class Calibration:
         return self.photo.view.outliers
 
     @property
+    def is_surveyed(self) -> bool:
+        """Whether a known point away from the origin was used."""
+        return bool(self.photo.inliers.evidence.points.any())
+
+    @property
     def focal_sigma_px(self) -> float:
         return math.sqrt(max(self.covariance[FOCAL_TERM, FOCAL_TERM], 0))
 

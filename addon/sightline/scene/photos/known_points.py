@@ -107,19 +107,15 @@ def _point(match: Match, mark_id: int) -> PhotoMark:
 
 def choose_next_unclicked(match: Match, *, backward: bool = False) -> bool:
     """In the list, after the chosen mark. False if there is none."""
+    step = -1 if backward else 1
+    return _choose_unclicked(match, match.record.active_mark + step, step)
+
+
+def _choose_unclicked(match: Match, start: int, step: int = 1) -> bool:
+    """The first from `start` on, going down the list, or up it for a step of -1."""
     record = match.record
     unclicked = [index for index, stored in enumerate(record.marks) if stored.needs_pixel]
-    if backward:
-        further = [index for index in reversed(unclicked) if index < record.active_mark]
-    else:
-        further = [index for index in unclicked if index > record.active_mark]
-    if further:
-        record.active_mark = further[0]
-    return bool(further)
-
-
-def _choose_unclicked(match: Match, start: int) -> None:
-    record = match.record
-    waiting = [index for index, stored in enumerate(record.marks) if stored.needs_pixel and index >= start]
-    if waiting:
-        record.active_mark = waiting[0]
+    ahead = [index for index in unclicked[::step] if (index - start) * step >= 0]
+    if ahead:
+        record.active_mark = ahead[0]
+    return bool(ahead)

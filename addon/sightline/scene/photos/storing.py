@@ -69,7 +69,7 @@ def store_calibration(
         record.exact_board_frame = calibration.board_plane.frame
     record.exact_ground = followers.steadied(match, calibration.ground.plane).frame
     record.is_ground_guess = calibration.ground.is_guess
-    record.is_surveyed = bool(calibration.photo.inliers.evidence.points.any())
+    record.is_surveyed = calibration.is_surveyed
     store_camera(match, placement, calibration.camera, (*warnings, *calibration.warnings), calibration.middle)
     followers.reshape(match, outlines)
     followers.catch_up(match)

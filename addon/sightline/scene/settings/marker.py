@@ -12,6 +12,7 @@ from ...core.numerics.arrays import Array, transform
 from . import properties as props
 from .changes import Topic, announce
 from .coordinates import coordinate_field
+from .current import scene_in_use
 from .exact import Exact, KeepsDigits
 from .roles import MARKER_ROLES, SURFACE_TYPES, role
 
@@ -81,11 +82,8 @@ def _space(marker: Object) -> Array:
 
 
 def _read_place(group: "MarkerSettings") -> Array:
-    # Not at the top: a property's callback that leads to the bpy module makes the 4.2 wheel crash at exit.
-    import bpy
-
     marker = cast(Object, group.id_data)
-    scene: Any = bpy.context.scene
+    scene: Any = scene_in_use()
     in_world = transform(_space(marker), group.exact_location + marker.delta_location[:])
     return np.asarray(in_world + scene.sightline.site.exact_origin)
 

@@ -26,14 +26,14 @@ class Located(LocatedPoint):
     marker: Object | None = None
 
 
-def locate_pixels(pixels: Mapping[Object, Array], *, is_drawing: bool = False) -> Located:
-    """On the site. Drawing may update nothing, and gets no warnings about the cameras."""
-    found = locate_alone(pixels, is_drawing=is_drawing)
-    return found if is_drawing else replace(found, warnings=(*found.warnings, *camera_doubts(pixels)))
+def locate_pixels(pixels: Mapping[Object, Array]) -> Located:
+    """On the site, with the doubts about its cameras."""
+    found = locate_alone(pixels)
+    return replace(found, warnings=(*found.warnings, *camera_doubts(pixels)))
 
 
 def locate_alone(pixels: Mapping[Object, Array], *, is_drawing: bool = False) -> Located:
-    """With only the warnings of its own rays."""
+    """With only the warnings of its own rays. Drawing may update nothing."""
     found = locate([_sight(camera, pixel, is_drawing) for camera, pixel in pixels.items()])
     return Located(**vars(replace(found, location=as_point(site.to_site(found.location)))))
 

@@ -82,8 +82,9 @@ def _result(layout: UILayout, match: Match) -> None:
     if sigma := focal_sigma_px(match):
         focal += f" ± {ERROR_BAR_SIGMAS * sigma / match.solved_lens.focal[0] * millimeters:.1f}"
     rows = [("Focal Length", f"{focal} mm"), ("Fit Error", _error_text(match))]
+    is_to_scale = has_true_scale(match)
     if match.board_corner is not None:
-        how = "Solved" if has_true_scale(match) or record.camera_height else "Relative"
+        how = "Solved" if is_to_scale or record.camera_height else "Relative"
         sides = zip((f"{how} AB", f"{how} BC"), abs(match.board_corner), (record.width, record.length))
         rows += [(name, length_text(solved)) for name, solved, given in sides if not given]
     if record.problem or match.has_left_marks:
@@ -95,7 +96,7 @@ def _result(layout: UILayout, match: Match) -> None:
     else:
         eye = match.pose[:3, 3]
         figures(column, ("Camera Height", length_text(eye[2] - match.ground.plane.height_at(*eye[:2]))))
-    has_scale_by_ties = has_true_scale(match) and not has_marked_scale(match)
+    has_scale_by_ties = is_to_scale and not has_marked_scale(match)
     if match.board_corner is None and not (record.is_surveyed or has_scale_by_ties):
         row = layout.row(align=True)
         row.operator("sightline.add_mark", text="Known Height", icon=HEIGHT.icon).kind = HEIGHT.identifier  # type: ignore[arg-type]

@@ -38,6 +38,7 @@ class SIGHTLINE_OT_set_length(OnPhoto):
 
     bl_idname = "sightline.set_length"
     bl_label = "Set Length or Height"
+
     length: float = props.Float(name="Length", min=0, unit="LENGTH", precision=4)
     pixels: Sequence[float] = props.FloatVector(
         name="Pixels", description="x and y of both ends, to move them", size=4, options={"HIDDEN", "SKIP_SAVE"}
@@ -46,11 +47,8 @@ class SIGHTLINE_OT_set_length(OnPhoto):
     @classmethod
     def unmet_by(cls, context: Context, match: Match) -> str | None:
         mark = chosen_mark(match)
-        return (
-            None
-            if mark is not None and typed_value(mark) == "length"
-            else "Choose a known length or height under Marks"
-        )
+        has_length = mark is not None and typed_value(mark) == "length"
+        return None if has_length else "Choose a known length or height under Marks"
 
     def invoke(self, context: Context, event: Event) -> Outcome:
         mark = chosen_mark(self.match)

@@ -11,7 +11,7 @@ from ...scene.objects import current_scene
 from ...scene.photos.match import Match
 from ...scene.settings.together import PhotoTie
 from ...scene.together.groups import placed_together, tie_warnings
-from ...scene.together.locating import Located, locate_pixels, tie_pixels
+from ...scene.together.locating import Located, locate_alone, tie_pixels
 from ..lists import NumberedList
 from ..photo.on_photo import current_match
 from ..photo.overlay import measurement_text
@@ -111,7 +111,7 @@ def _group_warnings(layout: UILayout, context: Context, match: Match) -> None:
 
 def _located(match: Match, number: int) -> Located | None:
     try:
-        return locate_pixels(tie_pixels(match, number), is_drawing=True)
+        return locate_alone(tie_pixels(match, number), is_drawing=True)
     except SightlineError:
         return None
 

@@ -45,10 +45,6 @@ class Member:
         return self.alone.marks.marks_give_scale
 
     @property
-    def is_surveyed(self) -> bool:
-        return bool(self.alone.photo.inliers.evidence.points.any())
-
-    @property
     def contradicts_exif(self) -> bool:
         return any(warning.code is Code.EXIF_CONTRADICTED for warning in self.alone.warnings)
 

@@ -204,9 +204,9 @@ def _untied_warnings(member: Member, layout: Layout) -> Iterator[Notice]:
     if member.ties or not member.shares_lens or len(layout.parts) < 2:
         return
     firsts = set(layout.firsts.values())
-    if all(first.is_surveyed for first in firsts):
+    if all(first.alone.is_surveyed for first in firsts):
         return
-    has_places = member.is_surveyed or member.alone.marks.corners is not None
+    has_places = member.alone.is_surveyed or member.alone.marks.corners is not None
     if not has_places or any(other.ties for other in layout.parts):
         text = f'"{member.name}" has no ties, so it shares the others\' lens but is not placed among them: use Add Tie'
         yield Notice(text, Code.NOT_JOINED, [member.name])
